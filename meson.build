@@ -1,0 +1,48 @@
+project(
+  'mca-params',
+  'c',
+  version: '0.1.0',
+  license: 'BSD-3-Clause',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  # RHEL 8 has GLib 2.56.
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56',
+  '-DMCA_PARAMS_VERSION="@0@"'.format(meson.project_version()),
+  '-Wshadow',
+  '-Wformat=2',
+  '-Wmissing-prototypes',
+  '-Wstrict-prototypes',
+  '-Wvla',
+  language: 'c',
+)
+
+glib = dependency('glib-2.0', version: '>= 2.56', include_type: 'system')
+pcre2 = dependency('libpcre2-8')
+jansson = dependency('jansson')
+# The archive: UCX exports an ini_parse_stream of its own, and a shared inih would lose to it.
+inih = cc.find_library('inih', static: true, has_headers: 'ini.h')
+
+ompi_info = find_program(get_option('ompi_info'))
+ompi_paths = {}
+foreach name : ['pkglibdir', 'sysconfdir']
+  answer = run_command(
+    ompi_info, '--path', name, '--parsable',
+    env: {'OMPI_MCA_mca_base_ini_files': 'none'},
+    check: true,
+  )
+  ompi_paths += {name: answer.stdout().split('path:@0@:'.format(name))[1].split('\n')[0]}
+endforeach
+plugindir = get_option('plugindir') != '' ? get_option('plugindir') : ompi_paths['pkglibdir']
+
+install_headers('include/mca-params/mca-params.h', subdir: 'mca-params')
+
+subdir('src')
+
+summary({'Open MPI': ompi_info.full_path(), 'plug-in': plugindir,
+         'INI file': ompi_paths['sysconfdir'] / 'mca-params.ini'})

@@ -1,0 +1,170 @@
+#include "assignment.h"
+
+#include "param_key.h"
+#include "param_value.h"
+
+#include <stdlib.h>
+
+static struct place place_of(struct span text, const Diagnostics *diagnostics)
+{
+    return (struct place){(unsigned)(text.start - diagnostics->line_start) + 1,
+                          (unsigned)span_length(text)};
+}
+
+static char *join_trimmed(struct span list)
+{
+    GString *out = g_string_sized_new(span_length(list));
+    for (struct span piece; span_split(&list, ',', &piece);) {
+        g_string_append_len(out, piece.start, (gssize)span_length(piece));
+        if (list.start)
+            g_string_append_c(out, ',');
+    }
+    return g_string_free(out, FALSE);
+}
+
+/* Takes the key and the value. */
+static struct setting *add_setting(Assignment *assignment, char *key, char *value)
+{
+    struct setting *setting = &assignment->settings[assignment->setting_count++];
+    *setting = (struct setting){
+        .public = {key, value, assignment->file, assignment->line},
+        .assignment = assignment,
+        .place = assignment->value_place,
+    };
+    return setting;
+}
+
+static void add_link_settings(Assignment *assignment, const struct link_key *link,
+                              const GArray *items, const Diagnostics *diagnostics)
+{
+    assignment->settings = g_new(struct setting, items->len);
+    for (guint i = 0; i < items->len; i++) {
+        const struct link_item *item = &g_array_index(items, struct link_item, i);
+        int length = (int)span_length(item->interface);
+        char *key = length
+                        ? g_strdup_printf("%s_%.*s", assignment->key, length, item->interface.start)
+                        : g_strdup(assignment->key);
+        struct setting *setting = add_setting(assignment, key, g_strdup_printf("%u", item->number));
+        if (length) {
+            setting->interface = key + strlen(assignment->key) + 1;
+            setting->place = place_of(item->interface, diagnostics);
+        } else if (link->interface && link->certain) {
+            setting->interface = key + (link->interface - assignment->key);
+            setting->place.length = (unsigned)strlen(link->interface);
+            setting->place.column =
+                assignment->key_place.column + assignment->key_place.length - setting->place.length;
+        }
+    }
+}
+
+static bool is_link_value(const struct link_key *link, struct span value)
+{
+    if (span_is_empty(value))
+        return false;
+    if (link->certain || (!link->interface && span_find(value, '=')))
+        return true;
+    g_autoptr(Diagnostics) unreported = diagnostics_new(0);
+    g_autoptr(GArray) items = link_items_parse(link->quantity, value, unreported);
+    return items && !span_find(value, '=');
+}
+
+static bool expand_link_value(Assignment *assignment, const struct link_key *link,
+                              struct span value, Diagnostics *diagnostics)
+{
+    if (link->interface && span_find(value, '=')) {
+        diagnostics_add(diagnostics, "link-value", value,
+                        "a key for one interface takes one number");
+        return diagnostics_hint(diagnostics, "give the list to '%s'", EXCERPT(link->list));
+    }
+    g_autoptr(GArray) items = link_items_parse(link->quantity, value, diagnostics);
+    if (items)
+        add_link_settings(assignment, link, items, diagnostics);
+    return items != NULL;
+}
+
+Assignment *assignment_new(const struct assignment_text *text, Diagnostics *diagnostics)
+{
+    char *key = param_key_parse(text->key, diagnostics);
+    if (!key)
+        return NULL;
+    g_autoptr(Assignment) assignment = g_new(Assignment, 1);
+    *assignment = (Assignment){
+        .key = key,
+        .file = diagnostics->file,
+        .line = diagnostics->line,
+        .key_place = place_of(text->key, diagnostics),
+        .value_place = place_of(text->value, diagnostics),
+        .quoted = text->quoted,
+    };
+    if (!text->quoted && span_equals(text->value, "unset"))
+        return g_steal_pointer(&assignment);
+
+    bool verbatim = text->quoted || param_key_env_name(key);
+    assignment->value = verbatim ? span_dup(text->value) : join_trimmed(text->value);
+
+    struct link_key link;
+    if (!link_key_parse(key, &link) || !is_link_value(&link, text->value)) {
+        assignment->settings = g_new(struct setting, 1);
+        add_setting(assignment, key, assignment->value);
+    } else if (!expand_link_value(assignment, &link, text->value, diagnostics)) {
+        return NULL;
+    }
+    return g_steal_pointer(&assignment);
+}
+
+void assignment_free(void *data)
+{
+    Assignment *assignment = data;
+    if (!assignment)
+        return;
+    for (unsigned i = 0; i < assignment->setting_count; i++) {
+        const struct mca_params_setting *setting = &assignment->settings[i].public;
+        /* A plain setting shares the assignment's strings. */
+        if (setting->key != assignment->key) {
+            g_free((char *)setting->key);
+            g_free((char *)setting->value);
+        }
+    }
+    g_free(assignment->settings);
+    g_free(assignment->key);
+    g_free(assignment->value);
+    g_free(assignment);
+}
+
+static int compare_by_key(const void *left, const void *right)
+{
+    return strcmp((*(const struct setting *const *)left)->public.key,
+                  (*(const struct setting *const *)right)->public.key);
+}
+
+GPtrArray *assignments_merge(const GPtrArray *assignments)
+{
+    /* Two sets, since a list is replaced whole but its items compete key by key. */
+    g_autoptr(GHashTable) assigned = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) decided = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *settings = g_ptr_array_new();
+
+    for (guint i = assignments->len; i-- > 0;) {
+        const Assignment *assignment = assignments->pdata[i];
+        if (!g_hash_table_add(assigned, assignment->key))
+            continue;
+        if (!assignment->value)
+            g_hash_table_add(decided, assignment->key);
+        for (unsigned j = 0; j < assignment->setting_count; j++) {
+            if (g_hash_table_add(decided, (char *)assignment->settings[j].public.key))
+                g_ptr_array_add(settings, &assignment->settings[j]);
+        }
+    }
+    g_ptr_array_sort(settings, compare_by_key);
+    return settings;
+}
+
+const struct setting *settings_find(const GPtrArray *settings, const char *key)
+{
+    if (settings->len == 0)
+        return NULL;
+    const struct setting *wanted = &(struct setting){.public.key = key};
+    gpointer *found =
+        bsearch(&wanted, settings->pdata, settings->len, sizeof(gpointer), compare_by_key);
+    return found ? *found : NULL;
+}

@@ -1,0 +1,51 @@
+/* One "key = value", and the settings that it stands for. */
+#pragma once
+
+#include "diagnostics.h"
+
+/* Where a piece of text stands in its line. */
+struct place {
+    unsigned column;
+    unsigned length;
+};
+
+struct assignment;
+
+struct setting {
+    struct mca_params_setting public;
+    const struct assignment *assignment;
+    const char *interface; /* the end of the key, for a per-interface value; else NULL */
+    struct place place;    /* of the interface's name, or else of the value */
+};
+
+struct assignment {
+    char *key;
+    char *value; /* NULL for `unset` */
+    const char *file;
+    unsigned line;
+    struct place key_place;
+    struct place value_place; /* without quotes */
+    bool quoted;
+    unsigned setting_count;
+    struct setting *settings;
+};
+
+struct assignment_text {
+    struct span key;
+    struct span value;
+    bool quoted; /* the value is taken as it stands */
+};
+
+/*
+ * Takes the file and line from the diagnostics; the file's name must outlive the result.
+ * Returns NULL after reporting every fault.
+ */
+struct assignment *assignment_new(const struct assignment_text *text, Diagnostics *diagnostics);
+void assignment_free(void *assignment);
+
+/* Applies the assignments in order. Returns the settings that are left, borrowed and by key. */
+GPtrArray *assignments_merge(const GPtrArray *assignments);
+const struct setting *settings_find(const GPtrArray *settings, const char *key);
+
+typedef struct assignment Assignment;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Assignment, assignment_free)

@@ -1,0 +1,27 @@
+/* Does this pattern, or this header, match this host? All patterns here are checked ones. */
+#pragma once
+
+#include "host_pattern.h"
+
+/* A name prepared once, to be held against many patterns. */
+struct host_name {
+    char text[HOST_NAME_BYTES_MAX + 1]; /* lower case */
+    size_t length;
+    size_t short_length; /* up to the first dot */
+};
+
+/* False if the name is too long. */
+bool host_name_init(struct host_name *host, const char *name);
+
+struct compiled_pattern;
+
+/* Starts as {text, NULL}. It is compiled only once a host gets past the cheap checks. */
+struct matcher {
+    struct span pattern;
+    struct compiled_pattern *compiled;
+};
+
+bool matcher_matches(struct matcher *matcher, const struct host_name *host);
+void matcher_clear(struct matcher *matcher);
+
+bool header_matches(struct span header, const struct host_name *host);

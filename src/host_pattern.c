@@ -1,0 +1,248 @@
+#include "host_pattern.h"
+
+static const char rule[] = "host-pattern";
+
+static bool is_separator(char c)
+{
+    return c == ',' || is_blank(c);
+}
+
+bool header_next_pattern(struct span *rest, struct span *pattern, bool *excludes)
+{
+    const char *p = rest->start;
+    while (p < rest->end && is_separator(*p))
+        p++;
+    if (p == rest->end)
+        return false;
+    *excludes = *p == '!';
+    p += *excludes;
+    pattern->start = p;
+    for (int depth = 0; p < rest->end && (depth > 0 || !is_separator(*p)); p++)
+        depth += (*p == '[') - (*p == ']');
+    pattern->end = rest->start = p;
+    return true;
+}
+
+static bool is_negated(struct span class)
+{
+    return !span_is_empty(class) && (*class.start == '!' || *class.start == '^');
+}
+
+static bool is_class(struct span inside)
+{
+    for (const char *p = inside.start; p < inside.end; p++) {
+        if (g_ascii_isalpha(*p))
+            return true;
+    }
+    return is_negated(inside);
+}
+
+bool pattern_next_token(struct span *rest, struct token *token)
+{
+    if (span_is_empty(*rest))
+        return false;
+    const char *p = rest->start;
+    const char *closing = *p == '[' ? span_find(*rest, ']') : NULL;
+    if (closing) {
+        token->text = (struct span){p + 1, closing};
+        token->kind = is_class(token->text) ? TOKEN_CLASS : TOKEN_NUMBERS;
+        rest->start = closing + 1;
+        return true;
+    }
+    if (*p == '?') {
+        token->kind = TOKEN_ANY;
+        p++;
+    } else if (*p == '*') {
+        token->kind = TOKEN_STAR;
+        while (p < rest->end && *p == '*')
+            p++;
+    } else {
+        token->kind = TOKEN_LITERAL;
+        p++;
+        while (p < rest->end && *p != '*' && *p != '?' && *p != '[')
+            p++;
+    }
+    token->text = (struct span){rest->start, p};
+    rest->start = p;
+    return true;
+}
+
+/* Leaves in the item what follows the bounds. */
+static void split_bounds(struct span *item, struct span *low, struct span *high)
+{
+    *high = *low = span_take_digits(item);
+    *item = span_trim(*item);
+    if (span_skip_nocase(item, "-")) {
+        *item = span_trim(*item);
+        *high = span_take_digits(item);
+    }
+}
+
+bool numbers_next_range(struct span *rest, struct number_range *range)
+{
+    struct span item;
+    struct span low;
+    struct span high;
+    if (!span_split(rest, ',', &item))
+        return false;
+    split_bounds(&item, &low, &high);
+    *range = (struct number_range){span_to_number(low), span_to_number(high),
+                                   (unsigned)span_length(low)};
+    return true;
+}
+
+bool number_range_take_fixed(struct number_range *range, struct number_range *fixed)
+{
+    if (range->low > range->high)
+        return false;
+    guint64 limit = 1;
+    for (unsigned i = 0; i < range->width; i++)
+        limit *= 10;
+    *fixed = (struct number_range){range->low, MIN(range->high, limit - 1), range->width};
+    range->low = limit;
+    range->width++;
+    return true;
+}
+
+/* Takes one member of a class: a character, or a range of them. */
+static bool class_next_member(struct span *rest, char *low, char *high)
+{
+    if (span_is_empty(*rest))
+        return false;
+    bool is_range = span_length(*rest) >= 3 && rest->start[1] == '-';
+    *low = g_ascii_tolower(rest->start[0]);
+    *high = g_ascii_tolower(rest->start[is_range ? 2 : 0]);
+    rest->start += is_range ? 3 : 1;
+    return true;
+}
+
+bool class_contains(struct span class, char c)
+{
+    bool negated = is_negated(class);
+    class.start += negated;
+    for (char low, high; class_next_member(&class, &low, &high);) {
+        if (c >= low && c <= high)
+            return !negated;
+    }
+    return negated;
+}
+
+static bool check_number_item(struct span item, Diagnostics *diagnostics)
+{
+    struct span extra = item;
+    struct span low;
+    struct span high;
+    split_bounds(&extra, &low, &high);
+
+    if (span_is_empty(item))
+        return diagnostics_add(diagnostics, rule, item, "an empty item in brackets");
+    if (span_has_prefix_nocase(extra, "/") || span_has_prefix_nocase(extra, ":")) {
+        diagnostics_add(diagnostics, rule, item, "the range '%s' has a step", EXCERPT(item));
+        return diagnostics_hint(diagnostics, "write LOW-HIGH, or list the numbers");
+    }
+    if (!span_is_empty(extra)) {
+        diagnostics_add(diagnostics, rule, item, "'%s' is no number or range", EXCERPT(item));
+        return diagnostics_hint(diagnostics, "write ranges as in [01-16,20]");
+    }
+    if (span_is_empty(low) || span_is_empty(high)) {
+        diagnostics_add(diagnostics, rule, item, "the range '%s' is open", EXCERPT(item));
+        return diagnostics_hint(diagnostics, "give both bounds");
+    }
+    if (MAX(span_length(low), span_length(high)) > NUMBER_DIGITS_MAX)
+        return diagnostics_add(diagnostics, rule, item, "a number has more than %d digits",
+                               NUMBER_DIGITS_MAX);
+    if (span_to_number(low) > span_to_number(high)) {
+        diagnostics_add(diagnostics, rule, item, "the range '%s' is descending", EXCERPT(item));
+        return diagnostics_hint(diagnostics, "write '%s-%s'", EXCERPT(high), EXCERPT(low));
+    }
+    return true;
+}
+
+static bool check_numbers(struct span numbers, Diagnostics *diagnostics)
+{
+    bool valid = true;
+    for (struct span item; span_split(&numbers, ',', &item);)
+        valid = check_number_item(item, diagnostics) && valid;
+    return valid;
+}
+
+static const char *class_member_fault(char low, char high)
+{
+    if (low == '-' || high == '-')
+        return "has an open range";
+    if (low > high)
+        return "has a descending range";
+    if (low != high && !(g_ascii_isdigit(low) && g_ascii_isdigit(high)) &&
+        !(g_ascii_isalpha(low) && g_ascii_isalpha(high)))
+        return "has a range that mixes digits and letters";
+    if (!is_host_character(low) && !is_separator(low))
+        return "holds a character that no host name has";
+    return NULL;
+}
+
+static bool check_class(struct span class, Diagnostics *diagnostics)
+{
+    struct span rest = {class.start + is_negated(class), class.end};
+    const char *fault = span_is_empty(rest) ? "is empty" : NULL;
+    for (char low, high; !fault && class_next_member(&rest, &low, &high);)
+        fault = class_member_fault(low, high);
+    if (!fault)
+        return true;
+    diagnostics_add(diagnostics, rule, class, "'[%s]' %s", EXCERPT(class), fault);
+    return diagnostics_hint(diagnostics, "brackets hold numbers, [01-16], or one character, [a-d]");
+}
+
+static bool check_literal(struct span literal, Diagnostics *diagnostics)
+{
+    for (const char *p = literal.start; p < literal.end; p++) {
+        if (is_host_character(*p))
+            continue;
+        struct span at = {p, MIN(g_utf8_next_char(p), literal.end)};
+        if (*p == '[' || *p == ']')
+            return diagnostics_add(diagnostics, rule, at, "unbalanced '%c'", *p);
+        diagnostics_add(diagnostics, rule, at, "'%s' cannot stand in a host name", EXCERPT(at));
+        return diagnostics_hint(diagnostics,
+                                "patterns use '*', '?', [01-16], [a-d] and a leading '!'");
+    }
+    return true;
+}
+
+bool pattern_check(struct span pattern, Diagnostics *diagnostics)
+{
+    if (span_is_empty(pattern)) {
+        diagnostics_add(diagnostics, rule, pattern, "no pattern follows '!'");
+        return diagnostics_hint(diagnostics, "write '!name' with no space");
+    }
+    bool valid = true;
+    unsigned numbers = 0;
+    struct span rest = pattern;
+    for (struct token token; pattern_next_token(&rest, &token);) {
+        if (token.kind == TOKEN_LITERAL && !check_literal(token.text, diagnostics))
+            return false;
+        if (token.kind == TOKEN_CLASS)
+            valid = check_class(token.text, diagnostics) && valid;
+        if (token.kind == TOKEN_NUMBERS)
+            valid = check_numbers(token.text, diagnostics) && valid;
+        numbers += token.kind == TOKEN_NUMBERS;
+    }
+    if (numbers > PATTERN_NUMBERS_MAX)
+        return diagnostics_add(diagnostics, rule, pattern,
+                               "the pattern has more than %d brackets of numbers",
+                               PATTERN_NUMBERS_MAX);
+    return valid;
+}
+
+bool header_check(struct span header, Diagnostics *diagnostics)
+{
+    bool valid = true;
+    bool any = false;
+    bool excludes;
+    for (struct span rest = header, pattern; header_next_pattern(&rest, &pattern, &excludes);) {
+        valid = pattern_check(pattern, diagnostics) && valid;
+        any = true;
+    }
+    if (any)
+        return valid;
+    diagnostics_add(diagnostics, "section-header", header, "the header names no host");
+    return diagnostics_hint(diagnostics, "write [*] for every host");
+}

@@ -1,0 +1,57 @@
+/*
+ * The grammar of a section header:
+ *
+ *   header  = pattern { (',' | blank) pattern }
+ *   pattern = ['!'] { name-character | '*' | '?' | '[' numbers ']' | '[' class ']' }
+ *   numbers = item { ',' item }          item = digits ['-' digits]
+ *   class   = ['!' | '^'] { character ['-' character] }     with a letter, or negated
+ *
+ * Nothing here allocates: a rank walks every header of the file.
+ */
+#pragma once
+
+#include "diagnostics.h"
+
+enum {
+    HOST_NAME_BYTES_MAX = 255,
+    NUMBER_DIGITS_MAX = 18,
+    PATTERN_NUMBERS_MAX = 32,
+};
+
+enum token_kind {
+    TOKEN_LITERAL,
+    TOKEN_STAR,
+    TOKEN_ANY,
+    TOKEN_NUMBERS,
+    TOKEN_CLASS,
+};
+
+struct token {
+    enum token_kind kind;
+    struct span text; /* without brackets */
+};
+
+/* Numbers from low to high, zero-padded to the width. */
+struct number_range {
+    guint64 low;
+    guint64 high;
+    unsigned width;
+};
+
+/* Takes the next pattern from a header, without its '!'. */
+bool header_next_pattern(struct span *rest, struct span *pattern, bool *excludes);
+/* Reports every fault. The functions below take checked text only. */
+bool header_check(struct span header, Diagnostics *diagnostics);
+bool pattern_check(struct span pattern, Diagnostics *diagnostics);
+
+bool pattern_next_token(struct span *rest, struct token *token);
+bool numbers_next_range(struct span *rest, struct number_range *range);
+/* Takes from the range its lowest numbers that all print at one width. False when none is left. */
+bool number_range_take_fixed(struct number_range *range, struct number_range *fixed);
+/* The character is lower case. */
+bool class_contains(struct span class, char c);
+
+static inline bool is_host_character(char c)
+{
+    return g_ascii_isalnum(c) || c == '-' || c == '.' || c == '_';
+}

@@ -1,0 +1,26 @@
+/* What a key names, and its one canonical spelling. */
+#pragma once
+
+#include "diagnostics.h"
+
+#define ENV_KEY_PREFIX "env."
+#define MCA_ENV_PREFIX "OMPI_MCA_"
+
+/* Returns the canonical key, or NULL after reporting why the text is none. */
+char *param_key_parse(struct span text, Diagnostics *diagnostics);
+
+/* NAME for "env.NAME", else NULL. */
+const char *param_key_env_name(const char *key);
+
+/* A key of the shape <framework>_<component>_bandwidth[_<interface>], or the same with latency. */
+struct link_key {
+    enum mca_params_quantity quantity;
+    struct span framework;
+    struct span component;
+    struct span list;      /* the key without its interface */
+    const char *interface; /* or NULL */
+    /* False where the shape may be chance, as in coll_x_max_latency or coll_x_latency_mode. */
+    bool certain;
+};
+
+bool link_key_parse(const char *key, struct link_key *link);

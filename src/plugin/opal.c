@@ -1,0 +1,113 @@
+#include "opal.h"
+
+#include "stop.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+static void *require(void *library, const char *symbol)
+{
+    void *address = dlsym(library, symbol);
+    if (!address)
+        stop_unsupported(symbol);
+    return address;
+}
+
+static size_t class_size(void *library, const char *symbol)
+{
+    return ((const struct abi_class *)require(library, symbol))->size;
+}
+
+static void measure_classes(struct opal *opal, void *library)
+{
+    opal->object_size = class_size(library, "opal_object_t_class");
+    opal->list_item_size = class_size(library, "opal_list_item_t_class");
+    if (class_size(library, "mca_base_var_t_class") !=
+            2 * opal->object_size + sizeof(struct abi_var_head) + sizeof(struct abi_var_tail) ||
+        class_size(library, "mca_base_var_file_value_t_class") !=
+            opal->list_item_size + sizeof(struct abi_file_value) ||
+        class_size(library, "opal_list_t_class") !=
+            opal->object_size + opal->list_item_size + sizeof(size_t))
+        stop_unsupported("the layout of its variables");
+}
+
+/* Not linked: the soname differs between versions, and RTLD_LOCAL hides the symbols from us. */
+void opal_attach(struct opal *opal, const void *address)
+{
+    Dl_info info;
+    void *library = dladdr(address, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (!library)
+        stop_unsupported("a shared libopen-pal");
+
+    struct abi_functions *call = &opal->call;
+    *(void **)&call->var_register = require(library, "mca_base_var_register");
+    *(void **)&call->var_deregister = require(library, "mca_base_var_deregister");
+    *(void **)&call->var_find_by_name = require(library, "mca_base_var_find_by_name");
+    *(void **)&call->var_get = require(library, "mca_base_var_get");
+    *(void **)&call->var_group_get = require(library, "mca_base_var_group_get");
+    *(void **)&call->var_cache_files = require(library, "mca_base_var_cache_files");
+    *(void **)&call->keyval_parse = require(library, "opal_util_keyval_parse");
+    opal->keyval_line = require(library, "opal_util_keyval_parse_lineno");
+    /* The clean-up domains came with 5.0. */
+    opal->series = dlsym(library, "opal_finalize_set_domain") ? OMPI_5 : OMPI_4;
+    measure_classes(opal, library);
+    dlclose(library);
+}
+
+bool opal_var_get(const struct opal *opal, int index, struct opal_var *var)
+{
+    void *object;
+    if (index < 0 || opal->call.var_get(index, &object) != 0)
+        return false;
+    var->head = (struct abi_var_head *)((char *)object + opal->object_size);
+    var->tail = (struct abi_var_tail *)((char *)(var->head + 1) + opal->object_size);
+    if (var->head->index != index)
+        stop_unsupported("the layout of its variables");
+    return true;
+}
+
+bool opal_var_find(const struct opal *opal, const char *name, struct opal_var *var)
+{
+    int index;
+    if (opal->call.var_find_by_name(name, &index) != 0 || !opal_var_get(opal, index, var))
+        return false;
+    return var->tail->synonym_for < 0 || opal_var_get(opal, var->tail->synonym_for, var);
+}
+
+const char *opal_var_string(struct opal_var var)
+{
+    const char *value = *(char **)var.tail->storage;
+    return value ? value : "";
+}
+
+void opal_var_share_source(const struct opal *opal, struct opal_var var)
+{
+    const struct abi_var_tail *tail = var.tail;
+    for (size_t i = 0; i < tail->synonym_count; i++) {
+        struct opal_var synonym;
+        if (opal_var_get(opal, tail->synonyms[i], &synonym)) {
+            synonym.tail->source = tail->source;
+            synonym.tail->file_value = tail->file_value;
+        }
+    }
+}
+
+bool opal_var_reread(const struct opal *opal, struct opal_var var)
+{
+    void *object;
+    if (opal->call.var_group_get(var.head->group, &object) != 0)
+        return false;
+    const struct abi_group *group = (struct abi_group *)((char *)object + opal->list_item_size);
+    struct abi_var_tail *tail = var.tail;
+
+    /* Registration copies the string that it finds, and 4.1 would free even a static enumerator. */
+    char *old_string = var.head->type == ABI_TYPE_STRING ? *(char **)tail->storage : NULL;
+    void *enumerator = g_steal_pointer(&tail->enumerator);
+    int result = opal->call.var_register(group->project, group->framework, group->component,
+                                         var.head->variable_name, tail->description, var.head->type,
+                                         enumerator, tail->bind, tail->flags, var.head->level,
+                                         tail->scope, tail->storage);
+    free(old_string);
+    opal_var_share_source(opal, var);
+    return result >= 0;
+}
