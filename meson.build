@@ -43,6 +43,8 @@ plugindir = get_option('plugindir') != '' ? get_option('plugindir') : ompi_paths
 install_headers('include/mca-params/mca-params.h', subdir: 'mca-params')
 
 subdir('src')
+subdir('tools/common')
+subdir('tools/mca-params-lint')
 
 summary({'Open MPI': ompi_info.full_path(), 'plug-in': plugindir,
          'INI file': ompi_paths['sysconfdir'] / 'mca-params.ini'})

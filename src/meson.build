@@ -27,6 +27,7 @@ core = static_library(
 ompi_facts = static_library(
   'ompi-facts',
   'ompi/ini_search.c',
+  'ompi/projects.c',
   'ompi/too_early.c',
   include_directories: core_include,
   dependencies: glib,

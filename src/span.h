@@ -54,9 +54,14 @@ static inline char *span_dup(struct span span)
     return g_strndup(span.start, span_length(span));
 }
 
+static inline bool span_same(struct span a, struct span b)
+{
+    return span_length(a) == span_length(b) && memcmp(a.start, b.start, span_length(a)) == 0;
+}
+
 static inline bool span_equals(struct span span, const char *text)
 {
-    return span_length(span) == strlen(text) && memcmp(span.start, text, strlen(text)) == 0;
+    return span_same(span, span_of(text));
 }
 
 static inline bool span_has_prefix_nocase(struct span span, const char *prefix)

@@ -1,5 +1,6 @@
 #include "interface_vars.h"
 
+#include "ompi/projects.h"
 #include "param_key.h"
 #include "param_value.h"
 
@@ -8,18 +9,6 @@
 enum {
     LISTED_MAX = 1000
 };
-
-/* The first registration decides under which project ompi_info looks for a component. */
-static const char *project_of(const char *framework)
-{
-    static const char *const ompi[] = {"bml", "coll", "fbtl",      "fcoll", "fs",   "hook",
-                                       "io",  "mtl",  "op",        "osc",   "part", "sharedfp",
-                                       "pml", "topo", "vprotocol", NULL};
-    static const char *const oshmem[] = {"atomic", "memheap", "scoll", "spml", "sshmem", NULL};
-    if (g_strv_contains(ompi, framework))
-        return "ompi";
-    return g_strv_contains(oshmem, framework) ? "oshmem" : "opal";
-}
 
 void interface_var_register(const struct opal *opal, const struct setting *setting, GPtrArray *kept)
 {

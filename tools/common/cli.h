@@ -1,0 +1,29 @@
+/* What both commands do alike at their edges. */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+
+enum {
+    EXIT_TROUBLE = 2
+};
+
+/* Both print one line to standard error, with control characters escaped. */
+void complain(const char *format, ...) G_GNUC_PRINTF(1, 2);
+_Noreturn void die(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* For getopt_long()'s ':' and '?', with opterr off. */
+_Noreturn void die_for_option(int code, char *const *argv);
+
+/* The index of the value in a NULL-terminated list; dies if it is not there. */
+int choose(const char *option, const char *value, const char *const *choices);
+
+/* Returns the status, or dies if the output did not all arrive. */
+int finish_output(int status);
+
+/* JSON null for NULL. Bytes that are not UTF-8, as a file name may hold, become U+FFFD. */
+json_t *json_text(const char *text);
+/* Takes the value. */
+void json_print(json_t *value);
+
+/* Sets an error and returns FALSE. */
+gboolean fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,0 +1,185 @@
+#include "cluster.h"
+
+#include "pattern_index.h"
+
+/* Each different pattern once, with the sections that it stands in. */
+struct pattern_table {
+    GArray *patterns;
+    GPtrArray *uses; /* for each pattern: section * 2, plus 1 where it excludes */
+    GHashTable *ids;
+    GByteArray *is_default; /* for each section */
+};
+
+static void add_use(struct pattern_table *table, struct span pattern, guint use)
+{
+    char *text = g_ascii_strdown(pattern.start, (gssize)span_length(pattern));
+    GArray *uses = g_hash_table_lookup(table->ids, text);
+    if (uses) {
+        g_free(text);
+    } else {
+        uses = index_list_new();
+        g_hash_table_insert(table->ids, text, uses);
+        g_ptr_array_add(table->uses, uses);
+        g_array_append_val(table->patterns, pattern);
+    }
+    g_array_append_val(uses, use);
+}
+
+/* Returns whether the section takes every host that it does not exclude. */
+static bool add_header(struct pattern_table *table, struct span header, guint section)
+{
+    bool has_star = false;
+    bool only_exclusions = true;
+    bool excludes;
+    for (struct span pattern; header_next_pattern(&header, &pattern, &excludes);) {
+        only_exclusions = only_exclusions && excludes;
+        if (!excludes && span_equals(pattern, "*"))
+            has_star = true;
+        else
+            add_use(table, pattern, section * 2 + excludes);
+    }
+    return has_star || only_exclusions;
+}
+
+static GArray *exceptions_for(const struct pattern_table *table, const GArray *matches)
+{
+    g_autoptr(GArray) uses = index_list_new();
+    for (guint i = 0; i < matches->len; i++)
+        index_list_extend(uses, table->uses->pdata[index_at(matches, i)]);
+    index_list_sort(uses);
+
+    GArray *exceptions = index_list_new();
+    for (guint i = 0; i < uses->len; i++) {
+        guint section = index_at(uses, i) / 2;
+        /* A section's exclusion sorts last, and decides. */
+        if (i + 1 < uses->len && index_at(uses, i + 1) / 2 == section)
+            continue;
+        bool excluded = index_at(uses, i) % 2;
+        if (excluded == table->is_default->data[section])
+            g_array_append_val(exceptions, section);
+    }
+    return exceptions;
+}
+
+static void group_free(void *data)
+{
+    struct host_group *group = data;
+    g_array_unref(group->hosts);
+    g_array_unref(group->exceptions);
+    g_free(group);
+}
+
+static GArray *tagged_copy(const GArray *list, guint tag)
+{
+    return g_array_append_val(index_list_extend(index_list_new(), list), tag);
+}
+
+/* Takes the exceptions. */
+static struct host_group *group_for(Cluster *cluster, GHashTable *by_sections, GArray *exceptions,
+                                    guint tag)
+{
+    GArray *key = tagged_copy(exceptions, tag);
+    struct host_group *group = g_hash_table_lookup(by_sections, key);
+    if (group) {
+        g_array_unref(key);
+        g_array_unref(exceptions);
+        return group;
+    }
+    group = g_new(struct host_group, 1);
+    *group = (struct host_group){index_list_new(), tag, exceptions};
+    g_ptr_array_add(cluster->groups, group);
+    g_hash_table_insert(by_sections, key, group);
+    return group;
+}
+
+static void group_hosts(Cluster *cluster, const struct pattern_table *table, const HostSet *hosts,
+                        const GArray *tags)
+{
+    struct pattern_index *index = pattern_index_new(table->patterns);
+    g_autoptr(GHashTable) by_patterns = index_list_table_new(NULL);
+    g_autoptr(GHashTable) by_sections = index_list_table_new(NULL);
+    g_autoptr(GArray) matches = index_list_new();
+
+    for (guint host = 0; host < hosts->names->len; host++) {
+        struct host_name name;
+        g_array_set_size(matches, 0);
+        if (host_name_init(&name, hosts->names->pdata[host]))
+            pattern_index_match(index, &name, matches);
+        guint tag = tags ? index_at(tags, host) : 0;
+        struct host_group *group =
+            g_hash_table_lookup(by_patterns, g_array_append_val(matches, tag));
+        if (!group) {
+            g_array_set_size(matches, matches->len - 1);
+            group = group_for(cluster, by_sections, exceptions_for(table, matches), tag);
+            g_hash_table_insert(by_patterns, tagged_copy(matches, tag), group);
+        }
+        g_array_append_val(group->hosts, host);
+    }
+    pattern_index_free(index);
+}
+
+Cluster *cluster_new(const Document *document, const HostSet *hosts, const GArray *tags)
+{
+    Cluster *cluster = g_new(Cluster, 1);
+    *cluster = (Cluster){document, g_ptr_array_new_with_free_func(group_free), index_list_new()};
+
+    g_autoptr(GArray) patterns = g_array_new(FALSE, FALSE, sizeof(struct span));
+    g_autoptr(GPtrArray) uses = g_ptr_array_new_with_free_func(index_list_free);
+    g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GByteArray) is_default = g_byte_array_new();
+    struct pattern_table table = {patterns, uses, ids, is_default};
+    for (guint i = 0; i < document->sections->len; i++) {
+        const struct section *section = document_section(document, i);
+        guint8 takes_all = !section->broken && add_header(&table, section->patterns, i);
+        g_byte_array_append(is_default, &takes_all, 1);
+        if (takes_all)
+            g_array_append_val(cluster->default_sections, i);
+    }
+    group_hosts(cluster, &table, hosts, tags);
+    return cluster;
+}
+
+void cluster_free(Cluster *cluster)
+{
+    if (!cluster)
+        return;
+    g_ptr_array_unref(cluster->groups);
+    g_array_unref(cluster->default_sections);
+    g_free(cluster);
+}
+
+/* What stands in just one of two sorted lists. */
+static GArray *symmetric_difference(const GArray *a, const GArray *b)
+{
+    GArray *result = index_list_new();
+    for (guint i = 0, j = 0; i < a->len || j < b->len;) {
+        guint left = i < a->len ? index_at(a, i) : G_MAXUINT;
+        guint right = j < b->len ? index_at(b, j) : G_MAXUINT;
+        if (left != right)
+            g_array_append_vals(result, left < right ? &left : &right, 1);
+        i += left <= right;
+        j += right <= left;
+    }
+    return result;
+}
+
+GroupView cluster_view(const Cluster *cluster, const struct host_group *group)
+{
+    const Document *document = cluster->document;
+    GroupView view = {symmetric_difference(cluster->default_sections, group->exceptions),
+                      g_ptr_array_new(), NULL};
+    for (guint i = 0; i < view.sections->len; i++) {
+        const struct section *section = document_section(document, index_at(view.sections, i));
+        for (guint j = section->first; j < section->end; j++)
+            g_ptr_array_add(view.assignments, document->assignments->pdata[j]);
+    }
+    view.settings = assignments_merge(view.assignments);
+    return view;
+}
+
+void group_view_clear(GroupView *view)
+{
+    g_array_unref(view->sections);
+    g_ptr_array_unref(view->assignments);
+    g_ptr_array_unref(view->settings);
+}

@@ -1,0 +1,38 @@
+/* Many hosts against a document. Hosts that match the same sections form a group. */
+#pragma once
+
+#include "document.h"
+#include "host_set.h"
+#include "index_list.h"
+
+struct host_group {
+    GArray *hosts;
+    guint tag;
+    /* The sections in which these hosts differ from one that no pattern names. */
+    GArray *exceptions;
+};
+
+struct cluster {
+    const Document *document;
+    GPtrArray *groups;        /* in the order of their first hosts */
+    GArray *default_sections; /* those of a host that no pattern names */
+};
+
+/* Tags, if given, hold a guint for each host. Hosts with different tags are kept apart. */
+struct cluster *cluster_new(const Document *document, const HostSet *hosts, const GArray *tags);
+void cluster_free(struct cluster *cluster);
+
+/* What one group gets. The arrays borrow from the document. */
+struct group_view {
+    GArray *sections;
+    GPtrArray *assignments;
+    GPtrArray *settings; /* by key */
+};
+
+struct group_view cluster_view(const struct cluster *cluster, const struct host_group *group);
+void group_view_clear(struct group_view *view);
+
+typedef struct cluster Cluster;
+typedef struct group_view GroupView;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cluster, cluster_free)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GroupView, group_view_clear)

@@ -1,0 +1,233 @@
+#include "host_set.h"
+
+#include "cli.h"
+#include "input.h"
+#include "pattern_names.h"
+
+static guint hash_name(const void *name)
+{
+    guint hash = 2166136261U;
+    for (const char *p = name; *p; p++)
+        hash = (hash ^ (guchar)g_ascii_tolower(*p)) * 16777619U;
+    return hash;
+}
+
+static gboolean same_name(const void *left, const void *right)
+{
+    return g_ascii_strcasecmp(left, right) == 0;
+}
+
+HostSet *host_set_new(void)
+{
+    HostSet *hosts = g_new(HostSet, 1);
+    *hosts = (HostSet){g_ptr_array_new(), g_hash_table_new(hash_name, same_name),
+                       g_string_chunk_new(1 << 16)};
+    return hosts;
+}
+
+void host_set_free(HostSet *hosts)
+{
+    if (!hosts)
+        return;
+    g_ptr_array_unref(hosts->names);
+    g_hash_table_unref(hosts->indexes);
+    g_string_chunk_free(hosts->strings);
+    g_free(hosts);
+}
+
+bool host_set_find(const HostSet *hosts, const char *name, guint *index)
+{
+    guint found = GPOINTER_TO_UINT(g_hash_table_lookup(hosts->indexes, name));
+    *index = found - 1;
+    return found != 0;
+}
+
+guint host_set_add(HostSet *hosts, const char *name)
+{
+    guint index;
+    if (host_set_find(hosts, name, &index))
+        return index;
+    char *copy = g_string_chunk_insert(hosts->strings, name);
+    g_ptr_array_add(hosts->names, copy);
+    g_hash_table_insert(hosts->indexes, copy, GUINT_TO_POINTER(hosts->names->len));
+    return hosts->names->len - 1;
+}
+
+/* Counts a checked item's names, and finds the length of the longest. */
+static guint64 measure(struct span item, size_t *longest)
+{
+    *longest = span_length(item);
+    if (!span_find(item, '['))
+        return 1;
+    *longest = 0;
+    struct span rest = item;
+    for (struct token token; pattern_next_token(&rest, &token);) {
+        size_t width = token.kind == TOKEN_LITERAL ? span_length(token.text) : 1;
+        struct number_range range;
+        struct number_range fixed;
+        while (token.kind == TOKEN_NUMBERS && numbers_next_range(&token.text, &range)) {
+            while (number_range_take_fixed(&range, &fixed))
+                width = MAX(width, fixed.width);
+        }
+        *longest += width;
+    }
+    g_autoptr(PatternNames) names = pattern_names_new(item);
+    return pattern_names_count(names);
+}
+
+static bool has_wildcard(struct span item)
+{
+    for (const char *p = item.start; p < item.end; p++) {
+        if (*p == '*' || *p == '?' || *p == '!' || *p == '^')
+            return true;
+    }
+    return false;
+}
+
+bool host_list_check(struct span list, guint64 *count, Diagnostics *diagnostics)
+{
+    bool excludes;
+    for (struct span item; header_next_pattern(&list, &item, &excludes);) {
+        item.start -= excludes;
+        if (has_wildcard(item)) {
+            diagnostics_add(diagnostics, "host-pattern", item,
+                            "'%s' is a pattern, not a list of hosts", EXCERPT(item));
+            return diagnostics_hint(diagnostics, "name the hosts, as in node[001-512]");
+        }
+        if (!pattern_check(item, diagnostics))
+            return false;
+        size_t longest;
+        guint64 names = measure(item, &longest);
+        if (longest > HOST_NAME_BYTES_MAX)
+            return diagnostics_add(diagnostics, "limit", item,
+                                   "a host name is longer than %d bytes", HOST_NAME_BYTES_MAX);
+        *count += MIN(names, HOSTS_MAX + 1);
+        if (*count > HOSTS_MAX)
+            return diagnostics_add(diagnostics, "limit", item,
+                                   "more hosts than the limit of 2,000,000");
+    }
+    return true;
+}
+
+void host_list_foreach(struct span list, void (*visit)(const char *name, void *data), void *data)
+{
+    bool excludes;
+    for (struct span item; header_next_pattern(&list, &item, &excludes);) {
+        g_autoptr(PatternNames) names = pattern_names_new(item);
+        for (guint64 i = 0; i < pattern_names_count(names); i++)
+            visit(pattern_names_get(names, i)->str, data);
+    }
+}
+
+static void add_name(const char *name, void *hosts)
+{
+    host_set_add(hosts, name);
+}
+
+bool host_set_add_list(HostSet *hosts, const char *list, GError **error)
+{
+    /* sinfo prints a line for each partition. */
+    g_autofree char *text = g_strdelimit(g_strdup(list), "\r\n", ' ');
+    g_autoptr(Diagnostics) diagnostics = diagnostics_new(1);
+    diagnostics->file = "--hosts";
+    diagnostics_enter_line(diagnostics, 0, text);
+    guint64 count = hosts->names->len;
+    if (host_list_check(span_of(text), &count, diagnostics))
+        host_list_foreach(span_of(text), add_name, hosts);
+    return input_passed(diagnostics, error);
+}
+
+/* The hosts of a line such as "user@node1:4", "node2 slots=4 # spare" or "^node3". */
+static struct span hosts_of_line(const struct ini_line *line, bool *excluded)
+{
+    struct span text = line->text;
+    const char *comment = span_find(text, '#');
+    if (comment)
+        text.end = comment;
+    const char *equals = span_find(text, '=');
+    if (equals) {
+        text = span_trim((struct span){text.start, equals});
+        const char *option = text.end;
+        while (option > text.start && !is_blank(option[-1]))
+            option--;
+        /* With no host before the option, leave it in to be reported. */
+        text.end = option > text.start ? option : equals + 1;
+    }
+    *excluded = span_skip_nocase(&text, "^");
+    const char *at = span_find(text, '@');
+    if (at)
+        text.start = at + 1;
+    const char *colon = span_find(text, ':');
+    struct span slots = {colon ? colon + 1 : text.end, text.end};
+    if (!span_is_empty(span_take_digits(&slots)) && span_is_empty(span_trim(slots)))
+        text.end = colon;
+    return span_trim(text);
+}
+
+struct additions {
+    HostSet *hosts;
+    HostSet *excluded;
+};
+
+static void add_unless_excluded(const char *name, void *data)
+{
+    const struct additions *additions = data;
+    guint index;
+    if (!host_set_find(additions->excluded, name, &index))
+        host_set_add(additions->hosts, name);
+}
+
+bool host_set_add_file(HostSet *hosts, const TextFile *file, GError **error)
+{
+    g_autoptr(Diagnostics) diagnostics = diagnostics_new(1);
+    g_autoptr(HostSet) excluded = host_set_new();
+    guint64 count = hosts->names->len;
+    struct span previous = span_of("");
+    struct ini_line line;
+    bool excludes;
+
+    /* Counted first, so that a file past the limit is refused before it takes memory. */
+    text_file_is_usable(file, diagnostics);
+    struct line_reader reader = {text_file_span(file), 0};
+    while (!diagnostics->seen && line_reader_next(&reader, &line)) {
+        struct span list = hosts_of_line(&line, &excludes);
+        diagnostics_enter_line(diagnostics, line.number, line.start);
+        /* A scheduler's node file repeats a host for each slot. */
+        bool repeats = !excludes && span_same(list, previous);
+        previous = list;
+        if (ini_line_check_bytes(&line, list, diagnostics) && !repeats &&
+            host_list_check(list, &count, diagnostics) && excludes)
+            host_list_foreach(list, add_name, excluded);
+    }
+
+    reader = (struct line_reader){text_file_span(file), 0};
+    previous = span_of("");
+    while (!diagnostics->seen && line_reader_next(&reader, &line)) {
+        struct span list = hosts_of_line(&line, &excludes);
+        if (!span_same(list, previous))
+            host_list_foreach(list, add_unless_excluded, &(struct additions){hosts, excluded});
+        previous = list;
+    }
+    return input_passed(diagnostics, error);
+}
+
+void host_option_list(HostSet **hosts, const char *list)
+{
+    GError *error = NULL;
+    *hosts = *hosts ? *hosts : host_set_new();
+    if (!host_set_add_list(*hosts, list, &error))
+        die("%s", error->message);
+    if ((*hosts)->names->len == 0)
+        die("--hosts names no host");
+}
+
+void host_option_file(HostSet **hosts, const char *path)
+{
+    GError *error = NULL;
+    g_autoptr(TextFile) file = text_file_load_stream(path);
+    *hosts = *hosts ? *hosts : host_set_new();
+    if (!host_set_add_file(*hosts, file, &error))
+        die("%s", error->message);
+    if ((*hosts)->names->len == 0)
+        die("%s names no host", file->name);
+}

@@ -1,0 +1,38 @@
+/* Host names, each once, in the order given. A host is known by its index. */
+#pragma once
+
+#include "text_file.h"
+
+enum {
+    HOSTS_MAX = 2000000
+};
+
+struct host_set {
+    GPtrArray *names;
+    GHashTable *indexes; /* name -> index + 1 */
+    GStringChunk *strings;
+};
+
+struct host_set *host_set_new(void);
+void host_set_free(struct host_set *hosts);
+
+/* Returns the index, also of a host that was there. Letter case does not tell hosts apart. */
+guint host_set_add(struct host_set *hosts, const char *name);
+bool host_set_find(const struct host_set *hosts, const char *name, guint *index);
+
+/* Adds "node[001-512],gpu[1-8]", as Slurm and ClusterShell write it. */
+bool host_set_add_list(struct host_set *hosts, const char *list, GError **error);
+/* Adds an Open MPI hostfile, or a file of such lists. */
+bool host_set_add_file(struct host_set *hosts, const TextFile *file, GError **error);
+
+/* Adds a list's names to the count, and reports a bad name or a count past the limit. */
+bool host_list_check(struct span list, guint64 *count, Diagnostics *diagnostics);
+/* Visits the names of a checked list. */
+void host_list_foreach(struct span list, void (*visit)(const char *name, void *data), void *data);
+
+/* For --hosts and --hostfile: these make the set on first use, and die on a fault. */
+void host_option_list(struct host_set **hosts, const char *list);
+void host_option_file(struct host_set **hosts, const char *path);
+
+typedef struct host_set HostSet;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HostSet, host_set_free)

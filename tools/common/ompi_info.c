@@ -1,0 +1,52 @@
+#include "ompi_info.h"
+
+#include "cli.h"
+#include "ompi/ini_search.h"
+#include "param_key.h"
+
+static GStrv clean_environment(const char *flat_files)
+{
+    GStrv environment = g_get_environ();
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++) {
+        if (g_str_has_prefix(*name, MCA_ENV_PREFIX) && !g_str_has_suffix(*name, "_component_path"))
+            environment = g_environ_unsetenv(environment, *name);
+    }
+    environment = g_environ_setenv(environment, MCA_ENV_PREFIX "mca_base_ini_files", "none", TRUE);
+    return g_environ_setenv(environment, MCA_ENV_PREFIX "mca_base_param_files", flat_files, TRUE);
+}
+
+static char *run(const char *const *argv, const char *flat_files, GError **error)
+{
+    g_auto(GStrv) environment = clean_environment(flat_files);
+    g_autofree char *output = NULL;
+    g_autofree char *complaints = NULL;
+    int status;
+    if (!g_spawn_sync(NULL, (char **)argv, environment, G_SPAWN_SEARCH_PATH, NULL, NULL, &output,
+                      &complaints, &status, error))
+        return NULL;
+    if (status == 0)
+        return g_steal_pointer(&output);
+    fail(error, "%s failed: %.400s", argv[0], g_strstrip(g_strdelimit(complaints, "\n", ' ')));
+    return NULL;
+}
+
+char *ompi_info_sysconfdir(const char *program, GError **error)
+{
+    static const char label[] = "path:sysconfdir:";
+    const char *argv[] = {program, "--path", "sysconfdir", "--parsable", NULL};
+    g_autofree char *output = run(argv, "none", error);
+    const char *found = output ? strstr(output, label) : NULL;
+    if (found)
+        return g_strndup(found + strlen(label), strcspn(found + strlen(label), "\n"));
+    if (output)
+        fail(error, "%s does not answer like ompi_info", program);
+    return NULL;
+}
+
+char *ompi_info_all(const char *program, const char *sysconfdir, GError **error)
+{
+    const char *argv[] = {program, "--all", "--parsable", NULL};
+    g_autofree char *system_file = g_build_filename(sysconfdir, SYSTEM_CONF_NAME, NULL);
+    return run(argv, system_file, error);
+}

@@ -1,0 +1,167 @@
+#include "pattern_index.h"
+
+#include "index_list.h"
+#include "pattern_clues.h"
+
+/* Links are indexes into the arrays; 0 is the root or a dummy, and means none. */
+struct node {
+    guint child;
+    guint sibling;
+    guint entry;
+    char character;
+};
+
+struct entry {
+    guint pattern;
+    guint next;
+};
+
+struct candidate {
+    struct matcher matcher;
+    guint last_tried;
+};
+
+struct pattern_index {
+    GArray *nodes;
+    GArray *entries;
+    GArray *candidates;
+    guint attempt;
+};
+
+static struct node *node_at(const struct pattern_index *index, guint node)
+{
+    return &g_array_index(index->nodes, struct node, node);
+}
+
+static guint find_child(const struct pattern_index *index, guint parent, char character)
+{
+    guint child = node_at(index, parent)->child;
+    while (child && node_at(index, child)->character != character)
+        child = node_at(index, child)->sibling;
+    return child;
+}
+
+static void file_under(struct pattern_index *index, const char *clue, guint pattern)
+{
+    guint node = 0;
+    for (; *clue; clue++) {
+        guint child = find_child(index, node, *clue);
+        if (!child) {
+            struct node fresh = {.sibling = node_at(index, node)->child, .character = *clue};
+            child = node_at(index, node)->child = index->nodes->len;
+            g_array_append_val(index->nodes, fresh);
+        }
+        node = child;
+    }
+    struct entry entry = {pattern, node_at(index, node)->entry};
+    if (entry.next && g_array_index(index->entries, struct entry, entry.next).pattern == pattern)
+        return;
+    node_at(index, node)->entry = index->entries->len;
+    g_array_append_val(index->entries, entry);
+}
+
+/* Counts by hash: a collision costs a poorer choice at most. */
+static guint popularity(GHashTable *counts, const GPtrArray *clues, guint increment)
+{
+    guint most = 0;
+    for (guint i = 0; i < clues->len; i++) {
+        void *key = GUINT_TO_POINTER(g_str_hash(clues->pdata[i]));
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)) + increment;
+        if (increment)
+            g_hash_table_insert(counts, key, GUINT_TO_POINTER(count));
+        most = MAX(most, *(char *)clues->pdata[i] ? count : G_MAXUINT);
+    }
+    return most;
+}
+
+/* The clues that the fewest other patterns share; of equals, the longer ones. */
+static const GPtrArray *rarest(GHashTable *counts, const GPtrArray *choices)
+{
+    const GPtrArray *best = choices->pdata[0];
+    guint best_count = popularity(counts, best, 0);
+    for (guint i = 1; i < choices->len; i++) {
+        const GPtrArray *clues = choices->pdata[i];
+        guint count = popularity(counts, clues, 0);
+        if (count < best_count ||
+            (count == best_count && strlen(clues->pdata[0]) > strlen(best->pdata[0]))) {
+            best = clues;
+            best_count = count;
+        }
+    }
+    return best;
+}
+
+static void file_pattern(struct pattern_index *index, const GPtrArray *clues, guint pattern)
+{
+    for (guint i = 0; i < clues->len; i++)
+        file_under(index, clues->pdata[i], pattern);
+}
+
+static void clear_candidate(void *candidate)
+{
+    matcher_clear(&((struct candidate *)candidate)->matcher);
+}
+
+struct pattern_index *pattern_index_new(const GArray *patterns)
+{
+    struct pattern_index *index = g_new0(struct pattern_index, 1);
+    index->nodes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct node)), 1);
+    index->entries = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct entry)), 1);
+    index->candidates = g_array_new(FALSE, FALSE, sizeof(struct candidate));
+    g_array_set_clear_func(index->candidates, clear_candidate);
+
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) undecided = index_list_new();
+    for (guint i = 0; i < patterns->len; i++) {
+        struct candidate candidate = {.matcher.pattern = g_array_index(patterns, struct span, i)};
+        g_array_append_val(index->candidates, candidate);
+        g_autoptr(GPtrArray) choices = pattern_clues(candidate.matcher.pattern);
+        if (choices->len == 1) {
+            file_pattern(index, choices->pdata[0], i);
+            continue;
+        }
+        g_array_append_val(undecided, i);
+        for (guint j = 0; j < choices->len; j++)
+            popularity(counts, choices->pdata[j], 1);
+    }
+    for (guint i = 0; i < undecided->len; i++) {
+        guint pattern = index_at(undecided, i);
+        g_autoptr(GPtrArray) choices = pattern_clues(g_array_index(patterns, struct span, pattern));
+        file_pattern(index, rarest(counts, choices), pattern);
+    }
+    return index;
+}
+
+void pattern_index_free(struct pattern_index *index)
+{
+    g_array_unref(index->nodes);
+    g_array_unref(index->entries);
+    g_array_unref(index->candidates);
+    g_free(index);
+}
+
+static void try_node(struct pattern_index *index, guint node, const struct host_name *host,
+                     GArray *matches)
+{
+    for (guint next = node_at(index, node)->entry; next;) {
+        const struct entry *entry = &g_array_index(index->entries, struct entry, next);
+        struct candidate *candidate =
+            &g_array_index(index->candidates, struct candidate, entry->pattern);
+        if (candidate->last_tried != index->attempt && matcher_matches(&candidate->matcher, host))
+            g_array_append_val(matches, entry->pattern);
+        candidate->last_tried = index->attempt;
+        next = entry->next;
+    }
+}
+
+void pattern_index_match(struct pattern_index *index, const struct host_name *host, GArray *matches)
+{
+    index->attempt++;
+    try_node(index, 0, host, matches);
+    for (const char *start = host->text; *start; start++) {
+        guint node = 0;
+        for (const char *p = start; *p && (node = find_child(index, node, *p)); p++)
+            try_node(index, node, host, matches);
+    }
+    index_list_sort(matches);
+}

@@ -1,0 +1,146 @@
+/* Text that does nothing on any host, and hosts that no text is for. */
+#include "checks.h"
+#include "host_pattern.h"
+
+struct fate {
+    const Assignment *beaten_by; /* on some host */
+    bool wins;
+};
+
+struct liveness {
+    struct fate *fates;   /* for each of the document's assignments */
+    bool *matched;        /* for each section */
+    GHashTable *doubtful; /* assignments that may win on fewer hosts than the samples show */
+    bool has_headers;
+    bool has_broken_header;
+    GArray *unmatched_groups;
+};
+
+/* Samples do not cover what two wildcards have in common, as "gpu*" and "!*-ib" do. */
+static bool spares_unsampled_hosts(const struct section *section)
+{
+    bool excludes;
+    for (struct span rest = section->patterns, pattern;
+         header_next_pattern(&rest, &pattern, &excludes);) {
+        if (excludes && (span_find(pattern, '*') || span_find(pattern, '?')))
+            return true;
+    }
+    return false;
+}
+
+struct liveness *liveness_new(const Lint *lint)
+{
+    const Document *document = lint->document;
+    struct liveness *liveness = g_new0(struct liveness, 1);
+    liveness->fates = g_new0(struct fate, document->assignments->len);
+    liveness->matched = g_new0(bool, document->sections->len);
+    liveness->unmatched_groups = index_list_new();
+    liveness->doubtful = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < document->sections->len; i++) {
+        const struct section *section = document_section(document, i);
+        liveness->has_headers = liveness->has_headers || section->line;
+        liveness->has_broken_header = liveness->has_broken_header || section->broken;
+        if (lint->samples && spares_unsampled_hosts(section)) {
+            for (guint j = section->first; j < section->end; j++)
+                g_hash_table_add(liveness->doubtful, document->assignments->pdata[j]);
+        }
+    }
+    return liveness;
+}
+
+/* The later assignment that takes all of this one's effect, or NULL. */
+static const Assignment *find_victor(const Assignment *assignment, const GroupView *view,
+                                     GHashTable *latest)
+{
+    const Assignment *victor = g_hash_table_lookup(latest, assignment->key);
+    if (victor)
+        return victor;
+    for (unsigned i = 0; i < assignment->setting_count; i++) {
+        const char *key = assignment->settings[i].public.key;
+        const struct setting *winner = settings_find(view->settings, key);
+        if (winner == &assignment->settings[i])
+            return NULL;
+        victor = winner ? winner->assignment : g_hash_table_lookup(latest, key);
+    }
+    return victor;
+}
+
+void liveness_see(struct liveness *liveness, Lint *lint, const GroupView *view, guint group)
+{
+    g_autoptr(GHashTable) latest = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = view->sections->len; i-- > 0;) {
+        const struct section *section =
+            document_section(lint->document, index_at(view->sections, i));
+        liveness->matched[index_at(view->sections, i)] = true;
+        for (guint j = section->end; j-- > section->first;) {
+            Assignment *assignment = lint->document->assignments->pdata[j];
+            struct fate *fate = &liveness->fates[j];
+            const Assignment *victor = fate->wins ? NULL : find_victor(assignment, view, latest);
+            *fate =
+                (struct fate){victor, !victor || g_hash_table_contains(liveness->doubtful, victor)};
+            if (!g_hash_table_contains(latest, assignment->key))
+                g_hash_table_insert(latest, assignment->key, assignment);
+        }
+    }
+    /* The lines before the first header are section 0. */
+    if (view->sections->len <= 1)
+        g_array_append_val(liveness->unmatched_groups, group);
+}
+
+static void check_assignments(const struct liveness *liveness, Lint *lint,
+                              const struct section *section)
+{
+    g_autoptr(GHashTable) later = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = section->end; i-- > section->first;) {
+        Assignment *assignment = lint->document->assignments->pdata[i];
+        const Assignment *twin = g_hash_table_lookup(later, assignment->key);
+        const struct fate *fate = &liveness->fates[i];
+        g_hash_table_insert(later, assignment->key, assignment);
+
+        if (twin) {
+            struct finding *finding =
+                findings_add(&lint->findings, "duplicate-key", at_key(twin),
+                             "'%s' is set twice in this section, and only this one counts",
+                             EXCERPT_STR(twin->key));
+            finding->other_line = assignment->line;
+        } else if (fate->beaten_by && !fate->wins) {
+            struct finding *finding =
+                findings_add(&lint->findings, "dead-assignment", at_key(assignment),
+                             "this line never takes effect%s: a later one always wins",
+                             lint->samples ? "" : " on the listed hosts");
+            finding_hint(finding,
+                         "the last match wins, unlike in ssh_config; put general sections first");
+            finding->other_line = fate->beaten_by->line;
+        }
+    }
+}
+
+static void check_sections(const struct liveness *liveness, Lint *lint)
+{
+    for (guint i = 0; i < lint->document->sections->len; i++) {
+        const struct section *section = document_section(lint->document, i);
+        check_assignments(liveness, lint, section);
+        if (!lint->samples && section->line && !section->broken && !liveness->matched[i])
+            findings_add(&lint->findings, "unmatched-section",
+                         at_span(section->line, section->line_start, section->patterns),
+                         "this section matches none of the listed hosts");
+    }
+}
+
+void liveness_finish(struct liveness *liveness, Lint *lint)
+{
+    check_sections(liveness, lint);
+    if (!lint->samples && liveness->has_headers && !liveness->has_broken_header &&
+        liveness->unmatched_groups->len)
+        findings_add(&lint->findings, "unmatched-host", AT_FILE,
+                     "no section matches these listed hosts")
+            ->groups = g_array_ref(liveness->unmatched_groups);
+    if (lint->document->assignments->len == 0 && !lint->document->diagnostics->seen)
+        findings_add(&lint->findings, "empty-file", AT_FILE, "the file is empty: it sets nothing");
+
+    g_hash_table_unref(liveness->doubtful);
+    g_array_unref(liveness->unmatched_groups);
+    g_free(liveness->matched);
+    g_free(liveness->fates);
+    g_free(liveness);
+}

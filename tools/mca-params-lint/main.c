@@ -1,0 +1,237 @@
+#include "cli.h"
+#include "fix.h"
+#include "report.h"
+#include "target.h"
+
+#include <getopt.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char help[] =
+    "Usage: mca-params-lint [OPTION]... FILE...\n"
+    "Find the mistakes in mca-params.ini files. FILE may be - for standard input.\n"
+    "\n"
+    "  --hosts LIST       the cluster's hosts, as in 'node[001-512],gpu[1-8]'\n"
+    "  --hostfile FILE    the same, from an Open MPI hostfile or a plain list\n"
+    "  --interfaces FILE  the 'host: name' lines of 'clush -a ls /sys/class/net'\n"
+    "  --ompi-info PATH   the target's ompi_info (default: the one on PATH)\n"
+    "  --registry FILE    saved output of 'ompi_info --all --parsable' instead\n"
+    "  --format FORMAT    text (default), gcc or json\n"
+    "  --color[=WHEN]     auto (default), always or never\n"
+    "  --ignore RULE,...  do not report these rules\n"
+    "  --fix              make the corrections that cannot change the meaning\n"
+    "  --list-rules       list the rules\n"
+    "  --explain RULE     explain one rule\n"
+    "  --help, --version\n"
+    "\n"
+    "Exit status: 0 for no findings or only notes, 1 for a warning or an error,\n"
+    "2 if it could not run.\n";
+
+static const struct option long_options[] = {
+    {"hosts", required_argument, NULL, 'H'},
+    {"hostfile", required_argument, NULL, 'F'},
+    {"interfaces", required_argument, NULL, 'I'},
+    {"ompi-info", required_argument, NULL, 'O'},
+    {"registry", required_argument, NULL, 'R'},
+    {"format", required_argument, NULL, 'f'},
+    {"color", optional_argument, NULL, 'c'},
+    {"ignore", required_argument, NULL, 'i'},
+    {"fix", no_argument, NULL, 'x'},
+    {"list-rules", no_argument, NULL, 'l'},
+    {"explain", required_argument, NULL, 'e'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},
+    {NULL, 0, NULL, 0},
+};
+
+static const char *const formats[] = {"text", "gcc", "json", NULL};
+static const char *const color_modes[] = {"never", "always", "auto", NULL};
+enum {
+    COLOR_NEVER,
+    COLOR_ALWAYS,
+    COLOR_AUTO
+};
+
+struct options {
+    struct target target;
+    const char *ompi_info;
+    const char *registry;
+    const char *interfaces;
+    enum report_format format;
+    int color;
+    bool fix;
+};
+
+static const struct rule *rule_or_die(const char *name)
+{
+    const struct rule *rule = rule_find(name);
+    if (!rule)
+        die("there is no rule '%s'; try --list-rules", name);
+    return rule;
+}
+
+static void list_rules(void)
+{
+    for (const struct rule *rule = rules; rule->name; rule++)
+        printf("%-25s %-8s %s\n", rule->name, severity_name(rule->severity), rule->summary);
+}
+
+static void explain(const struct rule *rule)
+{
+    enum {
+        WIDTH = 78
+    };
+    g_autofree char *text = rule_explain(rule);
+    printf("%s (%s): %s\n", rule->name, severity_name(rule->severity), rule->summary);
+    size_t column = WIDTH;
+    for (struct span rest = span_of(text); !span_is_empty(rest);) {
+        struct span word = span_take_word(&rest);
+        bool wraps = column + 1 + span_length(word) > WIDTH;
+        column = (wraps ? 0 : column + 1) + span_length(word);
+        printf("%c%.*s", wraps ? '\n' : ' ', (int)span_length(word), word.start);
+    }
+    putchar('\n');
+}
+
+static void ignore_rules(struct target *target, const char *list)
+{
+    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    for (char **name = names; *name; name++)
+        g_hash_table_add(target->ignored, (void *)rule_or_die(g_strstrip(*name)));
+}
+
+/* "--color never" is what people type, though getopt_long() wants "--color=never". */
+static int read_color(char **argv)
+{
+    if (!optarg && argv[optind] && g_strv_contains(color_modes, argv[optind]))
+        optarg = argv[optind++];
+    return optarg ? choose("--color", optarg, color_modes) : COLOR_ALWAYS;
+}
+
+/* Returns false for an option that has done all there is to do. */
+static bool read_option(struct options *options, int code, char **argv)
+{
+    switch (code) {
+    case 'H':
+        host_option_list(&options->target.hosts, optarg);
+        return true;
+    case 'F':
+        host_option_file(&options->target.hosts, optarg);
+        return true;
+    case 'I':
+        options->interfaces = optarg;
+        return true;
+    case 'O':
+        options->ompi_info = optarg;
+        return true;
+    case 'R':
+        options->registry = optarg;
+        return true;
+    case 'f':
+        options->format = (enum report_format)choose("--format", optarg, formats);
+        return true;
+    case 'c':
+        options->color = read_color(argv);
+        return true;
+    case 'i':
+        ignore_rules(&options->target, optarg);
+        return true;
+    case 'x':
+        options->fix = true;
+        return true;
+    case 'l':
+        list_rules();
+        return false;
+    case 'e':
+        explain(rule_or_die(optarg));
+        return false;
+    case 'h':
+        fputs(help, stdout);
+        return false;
+    case 'V':
+        puts("mca-params-lint " MCA_PARAMS_VERSION);
+        return false;
+    default:
+        die_for_option(code, argv);
+    }
+}
+
+static bool wants_color(int mode)
+{
+    const char *no_color = getenv("NO_COLOR");
+    if (mode != COLOR_AUTO)
+        return mode == COLOR_ALWAYS;
+    return isatty(STDOUT_FILENO) && !(no_color && *no_color) &&
+           g_strcmp0(getenv("TERM"), "dumb") != 0;
+}
+
+static bool fix_file(const struct target *target, TextFile **file)
+{
+    g_autoptr(GError) error = NULL;
+    unsigned count;
+    g_autoptr(TextFile) fixed = fix_text(target, *file, &count);
+    if (!fixed)
+        return true;
+    if (!replace_file(fixed, &error)) {
+        complain("%s", error->message);
+        return false;
+    }
+    complain("%s: made %u correction%s", fixed->name, count, count == 1 ? "" : "s");
+    mca_params_file_free(*file);
+    *file = g_steal_pointer(&fixed);
+    return true;
+}
+
+static int lint_file(const struct options *options, struct report *report, const char *path)
+{
+    g_autoptr(TextFile) file = text_file_load_stream(path);
+    if (file->failure || (options->fix && !S_ISREG(file->mode))) {
+        complain("%s: %s", file->name,
+                 file->failure ? file->failure : "--fix needs a regular file");
+        return EXIT_TROUBLE;
+    }
+    if (options->fix && !fix_file(&options->target, &file))
+        return EXIT_TROUBLE;
+    g_autoptr(Lint) lint = lint_run(&options->target, file);
+    return report_findings(report, lint) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static int lint_files(struct options *options, char **paths)
+{
+    struct target *target = &options->target;
+    if (!*paths)
+        die("no file to check; try --help");
+    if (options->registry && options->ompi_info)
+        die("give --registry or --ompi-info, not both");
+    target->registry = load_registry(options->registry, options->ompi_info);
+    target->interfaces = options->interfaces ? load_interfaces(options->interfaces) : NULL;
+    if (!target->hosts && target->interfaces)
+        target->hosts = target->interfaces->hosts;
+
+    struct report report = {options->format, wants_color(options->color), 0};
+    int worst = EXIT_SUCCESS;
+    report_begin(&report);
+    for (; *paths; paths++) {
+        int status = lint_file(options, &report, *paths);
+        worst = MAX(worst, status);
+    }
+    report_end(&report);
+    return worst;
+}
+
+int main(int argc, char **argv)
+{
+    /* Static, since it lives until the process ends. */
+    static struct options options = {.color = COLOR_AUTO};
+    g_set_prgname("mca-params-lint");
+    /* Past a file size limit, --fix must get an error and clean up, not be killed. */
+    signal(SIGXFSZ, SIG_IGN);
+    options.target.ignored = g_hash_table_new(NULL, NULL);
+    for (int code; (code = getopt_long(argc, argv, ":h", long_options, NULL)) != -1;) {
+        if (!read_option(&options, code, argv))
+            return finish_output(EXIT_SUCCESS);
+    }
+    return finish_output(lint_files(&options, argv + optind));
+}

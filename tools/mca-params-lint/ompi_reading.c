@@ -1,0 +1,178 @@
+#include "ompi_reading.h"
+
+#include "catalog.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+struct integer_reading read_integer(const char *text)
+{
+    struct integer_reading reading = {0};
+    const char *digits = text + strspn(text, " \t");
+    reading.is_negative = *digits == '-';
+    digits += is_one_of(*digits, "+-");
+
+    char *end;
+    errno = 0;
+    guint64 size = g_ascii_isdigit(*digits) ? strtoull(digits, &end, 0) : 0;
+    reading.has_digits = g_ascii_isdigit(*digits);
+    reading.overflows = errno == ERANGE;
+    reading.ignored = reading.has_digits ? end : text;
+    reading.is_octal = reading.has_digits && *digits == '0' && g_ascii_isdigit(digits[1]) &&
+                       size != strtoull(digits, NULL, 10);
+
+    static const char suffixes[] = "KMG";
+    char suffix = g_ascii_toupper(*reading.ignored);
+    if (reading.has_digits && is_one_of(suffix, suffixes)) {
+        int shift = 10 * (int)(strchr(suffixes, suffix) - suffixes + 1);
+        reading.overflows = reading.overflows || size > G_MAXUINT64 >> shift;
+        size <<= shift;
+        reading.ignored++;
+    }
+    reading.overflows = reading.overflows || (reading.is_negative && size > 1ULL << 63);
+    reading.bits = reading.is_negative ? 0 - size : size;
+    return reading;
+}
+
+static const struct choice *choice_at(const struct parameter *parameter, guint index)
+{
+    return parameter->choices && index < parameter->choices->len
+               ? &g_array_index(parameter->choices, struct choice, index)
+               : NULL;
+}
+
+static const struct choice *choice_named(const struct parameter *parameter, const char *name)
+{
+    const struct choice *choice;
+    for (guint i = 0; (choice = choice_at(parameter, i)); i++) {
+        if (g_ascii_strcasecmp(choice->name, name) == 0)
+            break;
+    }
+    return choice;
+}
+
+static bool is_bool(const struct parameter *parameter)
+{
+    return strcmp(parameter->type, "bool") == 0;
+}
+
+bool is_switch(const struct parameter *parameter)
+{
+    return is_bool(parameter) ||
+           (choice_named(parameter, "true") && choice_named(parameter, "auto"));
+}
+
+bool has_choices(const struct parameter *parameter)
+{
+    return is_bool(parameter) || parameter->choices;
+}
+
+static bool read_whole_number(const char *text, int base, long long *number)
+{
+    char *end;
+    *number = strtoll(text, &end, base);
+    return *text && !*end;
+}
+
+static bool read_switch(const struct parameter *parameter, const char *text, long long *number)
+{
+    static const char *const yes[] = {"true", "t", "yes", "y", "enabled", NULL};
+    static const char *const no[] = {"false", "f", "no", "n", "disabled", NULL};
+    if (read_whole_number(text, 10, number)) {
+        *number = is_bool(parameter) ? *number != 0 : CLAMP(*number, -1, 1);
+        return true;
+    }
+    /* Only the switch with three positions ignores letter case. */
+    g_autofree char *word = is_bool(parameter) ? g_strdup(text) : g_ascii_strdown(text, -1);
+    bool is_auto = !is_bool(parameter) && strcmp(word, "auto") == 0;
+    *number = is_auto ? -1 : g_strv_contains(yes, word);
+    return *number || g_strv_contains(no, word);
+}
+
+/* The output does not mark flags, but only they have nothing but single bits. */
+static long long all_flags(const struct parameter *parameter)
+{
+    long long all = 0;
+    const struct choice *choice;
+    for (guint i = 0; (choice = choice_at(parameter, i)); i++) {
+        if (choice->number <= 0 || (choice->number & (choice->number - 1)))
+            return 0;
+        all |= choice->number;
+    }
+    return all;
+}
+
+static bool read_flags(const struct parameter *parameter, const char *text, long long *number)
+{
+    g_auto(GStrv) words = g_strsplit(text, ",", -1);
+    *number = 0;
+    for (char **word = words; *word; word++) {
+        const struct choice *choice = choice_named(parameter, *word);
+        long long bits = choice ? choice->number : 0;
+        if (!choice && **word &&
+            (!read_whole_number(*word, 0, &bits) || (bits & ~all_flags(parameter))))
+            return false;
+        *number |= bits;
+    }
+    return true;
+}
+
+bool read_choice(const struct parameter *parameter, const char *text, long long *number)
+{
+    if (is_switch(parameter))
+        return read_switch(parameter, text, number);
+    if (all_flags(parameter))
+        return read_flags(parameter, text, number);
+
+    /* A verbosity takes any number, and its names in lower case only. */
+    bool is_verbosity = choice_named(parameter, "component") && choice_named(parameter, "max");
+    const struct choice *choice = choice_named(parameter, text);
+    if (choice) {
+        *number = choice->number;
+        return !is_verbosity || strcmp(choice->name, text) == 0;
+    }
+    if (!read_whole_number(text, is_verbosity ? 10 : 0, number))
+        return false;
+    for (guint i = 0; (choice = choice_at(parameter, i)); i++) {
+        if (choice->number == *number)
+            return true;
+    }
+    return is_verbosity;
+}
+
+bool selection_allows(const char *selection, const char *component)
+{
+    if (!selection || !*selection)
+        return true;
+    bool excludes = *selection == '^';
+    struct span rest = span_of(selection + strspn(selection, "^"));
+    for (struct span name; span_split(&rest, ',', &name);) {
+        /* A stray '^' has a finding of its own, and should cause no others. */
+        span_skip_nocase(&name, "^");
+        if (span_equals(name, component))
+            return !excludes;
+    }
+    return excludes;
+}
+
+static int compare_words(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+char *normalise_value(const char *key, const struct parameter *parameter, const char *text)
+{
+    long long number;
+    if (catalog_has_framework(key)) {
+        g_auto(GStrv) names = g_strsplit(text + strspn(text, "^"), ",", -1);
+        qsort(names, g_strv_length(names), sizeof *names, compare_words);
+        g_autofree char *sorted = g_strjoinv(",", names);
+        return g_strconcat(*text == '^' ? "^" : "", sorted, NULL);
+    }
+    if (parameter && has_choices(parameter) && read_choice(parameter, text, &number))
+        return g_strdup_printf("%lld", number);
+    struct integer_reading reading = read_integer(text);
+    if (reading.has_digits && !(parameter && strcmp(parameter->type, "string") == 0))
+        return g_strdup_printf("%lld", (long long)reading.bits);
+    return g_strdup(text);
+}

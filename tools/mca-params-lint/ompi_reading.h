@@ -1,0 +1,28 @@
+/* How Open MPI reads a parameter's text. */
+#pragma once
+
+#include "registry.h"
+
+struct integer_reading {
+    guint64 bits; /* what Open MPI ends up with, before it cuts that to the type */
+    bool has_digits;
+    bool is_negative;
+    bool overflows;
+    bool is_octal;       /* and so not what the digits say */
+    const char *ignored; /* the text that Open MPI drops */
+};
+
+struct integer_reading read_integer(const char *text);
+
+/* False if Open MPI refuses the text. For booleans and parameters with choices. */
+bool read_choice(const struct parameter *parameter, const char *text, long long *number);
+bool has_choices(const struct parameter *parameter);
+/* Booleans, and the choice of false, true and auto. */
+bool is_switch(const struct parameter *parameter);
+
+/* Whether a list of components, such as "tcp,self" or "^ofi", lets this one in. NULL lets all in.
+ */
+bool selection_allows(const char *selection, const char *component);
+
+/* A text that is equal for two values when Open MPI reads them alike. The parameter may be NULL. */
+char *normalise_value(const char *key, const struct parameter *parameter, const char *text);

@@ -1,0 +1,131 @@
+/* Findings as a person reads them. */
+#include "report.h"
+
+/* Of a long line, this much shows before and after the caret. */
+enum {
+    CONTEXT_BYTES = 100,
+    HOSTS_BYTES = 200
+};
+
+#define BOLD "\033[1m"
+#define GREEN "\033[1;32m"
+#define PLAIN "\033[0m"
+
+static void paint(GString *out, bool color, const char *code)
+{
+    if (color)
+        g_string_append(out, code);
+}
+
+void report_heading(GString *out, const Lint *lint, const struct finding *finding, bool color)
+{
+    static const char *const colors[] = {"\033[1;36m", "\033[1;35m", "\033[1;31m"};
+    paint(out, color, BOLD);
+    printable_append(out, span_of(lint->file->name));
+    g_string_append_printf(out, ":%u:%u: ", MAX(finding->at.line, 1),
+                           MAX(finding->at.place.column, 1));
+    paint(out, color, colors[finding->rule->severity]);
+    g_string_append_printf(out, "%s:", severity_name(finding->rule->severity));
+    paint(out, color, PLAIN);
+    g_string_append_printf(out, " %s", finding->message);
+}
+
+void report_hosts(GString *out, Lint *lint, const GArray *groups)
+{
+    const char *hosts = lint_hosts(lint, groups);
+    size_t length = strnlen(hosts, HOSTS_BYTES);
+    g_string_append_len(out, hosts, (gssize)length);
+    if (hosts[length])
+        g_string_append(out, "...");
+}
+
+/* Returns the columns that the text takes. A tab takes one, so that the caret stays in step. */
+static size_t append_source(GString *out, struct span text)
+{
+    size_t from = out->len;
+    size_t columns = 0;
+    printable_append(out, text);
+    for (char *p = out->str + from; *p; p = g_utf8_next_char(p)) {
+        if (*p == '\t')
+            *p = ' ';
+        gunichar c = g_utf8_get_char(p);
+        columns += g_unichar_iszerowidth(c) ? 0 : 1 + (size_t)g_unichar_iswide(c);
+    }
+    return columns;
+}
+
+static size_t append_start_of(GString *out, struct span text)
+{
+    if (span_length(text) <= CONTEXT_BYTES)
+        return append_source(out, text);
+    return append_source(out, (struct span){text.start, text.start + CONTEXT_BYTES}) +
+           append_source(out, span_of("..."));
+}
+
+static void append_caret_lines(GString *out, const Lint *lint, const struct finding *finding,
+                               int width, bool color)
+{
+    struct span line = lint_line(lint, finding->at.line);
+    struct span marked = lint_text(lint, finding->at);
+    struct span before = {line.start, marked.start};
+
+    g_string_append_printf(out, "%*u | ", width, finding->at.line);
+    size_t indent = 0;
+    if (span_length(before) > CONTEXT_BYTES) {
+        before.start = before.end - CONTEXT_BYTES;
+        indent = append_source(out, span_of("..."));
+    }
+    indent += append_source(out, before);
+    size_t columns = append_start_of(out, marked);
+    append_start_of(out, (struct span){MIN(marked.end, line.end), line.end});
+
+    g_string_append_printf(out, "\n%*s | %*s", width, "", (int)indent, "");
+    paint(out, color, GREEN);
+    for (size_t i = 0; i < MAX(columns, 1); i++)
+        g_string_append_c(out, i ? '~' : '^');
+    if (finding->hint)
+        g_string_append_printf(out, " %s", finding->hint);
+    paint(out, color, PLAIN);
+    g_string_append_c(out, '\n');
+}
+
+static void append_other_line(GString *out, const Lint *lint, const struct finding *finding,
+                              int width)
+{
+    if (finding->other_file) {
+        g_string_append_printf(out, "%*s = ", width, "");
+        printable_append(out, span_of(finding->other_file));
+        g_string_append_printf(out, ":%u: ", finding->other_line);
+        append_start_of(out, span_of(finding->other_text));
+    } else {
+        g_string_append_printf(out, "%*u | ", width, finding->other_line);
+        append_start_of(out, lint_line(lint, finding->other_line));
+    }
+    g_string_append_c(out, '\n');
+}
+
+static void append_hosts_line(GString *out, Lint *lint, int width, const char *label,
+                              const GArray *groups)
+{
+    if (!groups)
+        return;
+    g_string_append_printf(out, "%*s = %s ", width, "", label);
+    report_hosts(out, lint, groups);
+    g_string_append_c(out, '\n');
+}
+
+void report_with_source(GString *out, Lint *lint, const struct finding *finding, bool color)
+{
+    int width = MAX(5, g_snprintf(NULL, 0, "%u", MAX(finding->at.line, finding->other_line)));
+    report_heading(out, lint, finding, color);
+    g_string_append_printf(out, " [%s]\n", finding->rule->name);
+
+    if (!span_is_empty(lint_line(lint, finding->at.line)))
+        append_caret_lines(out, lint, finding, width, color);
+    else if (finding->hint)
+        g_string_append_printf(out, "%*s = %s\n", width, "", finding->hint);
+    if (finding->other_line)
+        append_other_line(out, lint, finding, width);
+    append_hosts_line(out, lint, width, "on", finding->groups);
+    append_hosts_line(out, lint, width, "the other hosts:", finding->other_groups);
+}
