@@ -45,6 +45,7 @@ install_headers('include/mca-params/mca-params.h', subdir: 'mca-params')
 subdir('src')
 subdir('tools/common')
 subdir('tools/mca-params-lint')
+subdir('tools/mca-params')
 
 summary({'Open MPI': ompi_info.full_path(), 'plug-in': plugindir,
          'INI file': ompi_paths['sysconfdir'] / 'mca-params.ini'})

@@ -84,7 +84,8 @@ static bool expand_link_value(Assignment *assignment, const struct link_key *lin
 
 Assignment *assignment_new(const struct assignment_text *text, Diagnostics *diagnostics)
 {
-    char *key = param_key_parse(text->key, diagnostics);
+    char *key = text->is_variable ? param_key_for_variable(text->key, diagnostics)
+                                  : param_key_parse(text->key, diagnostics);
     if (!key)
         return NULL;
     g_autoptr(Assignment) assignment = g_new(Assignment, 1);

@@ -33,7 +33,8 @@ struct assignment {
 struct assignment_text {
     struct span key;
     struct span value;
-    bool quoted; /* the value is taken as it stands */
+    bool quoted;      /* the value is taken as it stands */
+    bool is_variable; /* the key is a variable's name, without "env." */
 };
 
 /*

@@ -105,7 +105,7 @@ struct assignment *ini_parse_assignment(const struct ini_line *line, Diagnostics
     }
 
     struct span code = ini_strip_comment(line->text);
-    struct assignment_text text;
+    struct assignment_text text = {0};
     const char *equals = NULL;
     if (split_at_equals(code, &text.key, &equals))
         code.end =

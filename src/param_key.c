@@ -41,14 +41,14 @@ bool link_key_parse(const char *key, struct link_key *link)
     return false;
 }
 
-static char *parse_env_key(struct span key, struct span name, Diagnostics *diagnostics)
+char *param_key_for_variable(struct span name, Diagnostics *diagnostics)
 {
     bool valid = !span_is_empty(name) && !g_ascii_isdigit(*name.start);
     for (const char *p = name.start; p < name.end; p++)
         valid = valid && (g_ascii_isalnum(*p) || *p == '_');
     if (valid)
         return g_strdup_printf(ENV_KEY_PREFIX "%.*s", (int)span_length(name), name.start);
-    diagnostics_add(diagnostics, "syntax", key, "'%s' is no name for an environment variable",
+    diagnostics_add(diagnostics, "syntax", name, "'%s' is no name for an environment variable",
                     EXCERPT(name));
     diagnostics_hint(diagnostics, "use letters, digits and '_', and no leading digit");
     return NULL;
@@ -78,7 +78,7 @@ char *param_key_parse(struct span text, Diagnostics *diagnostics)
     struct span name = text;
     span_skip_nocase(&name, MCA_ENV_PREFIX);
     if (span_skip_nocase(&name, ENV_KEY_PREFIX))
-        return parse_env_key(text, name, diagnostics);
+        return param_key_for_variable(name, diagnostics);
     if (span_is_empty(name)) {
         diagnostics_add(diagnostics, "syntax", text, "no parameter name before '='");
         return NULL;

@@ -8,6 +8,8 @@
 
 /* Returns the canonical key, or NULL after reporting why the text is none. */
 char *param_key_parse(struct span text, Diagnostics *diagnostics);
+/* The same for the name of an environment variable. */
+char *param_key_for_variable(struct span name, Diagnostics *diagnostics);
 
 /* NAME for "env.NAME", else NULL. */
 const char *param_key_env_name(const char *key);

@@ -25,7 +25,7 @@ static Assignment *parse_rival_list(const struct rival *rival)
 
     /* Open MPI's reader leaves a comment or a CR in the value, and ignores it after a number. */
     g_autofree char *value = g_strchomp(g_strdup(setting->value));
-    struct assignment_text text = {span_of(setting->key), {0}, true};
+    struct assignment_text text = {.key = span_of(setting->key), .quoted = true};
     ini_split_value(span_of(value), &text.value, &(bool){0});
     g_autoptr(Diagnostics) diagnostics = diagnostics_new(1);
     g_autoptr(Assignment) list = assignment_new(&text, diagnostics);

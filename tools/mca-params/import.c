@@ -1,0 +1,165 @@
+/* Per-host flat files become one INI: a section for each set of hosts that share lines. */
+#include "cli.h"
+#include "cluster.h"
+#include "display.h"
+#include "host_fold.h"
+#include "import_profile.h"
+#include "import_scan.h"
+#include "ompi/too_early.h"
+#include "verbs.h"
+
+struct import {
+    HostSet *hosts;
+    GPtrArray *profiles; /* one for each different file */
+    GArray *profile_of_host;
+};
+
+static void read_profiles(struct import *import, const GPtrArray *paths)
+{
+    g_autoptr(GHashTable) by_content =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    for (guint host = 0; host < paths->len; host++) {
+        g_autoptr(TextFile) file = mca_params_file_load(paths->pdata[host]);
+        g_autoptr(GBytes) content = g_bytes_new_static(file->bytes, file->size);
+        guint number =
+            file->failure ? 0 : GPOINTER_TO_UINT(g_hash_table_lookup(by_content, content));
+        if (!number) {
+            g_ptr_array_add(import->profiles, profile_read(g_steal_pointer(&file)));
+            number = import->profiles->len;
+            g_hash_table_insert(by_content, g_steal_pointer(&content), GUINT_TO_POINTER(number));
+        }
+        g_array_append_val(((struct profile *)import->profiles->pdata[number - 1])->hosts, host);
+        g_array_append_vals(import->profile_of_host, &(guint){number - 1}, 1);
+    }
+}
+
+/* Here a block is one line, and its "hosts" are the profiles that have it. */
+static void find_lines(struct blocks *lines, const struct import *import)
+{
+    g_autoptr(GArray) owner = g_array_set_size(index_list_new(), 1);
+    for (guint i = 0; i < import->profiles->len; i++) {
+        g_autoptr(GPtrArray) own = profile_lines(import->profiles->pdata[i]);
+        g_array_index(owner, guint, 0) = i;
+        for (guint j = 0; j < own->len; j++)
+            blocks_add(lines, ((GString *)own->pdata[j])->str, owner, NULL);
+    }
+}
+
+static void write_section(GString *ini, const struct import *import, const GArray *profiles,
+                          const char *body)
+{
+    g_autoptr(GArray) hosts = index_list_new();
+    for (guint i = 0; i < profiles->len; i++)
+        index_list_extend(
+            hosts, ((struct profile *)import->profiles->pdata[index_at(profiles, i)])->hosts);
+
+    /* Hosts that fold badly are spread over several headers, each within the limit of a line. */
+    g_autoptr(GArray) part = index_list_new();
+    for (guint done = 0, size = hosts->len; done < hosts->len;) {
+        size = MIN(size, hosts->len - done);
+        g_array_append_vals(g_array_set_size(part, 0), &g_array_index(hosts, guint, done), size);
+        g_autofree char *header = host_fold(import->hosts, part);
+        if (strlen(header) + 2 > LINE_BYTES_MAX) {
+            size /= 2;
+            continue;
+        }
+        g_string_append_printf(ini, "%s[%s]\n%s", ini->len ? "\n" : "", header, body);
+        done += size;
+    }
+}
+
+static GString *write_ini(const struct import *import)
+{
+    struct blocks lines;
+    blocks_init(&lines);
+    find_lines(&lines, import);
+
+    GString *ini = g_string_new(NULL);
+    g_autoptr(GHashTable) bodies = index_list_table_new(NULL);
+    g_autoptr(GPtrArray) sections = g_ptr_array_new();
+    for (guint i = 0; i < lines.all->len; i++) {
+        const struct block *line = lines.all->pdata[i];
+        GString *body = line->hosts->len == import->profiles->len
+                            ? ini
+                            : g_hash_table_lookup(bodies, line->hosts);
+        if (!body) {
+            body = g_string_new(NULL);
+            g_hash_table_insert(bodies, g_array_ref(line->hosts), body);
+            g_ptr_array_add(sections, line->hosts);
+        }
+        g_string_append_c(g_string_append(body, line->text), '\n');
+    }
+    for (guint i = 0; i < sections->len; i++) {
+        g_autofree char *body =
+            g_string_free(g_hash_table_lookup(bodies, sections->pdata[i]), FALSE);
+        write_section(ini, import, sections->pdata[i], body);
+    }
+    blocks_clear(&lines);
+    return ini;
+}
+
+/* Both are sorted by key. Returns NULL if they are equal. */
+static const char *first_difference(const GPtrArray *a, const GPtrArray *b)
+{
+    for (guint i = 0; i < MAX(a->len, b->len); i++) {
+        if (i >= MIN(a->len, b->len))
+            return ((struct mca_params_setting *)(i < a->len ? a : b)->pdata[i])->key;
+        const struct mca_params_setting *left = a->pdata[i];
+        const struct mca_params_setting *right = b->pdata[i];
+        int order = strcmp(left->key, right->key);
+        if (order != 0 || strcmp(left->value, right->value) != 0)
+            return order < 0 ? left->key : right->key;
+    }
+    return NULL;
+}
+
+static void verify(const struct import *import, const GString *ini)
+{
+    g_autoptr(TextFile) file = mca_params_file_from_text("the new file", ini->str, ini->len);
+    g_autoptr(Document) document = document_new(1);
+    document_append(document, file);
+    if (document->diagnostics->seen)
+        die("%s", diagnostic_to_string(mca_params_diagnostics_get(document->diagnostics, 0)));
+
+    g_autoptr(Cluster) cluster = cluster_new(document, import->hosts, import->profile_of_host);
+    for (guint i = 0; i < cluster->groups->len; i++) {
+        const struct host_group *group = cluster->groups->pdata[i];
+        const struct profile *profile = import->profiles->pdata[group->tag];
+        g_auto(GroupView) view = cluster_view(cluster, group);
+        const char *key = first_difference(view.settings, profile->settings);
+        if (key)
+            die("%s would not get its own %s: is its name there both with and without a domain?",
+                (char *)import->hosts->names->pdata[index_at(group->hosts, 0)], key);
+    }
+}
+
+static void warn_of_too_early(const struct import *import)
+{
+    for (const struct too_early *early = too_early_parameters; early->key; early++) {
+        guint i = 0;
+        while (i < import->profiles->len &&
+               !settings_find(((struct profile *)import->profiles->pdata[i])->settings, early->key))
+            i++;
+        if (i < import->profiles->len)
+            complain("keep %s in the flat files too: Open MPI may read it before the plug-in loads",
+                     early->key);
+    }
+}
+
+int verb_import(const struct options *options)
+{
+    if (options->operand_count != 1)
+        die("import takes one DIR");
+    g_autoptr(HostSet) hosts = host_set_new();
+    g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func(profile_free);
+    g_autoptr(GArray) profile_of_host = index_list_new();
+    struct import import = {hosts, profiles, profile_of_host};
+
+    g_autoptr(GPtrArray) paths = import_scan(options->operands[0], options->hosts, hosts);
+    read_profiles(&import, paths);
+    g_autoptr(GString) ini = write_ini(&import);
+    verify(&import, ini);
+    warn_of_too_early(&import);
+    fputs(ini->str, stdout);
+    return 0;
+}

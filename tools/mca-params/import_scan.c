@@ -1,0 +1,140 @@
+#include "import_scan.h"
+
+#include "cli.h"
+#include "host_pattern.h"
+#include "ompi/ini_search.h"
+
+#include <sys/stat.h>
+
+static int compare_names(const void *left, const void *right)
+{
+    return strverscmp(*(char *const *)left, *(char *const *)right);
+}
+
+static GPtrArray *list_folder(const char *path)
+{
+    GError *error = NULL;
+    g_autoptr(GDir) folder = g_dir_open(path, 0, &error);
+    if (!folder)
+        die("%s", error->message);
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(folder));)
+        g_ptr_array_add(names, g_strdup(name));
+    g_ptr_array_sort(names, compare_names);
+    return names;
+}
+
+/* The lowest rank in a host's folder is its file. */
+enum rank {
+    RANK_SYSTEM,
+    RANK_USER,
+    RANK_OTHER,
+    RANK_NEVER,
+    RANK_UNRELATED
+};
+
+static enum rank rank_of(const char *path)
+{
+    const char *name = strrchr(path, '/') + 1;
+    if (strcmp(name, SYSTEM_CONF_NAME) == 0)
+        return RANK_SYSTEM;
+    if (strcmp(name, "mca-params.conf") == 0)
+        return RANK_USER;
+    if (strcmp(name, OVERRIDE_CONF_NAME) == 0 || g_str_has_suffix(name, "-mca-params.conf"))
+        return RANK_NEVER;
+    return g_str_has_suffix(name, ".conf") ? RANK_OTHER : RANK_UNRELATED;
+}
+
+static GPtrArray *find_candidates(const char *top)
+{
+    GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(folders, g_strdup(top));
+    for (guint i = 0; i < folders->len; i++) {
+        g_autoptr(GPtrArray) names = list_folder(folders->pdata[i]);
+        for (guint j = 0; j < names->len; j++) {
+            g_autofree char *path = g_build_filename(folders->pdata[i], names->pdata[j], NULL);
+            struct stat status;
+            bool is_folder = lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+            if (is_folder || rank_of(path) != RANK_UNRELATED)
+                g_ptr_array_add(is_folder ? folders : found, g_steal_pointer(&path));
+        }
+    }
+    return found;
+}
+
+static char *file_in_folder(const char *folder)
+{
+    g_autoptr(GPtrArray) candidates = find_candidates(folder);
+    const char *best = NULL;
+    for (guint i = 0; i < candidates->len; i++) {
+        if (rank_of(candidates->pdata[i]) < (best ? rank_of(best) : RANK_NEVER))
+            best = candidates->pdata[i];
+    }
+    if (!best)
+        die("%s holds no parameter file", folder);
+    for (guint i = 0; i < candidates->len; i++) {
+        const char *other = candidates->pdata[i];
+        if (other != best && rank_of(other) == rank_of(best))
+            die("cannot tell which is the parameter file: %s or %s", best, other);
+        if (other != best && rank_of(other) != RANK_OTHER)
+            complain("left out %s: one file for each host is imported", other);
+    }
+    return g_strdup(best);
+}
+
+/* NULL for an entry that is no host's. */
+static char *host_of(const char *name, const char *path, bool *is_folder)
+{
+    /* `clush --rcopy` appends ".HOST" to the name of what it copies. */
+    const char *copied = strstr(name, ".conf.");
+    *is_folder = false;
+    if (copied && g_strstr_len(name, copied - name, "params"))
+        return g_strdup(copied + strlen(".conf."));
+    if (*name != '.' && g_str_has_suffix(name, ".conf"))
+        return g_strndup(name, strlen(name) - strlen(".conf"));
+
+    *is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    struct span host = span_of(name);
+    if (!span_skip_nocase(&host, ".openmpi."))
+        span_skip_nocase(&host, "openmpi.");
+    return *is_folder && *host.start != '.' ? span_dup(host) : NULL;
+}
+
+static void check_host_name(const char *host, const char *path)
+{
+    bool valid = *host && strlen(host) <= HOST_NAME_BYTES_MAX;
+    for (const char *p = host; *p; p++)
+        valid = valid && is_host_character(*p);
+    if (!valid)
+        die("%s: '%s' is no host name", path, host);
+}
+
+GPtrArray *import_scan(const char *folder, const HostSet *chosen, HostSet *hosts)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) names = list_folder(folder);
+    guint index;
+    for (guint i = 0; i < names->len; i++) {
+        bool is_folder;
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        g_autofree char *host = host_of(names->pdata[i], path, &is_folder);
+        if (!host)
+            complain("left out %s: it is not HOST.conf or a host's folder", path);
+        if (!host || (chosen && !host_set_find(chosen, host, &index)))
+            continue;
+        check_host_name(host, path);
+        if (paths->len == HOSTS_MAX)
+            die("%s holds more hosts than the limit of 2,000,000", folder);
+        if ((index = host_set_add(hosts, host)) < paths->len)
+            die("%s and %s are for the same host", (char *)paths->pdata[index], path);
+        g_ptr_array_add(paths, is_folder ? file_in_folder(path) : g_steal_pointer(&path));
+    }
+    for (guint i = 0; chosen && i < chosen->names->len; i++) {
+        if (!host_set_find(hosts, chosen->names->pdata[i], &index))
+            die("%s holds no file for %s", folder, (char *)chosen->names->pdata[i]);
+    }
+    if (paths->len == 0)
+        die("%s holds no HOST.conf and no host's folder", folder);
+    return paths;
+}

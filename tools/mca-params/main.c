@@ -1,0 +1,111 @@
+#include "cli.h"
+#include "verbs.h"
+
+#include <getopt.h>
+
+static const char help[] =
+    "Usage: mca-params show [HOST] [--trace] [--format text|json|conf|env]\n"
+    "       mca-params show --hosts LIST [--format text|json]\n"
+    "       mca-params diff [OLD] NEW --hosts LIST\n"
+    "       mca-params import DIR [--hosts LIST]\n"
+    "       mca-params exec -- COMMAND [ARGUMENT]...\n"
+    "\n"
+    "  show    what a host gets from mca-params.ini, and from which line\n"
+    "  diff    which hosts' settings change between two files, and how\n"
+    "  import  print one INI file made from DIR/HOST.conf or DIR/HOST/...\n"
+    "  exec    run a command with this host's settings in its environment\n"
+    "\n"
+    "  --file FILE      read FILE (default: the files that the plug-in would read)\n"
+    "  --hosts LIST     the hosts, as in 'node[001-512],gpu[1-8]'\n"
+    "  --hostfile FILE  the same, from an Open MPI hostfile or a plain list\n"
+    "  --trace          add the sections that matched and what each value overrode\n"
+    "  --format FORMAT  conf is a flat parameter file, and env is safe to eval\n"
+    "  --help, --version\n"
+    "\n"
+    "Exit status: 0, or 2 for trouble. diff gives 1 if anything changes. exec gives\n"
+    "the command's status, 126 if it cannot be run, or 127 if it is not found.\n";
+
+static const struct option long_options[] = {
+    {"file", required_argument, NULL, 'f'},     {"hosts", required_argument, NULL, 'H'},
+    {"hostfile", required_argument, NULL, 'F'}, {"format", required_argument, NULL, 'o'},
+    {"trace", no_argument, NULL, 't'},          {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},        {NULL, 0, NULL, 0},
+};
+
+static const char *const formats[] = {"text", "json", "conf", "env", NULL};
+
+static const struct verb {
+    const char *name;
+    int (*run)(const struct options *options);
+    const char *option_codes;
+    bool ends_at_operand; /* what follows is the command's own */
+} verbs[] = {
+    {"show", verb_show, "fHFot", false},
+    {"diff", verb_diff, "fHF", false},
+    {"import", verb_import, "HF", false},
+    {"exec", verb_exec, "f", true},
+};
+
+static const struct verb *find_verb(const char *name)
+{
+    if (!name)
+        die("no verb; try --help");
+    for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++) {
+        if (strcmp(name, verbs[i].name) == 0)
+            return &verbs[i];
+    }
+    die("there is no verb '%s'; try --help", name);
+}
+
+/* Returns false after --help or --version. Adds the options that it saw to a string of codes. */
+static bool read_options(struct options *options, GString *seen, int argc, char **argv,
+                         bool ends_at_operand)
+{
+    optind = 0;
+    for (int code; (code = getopt_long(argc, argv, ends_at_operand ? "+:h" : ":h", long_options,
+                                       NULL)) != -1;) {
+        if (code == 'h' || code == 'V') {
+            fputs(code == 'h' ? help : "mca-params " MCA_PARAMS_VERSION "\n", stdout);
+            return false;
+        }
+        g_string_append_c(seen, (char)code);
+        if (code == 'f')
+            g_ptr_array_add(options->files, optarg);
+        else if (code == 'H')
+            host_option_list(&options->hosts, optarg);
+        else if (code == 'F')
+            host_option_file(&options->hosts, optarg);
+        else if (code == 'o')
+            options->format = (enum format)choose("--format", optarg, formats);
+        else if (code == 't')
+            options->trace = true;
+        else
+            die_for_option(code, argv);
+    }
+    options->operands = argv + optind;
+    options->operand_count = argc - optind;
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    /* Static, since it lives until the process ends. */
+    static struct options options;
+    g_set_prgname("mca-params");
+    options.files = g_ptr_array_new();
+    g_autoptr(GString) seen = g_string_new(NULL);
+
+    /* Options may stand before the verb too. */
+    if (!read_options(&options, seen, argc, argv, true))
+        return finish_output(0);
+    const struct verb *verb = find_verb(options.operands[0]);
+    if (!read_options(&options, seen, options.operand_count, options.operands,
+                      verb->ends_at_operand))
+        return finish_output(0);
+
+    for (const struct option *option = long_options; option->name; option++) {
+        if (strchr(seen->str, option->val) && !strchr(verb->option_codes, option->val))
+            die("%s does not take --%s", verb->name, option->name);
+    }
+    return finish_output(verb->run(&options));
+}

@@ -1,0 +1,204 @@
+/* One host's settings, in each format. */
+#include "cli.h"
+#include "display.h"
+#include "history.h"
+#include "host_pattern.h"
+#include "ompi/too_early.h"
+#include "param_key.h"
+#include "sources.h"
+#include "verbs.h"
+
+enum {
+    SOURCE_COLUMN = 44
+};
+
+static void print_with_source(GString *line, const char *file, unsigned number, const char *remark)
+{
+    do
+        g_string_append_c(line, ' ');
+    while (line->len < SOURCE_COLUMN);
+    printable_append(g_string_append(line, "# "), span_of(file));
+    printf("%s:%u%s\n", line->str, number, remark);
+}
+
+static const char *remark_on(const char *key)
+{
+    if (is_too_early(key, OMPI_ANY))
+        return " (not applied by the plug-in)";
+    if (is_too_early(key, OMPI_4))
+        return " (not applied by the plug-in in Open MPI 4.1)";
+    return is_too_early(key, OMPI_5) ? " (not applied by the plug-in in Open MPI 5.0)" : "";
+}
+
+static void print_setting(const char *lead, const struct setting *setting)
+{
+    g_autoptr(GString) line = g_string_new(lead);
+    display_assignment(line, setting->public.key, setting->public.value);
+    print_with_source(line, setting->public.file, setting->public.line,
+                      *lead ? "" : remark_on(setting->public.key));
+}
+
+static void print_losers(const History *history, const char *key, const char *lead)
+{
+    const GPtrArray *losers = g_hash_table_lookup(history->overridden, key);
+    for (guint i = 0; losers && i < losers->len; i++)
+        print_setting(lead, losers->pdata[i]);
+}
+
+static void print_trace(const Settings *settings, const char *host)
+{
+    g_auto(History) history = history_of(settings);
+    const struct mca_params_section *section;
+    printf("# %s that match %s\n", settings->sections->len ? "Sections" : "There are no sections",
+           EXCERPT_STR(host));
+    for (size_t i = 0; (section = mca_params_settings_section(settings, i)); i++) {
+        g_autoptr(GString) line = g_string_new(NULL);
+        g_string_printf(line, "#   [%s]", section->patterns);
+        print_with_source(line, section->file, section->line, "");
+    }
+    for (guint i = 0; i < settings->settings->len; i++) {
+        const struct setting *setting = settings->settings->pdata[i];
+        print_setting("", setting);
+        print_losers(&history, setting->public.key, "#   overrides ");
+    }
+    for (guint i = 0; i < history.withdrawals->len; i++) {
+        const struct withdrawal *withdrawal =
+            &g_array_index(history.withdrawals, struct withdrawal, i);
+        const char *key = withdrawal->setting->public.key;
+        g_autoptr(GString) line = g_string_new(NULL);
+        g_string_printf(line, "# %s is %s", key,
+                        withdrawal->by->value ? "not in the later list" : "unset");
+        print_with_source(line, withdrawal->by->file, withdrawal->by->line, "");
+        print_losers(&history, key, "#   withdraws ");
+    }
+}
+
+static json_t *setting_as_json(const struct setting *setting)
+{
+    return json_pack("{ss ss so si}", "key", setting->public.key, "value", setting->public.value,
+                     "file", json_text(setting->public.file), "line", setting->public.line);
+}
+
+static json_t *losers_as_json(const History *history, const char *key)
+{
+    json_t *array = json_array();
+    const GPtrArray *losers = g_hash_table_lookup(history->overridden, key);
+    for (guint i = 0; losers && i < losers->len; i++)
+        json_array_append_new(array, setting_as_json(losers->pdata[i]));
+    return array;
+}
+
+static void add_trace_to_json(json_t *root, const Settings *settings)
+{
+    g_auto(History) history = history_of(settings);
+    json_t *sections = json_array();
+    const struct mca_params_section *section;
+    for (size_t i = 0; (section = mca_params_settings_section(settings, i)); i++)
+        json_array_append_new(sections,
+                              json_pack("{ss so si}", "patterns", section->patterns, "file",
+                                        json_text(section->file), "line", section->line));
+    json_object_set_new(root, "sections", sections);
+
+    for (guint i = 0; i < settings->settings->len; i++)
+        json_object_set_new(json_array_get(json_object_get(root, "settings"), i), "overrides",
+                            losers_as_json(&history, mca_params_settings_get(settings, i)->key));
+
+    json_t *withdrawn = json_array();
+    for (guint i = 0; i < history.withdrawals->len; i++) {
+        const struct withdrawal *withdrawal =
+            &g_array_index(history.withdrawals, struct withdrawal, i);
+        const char *key = withdrawal->setting->public.key;
+        json_array_append_new(withdrawn, json_pack("{ss so si so}", "key", key, "file",
+                                                   json_text(withdrawal->by->file), "line",
+                                                   withdrawal->by->line, "overrides",
+                                                   losers_as_json(&history, key)));
+    }
+    json_object_set_new(root, "withdrawn", withdrawn);
+}
+
+static void print_json(const Settings *settings, const char *host, bool trace)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < settings->settings->len; i++) {
+        const struct setting *setting = settings->settings->pdata[i];
+        json_t *object = setting_as_json(setting);
+        if (*remark_on(setting->public.key))
+            json_object_set_new(object, "too_early", json_true());
+        json_array_append_new(array, object);
+    }
+    json_t *root = json_pack("{so so}", "host", json_text(host), "settings", array);
+    if (trace)
+        add_trace_to_json(root, settings);
+    json_print(root);
+    putchar('\n');
+}
+
+static void leave_out(const struct mca_params_setting *setting, const char *cause)
+{
+    complain("%s:%u: left out %s: %s", setting->file, setting->line, setting->key, cause);
+}
+
+static void print_conf_line(const struct mca_params_setting *setting)
+{
+    struct span value = span_of(setting->value);
+    if (param_key_env_name(setting->key))
+        leave_out(setting, "a flat file holds no environment variables");
+    else if (strchr(setting->key, ':'))
+        leave_out(setting, "a flat file holds no key with a ':'");
+    else if (!span_same(span_trim(value), value))
+        leave_out(setting, "a flat file holds no value with white space at an end");
+    else
+        printf("%s =%s%s\n", setting->key, *setting->value ? " " : "", setting->value);
+}
+
+static void print_env_line(const struct mca_params_setting *setting)
+{
+    g_autofree char *name = variable_name(setting->key);
+    g_autofree char *quoted = g_shell_quote(setting->value);
+    if (strpbrk(name, ".:-"))
+        leave_out(setting, "a shell takes no variable of that name");
+    else
+        printf("export %s=%s\n", name, quoted);
+}
+
+static const char *checked_host(const char *name)
+{
+    for (const char *p = name; *p; p++) {
+        if (!is_host_character(*p))
+            die("'%s' is no host name; for several hosts use --hosts", EXCERPT_STR(name));
+    }
+    if (!*name)
+        die("the host name is empty");
+    return name;
+}
+
+int verb_show(const struct options *options)
+{
+    if (options->operand_count > (options->hosts ? 0 : 1))
+        die("show takes one HOST, or else --hosts or --hostfile");
+    if (options->hosts)
+        return verb_show_cluster(options);
+    if (options->trace && options->format > FORMAT_JSON)
+        die("--trace goes with --format text or json");
+
+    const char *host = options->operand_count ? checked_host(options->operands[0]) : this_host();
+    g_autoptr(Settings) settings = sources_resolve(options->files, host);
+    if (options->format == FORMAT_JSON) {
+        print_json(settings, host, options->trace);
+        return 0;
+    }
+    if (options->trace) {
+        print_trace(settings, host);
+        return 0;
+    }
+    for (guint i = 0; i < settings->settings->len; i++) {
+        const struct setting *setting = settings->settings->pdata[i];
+        if (options->format == FORMAT_CONF)
+            print_conf_line(&setting->public);
+        else if (options->format == FORMAT_ENV)
+            print_env_line(&setting->public);
+        else
+            print_setting("", setting);
+    }
+    return 0;
+}

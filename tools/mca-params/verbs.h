@@ -1,0 +1,26 @@
+/* The verbs. Each has a file of its name, returns the exit status, and dies on trouble. */
+#pragma once
+
+#include "host_set.h"
+
+enum format {
+    FORMAT_TEXT,
+    FORMAT_JSON,
+    FORMAT_CONF,
+    FORMAT_ENV,
+};
+
+struct options {
+    GPtrArray *files; /* from --file */
+    HostSet *hosts;   /* or NULL */
+    enum format format;
+    bool trace;
+    char **operands;
+    int operand_count;
+};
+
+int verb_show(const struct options *options);
+int verb_show_cluster(const struct options *options);
+int verb_diff(const struct options *options);
+int verb_import(const struct options *options);
+int verb_exec(const struct options *options);
