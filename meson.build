@@ -30,7 +30,7 @@ inih = cc.find_library('inih', static: true, has_headers: 'ini.h')
 
 ompi_info = find_program(get_option('ompi_info'))
 ompi_paths = {}
-foreach name : ['pkglibdir', 'sysconfdir']
+foreach name : ['pkglibdir', 'sysconfdir', 'incdir', 'pkgincludedir']
   answer = run_command(
     ompi_info, '--path', name, '--parsable',
     env: {'OMPI_MCA_mca_base_ini_files': 'none'},
@@ -41,11 +41,19 @@ endforeach
 plugindir = get_option('plugindir') != '' ? get_option('plugindir') : ompi_paths['pkglibdir']
 
 install_headers('include/mca-params/mca-params.h', subdir: 'mca-params')
+install_data(
+  'completions/mca-params',
+  'completions/mca-params-lint',
+  install_dir: get_option('datadir') / 'bash-completion/completions',
+)
+install_data('examples/mca-params.ini', install_dir: get_option('datadir') / 'doc/mca-params/examples')
 
 subdir('src')
 subdir('tools/common')
 subdir('tools/mca-params-lint')
 subdir('tools/mca-params')
+subdir('man')
+subdir('tests')
 
 summary({'Open MPI': ompi_info.full_path(), 'plug-in': plugindir,
          'INI file': ompi_paths['sysconfdir'] / 'mca-params.ini'})

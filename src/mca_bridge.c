@@ -1,66 +1,13 @@
 #include "mca_bridge.h"
 
 #include "param_key.h"
+#include "plugin/early_vars.h"
 #include "plugin/env_journal.h"
 #include "plugin/interface_vars.h"
 #include "plugin/rival_lists.h"
 #include "plugin/stop.h"
 
 #include <stdlib.h>
-
-static _Noreturn void stop_not_taken(const struct setting *setting)
-{
-    const struct mca_params_setting *public = &setting->public;
-    stop_for_ini("%s:%u:%u: Open MPI did not take the value '%s' for %s", printable(public->file),
-                 public->line, setting->assignment->value_place.column, EXCERPT_STR(public->value),
-                 EXCERPT_STR(public->key));
-}
-
-static void put_from_ini(struct delivery *delivery, const struct setting *setting, const char *key)
-{
-    char *file = g_hash_table_lookup(delivery->file_names, setting->public.file);
-    if (!file) {
-        file = g_strdup(setting->public.file);
-        g_ptr_array_add(delivery->kept, file);
-        g_hash_table_insert(delivery->file_names, (char *)setting->public.file, file);
-    }
-    delivery_put(delivery, &(struct mca_params_setting){key, setting->public.value, file,
-                                                        setting->public.line});
-}
-
-static bool is_set_above_ini(const struct delivery *delivery, struct opal_var var)
-{
-    if (rivals_level(delivery->rivals, var.head->full_name) > LEVEL_INI ||
-        rivals_level(delivery->rivals, var.head->long_name) > LEVEL_INI)
-        return true;
-    for (size_t i = 0; i < var.tail->synonym_count; i++) {
-        struct opal_var synonym;
-        if (opal_var_get(delivery->opal, var.tail->synonyms[i], &synonym) &&
-            rivals_level(delivery->rivals, synonym.head->full_name) > LEVEL_INI)
-            return true;
-    }
-    return false;
-}
-
-/* A variable that registered before we were loaded has looked its value up already. */
-static void apply_to_registered(struct delivery *delivery, const struct setting *setting,
-                                struct opal_var var)
-{
-    if (is_set_above_ini(delivery, var))
-        return;
-    for (size_t i = 0; i < var.tail->synonym_count; i++) {
-        struct opal_var synonym;
-        if (opal_var_get(delivery->opal, var.tail->synonyms[i], &synonym))
-            delivery_withdraw(delivery, synonym.head->full_name);
-    }
-    put_from_ini(delivery, setting, var.head->full_name);
-    bool accepted = opal_var_reread(delivery->opal, var);
-
-    /* No file can set these, and Open MPI has just said so itself. */
-    bool is_fixed = var.tail->flags & (ABI_FLAG_DEFAULT_ONLY | ABI_FLAG_ENVIRONMENT_ONLY);
-    if (!accepted || (!is_fixed && var.tail->source != ABI_SOURCE_FILE))
-        stop_not_taken(setting);
-}
 
 static void apply_setting(struct delivery *delivery, const struct setting *setting)
 {
@@ -80,23 +27,9 @@ static void apply_setting(struct delivery *delivery, const struct setting *setti
     g_hash_table_add(delivery->ini_keys, (char *)key);
     struct opal_var var;
     if (opal_var_find(delivery->opal, key, &var))
-        apply_to_registered(delivery, setting, var);
+        early_vars_apply(delivery, setting, var);
     else
-        put_from_ini(delivery, setting, key);
-}
-
-/* Open MPI skips its override file when the flat files are off, as they are under OMPIHOME. */
-static void apply_skipped_overrides(const struct delivery *delivery)
-{
-    GHashTableIter iter;
-    g_hash_table_iter_init(&iter, delivery->rivals);
-    for (void *key; g_hash_table_iter_next(&iter, &key, NULL);) {
-        struct opal_var var;
-        if (rivals_level(delivery->rivals, key) == LEVEL_OVERRIDE &&
-            !is_too_early(key, delivery->opal->series) &&
-            opal_var_find(delivery->opal, key, &var) && strcmp(key, var.head->full_name) == 0)
-            opal_var_reread(delivery->opal, var);
-    }
+        delivery_put_from_ini(delivery, setting);
 }
 
 static void register_interfaces(const struct delivery *delivery)
@@ -136,8 +69,9 @@ static void apply_all(struct delivery *delivery, const struct bridge_request *re
         else
             apply_setting(delivery, setting);
     }
-    if (request->flat_files_are_off)
-        apply_skipped_overrides(delivery);
+    if (request->flat_files_are_off && delivery->files)
+        early_vars_restore_order(delivery);
+    early_vars_enforce_rules(delivery);
     if (!request->is_launcher) {
         rival_lists_expand(delivery);
         register_interfaces(delivery);

@@ -60,6 +60,7 @@ plugin = shared_module(
   'mca_bridge.c',
   'plugin/component.c',
   'plugin/delivery.c',
+  'plugin/early_vars.c',
   'plugin/env_journal.c',
   'plugin/file_values.c',
   'plugin/interface_vars.c',

@@ -3,6 +3,7 @@
 
 #include "text_file.h"
 
+#define USER_CONF_NAME ".openmpi/mca-params.conf"
 #define SYSTEM_CONF_NAME "openmpi-mca-params.conf"
 #define OVERRIDE_CONF_NAME "openmpi-mca-params-override.conf"
 

@@ -27,3 +27,15 @@ void delivery_put(const struct delivery *delivery, const struct mca_params_setti
     else
         change_environment(delivery, setting->key, setting->value);
 }
+
+void delivery_put_from_ini(struct delivery *delivery, const struct setting *setting)
+{
+    char *file = g_hash_table_lookup(delivery->file_names, setting->public.file);
+    if (!file) {
+        file = g_strdup(setting->public.file);
+        g_ptr_array_add(delivery->kept, file);
+        g_hash_table_insert(delivery->file_names, (char *)setting->public.file, file);
+    }
+    delivery_put(delivery, &(struct mca_params_setting){setting->public.key, setting->public.value,
+                                                        file, setting->public.line});
+}

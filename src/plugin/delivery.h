@@ -1,6 +1,7 @@
-/* The state of one hand-over to Open MPI, and the two ways to change what it will find. */
+/* The state of one hand-over to Open MPI, and the ways to change what it will find. */
 #pragma once
 
+#include "assignment.h"
 #include "rivals.h"
 
 struct delivery {
@@ -15,6 +16,8 @@ struct delivery {
     GHashTable *interfaces; /* key -> struct setting, for each per-interface value */
 };
 
-/* Both are only for keys whose rivals have lost. A setting with no file goes to the environment. */
+/* These are only for keys whose rivals have lost. A setting with no file goes to the environment.
+ */
 void delivery_put(const struct delivery *delivery, const struct mca_params_setting *setting);
+void delivery_put_from_ini(struct delivery *delivery, const struct setting *setting);
 void delivery_withdraw(const struct delivery *delivery, const char *key);

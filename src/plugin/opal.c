@@ -41,6 +41,7 @@ void opal_attach(struct opal *opal, const void *address)
 
     struct abi_functions *call = &opal->call;
     *(void **)&call->var_register = require(library, "mca_base_var_register");
+    *(void **)&call->var_register_synonym = require(library, "mca_base_var_register_synonym");
     *(void **)&call->var_deregister = require(library, "mca_base_var_deregister");
     *(void **)&call->var_find_by_name = require(library, "mca_base_var_find_by_name");
     *(void **)&call->var_get = require(library, "mca_base_var_get");
@@ -69,9 +70,13 @@ bool opal_var_get(const struct opal *opal, int index, struct opal_var *var)
 bool opal_var_find(const struct opal *opal, const char *name, struct opal_var *var)
 {
     int index;
-    if (opal->call.var_find_by_name(name, &index) != 0 || !opal_var_get(opal, index, var))
-        return false;
-    return var->tail->synonym_for < 0 || opal_var_get(opal, var->tail->synonym_for, var);
+    return opal->call.var_find_by_name(name, &index) == 0 && opal_var_get(opal, index, var);
+}
+
+struct opal_var opal_var_original(const struct opal *opal, struct opal_var var)
+{
+    struct opal_var original;
+    return opal_var_get(opal, var.tail->synonym_for, &original) ? original : var;
 }
 
 const char *opal_var_string(struct opal_var var)
@@ -92,22 +97,36 @@ void opal_var_share_source(const struct opal *opal, struct opal_var var)
     }
 }
 
-bool opal_var_reread(const struct opal *opal, struct opal_var var)
+static int register_again(const struct opal *opal, struct opal_var var,
+                          const struct abi_group *group)
 {
-    void *object;
-    if (opal->call.var_group_get(var.head->group, &object) != 0)
-        return false;
-    const struct abi_group *group = (struct abi_group *)((char *)object + opal->list_item_size);
     struct abi_var_tail *tail = var.tail;
-
-    /* Registration copies the string that it finds, and 4.1 would free even a static enumerator. */
-    char *old_string = var.head->type == ABI_TYPE_STRING ? *(char **)tail->storage : NULL;
+    /* 4.1 would free the enumerator that it finds, even a static one. */
     void *enumerator = g_steal_pointer(&tail->enumerator);
+    if (tail->synonym_for >= 0)
+        return opal->call.var_register_synonym(tail->synonym_for, group->project, group->framework,
+                                               group->component, var.head->variable_name, 0);
+
+    /* Registration copies the string that it finds, taking it for a default. */
+    char *old_string = var.head->type == ABI_TYPE_STRING ? *(char **)tail->storage : NULL;
     int result = opal->call.var_register(group->project, group->framework, group->component,
                                          var.head->variable_name, tail->description, var.head->type,
                                          enumerator, tail->bind, tail->flags, var.head->level,
                                          tail->scope, tail->storage);
     free(old_string);
-    opal_var_share_source(opal, var);
+    return result;
+}
+
+bool opal_var_reread(const struct opal *opal, struct opal_var var)
+{
+    void *group;
+    if (opal->call.var_group_get(var.head->group, &group) != 0)
+        return false;
+    struct opal_var original = opal_var_original(opal, var);
+    size_t synonym_count = original.tail->synonym_count;
+    int result =
+        register_again(opal, var, (struct abi_group *)((char *)group + opal->list_item_size));
+    original.tail->synonym_count = synonym_count;
+    opal_var_share_source(opal, original);
     return result >= 0;
 }

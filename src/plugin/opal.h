@@ -21,8 +21,9 @@ struct opal_var {
 };
 
 bool opal_var_get(const struct opal *opal, int index, struct opal_var *var);
-/* For a synonym, gives the variable that it stands for. */
 bool opal_var_find(const struct opal *opal, const char *name, struct opal_var *var);
+/* For a synonym, the variable that it stands for; else the variable itself. */
+struct opal_var opal_var_original(const struct opal *opal, struct opal_var var);
 /* Never NULL. */
 const char *opal_var_string(struct opal_var var);
 /* Copies the source to the synonyms: ompi_info prints their own copy. */

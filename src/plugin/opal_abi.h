@@ -40,8 +40,8 @@ struct abi_component {
     int framework_version[3];
     char name[64];
     int version[3];
-    void (*open)(void);
-    void (*close)(void);
+    int (*open)(void);
+    int (*close)(void);
     void (*query)(void);
     int (*register_params)(void);
     int32_t flags;
@@ -113,6 +113,8 @@ struct abi_functions {
     int (*var_register)(const char *project, const char *framework, const char *component,
                         const char *name, const char *description, int type, void *enumerator,
                         int bind, int flags, int level, int scope, void *storage);
+    int (*var_register_synonym)(int original, const char *project, const char *framework,
+                                const char *component, const char *name, int flags);
     int (*var_deregister)(int index);
     int (*var_find_by_name)(const char *name, int *index);
     int (*var_get)(int index, void **var);

@@ -30,13 +30,15 @@ static GHashTable *rivals_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, rival_free);
 }
 
-static void add(GHashTable *rivals, const struct mca_params_setting *setting, enum level level)
+static struct rival *add(GHashTable *rivals, const struct mca_params_setting *setting,
+                         enum level level)
 {
     struct rival *rival = g_new(struct rival, 1);
-    *rival = (struct rival){*setting, level};
+    *rival = (struct rival){*setting, level, false};
     rival->setting.key = g_strdup(setting->key);
     rival->setting.value = g_strdup(setting->value ? setting->value : "");
     g_hash_table_replace(rivals, (char *)rival->setting.key, rival);
+    return rival;
 }
 
 static void add_file_entry(const struct mca_params_setting *entry, void *data)
@@ -63,50 +65,80 @@ static void add_file(const struct opal *opal, GHashTable *rivals, const char *pa
 }
 
 /*
- * With OMPIHOME set, 5.0's mpirun copies the system file into the ranks' environment, right after
- * this mark. What the user set stands before it, unless a wrapper script has shuffled the order.
+ * With OMPIHOME set, 5.0's mpirun copies the user's file and the system file into the ranks'
+ * environment, each after its mark. What was given with --mca stands before both.
  */
-#define SYSTEM_MARK "OPAL_SYS_PARAMS_GIVEN"
 #define USER_MARK "OPAL_USER_PARAMS_GIVEN"
+#define SYSTEM_MARK "OPAL_SYS_PARAMS_GIVEN"
 
-/* The mark, if the order is still mpirun's: the user's mark, the user's file, then this mark. */
-static char **find_ordered_system_mark(void)
+static bool is_parameter(const char *entry)
 {
-    char **entry = environ;
-    while (*entry && !g_str_has_prefix(*entry, USER_MARK "="))
-        entry++;
-    if (!*entry)
-        return NULL;
-    do
-        entry++;
-    while (*entry &&
-           (g_str_has_prefix(*entry, MCA_ENV_PREFIX) || g_str_has_prefix(*entry, "PMIX_MCA_") ||
-            g_str_has_prefix(*entry, "PRTE_MCA_")));
-    return *entry && g_str_has_prefix(*entry, SYSTEM_MARK "=") ? entry : NULL;
+    return g_str_has_prefix(entry, MCA_ENV_PREFIX) || g_str_has_prefix(entry, "PMIX_MCA_") ||
+           g_str_has_prefix(entry, "PRTE_MCA_");
+}
+
+/* NULL if a wrapper script has shuffled the environment. */
+static char **find_ordered_user_mark(void)
+{
+    char **mark = environ;
+    while (*mark && !g_str_has_prefix(*mark, USER_MARK "="))
+        mark++;
+    char **next = *mark ? mark + 1 : mark;
+    while (*next && is_parameter(*next))
+        next++;
+    return *next && g_str_has_prefix(*next, SYSTEM_MARK "=") ? mark : NULL;
+}
+
+/* The files that mpirun has copied, as this host sees them. */
+struct copied_files {
+    GHashTable *system;
+    GHashTable *user;
+    char **user_mark;
+};
+
+static void read_copied_files(const struct collection *collection, struct copied_files *copied)
+{
+    const char *prefix = getenv("OMPIHOME");
+    g_autofree char *system_path = prefix ? g_build_filename(prefix, "etc", SYSTEM_CONF_NAME, NULL)
+                                          : g_strdup(collection->system_path);
+    add_file(collection->opal, copied->system, system_path, LEVEL_SYSTEM_CONF);
+    if (getenv("HOME")) {
+        g_autofree char *user_path = g_build_filename(getenv("HOME"), USER_CONF_NAME, NULL);
+        add_file(collection->opal, copied->user, user_path, LEVEL_USER_CONF);
+    }
+    copied->user_mark = find_ordered_user_mark();
+}
+
+static void add_variable(GHashTable *rivals, const struct copied_files *copied, char **entry)
+{
+    const char *equals = strchr(*entry, '=');
+    g_autofree char *key = span_dup((struct span){*entry + strlen(MCA_ENV_PREFIX), equals});
+    struct mca_params_setting setting = {key, equals + 1, NULL, 0};
+    const struct rival *system = g_hash_table_lookup(copied->system, key);
+    const struct rival *user = g_hash_table_lookup(copied->user, key);
+
+    if (!system || strcmp(system->setting.value, setting.value) != 0 ||
+        (copied->user_mark && entry < copied->user_mark)) {
+        add(rivals, &setting, LEVEL_ENVIRONMENT);
+    } else if (!user) {
+        add(rivals, &setting, LEVEL_SYSTEM_CONF);
+    } else {
+        /* mpirun has written the system file's value over the user's. */
+        setting.value = user->setting.value;
+        add(rivals, &setting, LEVEL_USER_CONF)->displaced = true;
+    }
 }
 
 static void add_environment(const struct collection *collection)
 {
-    g_autoptr(GHashTable) copied = rivals_new();
-    char **mark = NULL;
-    if (getenv(SYSTEM_MARK)) {
-        const char *home = getenv("OMPIHOME");
-        g_autofree char *path = home ? g_build_filename(home, "etc", SYSTEM_CONF_NAME, NULL)
-                                     : g_strdup(collection->system_path);
-        add_file(collection->opal, copied, path, LEVEL_SYSTEM_CONF);
-        mark = find_ordered_system_mark();
-    }
-
+    g_autoptr(GHashTable) system = rivals_new();
+    g_autoptr(GHashTable) user = rivals_new();
+    struct copied_files copied = {system, user, NULL};
+    if (getenv(SYSTEM_MARK))
+        read_copied_files(collection, &copied);
     for (char **entry = environ; entry && *entry; entry++) {
-        const char *equals = strchr(*entry, '=');
-        if (!equals || !g_str_has_prefix(*entry, MCA_ENV_PREFIX))
-            continue;
-        g_autofree char *key = span_dup((struct span){*entry + strlen(MCA_ENV_PREFIX), equals});
-        const struct rival *original = g_hash_table_lookup(copied, key);
-        bool is_copy =
-            original && strcmp(original->setting.value, equals + 1) == 0 && (!mark || entry > mark);
-        add(collection->rivals, &(struct mca_params_setting){key, equals + 1, NULL, 0},
-            is_copy ? LEVEL_SYSTEM_CONF : LEVEL_ENVIRONMENT);
+        if (g_str_has_prefix(*entry, MCA_ENV_PREFIX) && strchr(*entry, '='))
+            add_variable(collection->rivals, &copied, entry);
     }
 }
 

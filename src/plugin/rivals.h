@@ -17,6 +17,7 @@ enum level {
 struct rival {
     struct mca_params_setting setting; /* its file is NULL in the environment */
     enum level level;
+    bool displaced; /* it should win, but Open MPI has lost sight of it */
 };
 
 /*

@@ -1,7 +1,5 @@
-lint_rules = files('rules.c')
 lint_core = static_library(
   'lint',
-  lint_rules,
   'catalog.c',
   'check_agreement.c',
   'check_deployment.c',
@@ -24,6 +22,7 @@ lint_core = static_library(
   'registry.c',
   'report.c',
   'report_text.c',
+  'rules.c',
   'samples.c',
   'suggest.c',
   'suppressions.c',

@@ -36,7 +36,7 @@ static char *find_sysconfdir(void)
 static void add_user_values(GHashTable *values)
 {
     if (getenv("HOME"))
-        flat_values_load(values, getenv("HOME"), ".openmpi/mca-params.conf");
+        flat_values_load(values, getenv("HOME"), USER_CONF_NAME);
 }
 
 GHashTable *user_flat_values(void)

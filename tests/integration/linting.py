@@ -1,0 +1,39 @@
+"""Runs the linter on small files."""
+
+import json
+from pathlib import Path
+
+from harness import LINT, run, write
+
+
+def lint(text, *flags, status=None):
+    """The findings for a file whose lines are written with ' / ' between them."""
+    path = write(Path("test.ini"), text.replace(" / ", "\n") + "\n")
+    result = run(LINT, "--format=json", *flags, path, status=status)
+    findings = json.loads(result.stdout)["findings"]
+    assert result.returncode == any(finding["severity"] != "note" for finding in findings)
+    return findings
+
+
+def live(mpi):
+    return ["--ompi-info", mpi.bin / "ompi_info"]
+
+
+def saved(mpi):
+    """A registry of the stock install, which saves running ompi_info for every file."""
+    path = mpi.scratch / "registry"
+    if not path.exists():
+        write(path, mpi.ompi_info("--all", "--parsable").stdout)
+    return ["--registry", path]
+
+
+def check(findings, expected):
+    """Each expectation is "LINE rule", and after that texts to be found, with '|' between them."""
+    wanted = [expectation.split("|") for expectation in expected]
+    assert [f"{finding['line']} {finding['rule']}" for finding in findings] == [w[0] for w in wanted]
+    for finding, (_, *texts) in zip(findings, wanted):
+        related = finding["related"] or {}
+        said = "{message}; {hint}; on {hosts}; others {other_hosts};".format(**finding)
+        said += f" see {related.get('file')}:{related.get('line')};"
+        for text in texts:
+            assert text in said

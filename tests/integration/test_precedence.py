@@ -1,0 +1,128 @@
+"""Who wins, as ranks on another host find it."""
+
+import pytest
+from harness import NODE2, by_host, values, write
+
+# One key for each step, from the override file down to Open MPI's default.
+KEYS = [f"coll_tuned_{name}_algorithm_segmentsize" for name in
+        ("allgather", "allgatherv", "allreduce", "alltoall", "bcast", "gather", "reduce", "scatter")]
+
+
+def in_rank(mpi, *names, **options):
+    return values(mpi.ranks(*names, hosts=[NODE2], **options)[NODE2])
+
+
+def lines(level, keys, form="{} = {}\n"):
+    return "".join(form.format(key, level) for key in keys)
+
+
+def ompihome(mpi):
+    return {"OMPIHOME": mpi.bin.parent}
+
+
+@pytest.mark.parametrize("with_ompihome", [False, True], ids=["plain", "OMPIHOME"])
+@pytest.mark.parametrize("second", ["command line", "environment"])
+def test_each_step_beats_all_below_it(mpi, home, with_ompihome, second):
+    def keys(level):
+        # 5.0's mpirun itself lets the flat files that it copies replace a --tune value.
+        is_copied = mpi.major == 5 and (level == 4 or (level == 7 and with_ompihome))
+        return [key for key in KEYS[:level] if not (is_copied and key == KEYS[2])]
+
+    write(mpi.override, lines(1, keys(1)))
+    tune = write(home / "tune", lines(3, KEYS[:3], "--mca {} {}\n"))
+    write(home / ".openmpi/mca-params.conf", lines(4, keys(4)))
+    write(home / ".openmpi/mca-params.ini", lines(5, keys(5)))
+    write(mpi.ini, f"[{NODE2}]\n" + lines(6, keys(6)))
+    mpi.add_to_conf(lines(7, keys(7)))
+
+    flags, env = ["--tune", tune], ompihome(mpi) if with_ompihome else {}
+    if second == "environment":
+        env["OMPI_MCA_" + KEYS[1]] = 2
+    else:
+        flags += ["--mca", KEYS[1], 2]
+    found = in_rank(mpi, *KEYS, flags=flags, env=env)
+    assert [found[key] for key in KEYS] == list("12345670")
+
+
+@pytest.mark.series(5)
+@pytest.mark.parametrize("wrapper", [[], ["bash", "-c", '"$@"', "bash"]], ids=["direct", "wrapped"])
+def test_under_ompihome_the_system_file_still_loses(mpi, home, wrapper):
+    mpi.add_to_conf("btl_tcp_sndbuf = 3\nmpi_leave_pinned = true\nbtl_tcp_bandwidth = 9, ib0=9\n")
+    write(mpi.ini, "btl_tcp_sndbuf = 2\nmpi_leave_pinned = false\nbtl_tcp_bandwidth = eth0=5\n")
+    names = ["btl_tcp_sndbuf", "mpi_leave_pinned", "btl_tcp_bandwidth", "btl_tcp_bandwidth_eth0", "btl_tcp_bandwidth_ib0"]
+    job = mpi.mpirun(*wrapper, mpi.program("probe"), "plain", *names, hosts=[NODE2], env=ompihome(mpi))
+    assert values(by_host(job)[NODE2]) == dict(zip(names, ["2", "false", "0", "5"]))
+
+
+@pytest.mark.series(5)
+def test_under_ompihome_a_user_may_ask_for_the_system_files_value(mpi):
+    mpi.add_to_conf("btl_tcp_sndbuf = 3\n")
+    write(mpi.ini, "btl_tcp_sndbuf = 2\n")
+    found = in_rank(mpi, "btl_tcp_sndbuf", flags=["--mca", "btl_tcp_sndbuf", 3], env=ompihome(mpi))
+    assert found == {"btl_tcp_sndbuf": "3"}
+
+
+def test_an_early_parameter_keeps_the_order_under_any_name(mpi):
+    mpi.add_to_conf("mpi_leave_pinned = true\nopal_abort_delay = 1\n")
+    write(mpi.ini, "opal_leave_pinned = false\nopal_abort_delay = 2\n")
+    names = ["mpi_leave_pinned", "opal_abort_delay"]
+    assert in_rank(mpi, *names) == dict(zip(names, ["false", "2"]))
+    flags = ["--mca", "mpi_leave_pinned", "true", "--mca", "opal_abort_delay", 3]
+    assert in_rank(mpi, *names, flags=flags) == dict(zip(names, ["true", "3"]))
+
+
+BANDWIDTHS = ["btl_tcp_bandwidth", "btl_tcp_bandwidth_a", "btl_tcp_bandwidth_b:1", "btl_tcp_bandwidth_c"]
+
+
+@pytest.mark.parametrize("level", ["override", "command line", "tune", "user conf", "user ini"])
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [("7", ["7"]), ("a=1Gbps", ["0", "1000"]), ("2.5Gbps,a=1,b:1=2", ["2500", "1", "2"])],
+)
+def test_a_higher_level_replaces_the_whole_list(mpi, home, level, value, expected):
+    write(mpi.ini, "btl_tcp_bandwidth = 500, a=600, c=700\n")
+    line = f"btl_tcp_bandwidth = {value}\n"
+    files = {"override": mpi.override, "user conf": home / ".openmpi/mca-params.conf", "user ini": home / ".openmpi/mca-params.ini"}
+    flags = []
+    if level in files:
+        write(files[level], line)
+    elif level == "tune":
+        flags = ["--tune", write(home / "tune", f"--mca btl_tcp_bandwidth {value}\n")]
+    else:
+        flags = ["--mca", "btl_tcp_bandwidth", value]
+    assert in_rank(mpi, *BANDWIDTHS, flags=flags) == dict(zip(BANDWIDTHS, expected))
+
+
+def test_the_system_files_list_works_and_loses_whole(mpi):
+    mpi.add_to_conf("btl_tcp_bandwidth = 500, a=600, c=700 # a comment\n")
+    assert list(in_rank(mpi, *BANDWIDTHS).values()) == ["500", "600", "700"]
+    write(mpi.ini, "btl_tcp_bandwidth_a = 1\n")
+    assert list(in_rank(mpi, *BANDWIDTHS).values()) == ["500", "1", "700"]
+    write(mpi.ini, "btl_tcp_bandwidth = a=1\n")
+    assert list(in_rank(mpi, *BANDWIDTHS).values()) == ["0", "1"]
+
+
+def test_a_user_can_change_one_item_of_a_list(mpi):
+    write(mpi.ini, "btl_tcp_bandwidth = a=600, c=700\n")
+    found = in_rank(mpi, *BANDWIDTHS, flags=["--mca", "btl_tcp_bandwidth_a", 5])
+    assert list(found.values()) == ["0", "5", "700"]
+
+
+def test_a_bad_list_from_a_user_is_a_clear_stop(mpi):
+    said = mpi.ompi_info(env={"OMPI_MCA_btl_tcp_bandwidth": "eth0=10G"}, status=1).stderr
+    assert "the environment: btl_tcp_bandwidth: '10G' is ambiguous" in said
+
+
+def test_the_files_can_be_chosen_and_turned_off(mpi, home):
+    write(mpi.ini, lines(1, KEYS[:3]))
+    left, right = write(home / "left", lines(2, KEYS[:1])), write(home / "right", lines(3, KEYS[:2]))
+
+    def found(*flags):
+        return list(in_rank(mpi, *KEYS[:3], flags=flags).values())
+
+    assert found("--mca", "mca_base_ini_files", f"{left},{right}") == ["2", "3", "0"]
+    assert found("--mca", "mca_base_ini_files", "none") == ["0", "0", "0"]
+    assert found("--mca", "mca_base_param_files", "none") == ["0", "0", "0"]
+    assert found("--mca", "mca_base_param_files", "none", "--mca", "mca_base_ini_files", left) == ["2", "0", "0"]
+    write(home / ".openmpi/mca-params.conf", f"mca_base_ini_files = {right}\n")
+    assert found() == ["3", "3", "0"]

@@ -1,0 +1,42 @@
+cmocka = dependency('cmocka', required: get_option('tests'))
+pytest = find_program('pytest-3', 'pytest', required: get_option('tests'))
+
+naive_match = static_library('naive-match', 'naive_match.c', dependencies: glib, build_by_default: false)
+
+if cmocka.found()
+  support = static_library('support', 'support.c', dependencies: [cmocka, core_dep])
+  unit_test_dep = declare_dependency(
+    link_with: [support, naive_match],
+    dependencies: [cmocka, tools_common_dep],
+  )
+  foreach name : ['cluster', 'host_match', 'ini_parser', 'param_value', 'resolve']
+    program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: unit_test_dep)
+    test(name, program, suite: 'unit', timeout: 300)
+  endforeach
+
+  # Only some builds of Open MPI install their internal headers.
+  opal_include = ['-isystem', ompi_paths['pkgincludedir'], '-isystem', ompi_paths['incdir']]
+  if cc.has_header('opal/mca/base/mca_base_vari.h', args: opal_include)
+    program = executable('test_opal_abi', 'test_opal_abi.c', c_args: opal_include, dependencies: unit_test_dep)
+    test('opal_abi', program, suite: 'unit')
+  endif
+endif
+
+if pytest.found()
+  integration_env = {
+    'MCA_PARAMS_BUILD': meson.project_build_root(),
+    'MCA_PARAMS_OMPI_INFOS': ':'.join([ompi_info.full_path()] + get_option('test_ompi_infos')),
+    'PYTHONDONTWRITEBYTECODE': '1',
+  }
+  foreach name : ['ompi_info', 'jobs', 'precedence', 'any_file', 'lint', 'lint_cli', 'tool', 'import', 'install']
+    test(
+      name,
+      find_program('integration/in-namespaces'),
+      args: [pytest.full_path(), '-q', '-p', 'no:cacheprovider', files('integration/test_@0@.py'.format(name))],
+      env: integration_env,
+      depends: [libmca_params, plugin, lint_tool, params_tool],
+      suite: 'integration',
+      timeout: 1200,
+    )
+  endforeach
+endif

@@ -1,0 +1,74 @@
+#include "support.h"
+
+#include <string.h>
+
+char *resolve_to_string(struct bytes text, const char *host)
+{
+    struct mca_params_file *file = mca_params_file_from_text("test.ini", text.data, text.size);
+    struct mca_params_settings *settings = mca_params_resolve(&file, 1, host);
+    mca_params_file_free(file);
+
+    GString *out = g_string_new(NULL);
+    const struct mca_params_diagnostic *error = mca_params_settings_error(settings);
+    if (error)
+        g_string_printf(out, "%u:%u %s", error->line, error->column, error->rule);
+    const struct mca_params_setting *setting;
+    for (size_t i = 0; (setting = mca_params_settings_get(settings, i)); i++)
+        g_string_append_printf(out, "%s%s=%s", out->len ? "|" : "", setting->key, setting->value);
+    mca_params_settings_free(settings);
+    return g_string_free(out, FALSE);
+}
+
+void assert_resolves(const char *text, const char *host, const char *expected)
+{
+    g_autofree char *actual = resolve_to_string((struct bytes){text, strlen(text)}, host);
+    if (strcmp(actual, expected) != 0)
+        fail_msg("%.200s\non %s gives: %.200s\nexpected: %.200s", text, host, actual, expected);
+}
+
+const char *pick(GRand *random, const char *const *choices, size_t count)
+{
+    return choices[g_rand_int_range(random, 0, (gint32)count)];
+}
+
+static char *join_random(GRand *random, const char *const *pieces, size_t count, int most)
+{
+    GString *text = g_string_new(NULL);
+    for (int left = g_rand_int_range(random, 1, most + 1); left > 0; left--)
+        g_string_append(text, pick(random, pieces, count));
+    return g_string_free(text, FALSE);
+}
+
+char *random_host(GRand *random)
+{
+    static const char *const pieces[] = {"a", "B",  "n",  "0",   "1", "5",
+                                         "9", "10", "08", "150", "-", "."};
+    return join_random(random, pieces, G_N_ELEMENTS(pieces), 5);
+}
+
+char *random_pattern(GRand *random)
+{
+    static const char *const pieces[] = {"a",
+                                         "b",
+                                         "N",
+                                         "0",
+                                         "1",
+                                         "-",
+                                         ".",
+                                         "*",
+                                         "*",
+                                         "*",
+                                         "?",
+                                         "[a-b]",
+                                         "[!a]",
+                                         "[0-9a]",
+                                         "[1]",
+                                         "[0-9]",
+                                         "[8-11]",
+                                         "[08-11]",
+                                         "[5,100-200]",
+                                         "[1-1000]",
+                                         "[001-150,1,10-15]",
+                                         "[0-1,1-5,00-09]"};
+    return join_random(random, pieces, G_N_ELEMENTS(pieces), 4);
+}

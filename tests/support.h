@@ -1,0 +1,35 @@
+/* What the unit tests share. */
+#pragma once
+
+#include <glib.h>
+#include <mca-params/mca-params.h>
+
+/* CMocka needs these first. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+
+/* A string literal that may hold NULs. */
+struct bytes {
+    const char *data;
+    size_t size;
+};
+#define BYTES(literal)                                                                             \
+    {                                                                                              \
+        (literal), sizeof(literal) - 1                                                             \
+    }
+
+#define UNIT_TEST(name) static void name(G_GNUC_UNUSED void **state)
+
+/* What the host gets, as "key=value|key=value", or its fault as "LINE:COLUMN rule". */
+char *resolve_to_string(struct bytes text, const char *host);
+void assert_resolves(const char *text, const char *host, const char *expected);
+
+const char *pick(GRand *random, const char *const *choices, size_t count);
+#define PICK(random, choices) pick(random, choices, G_N_ELEMENTS(choices))
+
+/* From a small alphabet, so that they often match each other. */
+char *random_host(GRand *random);
+char *random_pattern(GRand *random);
