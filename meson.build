@@ -3,7 +3,7 @@ project(
   'c',
   version: '0.1.0',
   license: 'BSD-3-Clause',
-  meson_version: '>= 0.61',
+  meson_version: '>= 0.62',
   default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release'],
 )
 
@@ -21,6 +21,10 @@ add_project_arguments(
   '-Wvla',
   language: 'c',
 )
+
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
 
 glib = dependency('glib-2.0', version: '>= 2.56', include_type: 'system')
 pcre2 = dependency('libpcre2-8')
@@ -54,6 +58,7 @@ subdir('tools/mca-params-lint')
 subdir('tools/mca-params')
 subdir('man')
 subdir('tests')
+subdir('bench')
 
 summary({'Open MPI': ompi_info.full_path(), 'plug-in': plugindir,
          'INI file': ompi_paths['sysconfdir'] / 'mca-params.ini'})

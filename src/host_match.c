@@ -4,6 +4,10 @@
 #include <pcre2.h>
 #include <stdlib.h>
 
+enum {
+    LONG_TEXT_BYTES = 128
+};
+
 /*
  * A bracket of numbers becomes a run of digits with a callout after each, and the callout looks the
  * digits up. So the expression stays small however many ranges the bracket lists.
@@ -205,10 +209,6 @@ static guint32 fitting_widths(struct span numbers, struct span name)
 /* The fewest bytes that the token can take at the start of the name, or 0 if it does not fit. */
 static size_t shortest_fit(const struct token *token, struct span name, bool *only_fit)
 {
-    /* A long list of numbers is left to the compiled pattern, which searches it faster. */
-    enum {
-        SHORT_LIST_BYTES = 128
-    };
     if (span_is_empty(name))
         return 0;
     if (token->kind == TOKEN_LITERAL) {
@@ -219,7 +219,8 @@ static size_t shortest_fit(const struct token *token, struct span name, bool *on
     if (token->kind != TOKEN_NUMBERS)
         return token->kind == TOKEN_ANY || class_contains(token->text, *name.start);
 
-    guint32 widths = span_length(token->text) <= SHORT_LIST_BYTES
+    /* A long list of numbers is left to the compiled pattern, which searches it faster. */
+    guint32 widths = span_length(token->text) <= LONG_TEXT_BYTES
                          ? fitting_widths(token->text, name)
                          : (g_ascii_isdigit(*name.start) ? ~1U : 0);
     *only_fit = *only_fit && (widths & (widths - 1)) == 0;
@@ -254,20 +255,46 @@ static bool may_match(struct span pattern, struct span name)
     return !anchored || span_is_empty(name);
 }
 
+static size_t shortest_name(struct span pattern)
+{
+    size_t length = 0;
+    for (struct token token; pattern_next_token(&pattern, &token);)
+        length += token.kind == TOKEN_LITERAL ? span_length(token.text) : token.kind != TOKEN_STAR;
+    return length;
+}
+
 static bool matches_name(struct matcher *matcher, struct span name)
 {
-    if (!may_match(matcher->pattern, name))
+    /* The cheap checks read the pattern's text. For a long one and many hosts, that is not cheap.
+     */
+    bool check_first = !matcher->was_used || span_length(matcher->pattern) <= LONG_TEXT_BYTES;
+    if (matcher->fits_no_name || (check_first && !may_match(matcher->pattern, name)))
         return false;
-    if (!matcher->compiled)
+    if (!matcher->compiled) {
+        matcher->fits_no_name = shortest_name(matcher->pattern) > HOST_NAME_BYTES_MAX;
+        if (matcher->fits_no_name)
+            return false;
         matcher->compiled = compile(matcher->pattern);
+    }
     return run(matcher->compiled, name);
 }
 
 bool matcher_matches(struct matcher *matcher, const struct host_name *host)
 {
-    return matches_name(matcher, (struct span){host->text, host->text + host->length}) ||
-           (host->short_length < host->length &&
-            matches_name(matcher, (struct span){host->text, host->text + host->short_length}));
+    bool matches =
+        matches_name(matcher, (struct span){host->text, host->text + host->length}) ||
+        (host->short_length < host->length &&
+         matches_name(matcher, (struct span){host->text, host->text + host->short_length}));
+    matcher->was_used = true;
+    return matches;
+}
+
+bool pattern_matches(struct span pattern, const struct host_name *host)
+{
+    struct matcher matcher = {.pattern = pattern};
+    bool matches = matcher_matches(&matcher, host);
+    matcher_clear(&matcher);
+    return matches;
 }
 
 bool header_matches(struct span header, const struct host_name *host)
@@ -279,9 +306,7 @@ bool header_matches(struct span header, const struct host_name *host)
         only_exclusions = only_exclusions && excludes;
         if (included && !excludes)
             continue;
-        struct matcher matcher = {pattern, NULL};
-        bool matches = matcher_matches(&matcher, host);
-        matcher_clear(&matcher);
+        bool matches = pattern_matches(pattern, host);
         if (matches && excludes)
             return false;
         included = included || matches;

@@ -15,13 +15,17 @@ bool host_name_init(struct host_name *host, const char *name);
 
 struct compiled_pattern;
 
-/* Starts as {text, NULL}. It is compiled only once a host gets past the cheap checks. */
+/* Starts as {text}. It is compiled only once a host gets past the cheap checks. */
 struct matcher {
     struct span pattern;
     struct compiled_pattern *compiled;
+    bool was_used;
+    bool fits_no_name;
 };
 
 bool matcher_matches(struct matcher *matcher, const struct host_name *host);
 void matcher_clear(struct matcher *matcher);
 
+/* For one host only. */
+bool pattern_matches(struct span pattern, const struct host_name *host);
 bool header_matches(struct span header, const struct host_name *host);

@@ -17,8 +17,11 @@ bool header_next_pattern(struct span *rest, struct span *pattern, bool *excludes
     *excludes = *p == '!';
     p += *excludes;
     pattern->start = p;
-    for (int depth = 0; p < rest->end && (depth > 0 || !is_separator(*p)); p++)
+    for (int depth = 0; (p = skip_host_characters(p, rest->end)) < rest->end; p++) {
+        if (depth <= 0 && is_separator(*p))
+            break;
         depth += (*p == '[') - (*p == ']');
+    }
     pattern->end = rest->start = p;
     return true;
 }
@@ -58,9 +61,9 @@ bool pattern_next_token(struct span *rest, struct token *token)
             p++;
     } else {
         token->kind = TOKEN_LITERAL;
-        p++;
-        while (p < rest->end && *p != '*' && *p != '?' && *p != '[')
-            p++;
+        do
+            p = skip_host_characters(p + 1, rest->end);
+        while (p < rest->end && *p != '*' && *p != '?' && *p != '[');
     }
     token->text = (struct span){rest->start, p};
     rest->start = p;
@@ -194,17 +197,14 @@ static bool check_class(struct span class, Diagnostics *diagnostics)
 
 static bool check_literal(struct span literal, Diagnostics *diagnostics)
 {
-    for (const char *p = literal.start; p < literal.end; p++) {
-        if (is_host_character(*p))
-            continue;
-        struct span at = {p, MIN(g_utf8_next_char(p), literal.end)};
-        if (*p == '[' || *p == ']')
-            return diagnostics_add(diagnostics, rule, at, "unbalanced '%c'", *p);
-        diagnostics_add(diagnostics, rule, at, "'%s' cannot stand in a host name", EXCERPT(at));
-        return diagnostics_hint(diagnostics,
-                                "patterns use '*', '?', [01-16], [a-d] and a leading '!'");
-    }
-    return true;
+    const char *p = skip_host_characters(literal.start, literal.end);
+    if (p == literal.end)
+        return true;
+    struct span at = {p, p + MIN(g_utf8_next_char(p) - p, literal.end - p)};
+    if (*p == '[' || *p == ']')
+        return diagnostics_add(diagnostics, rule, at, "unbalanced '%c'", *p);
+    diagnostics_add(diagnostics, rule, at, "'%s' cannot stand in a host name", EXCERPT(at));
+    return diagnostics_hint(diagnostics, "patterns use '*', '?', [01-16], [a-d] and a leading '!'");
 }
 
 bool pattern_check(struct span pattern, Diagnostics *diagnostics)

@@ -55,3 +55,17 @@ static inline bool is_host_character(char c)
 {
     return g_ascii_isalnum(c) || c == '-' || c == '.' || c == '_';
 }
+
+static inline const char *skip_host_characters(const char *p, const char *end)
+{
+    while (p < end && is_host_character(*p))
+        p++;
+    return p;
+}
+
+static inline bool is_host_name(const char *name)
+{
+    struct span text = span_of(name);
+    return *name && span_length(text) <= HOST_NAME_BYTES_MAX &&
+           skip_host_characters(name, text.end) == text.end;
+}

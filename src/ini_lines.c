@@ -30,9 +30,9 @@ bool ini_line_is_comment(const struct ini_line *line)
 
 struct span ini_strip_comment(struct span text)
 {
-    for (size_t i = 1; i < span_length(text); i++) {
-        if ((text.start[i] == '#' || text.start[i] == ';') && is_blank(text.start[i - 1]))
-            return span_trim((struct span){text.start, text.start + i});
+    for (const char *p = text.start; p + 1 < text.end; p++) {
+        if (is_blank(*p) && (p[1] == '#' || p[1] == ';'))
+            return span_trim((struct span){text.start, p});
     }
     return span_trim(text);
 }

@@ -140,8 +140,9 @@ bool ini_parse_header(const struct ini_line *line, struct span *patterns, Diagno
 
     int depth = 0;
     for (const char *p = code.start; p < code.end; p++) {
-        depth += (*p == '[') - (*p == ']');
-        if (depth > 0)
+        if (*p == '[')
+            depth++;
+        if (*p != ']' || --depth > 0)
             continue;
         *patterns = (struct span){code.start + 1, p};
         struct span extra = span_trim((struct span){p + 1, code.end});

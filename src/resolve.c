@@ -4,13 +4,29 @@
 #include "ini_parser.h"
 #include "text_file.h"
 
+/* Most headers are one name or glob. Those need no parsing, which halves a rank's work on them. */
+static bool is_plain_header(struct span line, struct span *pattern)
+{
+    if (span_length(line) < 3 || *line.start != '[' || line.end[-1] != ']')
+        return false;
+    *pattern = (struct span){line.start + 1, line.end - 1};
+    const char *p = skip_host_characters(pattern->start, pattern->end);
+    while (*p == '*' || *p == '?')
+        p = skip_host_characters(p + 1, pattern->end);
+    return p == pattern->end;
+}
+
 /* Returns whether the section applies to the host. */
 static bool enter_section(Settings *result, const struct ini_line *line,
                           const struct host_name *host)
 {
     struct span patterns;
-    if (!ini_parse_header(line, &patterns, result->diagnostics) ||
-        !header_check(patterns, result->diagnostics) || !header_matches(patterns, host))
+    bool applies = is_plain_header(line->text, &patterns)
+                       ? pattern_matches(patterns, host)
+                       : ini_parse_header(line, &patterns, result->diagnostics) &&
+                             header_check(patterns, result->diagnostics) &&
+                             header_matches(patterns, host);
+    if (!applies)
         return false;
     struct mca_params_section section = {
         g_string_chunk_insert_len(result->strings, patterns.start, (gssize)span_length(patterns)),

@@ -3,6 +3,8 @@ pytest = find_program('pytest-3', 'pytest', required: get_option('tests'))
 
 naive_match = static_library('naive-match', 'naive_match.c', dependencies: glib, build_by_default: false)
 
+subdir('fuzz')
+
 if cmocka.found()
   support = static_library('support', 'support.c', dependencies: [cmocka, core_dep])
   unit_test_dep = declare_dependency(

@@ -93,8 +93,8 @@ static TextFile *random_file(GRand *random)
         g_string_append_c(text, '[');
         for (int left = g_rand_int_range(random, 1, 4); left > 0; left--) {
             g_autofree char *pattern = random_pattern(random);
-            g_string_append_printf(text, " %s%s", g_rand_int_range(random, 0, 4) ? "" : "!",
-                                   pattern);
+            g_string_append_printf(text, "%s%s%s", g_rand_int_range(random, 0, 4) ? "" : "!",
+                                   pattern, left > 1 ? " " : "");
         }
         g_string_append_printf(text, "]\nk%d = 1\nlast = %d\n", section, section);
     }

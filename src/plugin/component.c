@@ -2,6 +2,7 @@
 #include "env_journal.h"
 #include "mca_bridge.h"
 #include "ompi/ini_search.h"
+#include "param_key.h"
 #include "stop.h"
 
 #include <limits.h>
@@ -122,11 +123,13 @@ static void apply(const struct opal *opal)
 static int register_component(void)
 {
     struct opal opal;
-    opal_attach(&opal, __builtin_return_address(0));
+    const char *missing = opal_attach(&opal, __builtin_return_address(0));
+    if (missing && g_strcmp0(getenv(MCA_ENV_PREFIX "mca_base_ini_files"), "none") != 0)
+        stop_unsupported(missing);
 
     /* Once for each life of Open MPI's variables: a process may finalise and start again. */
     struct opal_var applied;
-    if (!opal_var_find(&opal, "mca_base_ini_sections", &applied))
+    if (!missing && !opal_var_find(&opal, "mca_base_ini_sections", &applied))
         apply(&opal);
     /* We are no real component of either framework. This drops us without a message. */
     return ABI_ERR_NOT_AVAILABLE;

@@ -5,54 +5,62 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-static void *require(void *library, const char *symbol)
+/* Notes the first symbol that is not there. */
+struct lookup {
+    void *library;
+    const char *missing;
+};
+
+static void *require(struct lookup *lookup, const char *symbol)
 {
-    void *address = dlsym(library, symbol);
-    if (!address)
-        stop_unsupported(symbol);
+    void *address = dlsym(lookup->library, symbol);
+    if (!address && !lookup->missing)
+        lookup->missing = symbol;
     return address;
 }
 
-static size_t class_size(void *library, const char *symbol)
+static size_t class_size(struct lookup *lookup, const char *symbol)
 {
-    return ((const struct abi_class *)require(library, symbol))->size;
+    const struct abi_class *class = require(lookup, symbol);
+    return class ? class->size : 0;
 }
 
-static void measure_classes(struct opal *opal, void *library)
+static bool measure_classes(struct opal *opal, struct lookup *lookup)
 {
-    opal->object_size = class_size(library, "opal_object_t_class");
-    opal->list_item_size = class_size(library, "opal_list_item_t_class");
-    if (class_size(library, "mca_base_var_t_class") !=
-            2 * opal->object_size + sizeof(struct abi_var_head) + sizeof(struct abi_var_tail) ||
-        class_size(library, "mca_base_var_file_value_t_class") !=
-            opal->list_item_size + sizeof(struct abi_file_value) ||
-        class_size(library, "opal_list_t_class") !=
-            opal->object_size + opal->list_item_size + sizeof(size_t))
-        stop_unsupported("the layout of its variables");
+    size_t object = opal->object_size = class_size(lookup, "opal_object_t_class");
+    size_t item = opal->list_item_size = class_size(lookup, "opal_list_item_t_class");
+    return class_size(lookup, "mca_base_var_t_class") ==
+               2 * object + sizeof(struct abi_var_head) + sizeof(struct abi_var_tail) &&
+           class_size(lookup, "mca_base_var_file_value_t_class") ==
+               item + sizeof(struct abi_file_value) &&
+           class_size(lookup, "opal_list_t_class") == object + item + sizeof(size_t);
 }
 
 /* Not linked: the soname differs between versions, and RTLD_LOCAL hides the symbols from us. */
-void opal_attach(struct opal *opal, const void *address)
+const char *opal_attach(struct opal *opal, const void *address)
 {
     Dl_info info;
     void *library = dladdr(address, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (!library)
-        stop_unsupported("a shared libopen-pal");
+        return "a shared libopen-pal";
 
+    struct lookup lookup = {library, NULL};
     struct abi_functions *call = &opal->call;
-    *(void **)&call->var_register = require(library, "mca_base_var_register");
-    *(void **)&call->var_register_synonym = require(library, "mca_base_var_register_synonym");
-    *(void **)&call->var_deregister = require(library, "mca_base_var_deregister");
-    *(void **)&call->var_find_by_name = require(library, "mca_base_var_find_by_name");
-    *(void **)&call->var_get = require(library, "mca_base_var_get");
-    *(void **)&call->var_group_get = require(library, "mca_base_var_group_get");
-    *(void **)&call->var_cache_files = require(library, "mca_base_var_cache_files");
-    *(void **)&call->keyval_parse = require(library, "opal_util_keyval_parse");
-    opal->keyval_line = require(library, "opal_util_keyval_parse_lineno");
+    *(void **)&call->var_register = require(&lookup, "mca_base_var_register");
+    *(void **)&call->var_register_synonym = require(&lookup, "mca_base_var_register_synonym");
+    *(void **)&call->var_deregister = require(&lookup, "mca_base_var_deregister");
+    *(void **)&call->var_find_by_name = require(&lookup, "mca_base_var_find_by_name");
+    *(void **)&call->var_get = require(&lookup, "mca_base_var_get");
+    *(void **)&call->var_group_get = require(&lookup, "mca_base_var_group_get");
+    *(void **)&call->var_cache_files = require(&lookup, "mca_base_var_cache_files");
+    *(void **)&call->keyval_parse = require(&lookup, "opal_util_keyval_parse");
+    opal->keyval_line = require(&lookup, "opal_util_keyval_parse_lineno");
     /* The clean-up domains came with 5.0. */
     opal->series = dlsym(library, "opal_finalize_set_domain") ? OMPI_5 : OMPI_4;
-    measure_classes(opal, library);
+    if (!measure_classes(opal, &lookup) && !lookup.missing)
+        lookup.missing = "the layout of its variables";
     dlclose(library);
+    return lookup.missing;
 }
 
 bool opal_var_get(const struct opal *opal, int index, struct opal_var *var)

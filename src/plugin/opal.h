@@ -12,8 +12,8 @@ struct opal {
     size_t list_item_size;
 };
 
-/* Finds libopen-pal from an address in it. Stops the process if it is not one that we know. */
-void opal_attach(struct opal *opal, const void *address);
+/* Finds libopen-pal from an address in it. Returns NULL, or what it did not find as expected. */
+const char *opal_attach(struct opal *opal, const void *address);
 
 struct opal_var {
     struct abi_var_head *head;

@@ -24,6 +24,5 @@ void stop_for_ini(const char *format, ...)
 
 void stop_unsupported(const char *missing)
 {
-    stop(g_strdup_printf("cannot work with this Open MPI: did not find %s", missing),
-         "Remove mca_if_ini.so and mca_accelerator_ini.so from its components.");
+    stop_for_ini("cannot work with this Open MPI: did not find %s", missing);
 }

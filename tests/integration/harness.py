@@ -157,8 +157,6 @@ class OpenMpi:
             agent: str(ON_HOST),
             "OMPI_ALLOW_RUN_AS_ROOT": "1",
             "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-            "PRTE_ALLOW_RUN_AS_ROOT": "1",
-            "PRTE_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
             # 4.1's usual encoder of node names crashes on an underscore.
             "OMPI_MCA_regx": "naive",
             # The hosts share one kernel; without these, ranks would skip the network.

@@ -110,7 +110,7 @@ def test_a_rank_opens_each_ini_once(mpi, home):
 
 @pytest.mark.parametrize("program", ["rank", "ompi_info"])
 def test_valgrind_finds_nothing_of_ours(mpi, home, program):
-    write(mpi.ini, EXAMPLE.read_text() + "[*]\nopal_leave_pinned = 0\nenv.A = 1\nopal_abort_delay = 1\nif = ^x\n")
+    write(mpi.ini, EXAMPLE.read_text() + "[*]\nmpi_leave_pinned = 0\nenv.A = 1\nopal_abort_delay = 1\nif = ^x\n")
     write(mpi.override, "btl_self_latency = 1ms\n")
     command = [mpi.program("probe"), "tool-closed"] if program == "rank" else [mpi.bin / "ompi_info"]
     valgrind = ["valgrind", "--leak-check=full", "--num-callers=50", "--keep-debuginfo=yes", "--child-silent-after-fork=yes",

@@ -1,6 +1,5 @@
 """Real jobs, launched from the head node onto two other hosts."""
 
-import os
 import shlex
 
 import pytest
@@ -68,17 +67,23 @@ def test_a_singleton(mpi):
     assert values(by_host(alone)[NODE2]) == EXPECTED[NODE2]
 
 
-@pytest.mark.parametrize("parent", ["rank", "singleton"])
-def test_spawned_children_get_their_own_hosts_values(mpi, home, parent):
+def spawned(mpi, home, *launcher):
     write(mpi.ini, PER_HOST_INI)
     hostfile = write(home / "hosts", f"{HEAD} slots=1\n{NODE2} slots=1\n")
-    env = {"CHILD_HOST": NODE2, "PATH": f"{mpi.bin}:{os.environ['PATH']}"}
-    command = [mpi.program("probe"), "spawn", *NAMES]
-    if parent == "rank":
-        command = [mpi.command("mpirun"), "--hostfile", hostfile, "-np", 1, *command]
-    else:
-        env["OMPI_MCA_orte_default_hostfile"] = env["PRTE_MCA_prte_default_hostfile"] = hostfile
-    assert all_values(by_host(mpi.on(HEAD, *command, env=env))) == {NODE2: EXPECTED[NODE2]}
+    env = {
+        "CHILD_HOST": NODE2,
+        "OMPI_MCA_orte_default_hostfile" if mpi.major == 4 else "PRTE_MCA_prte_default_hostfile": hostfile,
+    }
+    return all_values(by_host(mpi.on(HEAD, *launcher, mpi.program("probe"), "spawn", *NAMES, env=env)))
+
+
+def test_a_spawned_child_gets_its_own_hosts_values(mpi, home):
+    assert spawned(mpi, home, mpi.command("mpirun"), "-np", 1) == {NODE2: EXPECTED[NODE2]}
+
+
+@pytest.mark.series(4)  # Even without the plug-in, 5.0's singletons cannot spawn onto another host.
+def test_a_singletons_environment_does_not_follow_its_child(mpi, home):
+    assert spawned(mpi, home) == {NODE2: EXPECTED[NODE2]}
 
 
 def test_through_mpi_t(mpi):

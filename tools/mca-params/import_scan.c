@@ -101,15 +101,6 @@ static char *host_of(const char *name, const char *path, bool *is_folder)
     return *is_folder && *host.start != '.' ? span_dup(host) : NULL;
 }
 
-static void check_host_name(const char *host, const char *path)
-{
-    bool valid = *host && strlen(host) <= HOST_NAME_BYTES_MAX;
-    for (const char *p = host; *p; p++)
-        valid = valid && is_host_character(*p);
-    if (!valid)
-        die("%s: '%s' is no host name", path, host);
-}
-
 GPtrArray *import_scan(const char *folder, const HostSet *chosen, HostSet *hosts)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
@@ -123,7 +114,8 @@ GPtrArray *import_scan(const char *folder, const HostSet *chosen, HostSet *hosts
             complain("left out %s: it is not HOST.conf or a host's folder", path);
         if (!host || (chosen && !host_set_find(chosen, host, &index)))
             continue;
-        check_host_name(host, path);
+        if (!is_host_name(host))
+            die("%s: '%s' is no host name", path, host);
         if (paths->len == HOSTS_MAX)
             die("%s holds more hosts than the limit of 2,000,000", folder);
         if ((index = host_set_add(hosts, host)) < paths->len)

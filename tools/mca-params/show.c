@@ -161,17 +161,6 @@ static void print_env_line(const struct mca_params_setting *setting)
         printf("export %s=%s\n", name, quoted);
 }
 
-static const char *checked_host(const char *name)
-{
-    for (const char *p = name; *p; p++) {
-        if (!is_host_character(*p))
-            die("'%s' is no host name; for several hosts use --hosts", EXCERPT_STR(name));
-    }
-    if (!*name)
-        die("the host name is empty");
-    return name;
-}
-
 int verb_show(const struct options *options)
 {
     if (options->operand_count > (options->hosts ? 0 : 1))
@@ -181,7 +170,9 @@ int verb_show(const struct options *options)
     if (options->trace && options->format > FORMAT_JSON)
         die("--trace goes with --format text or json");
 
-    const char *host = options->operand_count ? checked_host(options->operands[0]) : this_host();
+    const char *host = options->operand_count ? options->operands[0] : this_host();
+    if (options->operand_count && !is_host_name(host))
+        die("'%s' is no host name; for several hosts use --hosts", EXCERPT_STR(host));
     g_autoptr(Settings) settings = sources_resolve(options->files, host);
     if (options->format == FORMAT_JSON) {
         print_json(settings, host, options->trace);

@@ -1,0 +1,37 @@
+/* An INI file through a rank's path, and through the whole linter. */
+#include "fix.h"
+#include "fuzz.h"
+#include "report.h"
+#include "resolve.h"
+
+static void assert_printable(const char *text)
+{
+    g_assert(g_utf8_validate(text, -1, NULL));
+    for (const char *p = text; *p; p = g_utf8_next_char(p))
+        g_assert(!g_unichar_iscntrl(g_utf8_get_char(p)) || *p == '\t' || *p == '\n');
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autoptr(TextFile) file = mca_params_file_from_text("fuzz", (const char *)data, size);
+    g_autoptr(Settings) settings = mca_params_resolve(&file, 1, "gpu01.example.org");
+    for (size_t i = 0; i < mca_params_settings_count(settings); i++) {
+        g_assert(!strchr(mca_params_settings_get(settings, i)->value, '\n'));
+        assert_printable(mca_params_settings_get(settings, i)->value);
+    }
+
+    g_autoptr(HostSet) hosts = host_set_new();
+    g_autoptr(GHashTable) ignored = g_hash_table_new(NULL, NULL);
+    host_set_add_list(hosts, "gpu[01-03],n1,compute_nodes0107", NULL);
+    /* Sample hosts are slow for wide ranges, so most inputs get real ones. */
+    struct target target = {.hosts = size % 16 ? hosts : NULL, .ignored = ignored};
+    g_autoptr(Lint) lint = lint_run(&target, file);
+    g_assert(!mca_params_settings_error(settings) || lint->document->diagnostics->seen);
+
+    g_autoptr(GString) out = g_string_new(NULL);
+    for (guint i = 0; i < lint->findings.all->len; i++)
+        report_with_source(out, lint, lint->findings.all->pdata[i], false);
+    assert_printable(out->str);
+    mca_params_file_free(fix_text(&target, file, &(unsigned){0}));
+    return 0;
+}

@@ -1,0 +1,24 @@
+/* The output of ompi_info, and then a file that sets each of its parameters. */
+#include "fuzz.h"
+#include "lint.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autoptr(TextFile) output = mca_params_file_from_text("fuzz", (const char *)data, size);
+    struct registry *registry = registry_parse(output, NULL);
+    if (!registry)
+        return 0;
+
+    g_autoptr(GString) text = g_string_new("btl = tcp,self\n");
+    for (guint i = 0; i < registry->names->len; i++) {
+        const struct parameter *parameter = registry_find(registry, registry->names->pdata[i]);
+        g_assert(parameter);
+        g_string_append_printf(text, "%s = %s\n", parameter->name,
+                               parameter->value ? parameter->value : "on");
+    }
+    g_autoptr(TextFile) file = mca_params_file_from_text("ini", text->str, text->len);
+    g_autoptr(GHashTable) ignored = g_hash_table_new(NULL, NULL);
+    lint_free(lint_run(&(struct target){.registry = registry, .ignored = ignored}, file));
+    registry_free(registry);
+    return 0;
+}
