@@ -1,6 +1,7 @@
 """Usage: benchmark.py BUILD OMPI_INFO. docs/performance.md explains the figures."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -42,7 +43,11 @@ class Ranks:
         compilers = (OMPI_INFO.with_name(name) for name in ("mpicc.openmpi", "mpicc"))
         compiler = next(path for path in compilers if path.exists())
         flags = ["-D_GNU_SOURCE", "-O2", "-rdynamic", "-o", str(self.program)]
-        subprocess.run([compiler, HERE / "rank_cost.c", *flags], check=True, env={**os.environ, "OMPI_CC": "cc"})
+        subprocess.run(
+            [compiler, HERE / "rank_cost.c", *flags],
+            check=True,
+            env={**os.environ, "OMPI_CC": "cc"},
+        )
 
     def environment(self, name: str, ini: Path | None = None, host: str = "") -> dict[str, str]:
         components = self.folder / name / ".openmpi/components"
@@ -51,10 +56,17 @@ class Ranks:
             shutil.copy(BUILD / "src/mca_if_ini.so", components)
             shutil.copy(ini, components.parent / "mca-params.ini")
         # The made-up hosts' interfaces do not exist here.
-        return {**os.environ, "HOME": str(self.folder / name), "OMPI_MCA_mca_base_ini_hostname": host, "OMPI_MCA_btl": "self"}
+        return {
+            **os.environ,
+            "HOME": str(self.folder / name),
+            "OMPI_MCA_mca_base_ini_hostname": host,
+            "OMPI_MCA_btl": "self",
+        }
 
     def run(self, env: dict[str, str], *wrapper: str | Path) -> list[float]:
-        output = subprocess.run([*wrapper, self.program], env=env, check=True, stdout=subprocess.PIPE)
+        output = subprocess.run(
+            [*wrapper, self.program], env=env, check=True, stdout=subprocess.PIPE
+        )
         return [float(word) for word in output.stdout.split()]
 
     def count_file_calls(self, env: dict[str, str]) -> None:
@@ -63,9 +75,15 @@ class Ranks:
         whole = trace.read_text()
         calls = whole.split("/rank-cost-mark")[1].splitlines()[1:-1]
         on_disk = [call for call in calls if "memfd:" not in call and "/proc/self" not in call]
-        configuration = sum("mca-params" in call.split(", 0x")[0][:200] for call in on_disk if "_ini.so" not in call)
-        report("file system calls of the plug-in", len(on_disk), None,
-               f"{configuration} on parameter files, the rest the loader's; the whole rank makes {whole.count(chr(10))}")
+        configuration = sum(
+            bool(re.search(r"mca-params[\w-]*\.(ini|conf)", call)) for call in on_disk
+        )
+        report(
+            "file system calls of the plug-in",
+            len(on_disk),
+            None,
+            f"{configuration} on parameter files, the rest the loader's; the whole rank makes {whole.count(chr(10))}",
+        )
 
 
 def in_a_rank(folder: Path, large: Cluster, stars: Cluster) -> None:
@@ -78,15 +96,27 @@ def in_a_rank(folder: Path, large: Cluster, stars: Cluster) -> None:
         "one section": ranks.environment("small", large.write_last_section(), large.last_host),
     }
     runs = [{name: ranks.run(env) for name, env in cases.items()} for _ in range(21)]
-    seconds, heap, whole = ({name: median(run[name][i] for run in runs) for name in cases} for i in range(3))
+    seconds, heap, whole = (
+        {name: median(run[name][i] for run in runs) for name in cases} for i in range(3)
+    )
     if seconds["without"] or not seconds["the example"]:
         sys.exit("this needs an Open MPI that loads plug-ins, and does not have ours installed")
 
-    for name, most in [("the example", 0.5), ("the large file", 1.5), ("the large file, '*' first", 1.5)]:
+    for name, most in [
+        ("the example", 0.5),
+        ("the large file", 1.5),
+        ("the large file, '*' first", 1.5),
+    ]:
         detail = f"{seconds[name] * 1e3:.2f} ms / {whole['without'] * 1e3:.0f} ms"
         report(f"plug-in / MPI, {name}", 100 * seconds[name] / whole["without"], most, detail, "%")
     kept, least = heap["the large file"] / 1024, heap["one section"] / 1024
-    report("heap kept, large file - one section", kept - least, 16, f"{kept:.1f} KB - {least:.1f} KB", " KB")
+    report(
+        "heap kept, large file - one section",
+        kept - least,
+        16,
+        f"{kept:.1f} KB - {least:.1f} KB",
+        " KB",
+    )
     ranks.count_file_calls(cases["the large file"])
 
 
@@ -117,7 +147,9 @@ def growth(name: str, usual: Command, tenfold: Command) -> None:
 def main(folder: Path) -> None:
     os.environ["HOME"] = str(folder)
     registry = folder / "registry"
-    registry.write_bytes(subprocess.run([OMPI_INFO, "--all", "--parsable"], check=True, capture_output=True).stdout)
+    registry.write_bytes(
+        subprocess.run([OMPI_INFO, "--all", "--parsable"], check=True, capture_output=True).stdout
+    )
     mixed = Cluster.write(folder / "mixed", mixed_section, SECTIONS)
     stars = Cluster.write(folder / "starry", star_section, SECTIONS)
 
@@ -130,7 +162,11 @@ def main(folder: Path) -> None:
         for name, command in cluster_commands(usual, registry).items():
             growth(name + label, command, larger[name])
         if usual is mixed:
-            growth("import", [TOOL, "import", usual.write_flat_files()], [TOOL, "import", tenfold.write_flat_files()])
+            growth(
+                "import",
+                [TOOL, "import", usual.write_flat_files()],
+                [TOOL, "import", tenfold.write_flat_files()],
+            )
 
 
 if __name__ == "__main__":

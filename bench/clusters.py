@@ -55,7 +55,9 @@ class Cluster:
         text = "".join(f"[{it[0]}]\n{body(n)}" for n, it in enumerate(cluster.sections))
         cluster.ini.write_text(text)
         cluster.edited.write_text(text.replace("latency = 7\n", "latency = 70\n"))
-        cluster.hostfile.write_text("".join(f"{host}\n" for _, hosts in cluster.sections for host in hosts))
+        cluster.hostfile.write_text(
+            "".join(f"{host}\n" for _, hosts in cluster.sections for host in hosts)
+        )
         return cluster
 
     @property

@@ -34,8 +34,12 @@ def median_seconds(
 
 def peak_megabytes(command: Command) -> float:
     """Through time(1): a child of ours would count this process's memory as its own."""
-    result = subprocess.run(["time", "-f", "%M", *command], stdout=subprocess.DEVNULL,
-                            stderr=subprocess.PIPE, check=False)
+    result = subprocess.run(
+        ["time", "-f", "%M", *command],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        check=False,
+    )
     return int(result.stderr.split()[-1]) / 1024
 
 

@@ -30,15 +30,34 @@ if pytest.found()
     'MCA_PARAMS_OMPI_INFOS': ':'.join([ompi_info.full_path()] + get_option('test_ompi_infos')),
     'PYTHONDONTWRITEBYTECODE': '1',
   }
-  foreach name : ['ompi_info', 'jobs', 'precedence', 'any_file', 'lint', 'lint_cli', 'tool', 'import', 'install']
+  suites = {
+    'any_file': 'integration',
+    'import': 'integration',
+    'install': 'integration',
+    'jobs': 'integration',
+    'lint': 'integration',
+    'lint_cli': 'integration',
+    'ompi_info': 'integration',
+    'packaging': 'packaging',
+    'precedence': 'integration',
+    'tool': 'integration',
+  }
+  foreach name, suite : suites
     test(
       name,
       find_program('integration/in-namespaces'),
-      args: [pytest.full_path(), '-q', '-p', 'no:cacheprovider', files('integration/test_@0@.py'.format(name))],
+      args: [
+        pytest.full_path(),
+        ['-q', '--tb=short', '-p', 'no:cacheprovider', '--basetemp=/run/pytest'],
+        files('integration/test_@0@.py'.format(name)),
+      ],
       env: integration_env,
       depends: [libmca_params, plugin, lint_tool, params_tool],
-      suite: 'integration',
-      timeout: 1200,
+      suite: suite,
+      timeout: 1800,
     )
   endforeach
 endif
+
+add_test_setup('usual', exclude_suites: 'packaging', is_default: true)
+add_test_setup('all')

@@ -1,10 +1,9 @@
 import os
-import shutil
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
+
 from harness import OpenMpi, make_hosts, run
 
 assert os.environ.get("MCA_PARAMS_IN_NAMESPACES"), "run these through in-namespaces, or meson test"
@@ -37,12 +36,12 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture(scope="session")
 def scratch():
-    """Short, since Open MPI puts sockets below TMPDIR."""
-    path = Path(tempfile.mkdtemp(prefix="mca"))
+    """Short, since Open MPI puts sockets below TMPDIR. /run is the namespace's own."""
+    path = Path("/run/mca")
+    path.mkdir()
     os.environ["TMPDIR"] = str(path)
     make_hosts(path)
-    yield path
-    shutil.rmtree(path, ignore_errors=True)
+    return path
 
 
 @pytest.fixture(scope="session")
@@ -51,7 +50,9 @@ def prepared():
 
 
 @pytest.fixture
-def install(request, scratch, prepared):
+def install(request, prepared):
+    # Asked for late, so that mounts which a module makes first do not hide the hosts' own.
+    scratch = request.getfixturevalue("scratch")
     if request.param not in prepared:
         prepared[request.param] = OpenMpi(request.param, scratch / str(len(prepared)))
     return prepared[request.param]

@@ -206,7 +206,11 @@ def make_hosts(scratch):
     addresses = [(host, interface, f"10.0.0.{n}") for host, (interface, n) in links.items()]
     names = "".join(f"{address} {host}\n" for host, _, address in addresses)
     run("mount", "--bind", write(scratch / "hosts", "127.0.0.1 localhost\n" + names), "/etc/hosts")
-    addresses += [(NODE1, "ib0", "10.0.1.2"), (NODE2, "myri0", "10.0.1.3"), (HEAD, "eth0", "10.0.9.1")]
+    addresses += [
+        (NODE1, "ib0", "10.0.1.2"),
+        (NODE2, "myri0", "10.0.1.3"),
+        (HEAD, "eth0", "10.0.9.1"),
+    ]
     for host, interface, address in addresses:
         script = [f"address add {address}/24 dev {interface}", f"link set {interface} up"]
         run("ip", "-n", host, "-batch", "-", stdin="\n".join([*script, "link set lo up"]))

@@ -30,7 +30,9 @@ def saved(mpi):
 def check(findings, expected):
     """Each expectation is "LINE rule", and after that texts to be found, with '|' between them."""
     wanted = [expectation.split("|") for expectation in expected]
-    assert [f"{finding['line']} {finding['rule']}" for finding in findings] == [w[0] for w in wanted]
+    assert [f"{finding['line']} {finding['rule']}" for finding in findings] == [
+        w[0] for w in wanted
+    ]
     for finding, (_, *texts) in zip(findings, wanted):
         related = finding["related"] or {}
         said = "{message}; {hint}; on {hosts}; others {other_hosts};".format(**finding)

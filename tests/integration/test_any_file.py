@@ -6,6 +6,7 @@ import resource
 import threading
 
 import pytest
+
 from harness import CLUSTER_INI, EXAMPLE, LINT, NODE1, TOOL, run, write
 
 
@@ -24,9 +25,15 @@ UNPRIVILEGED = ["unshare", "--user"]
 BROKEN = {
     "fifo": (os.mkfifo, ": cannot read the file: it is not a regular file"),
     "directory": (os.mkdir, ": cannot read the file: it is a directory"),
-    "dangling": (lambda path: path.symlink_to("gone"), ": cannot read the file: it is a dangling link"),
+    "dangling": (
+        lambda path: path.symlink_to("gone"),
+        ": cannot read the file: it is a dangling link",
+    ),
     "loop": (lambda path: path.symlink_to(path.name), ": cannot read the file: Too many levels"),
-    "device": (lambda path: path.symlink_to("/dev/zero"), ": cannot read the file: it is not a regular"),
+    "device": (
+        lambda path: path.symlink_to("/dev/zero"),
+        ": cannot read the file: it is not a regular",
+    ),
     "unreadable": (make_unreadable, ": cannot read the file: Permission denied"),
     "large": (make_too_large, ": the file is larger than the limit of 64 MiB"),
     "long": (lambda path: write(path, "[x]\n#" + "x" * (1 << 20)), ":2:1: the line is longer than"),
@@ -103,22 +110,41 @@ def test_a_file_replaced_by_rename_is_seen_whole(mpi):
 
 def test_a_rank_opens_each_ini_once(mpi, home):
     write(mpi.ini, CLUSTER_INI)
-    mpi.on(NODE1, "strace", "-o", home / "trace", "-e", "trace=%file", mpi.program("probe"), "plain")
-    calls = re.findall(r'^(\w+)\(.*"(.*mca-params\.ini)"', (home / "trace").read_text(), re.MULTILINE)
+    mpi.on(
+        NODE1, "strace", "-o", home / "trace", "-e", "trace=%file", mpi.program("probe"), "plain"
+    )
+    calls = re.findall(
+        r'^(\w+)\(.*"(.*mca-params\.ini)"', (home / "trace").read_text(), re.MULTILINE
+    )
     assert calls == [("openat", str(mpi.ini)), ("openat", f"{home}/.openmpi/mca-params.ini")]
 
 
 @pytest.mark.parametrize("program", ["rank", "ompi_info"])
 def test_valgrind_finds_nothing_of_ours(mpi, home, program):
-    write(mpi.ini, EXAMPLE.read_text() + "[*]\nmpi_leave_pinned = 0\nenv.A = 1\nopal_abort_delay = 1\nif = ^x\n")
+    write(
+        mpi.ini,
+        EXAMPLE.read_text()
+        + "[*]\nmpi_leave_pinned = 0\nenv.A = 1\nopal_abort_delay = 1\nif = ^x\n",
+    )
     write(mpi.override, "btl_self_latency = 1ms\n")
-    command = [mpi.program("probe"), "tool-closed"] if program == "rank" else [mpi.bin / "ompi_info"]
-    valgrind = ["valgrind", "--leak-check=full", "--num-callers=50", "--keep-debuginfo=yes", "--child-silent-after-fork=yes",
-                "--xml=yes", f"--xml-file={home}/report"]
+    command = (
+        [mpi.program("probe"), "tool-closed"] if program == "rank" else [mpi.bin / "ompi_info"]
+    )
+    valgrind = [
+        "valgrind",
+        "--leak-check=full",
+        "--num-callers=50",
+        "--keep-debuginfo=yes",
+        "--child-silent-after-fork=yes",
+        "--xml=yes",
+        f"--xml-file={home}/report",
+    ]
     mpi.on(NODE1, *valgrind, *command, env={"OMPI_MCA_btl_tcp_latency": "eth0=1ms"}, timeout=400)
     report = (home / "report").read_text()
     assert "FINISHED" in report
-    ours = [error for error in re.findall("<error>.*?</error>", report, re.DOTALL) if "_ini.so" in error]
+    ours = [
+        error for error in re.findall("<error>.*?</error>", report, re.DOTALL) if "_ini.so" in error
+    ]
     assert ours == []
 
 
@@ -135,11 +161,16 @@ def test_input_past_a_limit_is_refused_within_256_mb(home):
         ["--file", EXAMPLE, "--hosts", "n[1-99999999999]"],
         ["--file", EXAMPLE, "--hostfile", home / "hosts"],
     ):
-        assert "the limit of" in run(TOOL, "show", *arguments, status=2, preexec_fn=within_256_mb).stderr
+        assert (
+            "the limit of"
+            in run(TOOL, "show", *arguments, status=2, preexec_fn=within_256_mb).stderr
+        )
 
 
 def test_100000_errors_are_all_reported():
-    found = run(LINT, "--format=gcc", "--ignore=plugin-missing", "-", stdin="words\n" * 100_000, status=1)
+    found = run(
+        LINT, "--format=gcc", "--ignore=plugin-missing", "-", stdin="words\n" * 100_000, status=1
+    )
     assert found.stdout.count("[syntax]\n") == 100_000
 
 
@@ -148,7 +179,10 @@ def test_control_characters_never_reach_the_terminal(home):
     path = write(home / "a\x1b[31m.ini", text)
     good = write(home / "b\x1b[31m.ini", "[h] # \x1b[2J\na = 1 # \x07\n")
     outputs = [run(LINT, f"--format={form}", path, status=1) for form in ("text", "gcc", "json")]
-    outputs += [run(TOOL, "show", "h", "--file", path, status=2), run(TOOL, "show", "h", "--trace", "--file", good)]
+    outputs += [
+        run(TOOL, "show", "h", "--file", path, status=2),
+        run(TOOL, "show", "h", "--trace", "--file", good),
+    ]
     outputs += [run(TOOL, "show", "--format=json", "--file", good, "h")]
     for output in outputs:
         assert output.stdout + output.stderr

@@ -4,6 +4,7 @@ import json
 import random
 
 import pytest
+
 from harness import TOOL, run, write
 
 
@@ -18,48 +19,71 @@ def test_a_pile_of_files_becomes_one_short_ini(home):
     files = {f"n{i:02}.conf": fast for i in range(1, 13)}
     files["head.conf"] = "/* old\n x = 2 */\n--mca pml ob1 -x UCX_TLS=rc\r\n"
     assert imported(home / "in", files).stdout == (
-        "pml = ob1\n\n[head]\nenv.UCX_TLS = rc\n\n[n[01-12]]\nbtl_tcp_bandwidth = 1, eth0=1000, ib0=2000\nx = 1\n")
+        "pml = ob1\n\n[head]\nenv.UCX_TLS = rc\n\n[n[01-12]]\nbtl_tcp_bandwidth = 1, eth0=1000, ib0=2000\nx = 1\n"
+    )
 
 
 def test_the_layouts_that_copying_leaves(home):
-    result = imported(home / "in", {
-        "n1.conf": "a = 1",
-        "n2/etc/openmpi/openmpi-mca-params.conf": "a = 1",
-        "n2/etc/openmpi/openmpi-mca-params-override.conf": "a = 9",
-        "n3/site.conf": "a = 1",
-        "openmpi-mca-params.conf.n4": "a = 1",
-        "openmpi.n5/openmpi-mca-params.conf": "a = 1",
-        "other.conf": "a = 2",
-        "README": "",
-    })
+    result = imported(
+        home / "in",
+        {
+            "n1.conf": "a = 1",
+            "n2/etc/openmpi/openmpi-mca-params.conf": "a = 1",
+            "n2/etc/openmpi/openmpi-mca-params-override.conf": "a = 9",
+            "n3/site.conf": "a = 1",
+            "openmpi-mca-params.conf.n4": "a = 1",
+            "openmpi.n5/openmpi-mca-params.conf": "a = 1",
+            "other.conf": "a = 2",
+            "README": "",
+        },
+    )
     assert result.stdout == "[n[1-5]]\na = 1\n\n[other]\na = 2\n"
     assert "override.conf" in result.stderr
     assert "README" in result.stderr
     assert imported(home / "in", {}, "--hosts", "n[2-3]").stdout == "a = 1\n"
 
 
-@pytest.mark.parametrize(("files", "cause"), [
-    ({"n1.conf": "a = 1\nwords"}, "n1.conf:2:1: expected 'key = value'"),
-    ({"n1.conf": "# old Mac\ra = 1\r"}, "bare CR"),
-    ({"n1.conf": "BTL = self"}, "Open MPI ignores 'BTL'"),
-    ({"n1.conf": "btl_tcp_bandwidth = 10G"}, "ambiguous"),
-    ({"n1.conf": "a = \x1b"}, "control character"),
-    ({"n 1.conf": "a = 1"}, "no host name"),
-    ({"n1.conf": "", "N1/x.conf": ""}, "same host"),
-    ({"n1/a.conf": "", "n1/b.conf": ""}, "cannot tell"),
-    ({"n1.conf": "a = 1", "n1.example.org.conf": "b = 1"}, "would not get its own a"),
-])
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"n1.conf": "a = 1\nwords"}, "n1.conf:2:1: expected 'key = value'"),
+        ({"n1.conf": "# old Mac\ra = 1\r"}, "bare CR"),
+        ({"n1.conf": "BTL = self"}, "Open MPI ignores 'BTL'"),
+        ({"n1.conf": "btl_tcp_bandwidth = 10G"}, "ambiguous"),
+        ({"n1.conf": "a = \x1b"}, "control character"),
+        ({"n 1.conf": "a = 1"}, "no host name"),
+        ({"n1.conf": "", "N1/x.conf": ""}, "same host"),
+        ({"n1/a.conf": "", "n1/b.conf": ""}, "cannot tell"),
+        ({"n1.conf": "a = 1", "n1.example.org.conf": "b = 1"}, "would not get its own a"),
+    ],
+)
 def test_what_cannot_be_imported_exactly_is_refused(home, files, cause):
     result = imported(home / "in", files, status=2)
     assert result.stdout == ""
     assert cause in result.stderr
 
 
-TEXTS = ["", "1", "tcp,self", "a, b", "x # y", "; z", "unset", '"quoted"', "it's", "'", "a=b", "[n1]", "caf\u00e9"]
+TEXTS = [
+    "",
+    "1",
+    "tcp,self",
+    "a, b",
+    "x # y",
+    "; z",
+    "unset",
+    '"quoted"',
+    "it's",
+    "'",
+    "a=b",
+    "[n1]",
+    "caf\u00e9",
+]
 NUMBERS = ["0", "1000", "25000"]
 CHOICES = {
     **dict.fromkeys(["btl", "pml", "a.b-c", "coll_x_latency_mode"], TEXTS),
-    **dict.fromkeys(["btl_tcp_bandwidth_eth0", "btl_tcp_bandwidth_enP1s0.7", "btl_tcp_latency_ib0"], NUMBERS),
+    **dict.fromkeys(
+        ["btl_tcp_bandwidth_eth0", "btl_tcp_bandwidth_enP1s0.7", "btl_tcp_latency_ib0"], NUMBERS
+    ),
     "btl_tcp_bandwidth": ["", *NUMBERS],
 }
 
@@ -67,14 +91,24 @@ CHOICES = {
 @pytest.mark.parametrize("seed", range(25))
 def test_every_host_resolves_to_exactly_its_file(home, seed):
     rng = random.Random(seed)
-    kinds = [{key: rng.choice(CHOICES[key]) for key in CHOICES if rng.random() < 0.7} for _ in range(4)]
+    kinds = [
+        {key: rng.choice(CHOICES[key]) for key in CHOICES if rng.random() < 0.7} for _ in range(4)
+    ]
     hosts = {}
     for _ in range(rng.randint(1, 40)):
-        name = rng.choice(["n{1}", "n{1:03}", "r{0}n{1}", "gpu{1}.site{0}.org"]).format(rng.randint(1, 3), rng.randint(0, 12))
+        name = rng.choice(["n{1}", "n{1:03}", "r{0}n{1}", "gpu{1}.site{0}.org"]).format(
+            rng.randint(1, 3), rng.randint(0, 12)
+        )
         oddity = rng.choice(list(CHOICES))
-        hosts[name] = {**rng.choice(kinds), **({oddity: rng.choice(CHOICES[oddity])} if rng.random() < 0.2 else {})}
+        hosts[name] = {
+            **rng.choice(kinds),
+            **({oddity: rng.choice(CHOICES[oddity])} if rng.random() < 0.2 else {}),
+        }
 
-    files = {f"{host}.conf": "".join(f"{key} = 7\n{key}={value}\n" for key, value in own.items()) for host, own in hosts.items()}
+    files = {
+        f"{host}.conf": "".join(f"{key} = 7\n{key}={value}\n" for key, value in own.items())
+        for host, own in hosts.items()
+    }
     ini = write(home / "out.ini", imported(home / "in", files).stdout)
     for host, own in hosts.items():
         shown = json.loads(run(TOOL, "show", "--file", ini, "--format=json", host).stdout)

@@ -12,8 +12,13 @@ def symbols(path, *flags):
 
 def test_the_plugin_exports_only_its_components():
     plugin = BUILD / "src/mca_if_ini.so"
-    assert symbols(plugin, "--defined-only") == {"mca_if_ini_component", "mca_accelerator_ini_component"}
-    assert [name for name in symbols(plugin, "--undefined-only") if re.match("ini_|mca_|opal_", name)] == []
+    assert symbols(plugin, "--defined-only") == {
+        "mca_if_ini_component",
+        "mca_accelerator_ini_component",
+    }
+    assert [
+        name for name in symbols(plugin, "--undefined-only") if re.match("ini_|mca_|opal_", name)
+    ] == []
 
 
 def test_the_library_exports_exactly_its_header():
@@ -24,11 +29,19 @@ def test_the_library_exports_exactly_its_header():
 
 def test_the_library_cannot_print_or_exit():
     used = symbols(BUILD / "src/libmca-params.so", "--undefined-only")
-    assert used.isdisjoint({"stdout", "stderr", "printf", "puts", "write", "exit", "_exit", "getenv"})
+    assert used.isdisjoint(
+        {"stdout", "stderr", "printf", "puts", "write", "exit", "_exit", "getenv"}
+    )
 
 
 def test_destdir_takes_everything(home):
     run("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", home / "stage")
     installed = {path.name: path for path in (home / "stage").rglob("*") if not path.is_dir()}
-    assert {"mca-params", "mca-params-lint", "mca-params.h", "mca-params.pc", "mca-params.ini.5"} < set(installed)
+    assert {
+        "mca-params",
+        "mca-params-lint",
+        "mca-params.h",
+        "mca-params.pc",
+        "mca-params.ini.5",
+    } < set(installed)
     assert installed["mca_accelerator_ini.so"].resolve() == installed["mca_if_ini.so"]

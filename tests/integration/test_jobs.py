@@ -1,11 +1,26 @@
 """Real jobs, launched from the head node onto two other hosts."""
 
+import os
 import shlex
 
 import pytest
+
 from harness import (
-    CLUSTER_INI, HEAD, LINT, NODE1, NODE2, ON_HOST, SOURCE, TOOL, attributes, by_host, compile_with,
-    run, sent_bytes, values, write,
+    CLUSTER_INI,
+    HEAD,
+    LINT,
+    NODE1,
+    NODE2,
+    ON_HOST,
+    SOURCE,
+    TOOL,
+    attributes,
+    by_host,
+    compile_with,
+    run,
+    sent_bytes,
+    values,
+    write,
 )
 
 PER_HOST_INI = f"""\
@@ -28,10 +43,22 @@ env.WHERE = two
 btl_tcp_if_include = eth0
 btl_tcp_bandwidth = eth0=1002
 """
-NAMES = ["pml_ob1_priority", "btl_tcp_bandwidth_eth0", "btl_tcp_sndbuf", "btl_tcp_latency_eth1:0",
-         "$WHERE", "$ONLY_HEAD", "$OMPI_ONLY_HEAD"]
+NAMES = [
+    "pml_ob1_priority",
+    "btl_tcp_bandwidth_eth0",
+    "btl_tcp_sndbuf",
+    "btl_tcp_latency_eth1:0",
+    "$WHERE",
+    "$ONLY_HEAD",
+    "$OMPI_ONLY_HEAD",
+]
 EXPECTED = {
-    host: {"pml_ob1_priority": f"3{n}", "btl_tcp_bandwidth_eth0": f"100{n}", "btl_tcp_sndbuf": "0", "$WHERE": where}
+    host: {
+        "pml_ob1_priority": f"3{n}",
+        "btl_tcp_bandwidth_eth0": f"100{n}",
+        "btl_tcp_sndbuf": "0",
+        "$WHERE": where,
+    }
     for host, n, where in [(NODE1, 1, "one"), (NODE2, 2, "two")]
 }
 
@@ -72,9 +99,13 @@ def spawned(mpi, home, *launcher):
     hostfile = write(home / "hosts", f"{HEAD} slots=1\n{NODE2} slots=1\n")
     env = {
         "CHILD_HOST": NODE2,
-        "OMPI_MCA_orte_default_hostfile" if mpi.major == 4 else "PRTE_MCA_prte_default_hostfile": hostfile,
+        "OMPI_MCA_orte_default_hostfile"
+        if mpi.major == 4
+        else "PRTE_MCA_prte_default_hostfile": hostfile,
     }
-    return all_values(by_host(mpi.on(HEAD, *launcher, mpi.program("probe"), "spawn", *NAMES, env=env)))
+    return all_values(
+        by_host(mpi.on(HEAD, *launcher, mpi.program("probe"), "spawn", *NAMES, env=env))
+    )
 
 
 def test_a_spawned_child_gets_its_own_hosts_values(mpi, home):
@@ -89,7 +120,10 @@ def test_a_singletons_environment_does_not_follow_its_child(mpi, home):
 def test_through_mpi_t(mpi):
     write(mpi.ini, PER_HOST_INI)
     ranks = by_host(mpi.mpirun(mpi.program("cvar"), "btl_tcp_bandwidth_eth0"))
-    assert [ranks[host]["btl_tcp_bandwidth_eth0"].value for host in (NODE1, NODE2)] == ["1001", "1002"]
+    assert [ranks[host]["btl_tcp_bandwidth_eth0"].value for host in (NODE1, NODE2)] == [
+        "1001",
+        "1002",
+    ]
 
 
 PYTHON_REPORT = """
@@ -112,8 +146,13 @@ print(f"{socket.gethostname()} found={storage[0]} (python)\\n", end="", flush=Tr
 def test_from_python(mpi, home, start, end):
     write(mpi.ini, PER_HOST_INI)
     folder = run(mpi.command("mpicc"), "--showme:libdirs").stdout.split()[0]
+    python = mpi.bin / "python3"
+    if not os.environ.get("CI") and not list(
+        mpi.bin.parent.glob("lib*/python3*/*-packages/mpi4py")
+    ):
+        pytest.skip("this Open MPI has no mpi4py beside it")
     script = write(home / "report.py", PYTHON_REPORT % (f"{folder}/libmpi.so", start, end))
-    ranks = by_host(mpi.mpirun(mpi.bin / "python3", script))
+    ranks = by_host(mpi.mpirun(python, script))
     assert all_values(ranks) == {NODE1: {"found": "1001"}, NODE2: {"found": "1002"}}
 
 
@@ -157,15 +196,22 @@ def test_every_parameter_reaches_a_rank_as_from_a_flat_file(mpi):
     in_rank = mpi.ranks("*", hosts=[NODE2])[NODE2]
     # These conflict with their opposites, or change meaning, by being set at all.
     usable = [
-        name for name, it in in_rank.items()
-        if name in listed and it.source == "default" and not name.endswith(("_exclude", "_event_include"))
+        name
+        for name, it in in_rank.items()
+        if name in listed
+        and it.source == "default"
+        and not name.endswith(("_exclude", "_event_include"))
         and not name.startswith(("orte_", "ess", "mca_base_env"))
     ]
     text = "".join(f"{name} = {in_rank[name].value}\n" for name in usable)
-    refused = run(LINT, "--format=gcc", "--ompi-info", mpi.bin / "ompi_info", "-", stdin=text, status=1)
+    refused = run(
+        LINT, "--format=gcc", "--ompi-info", mpi.bin / "ompi_info", "-", stdin=text, status=1
+    )
     early = {name for name in usable if f"error: '{name}' " in refused.stdout}
 
-    mpi.conf.write_text("".join(f"# {x}" if x.split()[0] in early else x for x in text.splitlines(True)))
+    mpi.conf.write_text(
+        "".join(f"# {x}" if x.split()[0] in early else x for x in text.splitlines(True))
+    )
     expected = mpi.ranks("*", hosts=[NODE2])[NODE2]
     mpi.conf.write_text("")
     write(mpi.ini, "".join(f"{name} = '{in_rank[name].value}'\n" for name in usable))
@@ -176,14 +222,19 @@ def test_every_parameter_reaches_a_rank_as_from_a_flat_file(mpi):
         source = expected[name].source.replace(str(mpi.conf), str(mpi.ini))
         assert (name, *actual[name]) == (name, expected[name].value, source)
     for name in early:
-        assert f"'{name}' is read before" not in refused.stdout or str(mpi.ini) not in actual[name].source
+        assert (
+            f"'{name}' is read before" not in refused.stdout
+            or str(mpi.ini) not in actual[name].source
+        )
 
 
 def test_an_unknown_component_needs_no_parser(mpi, home):
     component = home / ".openmpi/components/mca_btl_demo.so"
     component.parent.mkdir(parents=True)
     compile_with("cc", "demo_component", component, "-shared", "-fPIC", f"-I{SOURCE}/src")
-    ini = write(mpi.ini, f"""
+    ini = write(
+        mpi.ini,
+        f"""
         btl = tcp, self, demo
         [{NODE1}]
         btl_demo_rails = 4
@@ -191,7 +242,8 @@ def test_an_unknown_component_needs_no_parser(mpi, home):
         btl_demo_latency = fab0:1=2us
         [{NODE2}]
         btl_demo_bandwidth = 7, fab0=9
-    """)
+    """,
+    )
     assert all_values(mpi.ranks(env={"OMPI_MCA_btl": None})) == {
         NODE1: {"rails": "4", "bandwidth": "42", "bandwidth_fab0": "25000", "latency_fab0:1": "2"},
         NODE2: {"rails": "1", "bandwidth": "7", "bandwidth_fab0": "9", "latency_fab0:1": "0"},
@@ -206,7 +258,10 @@ def test_a_job_without_an_ini_prints_nothing(mpi):
 
 def test_a_bad_line_stops_only_the_hosts_that_it_is_for(mpi):
     write(mpi.ini, f"[{NODE2}]\nbtl_tcp_bandwidth = 10G\n[{NODE1}]\nbtl_tcp_links = 1\n")
-    assert mpi.ranks("btl_tcp_links", hosts=[NODE1])[NODE1]["btl_tcp_links"].source == f"file ({mpi.ini}:4)"
+    assert (
+        mpi.ranks("btl_tcp_links", hosts=[NODE1])[NODE1]["btl_tcp_links"].source
+        == f"file ({mpi.ini}:4)"
+    )
     said = mpi.mpirun(mpi.program("probe"), "plain", status="fails").stderr
     assert said.count(f"{mpi.ini}:2:21: '10G' is ambiguous") == 1
     assert f"stopping on {NODE2}" in said
@@ -223,7 +278,9 @@ def test_a_users_variable_wins_over_env(mpi):
 
 @pytest.mark.parametrize(("used", "idle"), [("eth0", "ib0"), ("ib0", "eth0")])
 def test_env_decides_which_device_ucx_uses(mpi, used, idle):
-    write(mpi.ini, f"""
+    write(
+        mpi.ini,
+        f"""
         pml = ucx
         pml_ucx_tls = any
         pml_ucx_devices = any
@@ -232,7 +289,8 @@ def test_env_decides_which_device_ucx_uses(mpi, used, idle):
         env.UCX_NET_DEVICES = {used}
         [{NODE2}]
         env.UCX_NET_DEVICES = {used.replace("ib0", "myri0")}
-    """)
+    """,
+    )
     sent = traffic(mpi, env={"OMPI_MCA_pml": None})
     assert sent[used] > 128 << 20
     assert sent[idle] < 1 << 20
@@ -241,9 +299,31 @@ def test_env_decides_which_device_ucx_uses(mpi, used, idle):
 @pytest.mark.usefixtures("scratch")
 def test_exec_gives_each_mpich_rank_its_own_value(home):
     name = "MPIR_CVAR_BCAST_MIN_PROCS"
-    ini = write(home / "mpich.ini", f"[{HEAD}]\nenv.{name} = 10\n[{NODE1}]\nenv.{name} = 11\n[{NODE2}]\nenv.{name} = 12\n")
+    ini = write(
+        home / "mpich.ini",
+        f"[{HEAD}]\nenv.{name} = 10\n[{NODE1}]\nenv.{name} = 11\n[{NODE2}]\nenv.{name} = 12\n",
+    )
     compile_with("mpicc.mpich", "cvar", home / "cvar")
-    command = ["env", "UCX_TLS=tcp,self", "UCX_NET_DEVICES=eth0", "mpiexec.mpich", "-launcher", "rsh", "-launcher-exec", ON_HOST,
-               "-hosts", f"{NODE1},{NODE2}", "-np", 2, TOOL, "exec", "--file", ini, "--", home / "cvar", name]
+    command = [
+        "env",
+        "UCX_TLS=tcp,self",
+        "UCX_NET_DEVICES=eth0",
+        "mpiexec.mpich",
+        "-launcher",
+        "rsh",
+        "-launcher-exec",
+        ON_HOST,
+        "-hosts",
+        f"{NODE1},{NODE2}",
+        "-np",
+        2,
+        TOOL,
+        "exec",
+        "--file",
+        ini,
+        "--",
+        home / "cvar",
+        name,
+    ]
     ranks = by_host(run(ON_HOST, HEAD, shlex.join(map(str, command))))
     assert all_values(ranks) == {NODE1: {name: "11"}, NODE2: {name: "12"}}

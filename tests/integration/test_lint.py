@@ -1,6 +1,7 @@
 """What the linter finds, against the real parameters of each Open MPI."""
 
 import pytest
+
 from harness import CLUSTER_INI, EXAMPLE, NODE1, NODE2, by_host, write
 from linting import check, lint, live, saved
 
@@ -11,14 +12,19 @@ ALGORITHM = "coll_tuned_allreduce_algorithm"
 
 # Mistakes that cluster admins have made.
 REPORTED = [
-    (f"[c*] / {INCLUDE} = eth0,myri0 / btl_tcp_bandwidth = eth0=1000,mryi0=2000",
-     ["3 unknown-interface|'mryi0'|mean 'myri0'|on c*;|:2;"]),
+    (
+        f"[c*] / {INCLUDE} = eth0,myri0 / btl_tcp_bandwidth = eth0=1000,mryi0=2000",
+        ["3 unknown-interface|'mryi0'|mean 'myri0'|on c*;|:2;"],
+    ),
     ("[*] / btl_tcp_if_inclde = eth0", [f"2 unknown-parameter|mean '{INCLUDE}'"]),
     (CONFLICT, [f"4 include-exclude-conflict|'{EXCLUDE} = unset'|on hazel*;|:2;"]),
     (f"{CONFLICT} / {EXCLUDE} = unset", []),
     (f"[*] / {EXCLUDE} = eth2", ["2 loopback-not-excluded|'lo,eth2'"]),
     (f"[*] / -mca {EXCLUDE} lo,eth2", [f"2 foreign-syntax|'{EXCLUDE} = lo,eth2'"]),
-    ('[*] / PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe"', ["2 moved-parameter|PRRTE|no effect|prte-mca-params.conf"]),
+    (
+        '[*] / PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe"',
+        ["2 moved-parameter|PRRTE|no effect|prte-mca-params.conf"],
+    ),
     ("[*] / mca_base_param_files = site.conf", ["2 not-per-host|read before this file"]),
     (ELM, ["4 hosts-disagree|on elm-ib*;|others elm-eth*;|:2;"]),
     (f"{ELM} # lint: allow hosts-disagree", []),
@@ -42,20 +48,38 @@ NAMES = [
     ("btl_ugni_free_list_num = 1", ["1 absent-component|'ugni'"]),
     ("opal_built_with_cuda_support = 1", ["1 not-per-host|reports a fact"]),
     ("mca_base_env_list = A=1", ["1 not-per-host|env.NAME"]),
-    ("UCX_NET_DEVICES = ib0 / SITE_ZONE = a", ["1 bare-variable|'env.UCX_NET_DEVICES'", "2 bare-variable"]),
+    (
+        "UCX_NET_DEVICES = ib0 / SITE_ZONE = a",
+        ["1 bare-variable|'env.UCX_NET_DEVICES'", "2 bare-variable"],
+    ),
     ("env.OMPI_MCA_btl = self", ["1 bare-variable|write 'btl'"]),
-    ("env.UCX_TLS = rc / env.OMP_NUM_THREADS = 4 / env.MV2_X = 1", ["2 early-variable|mca-params exec", "3 early-variable"]),
+    (
+        "env.UCX_TLS = rc / env.OMP_NUM_THREADS = 4 / env.MV2_X = 1",
+        ["2 early-variable|mca-params exec", "3 early-variable"],
+    ),
 ]
 
 VALUES = [
-    ("btl_tcp_sndbuf = 64k / btl_tcp_rcvbuf = 64KiB / pml_ob1_free_list_max = -1 / btl_tcp_links = 0x2", []),
-    ("mpi_param_check = 0 / mpi_leave_pinned = AUTO / btl_base_verbose = 35 / btl_tcp_flags = send,put", []),
-    ("btl_tcp_sndbuf = 1.5 / btl_tcp_rcvbuf = 010", ["1 misread-value|as 1;", "2 misread-value|as 8;"]),
+    (
+        "btl_tcp_sndbuf = 64k / btl_tcp_rcvbuf = 64KiB / pml_ob1_free_list_max = -1 / btl_tcp_links = 0x2",
+        [],
+    ),
+    (
+        "mpi_param_check = 0 / mpi_leave_pinned = AUTO / btl_base_verbose = 35 / btl_tcp_flags = send,put",
+        [],
+    ),
+    (
+        "btl_tcp_sndbuf = 1.5 / btl_tcp_rcvbuf = 010",
+        ["1 misread-value|as 1;", "2 misread-value|as 8;"],
+    ),
     ("btl_tcp_sndbuf = 100Mbps", ["1 misread-value|104857600"]),
     ("btl_tcp_sndbuf = 2G / btl_tcp_links = -1", ["1 out-of-range", "2 out-of-range"]),
     ("btl_tcp_sndbuf =", ["1 invalid-value|unset"]),
     ("mpi_param_check = TRUE", ["1 invalid-value|write 'true'"]),
-    (f"{ALGORITHM} = rign / coll_tuned_bcast_algorithm = 99", ["1 invalid-value|mean 'ring'", "2 invalid-value|it takes"]),
+    (
+        f"{ALGORITHM} = rign / coll_tuned_bcast_algorithm = 99",
+        ["1 invalid-value|mean 'ring'", "2 invalid-value|it takes"],
+    ),
     ("btl_tcp_flags = send,sned", ["1 invalid-value"]),
     ("btl = tpc,self", ["1 component-list|mean 'tcp'"]),
     ("btl = ^openib,ugni / osc = ^ucx", []),
@@ -69,27 +93,53 @@ VALUES = [
 
 MERGED = [
     (f"{INCLUDE} = eth0 / {EXCLUDE} =", ["2 include-exclude-conflict"]),
-    (f"{INCLUDE} = eth0 / [a*, b[1-3]] / btl_tcp_latency_ib0 = 1", ["3 unknown-interface|on a*,b[1-3];"]),
+    (
+        f"{INCLUDE} = eth0 / [a*, b[1-3]] / btl_tcp_latency_ib0 = 1",
+        ["3 unknown-interface|on a*,b[1-3];"],
+    ),
     (f"{INCLUDE} = eth0,10.1.0.0/16 / btl_tcp_latency = ib0=1", []),
     (f"{INCLUDE} = eth0 / btl_tcp_latency = eth0:1=1", []),
-    (f"{EXCLUDE} = lo,eth1 / btl_tcp_latency = eth0=1,eth10=1", ["2 unknown-interface|'eth10' is left out"]),
+    (
+        f"{EXCLUDE} = lo,eth1 / btl_tcp_latency = eth0=1,eth10=1",
+        ["2 unknown-interface|'eth10' is left out"],
+    ),
     (f"{EXCLUDE} = 127.0.0.0/8,eth1", []),
     ("btl = ^self", ["1 missing-self"]),
     ("pml = ucx / btl = vader", []),
-    ("mpi_cuda_support = 0 # lint: allow deprecated-parameter / opal_cuda_support = 0", ["2 overridden|synonym|:1;"]),
+    (
+        "mpi_cuda_support = 0 # lint: allow deprecated-parameter / opal_cuda_support = 0",
+        ["2 overridden|synonym|:1;"],
+    ),
 ]
 
 ACROSS = [
     (f"[a] / {ALGORITHM} = ring / [b] / {ALGORITHM} = 4 / [c] / {ALGORITHM} = RING", []),
-    (f"[a, b] / {ALGORITHM} = ring / [c] / {ALGORITHM} = 1", ["4 hosts-disagree|on c;|others a,b;|:2;"]),
+    (
+        f"[a, b] / {ALGORITHM} = ring / [c] / {ALGORITHM} = 1",
+        ["4 hosts-disagree|on c;|others a,b;|:2;"],
+    ),
     ("[a] / coll = basic,libnbc / [b] / coll = libnbc,basic", []),
     ("[a] / coll_tuned_priority = 30 / [b] / btl_tcp_latency = 1", []),
-    ("[a] / coll_tuned_priority = 0 / [b] / btl_tcp_latency = 1", ["2 hosts-disagree|not set ('30')|others b;"]),
-    *((f"[a] / {key} = {one} / [b] / {key} = {two}", ["4 hosts-disagree"]) for key, one, two in [
-        ("mtl", "ofi", "^ofi"), ("osc", "sm", "rdma"), ("coll", "^tuned", "^han"), ("btl_tcp_links", 1, 2),
-        ("btl_tcp_eager_limit", "32k", "64k"), ("btl_tcp_max_send_size", "32k", "64k"),
-        ("coll_tuned_use_dynamic_rules", 0, 1)]),
-    (f"[a] / {INCLUDE} = eth0 / btl_tcp_bandwidth = 1 / [b] / {INCLUDE} = ib0 / btl_tcp_bandwidth = 2", []),
+    (
+        "[a] / coll_tuned_priority = 0 / [b] / btl_tcp_latency = 1",
+        ["2 hosts-disagree|not set ('30')|others b;"],
+    ),
+    *(
+        (f"[a] / {key} = {one} / [b] / {key} = {two}", ["4 hosts-disagree"])
+        for key, one, two in [
+            ("mtl", "ofi", "^ofi"),
+            ("osc", "sm", "rdma"),
+            ("coll", "^tuned", "^han"),
+            ("btl_tcp_links", 1, 2),
+            ("btl_tcp_eager_limit", "32k", "64k"),
+            ("btl_tcp_max_send_size", "32k", "64k"),
+            ("coll_tuned_use_dynamic_rules", 0, 1),
+        ]
+    ),
+    (
+        f"[a] / {INCLUDE} = eth0 / btl_tcp_bandwidth = 1 / [b] / {INCLUDE} = ib0 / btl_tcp_bandwidth = 2",
+        [],
+    ),
     ("[a] / btl = self,tcp / [b] / btl = self,ofi", ["4 no-common-btl|on b;|others a;|:2;"]),
     ("[a] / btl = self,tcp / [b] / btl = self,ofi,tcp", []),
     ("btl = self,vader", []),
@@ -97,7 +147,10 @@ ACROSS = [
 
 DEAD = [
     ("[a] / btl_tcp_sndbuf = 1 / BTL_TCP_SNDBUF = 2", ["3 duplicate-key|:2;"]),
-    ("[n[1-8]] / btl_tcp_sndbuf = 1 / [n[1-4]] / btl_tcp_sndbuf = 2 / [n[5-8]] / btl_tcp_sndbuf = 3", ["2 dead-assignment"]),
+    (
+        "[n[1-8]] / btl_tcp_sndbuf = 1 / [n[1-4]] / btl_tcp_sndbuf = 2 / [n[5-8]] / btl_tcp_sndbuf = 3",
+        ["2 dead-assignment"],
+    ),
     ("[n[1-8]] / btl_tcp_sndbuf = 1 / [n[1-4], n[6-8]] / btl_tcp_sndbuf = 2", []),
     ("[n*] / btl_tcp_sndbuf = 1 / [n?, n??, n[0-9]*] / btl_tcp_sndbuf = 2", []),
     ("[n*] / btl_tcp_sndbuf = 1 / [!*-ib] / btl_tcp_sndbuf = 2", []),
@@ -105,7 +158,10 @@ DEAD = [
     ("# nothing yet", ["1 empty-file"]),
     ("# lint: allow empty-file", []),
     ("# lint: allow missing-self, duplicate-key because /  / btl = tcp", ["1 unused-suppression"]),
-    ("btl = tcp # lint: allow missing-slef", ["1 missing-self", "1 unused-suppression|mean 'missing-self'"]),
+    (
+        "btl = tcp # lint: allow missing-slef",
+        ["1 missing-self", "1 unused-suppression|mean 'missing-self'"],
+    ),
     ("env.A = '# lint: allow syntax'", []),
 ]
 
@@ -118,24 +174,46 @@ def test_case(mpi, text, expected):
 
 
 @pytest.mark.series(4)
-@pytest.mark.parametrize(("text", "expected"), [
-    ("[*] / rmaps_base_oversubscribe = true / oob_tcp_if_include = eth0 / mpi_show_mca_params = all", []),
-    ("[*] / btl_usnic_if_include = usnic_0", ["2 absent-component|'usnic' is not in this build"]),
-    ("smsc = cma", ["1 absent-component|framework 'smsc'"]),
-])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "[*] / rmaps_base_oversubscribe = true / oob_tcp_if_include = eth0 / mpi_show_mca_params = all",
+            [],
+        ),
+        (
+            "[*] / btl_usnic_if_include = usnic_0",
+            ["2 absent-component|'usnic' is not in this build"],
+        ),
+        ("smsc = cma", ["1 absent-component|framework 'smsc'"]),
+    ],
+)
 def test_case_for_4(mpi, text, expected):
     check(lint(text, *saved(mpi)), expected)
 
 
 @pytest.mark.series(5)
-@pytest.mark.parametrize(("text", "expected"), [
-    ("[*] / rmaps_base_oversubscribe = true",
-     ["2 moved-parameter|PRRTE|rmaps_default_mapping_policy = :oversubscribe|prte-mca-params.conf"]),
-    ("orte_abort_on_non_zero_status = 0 / ptl_base_verbose = 1", ["1 moved-parameter|PRRTE", "2 moved-parameter|pmix-mca-params.conf"]),
-    ("btl_openib_allow_ib = 1 / btl_vader_single_copy_mechanism = none", ["1 replaced-parameter|ucx", "2 replaced-parameter|smsc"]),
-    ("mpi_show_mca_params = all", ["1 not-per-host"]),
-    ("btl = vader,self,tcp / btl_vader_eager_limit = 8k / pmix_base_async_modex = 1", []),
-])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "[*] / rmaps_base_oversubscribe = true",
+            [
+                "2 moved-parameter|PRRTE|rmaps_default_mapping_policy = :oversubscribe|prte-mca-params.conf"
+            ],
+        ),
+        (
+            "orte_abort_on_non_zero_status = 0 / ptl_base_verbose = 1",
+            ["1 moved-parameter|PRRTE", "2 moved-parameter|pmix-mca-params.conf"],
+        ),
+        (
+            "btl_openib_allow_ib = 1 / btl_vader_single_copy_mechanism = none",
+            ["1 replaced-parameter|ucx", "2 replaced-parameter|smsc"],
+        ),
+        ("mpi_show_mca_params = all", ["1 not-per-host"]),
+        ("btl = vader,self,tcp / btl_vader_eager_limit = 8k / pmix_base_async_modex = 1", []),
+    ],
+)
 def test_case_for_5(mpi, text, expected):
     check(lint(text, *saved(mpi)), expected)
 
@@ -154,29 +232,57 @@ def test_the_misspelt_interface_is_the_only_finding(mpi):
 
 def test_every_parameter_at_its_default_is_a_valid_value(mpi):
     text = "\n".join(f"{name} = '{it.value}'" for name, it in mpi.parameters().items())
-    about_values = {"invalid-value", "misread-value", "out-of-range", "unknown-parameter", "component-list"}
+    about_values = {
+        "invalid-value",
+        "misread-value",
+        "out-of-range",
+        "unknown-parameter",
+        "component-list",
+    }
     assert [f["message"] for f in lint(text, *saved(mpi)) if f["rule"] in about_values] == []
 
 
-@pytest.mark.parametrize(("text", "hosts", "expected"), [
-    (ELM, "elm-eth[1-4]", ["3 unmatched-section"]),
-    (ELM, "elm-eth[1-4],elm-ib[01-16]", ["2 hosts-disagree|on elm-eth[1-4];|others elm-ib[01-16];"]),
-    ("[n[01-04]] / btl_tcp_sndbuf = 1", "n[01-04],n[5-9]", ["1 unmatched-host|on n[5-9];"]),
-    ("btl_tcp_sndbuf = 1 / [n*] / btl_tcp_sndbuf = 2", "n[1-2]", ["1 dead-assignment|listed hosts"]),
-    ("btl = self,vader", "n[1-2]", ["1 no-common-btl|on n[1-2];"]),
-    ("btl = tcp / [n[001-064]] / btl_tcp_sndbuf = 1 / [n[065-128]]", "n[001-128]", ["1 missing-self|on n[001-128];"]),
-])
+@pytest.mark.parametrize(
+    ("text", "hosts", "expected"),
+    [
+        (ELM, "elm-eth[1-4]", ["3 unmatched-section"]),
+        (
+            ELM,
+            "elm-eth[1-4],elm-ib[01-16]",
+            ["2 hosts-disagree|on elm-eth[1-4];|others elm-ib[01-16];"],
+        ),
+        ("[n[01-04]] / btl_tcp_sndbuf = 1", "n[01-04],n[5-9]", ["1 unmatched-host|on n[5-9];"]),
+        (
+            "btl_tcp_sndbuf = 1 / [n*] / btl_tcp_sndbuf = 2",
+            "n[1-2]",
+            ["1 dead-assignment|listed hosts"],
+        ),
+        ("btl = self,vader", "n[1-2]", ["1 no-common-btl|on n[1-2];"]),
+        (
+            "btl = tcp / [n[001-064]] / btl_tcp_sndbuf = 1 / [n[065-128]]",
+            "n[001-128]",
+            ["1 missing-self|on n[001-128];"],
+        ),
+    ],
+)
 def test_with_a_host_list(mpi, text, hosts, expected):
     check(lint(text, *saved(mpi), "--hosts", hosts), expected)
 
 
 def test_interfaces_that_a_host_lacks(mpi, home):
-    listing = write(home / "interfaces", (
-        "n1: eth0\nn1: ib0\nn2.example.org: eth0\r\nn2.example.org: ib1\nn3: eth0\nn3: ib1\n"
-        "n4: ssh: connect to host n4 port 22: No route to host\nclush: n4: exited with exit code 255\n"))
+    listing = write(
+        home / "interfaces",
+        (
+            "n1: eth0\nn1: ib0\nn2.example.org: eth0\r\nn2.example.org: ib1\nn3: eth0\nn3: ib1\n"
+            "n4: ssh: connect to host n4 port 22: No route to host\nclush: n4: exited with exit code 255\n"
+        ),
+    )
     flags = [*saved(mpi), "--interfaces", listing]
     text = f"{INCLUDE} = eth0,ib0 / btl_tcp_latency = ib0=1"
-    check(lint(text, *flags, "--hosts", "n[1-4]"), ["1 missing-interface|'ib0'|mean 'ib1'|on n[2-3];", "1 checks-skipped|on n4;"])
+    check(
+        lint(text, *flags, "--hosts", "n[1-4]"),
+        ["1 missing-interface|'ib0'|mean 'ib1'|on n[2-3];", "1 checks-skipped|on n4;"],
+    )
     check(lint("btl_tcp_latency = ib1=1", *flags), ["1 missing-interface|on n1;"])
 
 
@@ -184,9 +290,18 @@ def test_interfaces_that_a_host_lacks(mpi, home):
 def test_the_flat_files_count(mpi, home, source):
     mpi.add_to_conf(f"{EXCLUDE} = lo,docker0\n")
     write(mpi.override, "\nbtl_tcp_sndbuf = 5\n")
-    flags = live(mpi) if source == "live" else ["--registry", write(home / "r", mpi.ompi_info("--all", "--parsable").stdout)]
-    check(lint(f"[hazel*] / {INCLUDE} = eth1 / btl_tcp_sndbuf = 1", *flags),
-          [f"2 include-exclude-conflict|flat file|see {mpi.conf}:", f"3 overridden|see {mpi.override}:2;"])
+    flags = (
+        live(mpi)
+        if source == "live"
+        else ["--registry", write(home / "r", mpi.ompi_info("--all", "--parsable").stdout)]
+    )
+    check(
+        lint(f"[hazel*] / {INCLUDE} = eth1 / btl_tcp_sndbuf = 1", *flags),
+        [
+            f"2 include-exclude-conflict|flat file|see {mpi.conf}:",
+            f"3 overridden|see {mpi.override}:2;",
+        ],
+    )
 
 
 def test_a_broken_installation_does_not_stop_the_linter(mpi, home, monkeypatch):
@@ -207,11 +322,16 @@ def differing(key, one, two, common=""):
 
 def collectives(mpi, text, **options):
     write(mpi.ini, text)
-    return mpi.mpirun(mpi.program("probe"), "collectives", hosts=[NODE1, NODE1, NODE2, NODE2], **options)
+    return mpi.mpirun(
+        mpi.program("probe"), "collectives", hosts=[NODE1, NODE1, NODE2, NODE2], **options
+    )
 
 
 def test_a_job_does_hang_where_the_linter_says_so(mpi):
-    agreeing, disagreeing = (differing(ALGORITHM, "ring", other, "coll_tuned_use_dynamic_rules = 1") for other in ("ring", "basic_linear"))
+    agreeing, disagreeing = (
+        differing(ALGORITHM, "ring", other, "coll_tuned_use_dynamic_rules = 1")
+        for other in ("ring", "basic_linear")
+    )
     hosts = ["--hosts", f"{NODE1},{NODE2}"]
     assert lint(agreeing, *saved(mpi), *hosts) == []
     assert collectives(mpi, agreeing).stdout.count("finished=yes") == 4
@@ -219,11 +339,16 @@ def test_a_job_does_hang_where_the_linter_says_so(mpi):
     check(lint(disagreeing, *saved(mpi), *hosts), ["5 hosts-disagree"])
     job = collectives(mpi, disagreeing, flags=["--timeout", 10], status="fails")
     assert "time limit" in job.stdout + job.stderr
-    assert {host: list(found) for host, found in by_host(job).items()} == {NODE1: ["started"], NODE2: ["started"]}
+    assert {host: list(found) for host, found in by_host(job).items()} == {
+        NODE1: ["started"],
+        NODE2: ["started"],
+    }
 
 
 def test_a_job_cannot_reach_where_the_linter_says_so(mpi):
     text = differing("btl", "self,vader,tcp", "self,vader")
     check(lint(text, *saved(mpi)), ["5 no-common-btl"])
-    job = collectives(mpi, text, flags=["--timeout", 30], env={"OMPI_MCA_btl": None}, status="fails")
+    job = collectives(
+        mpi, text, flags=["--timeout", 30], env={"OMPI_MCA_btl": None}, status="fails"
+    )
     assert "unable to reach each other" in job.stdout + job.stderr

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+
 from harness import BUILD, CLUSTER_INI, LINT, SOURCE, run, write
 from linting import check, lint, saved
 
@@ -30,33 +31,70 @@ def test_the_caret_follows_tabs_and_wide_characters():
 
 
 def test_the_gcc_format_has_one_line_for_each_finding():
-    result = run(LINT, "--format", "gcc", "-", stdin=CLUSTER_INI + "words\n", env=NO_OPEN_MPI, status=1)
+    result = run(
+        LINT, "--format", "gcc", "-", stdin=CLUSTER_INI + "words\n", env=NO_OPEN_MPI, status=1
+    )
     pattern = r"<stdin>:(\d+):\d+: (error|warning|note): .* \[([a-z-]+)\]"
     assert [re.fullmatch(pattern, line).groups() for line in result.stdout.splitlines()] == [
-        ("8", "warning", "unknown-interface"), ("9", "error", "syntax"), ("1", "note", "checks-skipped")]
+        ("8", "warning", "unknown-interface"),
+        ("9", "error", "syntax"),
+        ("1", "note", "checks-skipped"),
+    ]
     assert result.stderr == ""
 
 
 def test_without_open_mpi_a_good_file_gets_only_a_note():
-    said = run(LINT, "-", stdin="btl_tcp_links = 2 # lint: allow unknown-parameter\n", env=NO_OPEN_MPI).stdout
+    said = run(
+        LINT, "-", stdin="btl_tcp_links = 2 # lint: allow unknown-parameter\n", env=NO_OPEN_MPI
+    ).stdout
     assert said.count("[") == 1
     assert "left out the checks of parameter names" in said
 
 
-@pytest.mark.parametrize(("flags", "env", "colored"), [
-    ([], {}, True), ([], {"NO_COLOR": "1"}, False), (["--color=never"], {}, False),
-    (["--color", "never"], {}, False), (["--color"], {"NO_COLOR": "1"}, True)])
+@pytest.mark.parametrize(
+    ("flags", "env", "colored"),
+    [
+        ([], {}, True),
+        ([], {"NO_COLOR": "1"}, False),
+        (["--color=never"], {}, False),
+        (["--color", "never"], {}, False),
+        (["--color"], {"NO_COLOR": "1"}, True),
+    ],
+)
 def test_color_on_a_terminal(home, flags, env, colored):
     command = " ".join([str(LINT), *flags, str(write(home / "bad.ini", "words\n"))])
-    shown = run("script", "-qec", command, "/dev/null", env={"TERM": "xterm", "SHELL": "/bin/sh", **env}, status=1).stdout
+    shown = run(
+        "script",
+        "-qec",
+        command,
+        "/dev/null",
+        env={"TERM": "xterm", "SHELL": "/bin/sh", **env},
+        status=1,
+    ).stdout
     assert ("\x1b[" in shown) == colored
 
 
-@pytest.mark.parametrize("arguments", [
-    [], ["absent.ini"], ["--nonsense", "ok.ini"], ["--format=xml", "ok.ini"], ["--ignore=nonsense", "ok.ini"],
-    ["--explain", "nonsense"], ["--hosts", "n[2-1]", "ok.ini"], ["--hosts=", "ok.ini"], ["ok.ini", "--hosts"],
-    ["--hostfile", "ok.ini", "ok.ini"], ["--registry", "ok.ini", "ok.ini"], ["--interfaces", "ok.ini", "ok.ini"],
-    ["--ompi-info", "/bin/false", "ok.ini"], ["--ompi-info", "/bin/true", "ok.ini"], ["--fix", "-"]], ids=" ".join)
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [],
+        ["absent.ini"],
+        ["--nonsense", "ok.ini"],
+        ["--format=xml", "ok.ini"],
+        ["--ignore=nonsense", "ok.ini"],
+        ["--explain", "nonsense"],
+        ["--hosts", "n[2-1]", "ok.ini"],
+        ["--hosts=", "ok.ini"],
+        ["ok.ini", "--hosts"],
+        ["--hostfile", "ok.ini", "ok.ini"],
+        ["--registry", "ok.ini", "ok.ini"],
+        ["--interfaces", "ok.ini", "ok.ini"],
+        ["--ompi-info", "/bin/false", "ok.ini"],
+        ["--ompi-info", "/bin/true", "ok.ini"],
+        ["--fix", "-"],
+    ],
+    ids=" ".join,
+)
 def test_it_could_not_run(arguments):
     write(Path("ok.ini"), "btl_tcp_links = 2\n")
     result = run(LINT, *arguments, env=NO_OPEN_MPI, status=2)
@@ -123,9 +161,15 @@ def test_fix_keeps_all_but_the_mistakes(mpi, home):
     assert re.findall(r"\[(.*)\]$", left, re.MULTILINE) == ["unknown-parameter"]
 
 
-@pytest.mark.parametrize("text", [
-    "[a]\nopal_leave_pinned = true\n[*]\nmpi_leave_pinned = false\n",
-    "btl_tcp_bandwidth = 10G\n", "export PATH=$PATH:/opt\n", "mpi_param_check = flase\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[a]\nopal_leave_pinned = true\n[*]\nmpi_leave_pinned = false\n",
+        "btl_tcp_bandwidth = 10G\n",
+        "export PATH=$PATH:/opt\n",
+        "mpi_param_check = flase\n",
+    ],
+)
 def test_fix_never_guesses(mpi, home, text):
     path = write(home / "test.ini", text)
     before = path.stat().st_ino

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+
 from harness import CLUSTER_INI, HEAD, LINT, NODE1, ON_HOST, Value, attributes, run, write
 
 
@@ -42,7 +43,11 @@ def test_a_user_needs_no_root(mpi, home):
 
 def test_without_an_ini_nothing_changes(mpi, home):
     write(home / ".openmpi/mca-params.conf", "btl_tcp_bandwidth = 10k\nbtl_tcp_links = 2\n")
-    env = {"OMPI_MCA_mca_base_envar_file_prefix": str(write(home / "tune", "-mca pml_ob1_priority 7\n"))}
+    env = {
+        "OMPI_MCA_mca_base_envar_file_prefix": str(
+            write(home / "tune", "-mca pml_ob1_priority 7\n")
+        )
+    }
     with_plugin = mpi.ompi_info("--all", "--parsable", env=env)
     mpi.remove_plugin()
     without = mpi.ompi_info("--all", "--parsable", env=env)
@@ -74,7 +79,9 @@ def other_value(name, it):
 
 def too_early(mpi, names):
     ini = "".join(f"{name} = 1\n" for name in names)
-    found = run(LINT, "--format=gcc", "--ompi-info", mpi.bin / "ompi_info", "-", stdin=ini, status=1)
+    found = run(
+        LINT, "--format=gcc", "--ompi-info", mpi.bin / "ompi_info", "-", stdin=ini, status=1
+    )
     return set(re.findall(r"'(\w+)' is read before this file.*\[not-per-host\]", found.stdout))
 
 
@@ -113,7 +120,11 @@ def test_what_is_read_too_early_is_never_shown_as_applied(mpi):
     ("text", "name", "expected"),
     [
         ("mpi_no_free_handles = 1\nmpi_param_check = 0", "mpi_param_check", "true"),
-        ("mpi_leave_pinned = 1\nmpi_leave_pinned_pipeline = 1", "mpi_leave_pinned_pipeline", "false"),
+        (
+            "mpi_leave_pinned = 1\nmpi_leave_pinned_pipeline = 1",
+            "mpi_leave_pinned_pipeline",
+            "false",
+        ),
         ("opal_abort_delay = 1\nmpi_abort_delay = 2", "opal_abort_delay", "2"),
     ],
 )

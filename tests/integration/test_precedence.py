@@ -1,11 +1,23 @@
 """Who wins, as ranks on another host find it."""
 
 import pytest
+
 from harness import NODE2, by_host, values, write
 
 # One key for each step, from the override file down to Open MPI's default.
-KEYS = [f"coll_tuned_{name}_algorithm_segmentsize" for name in
-        ("allgather", "allgatherv", "allreduce", "alltoall", "bcast", "gather", "reduce", "scatter")]
+KEYS = [
+    f"coll_tuned_{name}_algorithm_segmentsize"
+    for name in (
+        "allgather",
+        "allgatherv",
+        "allreduce",
+        "alltoall",
+        "bcast",
+        "gather",
+        "reduce",
+        "scatter",
+    )
+]
 
 
 def in_rank(mpi, *names, **options):
@@ -49,8 +61,16 @@ def test_each_step_beats_all_below_it(mpi, home, with_ompihome, second):
 def test_under_ompihome_the_system_file_still_loses(mpi, home, wrapper):
     mpi.add_to_conf("btl_tcp_sndbuf = 3\nmpi_leave_pinned = true\nbtl_tcp_bandwidth = 9, ib0=9\n")
     write(mpi.ini, "btl_tcp_sndbuf = 2\nmpi_leave_pinned = false\nbtl_tcp_bandwidth = eth0=5\n")
-    names = ["btl_tcp_sndbuf", "mpi_leave_pinned", "btl_tcp_bandwidth", "btl_tcp_bandwidth_eth0", "btl_tcp_bandwidth_ib0"]
-    job = mpi.mpirun(*wrapper, mpi.program("probe"), "plain", *names, hosts=[NODE2], env=ompihome(mpi))
+    names = [
+        "btl_tcp_sndbuf",
+        "mpi_leave_pinned",
+        "btl_tcp_bandwidth",
+        "btl_tcp_bandwidth_eth0",
+        "btl_tcp_bandwidth_ib0",
+    ]
+    job = mpi.mpirun(
+        *wrapper, mpi.program("probe"), "plain", *names, hosts=[NODE2], env=ompihome(mpi)
+    )
     assert values(by_host(job)[NODE2]) == dict(zip(names, ["2", "false", "0", "5"]))
 
 
@@ -71,7 +91,12 @@ def test_an_early_parameter_keeps_the_order_under_any_name(mpi):
     assert in_rank(mpi, *names, flags=flags) == dict(zip(names, ["true", "3"]))
 
 
-BANDWIDTHS = ["btl_tcp_bandwidth", "btl_tcp_bandwidth_a", "btl_tcp_bandwidth_b:1", "btl_tcp_bandwidth_c"]
+BANDWIDTHS = [
+    "btl_tcp_bandwidth",
+    "btl_tcp_bandwidth_a",
+    "btl_tcp_bandwidth_b:1",
+    "btl_tcp_bandwidth_c",
+]
 
 
 @pytest.mark.parametrize("level", ["override", "command line", "tune", "user conf", "user ini"])
@@ -82,7 +107,11 @@ BANDWIDTHS = ["btl_tcp_bandwidth", "btl_tcp_bandwidth_a", "btl_tcp_bandwidth_b:1
 def test_a_higher_level_replaces_the_whole_list(mpi, home, level, value, expected):
     write(mpi.ini, "btl_tcp_bandwidth = 500, a=600, c=700\n")
     line = f"btl_tcp_bandwidth = {value}\n"
-    files = {"override": mpi.override, "user conf": home / ".openmpi/mca-params.conf", "user ini": home / ".openmpi/mca-params.ini"}
+    files = {
+        "override": mpi.override,
+        "user conf": home / ".openmpi/mca-params.conf",
+        "user ini": home / ".openmpi/mca-params.ini",
+    }
     flags = []
     if level in files:
         write(files[level], line)
@@ -115,7 +144,10 @@ def test_a_bad_list_from_a_user_is_a_clear_stop(mpi):
 
 def test_the_files_can_be_chosen_and_turned_off(mpi, home):
     write(mpi.ini, lines(1, KEYS[:3]))
-    left, right = write(home / "left", lines(2, KEYS[:1])), write(home / "right", lines(3, KEYS[:2]))
+    left, right = (
+        write(home / "left", lines(2, KEYS[:1])),
+        write(home / "right", lines(3, KEYS[:2])),
+    )
 
     def found(*flags):
         return list(in_rank(mpi, *KEYS[:3], flags=flags).values())
@@ -123,6 +155,10 @@ def test_the_files_can_be_chosen_and_turned_off(mpi, home):
     assert found("--mca", "mca_base_ini_files", f"{left},{right}") == ["2", "3", "0"]
     assert found("--mca", "mca_base_ini_files", "none") == ["0", "0", "0"]
     assert found("--mca", "mca_base_param_files", "none") == ["0", "0", "0"]
-    assert found("--mca", "mca_base_param_files", "none", "--mca", "mca_base_ini_files", left) == ["2", "0", "0"]
+    assert found("--mca", "mca_base_param_files", "none", "--mca", "mca_base_ini_files", left) == [
+        "2",
+        "0",
+        "0",
+    ]
     write(home / ".openmpi/mca-params.conf", f"mca_base_ini_files = {right}\n")
     assert found() == ["3", "3", "0"]

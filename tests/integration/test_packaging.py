@@ -1,0 +1,105 @@
+"""The committed tree, built and installed as users would. This needs a git checkout and root."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import BUILD, CLUSTER_INI, HERE, NODE1, NODE2, SOURCE, run, values, write
+
+
+@pytest.fixture(scope="module", autouse=True)
+def private_system(tmp_path_factory):
+    """What gets installed lands in layers that only these tests see."""
+    for folder in ("/usr", "/etc", "/var/lib/dpkg", "/var/log"):
+        upper, work = tmp_path_factory.mktemp("upper"), tmp_path_factory.mktemp("work")
+        layers = f"lowerdir={folder},upperdir={upper},workdir={work}"
+        run("mount", "-t", "overlay", "-o", layers, "overlay", folder)
+
+
+def clone(folder):
+    run("git", "clone", f"file://{SOURCE}", folder / "mca-params")
+    return folder / "mca-params"
+
+
+def unpack_archive(folder):
+    run("meson", "dist", "-C", BUILD, "--no-tests", "--allow-dirty")
+    (archive,) = (BUILD / "meson-dist").glob("*.tar.xz")
+    run("tar", "-xf", archive, "--no-same-owner", "-C", folder)
+    return folder / archive.name.removesuffix(".tar.xz")
+
+
+def assert_the_main_job_runs(mpi, linter):
+    write(mpi.ini, CLUSTER_INI)
+    ranks = mpi.ranks("btl_tcp_if_include", "btl_tcp_bandwidth_ib0")
+    assert values(ranks[NODE1]) == {
+        "btl_tcp_if_include": "eth0,ib0",
+        "btl_tcp_bandwidth_ib0": "2000",
+    }
+    assert values(ranks[NODE2]) == {"btl_tcp_if_include": "eth0,myri0"}
+    found = run(linter, "--format=gcc", "--ompi-info", mpi.bin / "ompi_info", mpi.ini, status=1)
+    assert found.stdout.count("\n") == 1
+
+
+@pytest.mark.parametrize("obtain", [unpack_archive, clone])
+def test_install_and_uninstall(mpi, home, obtain):
+    mpi.remove_plugin()
+    before = set(mpi.pkglibdir.iterdir())
+    build, prefix = home / "build", home / "prefix"
+    run(
+        "meson",
+        "setup",
+        build,
+        obtain(home),
+        f"--prefix={prefix}",
+        "--libdir=lib",
+        "-Dtests=disabled",
+        f"-Dompi_info={mpi.bin}/ompi_info",
+    )
+    run("meson", "install", "-C", build, timeout=600)
+    assert_the_main_job_runs(mpi, prefix / "bin/mca-params-lint")
+
+    flags = run(
+        "pkg-config",
+        "--cflags",
+        "--libs",
+        "mca-params",
+        env={"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"},
+    )
+    run(
+        "cc",
+        "-std=c99",
+        "-pedantic",
+        "-Werror",
+        HERE / "programs/lookup.c",
+        *flags.stdout.split(),
+        "-o",
+        "lookup",
+    )
+    found = run(
+        "./lookup",
+        mpi.ini,
+        NODE1,
+        "btl_tcp_bandwidth_ib0",
+        env={"LD_LIBRARY_PATH": f"{prefix}/lib"},
+    )
+    assert found.stdout == "2000 from line 5\n"
+
+    run("ninja", "-C", build, "uninstall")
+    assert set(mpi.pkglibdir.iterdir()) == before
+    assert [path for path in prefix.rglob("*") if not path.is_dir()] == []
+
+
+@pytest.mark.series(4)
+def test_the_debian_package(mpi, home):
+    mpi.remove_plugin()
+    before = set(mpi.pkglibdir.iterdir())
+    run("dpkg-buildpackage", "--build=binary", "--no-sign", cwd=clone(home), timeout=600)
+    (package,) = home.glob("mca-params_*.deb")
+    run("dpkg", "--install", "--no-triggers", package)
+    assert_the_main_job_runs(mpi, shutil.which("mca-params-lint"))
+    assert f"# {mpi.ini}:5" in run("mca-params", "show", NODE1).stdout
+
+    run("dpkg", "--purge", "--no-triggers", "mca-params")
+    assert set(mpi.pkglibdir.iterdir()) == before
+    assert not Path("/usr/bin/mca-params").exists()
