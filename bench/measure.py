@@ -17,7 +17,7 @@ def seconds_once(command: Command, status: int = 0, stdin: Path = Path(os.devnul
         (os.POSIX_SPAWN_OPEN, 1, "/dev/zero", os.O_WRONLY, 0),
     ]
     start = time.perf_counter()
-    process = os.posix_spawnp(command[0], list(command), os.environ, file_actions=files)
+    process = os.posix_spawnp(command[0], tuple(command), os.environ, file_actions=files)
     result = os.waitstatus_to_exitcode(os.waitpid(process, 0)[1])
     elapsed = time.perf_counter() - start
     if result != status:

@@ -1,11 +1,16 @@
 python = find_program('python3', required: false)
-if python.found()
-  benchmark(
-    'ratios',
-    python,
-    args: ['-B', files('benchmark.py'), meson.project_build_root(), ompi_info.full_path()],
-    depends: [plugin, lint_tool, params_tool],
-    timeout: 1800,
-    verbose: true,
-  )
+if not python.found()
+  subdir_done()
+endif
+
+options = {
+  'args': ['-B', files('benchmark.py'), meson.project_build_root(), ompi_info.full_path()],
+  'depends': [plugin, lint_tool, params_tool],
+  'timeout': 1800,
+}
+if meson.version().version_compare('>= 0.62')
+  benchmark('ratios', python, kwargs: options, verbose: true)
+else
+  # This one prints its figures only with --verbose.
+  benchmark('ratios', python, kwargs: options)
 endif

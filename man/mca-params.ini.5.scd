@@ -46,8 +46,8 @@ A line that starts with *#*, *;* or *//* is a comment. White space followed by
 - Without quotes, white space beside a comma is dropped, except in *env.*
   values.
 - An empty value is the empty value, as in Open MPI.
-- The bare word *unset* withdraws what earlier INI lines gave that key. It
-  cannot withdraw a value of a flat file.
+- The bare word *unset*, in any letter case, withdraws what earlier INI lines
+  gave that key. It cannot withdraw a value of a flat file.
 
 So a flat _mca-params.conf_ of *key = value* lines is a valid file. The forms
 *key: value*, *export key=value*, *--mca key value* and *-x NAME=value* are

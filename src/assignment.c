@@ -97,7 +97,7 @@ Assignment *assignment_new(const struct assignment_text *text, Diagnostics *diag
         .value_place = place_of(text->value, diagnostics),
         .quoted = text->quoted,
     };
-    if (!text->quoted && span_equals(text->value, "unset"))
+    if (!text->quoted && is_unset(text->value))
         return g_steal_pointer(&assignment);
 
     bool verbatim = text->quoted || param_key_env_name(key);

@@ -37,6 +37,11 @@ struct assignment_text {
     bool is_variable; /* the key is a variable's name, without "env." */
 };
 
+static inline bool is_unset(struct span value)
+{
+    return span_skip_nocase(&value, "unset") && span_is_empty(value);
+}
+
 /*
  * Takes the file and line from the diagnostics; the file's name must outlive the result.
  * Returns NULL after reporting every fault.

@@ -78,7 +78,7 @@ static bool is_literal(const struct foreign_line *foreign, struct span value, bo
         if (is_one_of(*p, quoted ? "$`\\" : "$`\\ \t\"';~&|"))
             return false;
     }
-    return quoted || !span_equals(value, "unset");
+    return quoted || !is_unset(value);
 }
 
 bool ini_report_foreign_syntax(struct span line, Diagnostics *diagnostics)

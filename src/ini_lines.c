@@ -113,7 +113,9 @@ bool ini_line_check_bytes(const struct ini_line *line, struct span code, Diagnos
             return diagnostics_hint(diagnostics, "save the file as UTF-8");
         }
         at.end = g_utf8_next_char(p);
-        if (!check_character(c, at, diagnostics))
+        /* Emoji and several scripts need the zero-width joiners. After ASCII they are strays. */
+        bool joins = (c == 0x200c || c == 0x200d) && p > code.start && (p[-1] & 0x80);
+        if (!joins && !check_character(c, at, diagnostics))
             return false;
         p = at.end - 1;
     }

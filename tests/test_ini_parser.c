@@ -25,7 +25,8 @@ UNIT_TEST(lines_are_read_as_people_write_them)
         {"BTL_TCP_Bandwidth_enP1s0 = 1Gbps", "btl_tcp_bandwidth_enP1s0=1000"},
         {"accelerator_rocm_memcpyd2h_limit = 1", "accelerator_rocm_memcpyD2H_limit=1"},
         {"a =\nb = # none\nc = \"\"", "a=|b=|c="},
-        {"a = \"unset\"\nb = UNSET", "a=unset|b=UNSET"},
+        {"a = \"unset\"\nb = 1\nb = UNSET\nc = unsettled", "a=unset|c=unsettled"},
+        {"env.A = \u06cc\u200c\u062e", "env.A=\u06cc\u200c\u062e"},
         {"a = x[1]\nexport = 1", "a=x[1]|export=1"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)

@@ -37,8 +37,9 @@ UNIT_TEST(lists_work_for_any_component_and_spare_lookalikes)
 
 UNIT_TEST(a_fault_stops_exactly_the_hosts_that_it_can_affect)
 {
-    static const char *const only_there[] = {"words",      "a: b[1]",  "--mca a b[1]", "a[0] = 1",
-                                             KEY " = 10G", "a = \xff", "a = \"x"};
+    static const char *const only_there[] = {
+        "words",    "a: b[1]", "--mca a b[1]", "a[0] = 1", "btl_tcp_latency = x",
+        "a = \xff", "a = \"x"};
     static const char *const everywhere[] = {
         "[third",   "third]",          "n[1-4]]",    "n[1-4]",   "third] # a=1",
         "[n[4-1]]", "\xc2\xa0[third]", "a = 1\r[h]", "# x\r[h]", "[]"};

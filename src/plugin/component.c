@@ -135,12 +135,18 @@ static int register_component(void)
     return ABI_ERR_NOT_AVAILABLE;
 }
 
-#define COMPONENT(framework_name, major)                                                           \
-    {                                                                                              \
-        .mca_version = {2, 1, 0}, .project = "opal", .framework = framework_name,                  \
-        .framework_version = {major, 0, 0}, .name = "ini", .register_params = register_component,  \
-    }
+#define COMPONENT_FIELDS                                                                           \
+    .mca_version = {2, 1, 0}, .project = "opal", .name = "ini",                                    \
+    .register_params = register_component
 
 /* `if` is the first framework to load plug-ins, except in 5.0's ompi_info and MPI_T. */
-const struct abi_component mca_if_ini_component = COMPONENT("if", 2);
-const struct abi_component mca_accelerator_ini_component = COMPONENT("accelerator", 1);
+const struct abi_component mca_if_ini_component = {
+    COMPONENT_FIELDS,
+    .framework = "if",
+    .framework_version = {2, 0, 0},
+};
+const struct abi_component mca_accelerator_ini_component = {
+    COMPONENT_FIELDS,
+    .framework = "accelerator",
+    .framework_version = {1, 0, 0},
+};

@@ -1,5 +1,7 @@
 """What the linter finds, against the real parameters of each Open MPI."""
 
+import re
+
 import pytest
 
 from harness import CLUSTER_INI, EXAMPLE, NODE1, NODE2, by_host, write
@@ -45,6 +47,8 @@ NAMES = [
     ("btl_tpc_bandwidth_eth0 = 1", ["1 unknown-parameter|mean 'btl_tcp_bandwidth_eth0'"]),
     ("BTL_TCP_LINKS = 2 / opal_btl_tcp_sndbuf = 1 / spml = ucx / btl_tcp_latency_eth0 = 1", []),
     ("opal_leave_pinned = true", ["1 deprecated-parameter|'mpi_leave_pinned'"]),
+    ("opal_common_ucx_tls = any / mpi_preconnect_mpi = 1 / async_mpi_init = 1", []),
+    ("mpi_common_cuda_event_max = 1", ["1 absent-component|CUDA"]),
     ("btl_ugni_free_list_num = 1", ["1 absent-component|'ugni'"]),
     ("opal_built_with_cuda_support = 1", ["1 not-per-host|reports a fact"]),
     ("mca_base_env_list = A=1", ["1 not-per-host|env.NAME"]),
@@ -155,6 +159,10 @@ DEAD = [
     ("[n*] / btl_tcp_sndbuf = 1 / [n?, n??, n[0-9]*] / btl_tcp_sndbuf = 2", []),
     ("[n*] / btl_tcp_sndbuf = 1 / [!*-ib] / btl_tcp_sndbuf = 2", []),
     ("[a] / btl_tcp_latency_x = 1 / [*] / btl_tcp_latency = x=2", ["2 dead-assignment"]),
+    (
+        "[*] / btl_tcp_sndbuf = 1 / [!a] / btl_tcp_sndbuf = 2 / [!b] / btl_tcp_sndbuf = 3",
+        ["2 dead-assignment|:6;"],
+    ),
     ("# nothing yet", ["1 empty-file"]),
     ("# lint: allow empty-file", []),
     ("# lint: allow missing-self, duplicate-key because /  / btl = tcp", ["1 unused-suppression"]),
@@ -185,6 +193,7 @@ def test_case(mpi, text, expected):
             "[*] / btl_usnic_if_include = usnic_0",
             ["2 absent-component|'usnic' is not in this build"],
         ),
+        ("btl = sm,self,tcp", ["1 component-list|vader"]),
         ("smsc = cma", ["1 absent-component|framework 'smsc'"]),
     ],
 )
@@ -228,6 +237,14 @@ def test_the_misspelt_interface_is_the_only_finding(mpi):
     findings = lint(CLUSTER_INI, *live(mpi))
     check(findings, ["8 unknown-interface|'mryi0'|mean 'myri0'|on compute_nodes02*;"])
     assert (findings[0]["column"], findings[0]["length"]) == (31, 5)
+
+
+def test_no_parameter_of_a_real_rank_is_called_unknown(mpi):
+    for_open_mpi_itself = re.compile("_version$|^(orte|ess|oob|plm|pmix|crs)_|_cr_")
+    names = [name for name in mpi.ranks("*")[NODE1] if not for_open_mpi_itself.search(name)]
+    findings = lint("\n".join(f"{name} = unset" for name in names), *saved(mpi))
+    assert len(names) > 200
+    assert [it["message"] for it in findings if it["rule"] == "unknown-parameter"] == []
 
 
 def test_every_parameter_at_its_default_is_a_valid_value(mpi):

@@ -88,6 +88,8 @@ static struct host_group *group_for(Cluster *cluster, GHashTable *by_sections, G
     group = g_new(struct host_group, 1);
     *group = (struct host_group){index_list_new(), tag, exceptions};
     g_ptr_array_add(cluster->groups, group);
+    for (guint i = 0; i < exceptions->len; i++)
+        g_array_index(cluster->exception_counts, guint, index_at(exceptions, i))++;
     g_hash_table_insert(by_sections, key, group);
     return group;
 }
@@ -118,22 +120,49 @@ static void group_hosts(Cluster *cluster, const struct pattern_table *table, con
     pattern_index_free(index);
 }
 
+/* Lets a group find a key's last default without walking thousands of "[*, !one]" sections. */
+static void index_section(Cluster *cluster, GHashTable *by_key, guint index)
+{
+    const struct section *section = document_section(cluster->document, index);
+    cluster->default_count += cluster->is_default->data[index];
+    for (guint i = section->first; i < section->end; i++) {
+        g_array_append_val(cluster->section_of, index);
+        if (!cluster->is_default->data[index])
+            continue;
+        char *key = ((Assignment *)cluster->document->assignments->pdata[i])->key;
+        GArray *assignments = g_hash_table_lookup(by_key, key);
+        if (!assignments) {
+            assignments = index_list_new();
+            g_hash_table_insert(by_key, key, assignments);
+            g_ptr_array_add(cluster->default_keys, assignments);
+        }
+        g_array_append_val(assignments, i);
+    }
+}
+
 Cluster *cluster_new(const Document *document, const HostSet *hosts, const GArray *tags)
 {
     Cluster *cluster = g_new(Cluster, 1);
-    *cluster = (Cluster){document, g_ptr_array_new_with_free_func(group_free), index_list_new()};
+    *cluster = (Cluster){
+        .document = document,
+        .groups = g_ptr_array_new_with_free_func(group_free),
+        .is_default = g_byte_array_new(),
+        .default_keys = g_ptr_array_new_with_free_func(index_list_free),
+        .section_of = index_list_new(),
+        .exception_counts =
+            g_array_set_size(g_array_new(FALSE, TRUE, sizeof(guint)), document->sections->len),
+    };
 
     g_autoptr(GArray) patterns = g_array_new(FALSE, FALSE, sizeof(struct span));
     g_autoptr(GPtrArray) uses = g_ptr_array_new_with_free_func(index_list_free);
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GByteArray) is_default = g_byte_array_new();
-    struct pattern_table table = {patterns, uses, ids, is_default};
+    g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
+    struct pattern_table table = {patterns, uses, ids, cluster->is_default};
     for (guint i = 0; i < document->sections->len; i++) {
         const struct section *section = document_section(document, i);
-        guint8 takes_all = !section->broken && add_header(&table, section->patterns, i);
-        g_byte_array_append(is_default, &takes_all, 1);
-        if (takes_all)
-            g_array_append_val(cluster->default_sections, i);
+        guint8 is_default = !section->broken && add_header(&table, section->patterns, i);
+        g_byte_array_append(cluster->is_default, &is_default, 1);
+        index_section(cluster, by_key, i);
     }
     group_hosts(cluster, &table, hosts, tags);
     return cluster;
@@ -144,42 +173,59 @@ void cluster_free(Cluster *cluster)
     if (!cluster)
         return;
     g_ptr_array_unref(cluster->groups);
-    g_array_unref(cluster->default_sections);
+    g_byte_array_unref(cluster->is_default);
+    g_ptr_array_unref(cluster->default_keys);
+    g_array_unref(cluster->section_of);
+    g_array_unref(cluster->exception_counts);
     g_free(cluster);
 }
 
-/* What stands in just one of two sorted lists. */
-static GArray *symmetric_difference(const GArray *a, const GArray *b)
+bool cluster_uses_section(const Cluster *cluster, guint section)
 {
-    GArray *result = index_list_new();
-    for (guint i = 0, j = 0; i < a->len || j < b->len;) {
-        guint left = i < a->len ? index_at(a, i) : G_MAXUINT;
-        guint right = j < b->len ? index_at(b, j) : G_MAXUINT;
-        if (left != right)
-            g_array_append_vals(result, left < right ? &left : &right, 1);
-        i += left <= right;
-        j += right <= left;
+    guint exceptions = index_at(cluster->exception_counts, section);
+    return cluster->is_default->data[section] ? exceptions < cluster->groups->len : exceptions > 0;
+}
+
+static void add_last_default(GroupView *view, const Cluster *cluster, const GArray *exceptions,
+                             const GArray *assignments)
+{
+    for (guint i = assignments->len; i-- > 0;) {
+        guint assignment = index_at(assignments, i);
+        if (!index_list_contains(exceptions, index_at(cluster->section_of, assignment))) {
+            g_array_append_val(view->assignments, assignment);
+            return;
+        }
     }
-    return result;
 }
 
 GroupView cluster_view(const Cluster *cluster, const struct host_group *group)
 {
     const Document *document = cluster->document;
-    GroupView view = {symmetric_difference(cluster->default_sections, group->exceptions),
-                      g_ptr_array_new(), NULL};
-    for (guint i = 0; i < view.sections->len; i++) {
-        const struct section *section = document_section(document, index_at(view.sections, i));
+    GroupView view = {cluster->default_count, index_list_new(), NULL};
+    for (guint i = 0; i < cluster->default_keys->len; i++)
+        add_last_default(&view, cluster, group->exceptions, cluster->default_keys->pdata[i]);
+    for (guint i = 0; i < group->exceptions->len; i++) {
+        guint index = index_at(group->exceptions, i);
+        if (cluster->is_default->data[index]) {
+            view.section_count--;
+            continue;
+        }
+        view.section_count++;
+        const struct section *section = document_section(document, index);
         for (guint j = section->first; j < section->end; j++)
-            g_ptr_array_add(view.assignments, document->assignments->pdata[j]);
+            g_array_append_val(view.assignments, j);
     }
-    view.settings = assignments_merge(view.assignments);
+    index_list_sort(view.assignments);
+
+    g_autoptr(GPtrArray) assignments = g_ptr_array_sized_new(view.assignments->len);
+    for (guint i = 0; i < view.assignments->len; i++)
+        g_ptr_array_add(assignments, document->assignments->pdata[index_at(view.assignments, i)]);
+    view.settings = assignments_merge(assignments);
     return view;
 }
 
 void group_view_clear(GroupView *view)
 {
-    g_array_unref(view->sections);
-    g_ptr_array_unref(view->assignments);
+    g_array_unref(view->assignments);
     g_ptr_array_unref(view->settings);
 }

@@ -14,19 +14,27 @@ struct host_group {
 
 struct cluster {
     const Document *document;
-    GPtrArray *groups;        /* in the order of their first hosts */
-    GArray *default_sections; /* those of a host that no pattern names */
+    GPtrArray *groups; /* in the order of their first hosts */
+    /* A default section is one that takes every host which it does not exclude. */
+    GByteArray *is_default;
+    guint default_count;
+    GPtrArray *default_keys;  /* for each key in those sections, its assignments' indexes */
+    GArray *section_of;       /* for each assignment */
+    GArray *exception_counts; /* for each section, the groups that have it as an exception */
 };
 
 /* Tags, if given, hold a guint for each host. Hosts with different tags are kept apart. */
 struct cluster *cluster_new(const Document *document, const HostSet *hosts, const GArray *tags);
 void cluster_free(struct cluster *cluster);
 
-/* What one group gets. The arrays borrow from the document. */
+bool cluster_uses_section(const struct cluster *cluster, guint section);
+
+/* What one group gets. */
 struct group_view {
-    GArray *sections;
-    GPtrArray *assignments;
-    GPtrArray *settings; /* by key */
+    guint section_count;
+    /* Indexes into the document, in order. Some that lose to a later one are left out. */
+    GArray *assignments;
+    GPtrArray *settings; /* by key, borrowed from the document */
 };
 
 struct group_view cluster_view(const struct cluster *cluster, const struct host_group *group);

@@ -1,5 +1,6 @@
 #include "index_list.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 void index_list_free(void *list)
@@ -24,6 +25,11 @@ void index_list_sort(GArray *list)
             g_array_index(list, guint, kept++) = index_at(list, i);
     }
     g_array_set_size(list, kept);
+}
+
+gboolean index_list_contains(const GArray *list, guint index)
+{
+    return list->len && bsearch(&index, list->data, list->len, sizeof index, compare);
 }
 
 static guint hash(const void *data)

@@ -21,5 +21,7 @@ static inline GArray *index_list_extend(GArray *list, const GArray *more)
 void index_list_free(void *list);
 /* Also drops repeats. */
 void index_list_sort(GArray *list);
+/* The list is sorted. */
+gboolean index_list_contains(const GArray *list, guint index);
 /* A table that owns its keys, which are index lists. */
 GHashTable *index_list_table_new(GDestroyNotify free_value);

@@ -35,9 +35,9 @@ static GPtrArray *spell_out(struct token token, guint most)
             }
         }
     } else if (token.kind == TOKEN_CLASS) {
-        for (char c = ' '; c <= '~'; c++) {
-            if (class_contains(token.text, c))
-                g_ptr_array_add(texts, g_strnfill(1, c));
+        for (int c = ' '; c <= '~'; c++) {
+            if (class_contains(token.text, (char)c))
+                g_ptr_array_add(texts, g_strnfill(1, (char)c));
         }
     }
     return texts->len > 0 && texts->len <= most ? g_steal_pointer(&texts) : NULL;

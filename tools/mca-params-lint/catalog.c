@@ -157,6 +157,30 @@ size_t catalog_component_prefix(const char *key)
     return 0;
 }
 
+bool catalog_is_unlisted(const char *key)
+{
+    /* They are internal, or register only in a job. */
+    static const char *const unlisted[] = {"async_mpi_finalize",
+                                           "async_mpi_init",
+                                           "base_help_aggregate",
+                                           "btl_base_thread_multiple_override",
+                                           "dss_buffer_initial_size",
+                                           "dss_buffer_threshold_size",
+                                           "dss_buffer_type",
+                                           "event_base_verbose",
+                                           "event_external_include",
+                                           "mpool_base_default_hints",
+                                           "mpool_base_default_priority",
+                                           "ompi_display_comm",
+                                           "ompi_timing",
+                                           "opal_base_help_aggregate",
+                                           "opal_event_include",
+                                           "opal_event_verbose",
+                                           "shmem_base_RUNTIME_QUERY_hint",
+                                           NULL};
+    return g_strv_contains(unlisted, key);
+}
+
 static bool is_named_by(const char *key, const char *name)
 {
     size_t stem = strlen(name) - 1;

@@ -8,6 +8,9 @@ bool catalog_has_component(const char *framework, const char *component);
 /* The length of "btl_usnic" in "btl_usnic_if_include", or 0 if the key is of no known component. */
 size_t catalog_component_prefix(const char *key);
 
+/* True for a real parameter that ompi_info does not list. */
+bool catalog_is_unlisted(const char *key);
+
 enum destination {
     MOVED_NOWHERE,
     MOVED_WITHIN_OMPI,

@@ -105,8 +105,8 @@ static bool is_included(const struct name_list *include, const char *name)
         g_hash_table_contains(include->set, name) || g_hash_table_contains(include->set, device))
         return true;
     /* openib includes a port, "mlx5_0:1", and takes a value for its whole device too. */
-    for (char port = '1'; port <= '4'; port++) {
-        g_autofree char *with_port = g_strdup_printf("%s:%c", name, port);
+    for (int port = 1; port <= 4; port++) {
+        g_autofree char *with_port = g_strdup_printf("%s:%d", name, port);
         if (g_hash_table_contains(include->set, with_port))
             return true;
     }

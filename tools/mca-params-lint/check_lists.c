@@ -35,6 +35,13 @@ static void check_component(Lint *lint, const Assignment *assignment, struct spa
                      "list the components to use, or after one '^' those to leave out");
         return;
     }
+    if (!excludes && lint->registry && lint->registry->series == OMPI_4 &&
+        strcmp(framework, "btl") == 0 && strcmp(name, "sm") == 0) {
+        finding_hint(report(lint, assignment, "component-list", item,
+                            "is a stub in Open MPI 4.1, and stops the job"),
+                     "write 'vader', which 5.0 takes too");
+        return;
+    }
     const GPtrArray *built = registry_components(lint->registry, framework);
     bool is_real = catalog_has_component(framework, name);
     if (!built || !*name || registry_has_component(lint->registry, framework, name) ||

@@ -105,12 +105,39 @@ static bool check_absent(Lint *lint, const Assignment *assignment)
     return true;
 }
 
+/* Code that several components share, and that a build has only with its library. */
+static bool check_absent_support(Lint *lint, const Assignment *assignment)
+{
+    static const struct {
+        const char *mark;
+        const char *name;
+        const char *witness; /* a parameter that comes with it */
+    } supports[] = {
+        {"_cuda_", "CUDA", "mpi_common_cuda_verbose"},
+        {"_common_ofi_", "libfabric", "opal_common_ofi_provider_include"},
+        {"_common_ucx_", "UCX", "opal_common_ucx_verbose"},
+        {"_common_verbs_", "verbs", "opal_common_verbs_want_fork_support"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(supports); i++) {
+        if (strstr(assignment->key, supports[i].mark) &&
+            !registry_find(lint->registry, supports[i].witness)) {
+            findings_add(
+                &lint->findings, "absent-component", at_key(assignment),
+                "this parameter needs %s support that this build of Open MPI %s does not list",
+                supports[i].name, lint->registry->version);
+            return true;
+        }
+    }
+    return false;
+}
+
 static void report_unknown(Lint *lint, const Assignment *assignment, const struct link_key *link)
 {
     const char *key = assignment->key;
     struct span name = link ? link->list : span_of(key);
     const char *meant = lint_suggest(lint, name, lint->registry->names);
-    if (!meant && check_bare_variable(lint, assignment, true))
+    if (!meant &&
+        (check_bare_variable(lint, assignment, true) || check_absent_support(lint, assignment)))
         return;
     struct finding *finding = findings_add(&lint->findings, "unknown-parameter", at_key(assignment),
                                            "Open MPI %s has no parameter '%s'",
@@ -150,7 +177,8 @@ bool check_name(Lint *lint, const Assignment *assignment)
     g_autofree char *framework = g_strndup(key, strcspn(key, "_"));
     struct link_key link;
     bool is_link = link_key_parse(key, &link);
-    if (!lint->registry || strcmp(project_of(framework), "oshmem") == 0 ||
+    if (!lint->registry || catalog_is_unlisted(key) ||
+        strcmp(project_of(framework), "oshmem") == 0 ||
         (is_link && is_per_interface(lint, assignment, &link)))
         return true;
     if (!check_absent(lint, assignment))

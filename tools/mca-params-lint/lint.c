@@ -40,18 +40,26 @@ struct span lint_text(const Lint *lint, struct location at)
     return (struct span){start, start + at.place.length};
 }
 
-const char *lint_hosts(Lint *lint, const GArray *groups)
+static char *fold_groups(const Lint *lint, const GArray *groups)
 {
-    char *folded = g_hash_table_lookup(lint->folded, groups);
-    if (folded)
-        return folded;
     g_autoptr(GArray) hosts = index_list_new();
     for (guint i = 0; i < groups->len; i++) {
         const struct host_group *group = lint->cluster->groups->pdata[index_at(groups, i)];
         index_list_extend(hosts, group->hosts);
     }
-    folded = samples_tidy(host_fold(lint->hosts, hosts));
-    g_hash_table_insert(lint->folded, index_list_extend(index_list_new(), groups), folded);
+    return samples_tidy(host_fold(lint->hosts, hosts));
+}
+
+const char *lint_hosts(Lint *lint, const GArray *groups)
+{
+    /* Findings may share one long list, which is not worth even hashing each time. */
+    char *folded = g_hash_table_lookup(lint->folded_by_address, groups);
+    folded = folded ? folded : g_hash_table_lookup(lint->folded, groups);
+    if (!folded) {
+        folded = fold_groups(lint, groups);
+        g_hash_table_insert(lint->folded, g_array_ref((GArray *)groups), folded);
+    }
+    g_hash_table_insert(lint->folded_by_address, (void *)groups, folded);
     return folded;
 }
 
@@ -149,6 +157,7 @@ Lint *lint_run(const struct target *target, const TextFile *file)
         .file = file,
         .document = document_new(DIAGNOSTICS_MAX),
         .suggestion_budget = SUGGESTION_BUDGET,
+        .folded_by_address = g_hash_table_new(NULL, NULL),
         .folded = index_list_table_new(g_free),
     };
     findings_init(&lint->findings);
@@ -170,6 +179,7 @@ void lint_free(Lint *lint)
     if (!lint)
         return;
     findings_clear(&lint->findings);
+    g_hash_table_unref(lint->folded_by_address);
     g_hash_table_unref(lint->folded);
     cluster_free(lint->cluster);
     host_set_free(lint->samples);

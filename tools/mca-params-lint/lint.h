@@ -27,6 +27,7 @@ struct lint {
     struct findings findings;
     gssize suggestion_budget;
     GHashTable *folded; /* groups -> their hosts, folded */
+    GHashTable *folded_by_address;
 };
 
 /* The file must outlive the result. */
@@ -36,7 +37,7 @@ void lint_free(struct lint *lint);
 /* The line's text from column 1, without its end. */
 struct span lint_line(const struct lint *lint, unsigned number);
 struct span lint_text(const struct lint *lint, struct location at);
-/* The groups' hosts, folded. */
+/* The hosts of a finding's groups, folded. */
 const char *lint_hosts(struct lint *lint, const GArray *groups);
 const char *lint_suggest(struct lint *lint, struct span typo, const GPtrArray *names);
 

@@ -7,23 +7,26 @@
 
 struct integer_reading read_integer(const char *text)
 {
-    struct integer_reading reading = {0};
+    struct integer_reading reading = {.ignored = text};
     const char *digits = text + strspn(text, " \t");
     reading.is_negative = *digits == '-';
     digits += is_one_of(*digits, "+-");
 
+    reading.has_digits = g_ascii_isdigit(*digits);
+    if (!reading.has_digits)
+        return reading;
+
     char *end;
     errno = 0;
-    guint64 size = g_ascii_isdigit(*digits) ? strtoull(digits, &end, 0) : 0;
-    reading.has_digits = g_ascii_isdigit(*digits);
+    guint64 size = strtoull(digits, &end, 0);
     reading.overflows = errno == ERANGE;
-    reading.ignored = reading.has_digits ? end : text;
-    reading.is_octal = reading.has_digits && *digits == '0' && g_ascii_isdigit(digits[1]) &&
-                       size != strtoull(digits, NULL, 10);
+    reading.ignored = end;
+    reading.is_octal =
+        *digits == '0' && g_ascii_isdigit(digits[1]) && size != strtoull(digits, NULL, 10);
 
     static const char suffixes[] = "KMG";
     char suffix = g_ascii_toupper(*reading.ignored);
-    if (reading.has_digits && is_one_of(suffix, suffixes)) {
+    if (is_one_of(suffix, suffixes)) {
         int shift = 10 * (int)(strchr(suffixes, suffix) - suffixes + 1);
         reading.overflows = reading.overflows || size > G_MAXUINT64 >> shift;
         size <<= shift;

@@ -104,7 +104,6 @@ static void read_attribute(struct registry *registry, struct parameter *paramete
         parameter->value = keep(registry, text);
         /* Some parameters are listed twice. */
         g_clear_pointer(&parameter->choices, g_array_unref);
-        g_clear_pointer(&parameter->synonyms, g_ptr_array_unref);
     } else if (span_equals(attribute, "source")) {
         read_source(registry, parameter, text);
     } else if (span_equals(attribute, "enumerator")) {
@@ -115,9 +114,6 @@ static void read_attribute(struct registry *registry, struct parameter *paramete
         parameter->type = keep(registry, text);
     } else if (span_equals(attribute, "synonym_of") && span_skip_nocase(&text, "name:")) {
         parameter->synonym_of = keep(registry, text);
-    } else if (span_equals(attribute, "synonym") && span_skip_nocase(&text, "name:")) {
-        parameter->synonyms = parameter->synonyms ? parameter->synonyms : g_ptr_array_new();
-        g_ptr_array_add(parameter->synonyms, (char *)keep(registry, text));
     }
 }
 
@@ -140,11 +136,42 @@ static void read_line(struct registry *registry, struct span text)
     }
 }
 
-/* The output gives a value under every name of its parameter. One is enough. */
-static gboolean is_synonym(void *name, G_GNUC_UNUSED void *value, void *registry)
+/* ompi_info leaves some parameters out, but lists their synonyms. */
+static void add_unlisted_originals(struct registry *registry)
 {
-    const struct parameter *parameter = registry_find(registry, name);
-    return parameter && parameter->synonym_of;
+    for (guint i = 0, listed = registry->names->len; i < listed; i++) {
+        const struct parameter *synonym = registry_find(registry, registry->names->pdata[i]);
+        if (!synonym->synonym_of ||
+            g_hash_table_contains(registry->parameters, synonym->synonym_of))
+            continue;
+        struct parameter *original =
+            parameter_named(registry, span_of(synonym->synonym_of), span_of(synonym->framework));
+        original->type = synonym->type;
+        original->value = synonym->value;
+        original->choices = synonym->choices ? g_array_ref(synonym->choices) : NULL;
+    }
+}
+
+static void link_synonyms(struct registry *registry)
+{
+    for (guint i = 0; i < registry->names->len; i++) {
+        const struct parameter *synonym = registry_find(registry, registry->names->pdata[i]);
+        if (!synonym->synonym_of)
+            continue;
+        struct parameter *original = g_hash_table_lookup(registry->parameters, synonym->synonym_of);
+        original->synonyms = original->synonyms ? original->synonyms : g_ptr_array_new();
+        g_ptr_array_add(original->synonyms, (char *)synonym->name);
+    }
+}
+
+/* The output gives a value under every name of its parameter. One is enough. */
+static void keep_main_names(const struct registry *registry, GHashTable *values)
+{
+    for (guint i = 0; i < registry->names->len; i++) {
+        const struct parameter *parameter = registry_find(registry, registry->names->pdata[i]);
+        if (parameter->synonym_of && g_hash_table_contains(values, parameter->synonym_of))
+            g_hash_table_remove(values, parameter->name);
+    }
 }
 
 struct registry *registry_parse(const TextFile *file, GError **error)
@@ -164,8 +191,10 @@ struct registry *registry_parse(const TextFile *file, GError **error)
     struct line_reader reader = {text_file_span(file), 0};
     for (struct ini_line line; line_reader_next(&reader, &line);)
         read_line(registry, line.text);
-    g_hash_table_foreach_remove(registry->system_values, is_synonym, registry);
-    g_hash_table_foreach_remove(registry->override_values, is_synonym, registry);
+    add_unlisted_originals(registry);
+    link_synonyms(registry);
+    keep_main_names(registry, registry->system_values);
+    keep_main_names(registry, registry->override_values);
 
     if (registry->version && registry->names->len > 0)
         return registry;

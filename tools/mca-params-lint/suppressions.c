@@ -68,10 +68,22 @@ static void read_comment(struct suppressions *suppressions, Lint *lint, const st
     }
 }
 
+static struct suppression *find(const struct suppressions *suppressions, const struct rule *rule,
+                                unsigned line)
+{
+    struct suppression *suppression =
+        g_hash_table_lookup(suppressions->by_line, GUINT_TO_POINTER(line));
+    while (suppression && suppression->rule != rule)
+        suppression = suppression->next;
+    return suppression;
+}
+
 static void cover_line(struct suppressions *suppressions, unsigned line)
 {
     for (; suppressions->placed < suppressions->all->len; suppressions->placed++) {
         struct suppression *suppression = suppressions->all->pdata[suppressions->placed];
+        if (find(suppressions, suppression->rule, line))
+            continue;
         suppression->next = g_hash_table_lookup(suppressions->by_line, GUINT_TO_POINTER(line));
         g_hash_table_insert(suppressions->by_line, GUINT_TO_POINTER(line), suppression);
     }
@@ -95,10 +107,7 @@ static void read_suppressions(struct suppressions *suppressions, Lint *lint, uns
 
 static bool use(const struct suppressions *suppressions, const struct rule *rule, unsigned line)
 {
-    struct suppression *suppression =
-        g_hash_table_lookup(suppressions->by_line, GUINT_TO_POINTER(line));
-    while (suppression && suppression->rule != rule)
-        suppression = suppression->next;
+    struct suppression *suppression = find(suppressions, rule, line);
     if (suppression)
         suppression->used = true;
     return suppression != NULL;
