@@ -65,6 +65,7 @@ plugin = shared_module(
   'plugin/file_values.c',
   'plugin/interface_vars.c',
   'plugin/opal.c',
+  'plugin/process_role.c',
   'plugin/rival_lists.c',
   'plugin/rivals.c',
   'plugin/stop.c',

@@ -3,10 +3,10 @@
 #include "mca_bridge.h"
 #include "ompi/ini_search.h"
 #include "param_key.h"
+#include "process_role.h"
 #include "stop.h"
 
 #include <limits.h>
-#include <link.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -80,14 +80,7 @@ static void publish_sections(const struct opal *opal, const Settings *settings)
                        ABI_FLAG_DEFAULT_ONLY, text->str, &ini_sections);
 }
 
-static int is_libmpi(struct dl_phdr_info *library, G_GNUC_UNUSED size_t size,
-                     G_GNUC_UNUSED void *data)
-{
-    const char *slash = strrchr(library->dlpi_name, '/');
-    return g_str_has_prefix(slash ? slash + 1 : library->dlpi_name, "libmpi");
-}
-
-static void apply(const struct opal *opal)
+static void apply(const struct opal *opal, enum process_role role)
 {
     struct opal_var override_file;
     struct opal_var flat_files;
@@ -102,7 +95,7 @@ static void apply(const struct opal *opal)
         .opal = opal,
         .override_path = opal_var_string(override_file),
         .flat_files_are_off = strcmp(opal_var_string(flat_files), "none") == 0,
-        .is_launcher = !dl_iterate_phdr(is_libmpi, NULL),
+        .is_launcher = role == ROLE_LAUNCHER,
         .kept = kept,
     };
     /* Under OMPIHOME "none" is Open MPI's own default, not the user's wish. */
@@ -120,17 +113,24 @@ static void apply(const struct opal *opal)
     bridge_apply(&request);
 }
 
-static int register_component(void)
+static void start(const void *caller, enum process_role role)
 {
     struct opal opal;
-    const char *missing = opal_attach(&opal, __builtin_return_address(0));
+    const char *missing = opal_attach(&opal, caller);
     if (missing && g_strcmp0(getenv(MCA_ENV_PREFIX "mca_base_ini_files"), "none") != 0)
         stop_unsupported(missing);
 
     /* Once for each life of Open MPI's variables: a process may finalise and start again. */
     struct opal_var applied;
     if (!missing && !opal_var_find(&opal, "mca_base_ini_sections", &applied))
-        apply(&opal);
+        apply(&opal, role);
+}
+
+static int register_component(void)
+{
+    enum process_role role = process_role();
+    if (role != ROLE_COMPILER)
+        start(__builtin_return_address(0), role);
     /* We are no real component of either framework. This drops us without a message. */
     return ABI_ERR_NOT_AVAILABLE;
 }

@@ -65,6 +65,11 @@ def test_the_tools_refuse_the_same_files(home, kind):
     assert str(path) in linted.stdout + linted.stderr
 
 
+def test_a_broken_file_does_not_stop_the_compiler(mpi):
+    write(mpi.ini, "[broken")
+    assert "-lmpi" in run(mpi.command("mpicc"), "--showme").stdout
+
+
 def test_a_named_file_must_exist(mpi, home):
     write(home / "a,b.ini", "btl_tcp_links = 2\n")
     said = mpi.ompi_info(env={"OMPI_MCA_mca_base_ini_files": f"{home}/a,b.ini"}, status=1).stderr

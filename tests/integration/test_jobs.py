@@ -113,8 +113,16 @@ def test_a_spawned_child_gets_its_own_hosts_values(mpi, home):
 
 
 @pytest.mark.series(4)  # Even without the plug-in, 5.0's singletons cannot spawn onto another host.
-def test_a_singletons_environment_does_not_follow_its_child(mpi, home):
+def test_a_singletons_child_gets_its_own_hosts_values(mpi, home):
     assert spawned(mpi, home) == {NODE2: EXPECTED[NODE2]}
+
+
+def test_what_the_plugin_put_in_the_environment_does_not_count_on_the_next_host(mpi):
+    write(mpi.ini, PER_HOST_INI + "btl_tcp_latency = 7, a=7\n")
+    env = {"CHILD_HOST": NODE2, "OMPI_MCA_btl_tcp_latency": "b=1ms"}
+    names = [*NAMES, "btl_tcp_latency_a", "btl_tcp_latency_b"]
+    child = by_host(mpi.on(HEAD, mpi.program("probe"), "hand-on", *names, env=env))[HEAD]
+    assert values(child) == {**EXPECTED[NODE2], "btl_tcp_latency_b": "1000"}
 
 
 def test_through_mpi_t(mpi):

@@ -133,6 +133,17 @@ static int use_session(char **names)
 #endif
 }
 
+/* Starts Open MPI here, and then again as $CHILD_HOST with all of this environment, as srun would.
+ */
+static int hand_environment_on(char **argv)
+{
+    const char *child_host = getenv("CHILD_HOST");
+    MPI_T_init_thread(MPI_THREAD_SINGLE, &(int){0});
+    setenv("OMPI_MCA_mca_base_ini_hostname", child_host ? child_host : "", 1);
+    argv[1] = "plain";
+    return execv(argv[0], argv);
+}
+
 int main(int argc, char **argv)
 {
     const char *mode = argv[1];
@@ -141,6 +152,8 @@ int main(int argc, char **argv)
     setvbuf(stdout, NULL, _IOLBF, 0);
     if (strcmp(mode, "session") == 0)
         return use_session(argv + 2);
+    if (strcmp(mode, "hand-on") == 0)
+        return hand_environment_on(argv);
     if (strncmp(mode, "tool-", strlen("tool-")) == 0)
         MPI_T_init_thread(MPI_THREAD_SINGLE, &provided);
     if (strcmp(mode, "tool-closed") == 0)
