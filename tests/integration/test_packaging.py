@@ -13,7 +13,7 @@ def private_system(tmp_path_factory):
     """What gets installed lands in layers that only these tests see."""
     for folder in ("/usr", "/etc", "/var/lib/dpkg", "/var/log"):
         upper, work = tmp_path_factory.mktemp("upper"), tmp_path_factory.mktemp("work")
-        layers = f"lowerdir={folder},upperdir={upper},workdir={work}"
+        layers = f"lowerdir={folder},upperdir={upper},workdir={work},userxattr"
         run("mount", "-t", "overlay", "-o", layers, "overlay", folder)
 
 
