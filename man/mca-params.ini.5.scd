@@ -80,7 +80,7 @@ assignment wins, whole: a later list replaces an earlier list.
 
 # BANDWIDTH AND LATENCY
 
-Every key _framework_\__component_\_*bandwidth* or \_*latency* takes these
+Every key *FRAMEWORK_COMPONENT_bandwidth* or *FRAMEWORK_COMPONENT_latency* takes these
 values, whoever wrote the component:
 
 *1000*

@@ -34,8 +34,7 @@ void early_vars_apply(struct delivery *delivery, const struct setting *setting, 
         struct opal_var synonym;
         if (!opal_var_get(delivery->opal, original.tail->synonyms[i], &synonym))
             continue;
-        /* A synonym wins when the variable registers again: right for ours, not for the system's.
-         */
+        /* A synonym wins at the next registration: right for ours, not for the system's. */
         if (g_hash_table_contains(delivery->ini_keys, synonym.head->full_name))
             has_ini_synonym = true;
         else

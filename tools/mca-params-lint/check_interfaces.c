@@ -44,7 +44,7 @@ static const struct name_list *list_for(struct group_check *check, struct span c
     *list = (struct name_list){g_strdup(key), lint_effective(check->lint, check->view, key),
                                g_ptr_array_new_with_free_func(g_free),
                                g_hash_table_new(g_str_hash, g_str_equal), false};
-    struct span rest = span_of(list->source.value ? list->source.value : "");
+    struct span rest = list->source.value ? span_of(list->source.value) : (struct span){0};
     for (struct span item; span_split(&rest, ',', &item);) {
         /* A bad item has its own finding, and might have meant any interface. */
         if (!span_is_empty(item) && (is_network(item) || !is_interface_name(item))) {
