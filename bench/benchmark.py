@@ -138,7 +138,12 @@ def lint_beside_nodeset(cluster: Cluster, registry: Path) -> None:
 
 
 def growth(name: str, usual: Command, tenfold: Command) -> None:
-    small, large = median_seconds([usual, tenfold], rounds=3, status=int(name.startswith("diff")))
+    # Ten small runs around each large one, so that both meet the same load for as long.
+    times = median_seconds(
+        [*[usual] * 5, tenfold, *[usual] * 5], rounds=3, status=int(name.startswith("diff"))
+    )
+    large = times.pop(5)
+    small = sum(times) / len(times)
     report(f"tenfold {name}, time", large / small, 15, f"{large:.2f} s / {small:.2f} s")
     small, large = peak_megabytes(usual), peak_megabytes(tenfold)
     report(f"tenfold {name}, memory", large / small, 15, f"{large:.0f} MB / {small:.0f} MB")

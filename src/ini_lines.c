@@ -11,7 +11,8 @@ bool line_reader_next(struct line_reader *reader, struct ini_line *line)
     /* Joining files leaves a byte order mark at the start of any line. */
     if (span_length(text) >= 3 && memcmp(text.start, "\xef\xbb\xbf", 3) == 0)
         text.start += 3;
-    while (text.start < text.end && text.end[-1] == '\r')
+    /* Some editors mark a page break with a form feed on a line of its own. */
+    while (text.start < text.end && (text.end[-1] == '\r' || text.end[-1] == '\f'))
         text.end--;
     *line = (struct ini_line){++reader->number, text.start, span_trim(text)};
     return true;

@@ -4,16 +4,30 @@
 #include "ini_parser.h"
 #include "text_file.h"
 
-/* Most headers are one name or glob. Those need no parsing, which halves a rank's work on them. */
-static bool is_plain_header(struct span line, struct span *pattern)
+static bool is_one_glob(struct span patterns)
 {
-    if (span_length(line) < 3 || *line.start != '[' || line.end[-1] != ']')
-        return false;
-    *pattern = (struct span){line.start + 1, line.end - 1};
-    const char *p = skip_host_characters(pattern->start, pattern->end);
-    while (*p == '*' || *p == '?')
-        p = skip_host_characters(p + 1, pattern->end);
-    return p == pattern->end;
+    const char *p = patterns.start;
+    while ((p = skip_host_characters(p, patterns.end)) < patterns.end && (*p == '*' || *p == '?'))
+        p++;
+    return p == patterns.end;
+}
+
+/*
+ * A rank meets thousands of headers, so the usual ones take short cuts: valid patterns between two
+ * brackets hold no comment and no bad byte, and one name or glob is valid as it stands.
+ */
+static bool header_applies(const struct ini_line *line, const struct host_name *host,
+                           struct span *patterns, Diagnostics *diagnostics)
+{
+    if (span_length(line->text) > 2 && *line->text.start == '[' && line->text.end[-1] == ']') {
+        *patterns = (struct span){line->text.start + 1, line->text.end - 1};
+        if (is_one_glob(*patterns))
+            return pattern_matches(*patterns, host);
+        if (header_check(*patterns, &(Diagnostics){.limit = 0}))
+            return header_matches(*patterns, host);
+    }
+    return ini_parse_header(line, patterns, diagnostics) && header_check(*patterns, diagnostics) &&
+           header_matches(*patterns, host);
 }
 
 /* Returns whether the section applies to the host. */
@@ -21,12 +35,7 @@ static bool enter_section(Settings *result, const struct ini_line *line,
                           const struct host_name *host)
 {
     struct span patterns;
-    bool applies = is_plain_header(line->text, &patterns)
-                       ? pattern_matches(patterns, host)
-                       : ini_parse_header(line, &patterns, result->diagnostics) &&
-                             header_check(patterns, result->diagnostics) &&
-                             header_matches(patterns, host);
-    if (!applies)
+    if (!header_applies(line, host, &patterns, result->diagnostics))
         return false;
     struct mca_params_section section = {
         g_string_chunk_insert_len(result->strings, patterns.start, (gssize)span_length(patterns)),

@@ -27,7 +27,7 @@ static inline bool span_is_empty(struct span span)
 
 static inline bool is_blank(char c)
 {
-    return c <= ' ' && (c == ' ' || c == '\t' || c == '\f' || c == '\v');
+    return c == ' ' || c == '\t';
 }
 
 static inline bool is_one_of(char c, const char *set)

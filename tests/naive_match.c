@@ -23,7 +23,7 @@ static bool in_numbers(const char *list, const char *end, const char *text)
     g_auto(GStrv) items = g_strsplit(copy, ",", -1);
     unsigned long long number = strtoull(text, NULL, 10);
     for (char **item = items; *item; item++) {
-        const char *low = *item + strspn(*item, " \t\f\v");
+        const char *low = g_strstrip(*item);
         const char *high = strchr(low, '-') ? strchr(low, '-') + 1 : low;
         g_autofree char *printed =
             g_strdup_printf("%0*llu", (int)strspn(low, "0123456789"), number);
@@ -40,7 +40,7 @@ static bool token_matches(const char *token, const char *end, const char *text)
         return true;
     if (*token != '[')
         return strlen(text) == 1 && (*token == '?' || *token == *text);
-    if (token + 1 + strspn(token + 1, "0123456789,- \t\f\v") == end - 1)
+    if (token + 1 + strspn(token + 1, "0123456789,- \t") == end - 1)
         return in_numbers(token + 1, end - 1, text);
     return strlen(text) == 1 && in_class(token + 1, end - 1, *text);
 }

@@ -15,6 +15,7 @@ UNIT_TEST(lines_are_read_as_people_write_them)
         {"# caf\xe9 \xc2\xa0 \x01 x\ry\na = 1 # \xff", "a=1"},
         {"a = 1 # one\nb = 2 ; two\nc = A=1;B=2\nd=x#y", "a=1|b=2|c=A=1;B=2|d=x#y"},
         {"[h] # [other]\na = 1\n[other] ; [h]\nb = 2", "a=1"},
+        {"a = 1\n\f\nb = 2", "a=1|b=2"},
         {"a = b = c", "a=b = c"},
         {"a:b.c-d = http://x", "a:b.c-d=http://x"},
         {"a = \"x # y; z\" # c\nb = ' x, y '", "a=x # y; z|b= x, y "},

@@ -27,6 +27,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct target target = {.hosts = size % 16 ? hosts : NULL, .ignored = ignored};
     g_autoptr(Lint) lint = lint_run(&target, file);
     g_assert(!mca_params_settings_error(settings) || lint->document->diagnostics->seen);
+    for (size_t i = 0; i < lint->document->sections->len; i++)
+        g_assert(!document_section(lint->document, (guint)i)->broken ||
+                 mca_params_settings_error(settings));
 
     g_autoptr(GString) out = g_string_new(NULL);
     for (guint i = 0; i < lint->findings.all->len; i++)
