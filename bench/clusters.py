@@ -99,4 +99,5 @@ class Cluster:
             first.write_text(body(number))
             for host in hosts[1:]:
                 os.link(first, f"{folder}/{host}.conf")
+        os.sync()  # or the disk would still be busy while we measure
         return folder

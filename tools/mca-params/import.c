@@ -14,8 +14,9 @@ struct import {
     GArray *profile_of_host;
 };
 
-static void read_profiles(struct import *import, const GPtrArray *paths)
+static void read_profiles(struct import *import, const char *folder, const HostSet *chosen)
 {
+    g_autoptr(GPtrArray) paths = import_scan(folder, chosen, import->hosts);
     g_autoptr(GHashTable) by_content =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     for (guint host = 0; host < paths->len; host++) {
@@ -155,8 +156,7 @@ int verb_import(const struct options *options)
     g_autoptr(GArray) profile_of_host = index_list_new();
     struct import import = {hosts, profiles, profile_of_host};
 
-    g_autoptr(GPtrArray) paths = import_scan(options->operands[0], options->hosts, hosts);
-    read_profiles(&import, paths);
+    read_profiles(&import, options->operands[0], options->hosts);
     g_autoptr(GString) ini = write_ini(&import);
     verify(&import, ini);
     warn_of_too_early(&import);
