@@ -172,6 +172,20 @@ def test_input_past_a_limit_is_refused_within_256_mb(home):
         )
 
 
+def test_interfaces_of_too_many_hosts_are_refused_within_256_mb(home):
+    listing = write(home / "interfaces", "".join(f"n{i}: eth0\n" for i in range(2_000_001)))
+    refused = run(
+        LINT,
+        "--interfaces",
+        listing,
+        EXAMPLE,
+        env={"PATH": "/nonexistent"},
+        status=2,
+        preexec_fn=within_256_mb,
+    )
+    assert "the limit of 2,000,000" in refused.stderr
+
+
 def test_100000_errors_are_all_reported():
     found = run(
         LINT, "--format=gcc", "--ignore=plugin-missing", "-", stdin="words\n" * 100_000, status=1

@@ -113,6 +113,11 @@ void host_list_foreach(struct span list, void (*visit)(const char *name, void *d
 {
     bool excludes;
     for (struct span item; header_next_pattern(&list, &item, &excludes);) {
+        if (!span_find(item, '[')) {
+            g_autofree char *name = span_dup(item);
+            visit(name, data);
+            continue;
+        }
         g_autoptr(PatternNames) names = pattern_names_new(item);
         for (guint64 i = 0; i < pattern_names_count(names); i++)
             visit(pattern_names_get(names, i)->str, data);

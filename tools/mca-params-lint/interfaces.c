@@ -4,10 +4,17 @@
 #include "index_list.h"
 #include "input.h"
 
+/* One interface of one host. They are chained, since hosts answer in any order. */
+struct sighting {
+    guint name;
+    guint previous; /* index + 1, or 0 */
+};
+
 struct reading {
     HostSet *hosts;
-    GPtrArray *lists; /* for each host, the indexes of its interfaces */
-    GHashTable *ids;  /* name -> index + 1 */
+    GArray *latest; /* for each host, its latest sighting's index + 1 */
+    GArray *sightings;
+    GHashTable *ids; /* name -> index + 1 */
     GPtrArray *names;
     GStringChunk *strings;
     GArray *line_names;
@@ -17,9 +24,26 @@ static void add_line_names(const char *host, void *data)
 {
     struct reading *reading = data;
     guint index = host_set_add(reading->hosts, host);
-    if (index == reading->lists->len)
-        g_ptr_array_add(reading->lists, index_list_new());
-    index_list_extend(reading->lists->pdata[index], reading->line_names);
+    g_array_set_size(reading->latest, reading->hosts->names->len);
+    for (guint i = 0; i < reading->line_names->len; i++) {
+        struct sighting sighting = {index_at(reading->line_names, i),
+                                    index_at(reading->latest, index)};
+        g_array_append_val(reading->sightings, sighting);
+        g_array_index(reading->latest, guint, index) = reading->sightings->len;
+    }
+}
+
+static GArray *names_of_host(const struct reading *reading, guint host)
+{
+    GArray *list = index_list_new();
+    for (guint next = index_at(reading->latest, host); next;) {
+        const struct sighting *sighting =
+            &g_array_index(reading->sightings, struct sighting, next - 1);
+        g_array_append_val(list, sighting->name);
+        next = sighting->previous;
+    }
+    index_list_sort(list);
+    return list;
 }
 
 static void read_names(struct reading *reading, struct span rest)
@@ -76,9 +100,8 @@ static void share_sets(struct interfaces *interfaces, const struct reading *read
 {
     g_autoptr(GHashTable) tags = index_list_table_new(NULL);
     g_ptr_array_add(interfaces->sets, g_ptr_array_new());
-    for (guint host = 0; host < reading->lists->len; host++) {
-        GArray *list = reading->lists->pdata[host];
-        index_list_sort(list);
+    for (guint host = 0; host < reading->latest->len; host++) {
+        g_autoptr(GArray) list = names_of_host(reading, host);
         guint tag = GPOINTER_TO_UINT(g_hash_table_lookup(tags, list));
         if (!tag) {
             GPtrArray *set = g_ptr_array_new();
@@ -100,11 +123,13 @@ struct interfaces *interfaces_parse(const TextFile *file, GError **error)
         (struct interfaces){host_set_new(), index_list_new(),
                             g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
                             g_string_chunk_new(1024)};
-    g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func(index_list_free);
+    g_autoptr(GArray) latest = g_array_new(FALSE, TRUE, sizeof(guint));
+    g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(struct sighting));
     g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GArray) line_names = index_list_new();
-    struct reading reading = {interfaces->hosts, lists, ids, names, interfaces->names, line_names};
+    struct reading reading = {interfaces->hosts, latest,    sightings, ids, names,
+                              interfaces->names, line_names};
 
     g_autoptr(Diagnostics) diagnostics = diagnostics_new(1);
     text_file_is_usable(file, diagnostics);
@@ -113,7 +138,7 @@ struct interfaces *interfaces_parse(const TextFile *file, GError **error)
         read_line(&reading, &line, diagnostics);
 
     if (input_passed(diagnostics, error) &&
-        (lists->len || fail(error, "%s names no host", file->name))) {
+        (latest->len || fail(error, "%s names no host", file->name))) {
         share_sets(interfaces, &reading);
         return interfaces;
     }
