@@ -80,4 +80,4 @@ plugin = shared_module(
   install: true,
   install_dir: plugindir,
 )
-install_symlink('mca_accelerator_ini.so', pointing_to: 'mca_if_ini.so', install_dir: plugindir)
+install_symlink('mca_backtrace_ini.so', pointing_to: 'mca_if_ini.so', install_dir: plugindir)

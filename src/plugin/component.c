@@ -139,14 +139,17 @@ static int register_component(void)
     .mca_version = {2, 1, 0}, .project = "opal", .name = "ini",                                    \
     .register_params = register_component
 
-/* `if` is the first framework to load plug-ins, except in 5.0's ompi_info and MPI_T. */
+/*
+ * `if` is the first framework to load plug-ins in a rank. But 5.0's ompi_info and MPI_T register it
+ * after `btl`, and a second MPI session does not register it again. `backtrace` is early in those.
+ */
 const struct abi_component mca_if_ini_component = {
     COMPONENT_FIELDS,
     .framework = "if",
     .framework_version = {2, 0, 0},
 };
-const struct abi_component mca_accelerator_ini_component = {
+const struct abi_component mca_backtrace_ini_component = {
     COMPONENT_FIELDS,
-    .framework = "accelerator",
-    .framework_version = {1, 0, 0},
+    .framework = "backtrace",
+    .framework_version = {2, 0, 0},
 };

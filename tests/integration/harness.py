@@ -123,7 +123,7 @@ class OpenMpi:
     def install_plugin(folder):
         folder.mkdir(parents=True, exist_ok=True)
         shutil.copy(BUILD / "src/mca_if_ini.so", folder)
-        (folder / "mca_accelerator_ini.so").symlink_to("mca_if_ini.so")
+        (folder / "mca_backtrace_ini.so").symlink_to("mca_if_ini.so")
 
     def remove_plugin(self):
         for path in self.pkglibdir.glob("mca_*_ini.so"):

@@ -14,7 +14,7 @@ def test_the_plugin_exports_only_its_components():
     plugin = BUILD / "src/mca_if_ini.so"
     assert symbols(plugin, "--defined-only") == {
         "mca_if_ini_component",
-        "mca_accelerator_ini_component",
+        "mca_backtrace_ini_component",
     }
     assert [
         name for name in symbols(plugin, "--undefined-only") if re.match("ini_|mca_|opal_", name)
@@ -44,4 +44,4 @@ def test_destdir_takes_everything(home):
         "mca-params.pc",
         "mca-params.ini.5",
     } < set(installed)
-    assert installed["mca_accelerator_ini.so"].resolve() == installed["mca_if_ini.so"]
+    assert installed["mca_backtrace_ini.so"].resolve() == installed["mca_if_ini.so"]

@@ -1,6 +1,7 @@
 """Real jobs, launched from the head node onto two other hosts."""
 
 import os
+import re
 import shlex
 
 import pytest
@@ -83,9 +84,11 @@ def test_each_rank_has_its_own_hosts_values_and_none_of_the_launch_nodes(mpi, mo
 
 
 @pytest.mark.series(5)
-def test_sessions(mpi):
+@pytest.mark.parametrize("flags", [[], ["-x", "TOOL_FIRST=1"]], ids=["plain", "MPI_T-first"])
+def test_sessions(mpi, flags):
     write(mpi.ini, PER_HOST_INI)
-    assert all_values(mpi.ranks(*NAMES, mode="session")) == EXPECTED
+    assert all_values(mpi.ranks(*NAMES, mode="session", flags=flags)) == EXPECTED
+    assert all_values(mpi.ranks(*NAMES, mode="second-session", flags=flags)) == EXPECTED
 
 
 def test_a_singleton(mpi):
@@ -196,6 +199,13 @@ def test_parameters_that_register_before_the_plug_in_take_effect(mpi):
     ranks = mpi.ranks("mpi_leave_pinned", mode="arguments")
     assert values(ranks[NODE1]) == {"checked": "yes", "mpi_leave_pinned": "auto"}
     assert values(ranks[NODE2]) == {"checked": "no", "mpi_leave_pinned": "false"}
+
+
+def test_the_framework_that_loads_the_plugin_obeys_it_too(mpi):
+    write(mpi.ini, f"[{NODE2}]\nif_base_verbose = 100\nif = ^linux_ipv6\n")
+    said = mpi.on(NODE2, mpi.program("probe"), "plain").stderr
+    opened = re.findall(r"components_open: found loaded component (\w+)", said)
+    assert set(opened) == {"posix_ipv4"}
 
 
 def test_every_parameter_reaches_a_rank_as_from_a_flat_file(mpi):

@@ -41,6 +41,12 @@ def test_a_user_needs_no_root(mpi, home):
     assert per_interface(mpi, NODE1)["btl_tcp_bandwidth_ib0"]["source"] == [f"file ({ini}:5)"]
 
 
+def test_a_second_copy_of_the_plugin_does_no_harm(mpi, home):
+    mpi.install_plugin(home / ".openmpi/components")
+    write(mpi.ini, CLUSTER_INI)
+    assert per_interface(mpi, NODE1)["btl_tcp_bandwidth_ib0"]["value"] == ["2000"]
+
+
 def test_without_an_ini_nothing_changes(mpi, home):
     write(home / ".openmpi/mca-params.conf", "btl_tcp_bandwidth = 10k\nbtl_tcp_links = 2\n")
     env = {

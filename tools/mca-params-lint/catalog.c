@@ -7,7 +7,7 @@ static const struct {
 } frameworks[] = {
     {"accelerator", " cuda null rocm "},
     {"allocator", " basic bucket "},
-    {"backtrace", " execinfo none printstack "},
+    {"backtrace", " execinfo ini none printstack "},
     {"bml", " r2 "},
     {"btl", " ofi openib portals4 self sm smcuda tcp uct ugni usnic vader "},
     {"coll", " adapt basic cuda fca ftagree han hcoll inter libnbc monitoring portals4 self sm "

@@ -120,15 +120,22 @@ static void print_whether_arguments_are_checked(void)
     printf("%s checked=%s (probe)\n", host, result == MPI_SUCCESS ? "no" : "yes");
 }
 
-static int use_session(char **names)
+/* Prints in the last of them. Each finds Open MPI finalised, and starts it afresh. */
+static int use_sessions(int count, char **names)
 {
 #ifdef MPI_SESSION_NULL
-    MPI_Session session;
-    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
-    print_all(names);
-    return MPI_Session_finalize(&session);
+    while (count-- > 0) {
+        MPI_Session session;
+        if (count == 0 && getenv("TOOL_FIRST"))
+            MPI_T_init_thread(MPI_THREAD_SINGLE, &(int){0});
+        MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+        if (count == 0)
+            print_all(names);
+        MPI_Session_finalize(&session);
+    }
+    return EXIT_SUCCESS;
 #else
-    fprintf(stderr, "no sessions here to read %s in\n", *names);
+    fprintf(stderr, "cannot open %d sessions to read %s\n", count, *names);
     return EXIT_FAILURE;
 #endif
 }
@@ -150,8 +157,8 @@ int main(int argc, char **argv)
     int provided;
     gethostname(host, sizeof host - 1);
     setvbuf(stdout, NULL, _IOLBF, 0);
-    if (strcmp(mode, "session") == 0)
-        return use_session(argv + 2);
+    if (strstr(mode, "session"))
+        return use_sessions(strcmp(mode, "second-session") == 0 ? 2 : 1, argv + 2);
     if (strcmp(mode, "hand-on") == 0)
         return hand_environment_on(argv);
     if (strncmp(mode, "tool-", strlen("tool-")) == 0)
