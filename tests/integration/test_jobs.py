@@ -97,27 +97,31 @@ def test_a_singleton(mpi):
     assert values(by_host(alone)[NODE2]) == EXPECTED[NODE2]
 
 
-def spawned(mpi, home, *launcher):
+def test_a_spawned_child_gets_its_own_hosts_values(mpi):
+    write(mpi.ini, PER_HOST_INI)
+    launcher = [
+        mpi.command("mpirun"),
+        "--host",
+        f"{NODE2}:2",
+        "-np",
+        1,
+        "-x",
+        f"CHILD_HOST={NODE2}",
+    ]
+    child = mpi.on(HEAD, *launcher, mpi.program("probe"), "spawn", *NAMES)
+    assert all_values(by_host(child)) == {NODE2: EXPECTED[NODE2]}
+
+
+# Without the plug-in too, 5.0.11 fails at this: always from a singleton, and often from a rank.
+@pytest.mark.series(4)
+@pytest.mark.parametrize("parent", ["rank", "singleton"])
+def test_a_child_on_another_host_than_its_parent(mpi, home, parent):
     write(mpi.ini, PER_HOST_INI)
     hostfile = write(home / "hosts", f"{HEAD} slots=1\n{NODE2} slots=1\n")
-    env = {
-        "CHILD_HOST": NODE2,
-        "OMPI_MCA_orte_default_hostfile"
-        if mpi.major == 4
-        else "PRTE_MCA_prte_default_hostfile": hostfile,
-    }
-    return all_values(
-        by_host(mpi.on(HEAD, *launcher, mpi.program("probe"), "spawn", *NAMES, env=env))
-    )
-
-
-def test_a_spawned_child_gets_its_own_hosts_values(mpi, home):
-    assert spawned(mpi, home, mpi.command("mpirun"), "-np", 1) == {NODE2: EXPECTED[NODE2]}
-
-
-@pytest.mark.series(4)  # Even without the plug-in, 5.0's singletons cannot spawn onto another host.
-def test_a_singletons_child_gets_its_own_hosts_values(mpi, home):
-    assert spawned(mpi, home) == {NODE2: EXPECTED[NODE2]}
+    env = {"CHILD_HOST": NODE2, "OMPI_MCA_orte_default_hostfile": hostfile}
+    launcher = [mpi.command("mpirun"), "-np", 1] if parent == "rank" else []
+    child = mpi.on(HEAD, *launcher, mpi.program("probe"), "spawn", *NAMES, env=env)
+    assert all_values(by_host(child)) == {NODE2: EXPECTED[NODE2]}
 
 
 def test_what_the_plugin_put_in_the_environment_does_not_count_on_the_next_host(mpi):
