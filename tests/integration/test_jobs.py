@@ -88,7 +88,9 @@ def test_each_rank_has_its_own_hosts_values_and_none_of_the_launch_nodes(mpi, mo
 def test_sessions(mpi, flags):
     write(mpi.ini, PER_HOST_INI)
     assert all_values(mpi.ranks(*NAMES, mode="session", flags=flags)) == EXPECTED
-    assert all_values(mpi.ranks(*NAMES, mode="second-session", flags=flags)) == EXPECTED
+    # On one host: across two, 5.0.11 sometimes hangs in a second session, without the plug-in too.
+    again = mpi.ranks(*NAMES, mode="second-session", hosts=[NODE2], flags=flags)
+    assert all_values(again) == {NODE2: EXPECTED[NODE2]}
 
 
 def test_a_singleton(mpi):
