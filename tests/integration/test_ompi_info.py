@@ -6,6 +6,9 @@ import pytest
 
 from harness import CLUSTER_INI, HEAD, LINT, NODE1, ON_HOST, Value, attributes, run, write
 
+# Open MPI keeps these on the stack, so ompi_info shows whatever is there by then.
+UNSTABLE = {"mpi_ft_verbose", "pml_ucx_multi_send_nb"}
+
 
 def per_interface(mpi, host):
     shown = run(ON_HOST, host, mpi.bin / "ompi_info", "--param btl tcp --parsable").stdout
@@ -59,8 +62,8 @@ def test_without_an_ini_nothing_changes(mpi, home):
     without = mpi.ompi_info("--all", "--parsable", env=env)
 
     def lines(result):
-        # 5.0 shows whatever is on the stack as mpi_ft_verbose.
-        return [x for x in result.stdout.splitlines() if not re.search("_ini_|mpi_ft_verbose", x)]
+        ignored = "|".join(["_ini_", *UNSTABLE])
+        return [line for line in result.stdout.splitlines() if not re.search(ignored, line)]
 
     assert "mca_base_ini_files" in with_plugin.stdout
     assert lines(with_plugin) == lines(without)
@@ -109,7 +112,7 @@ def test_every_parameter_comes_out_as_from_a_flat_file(mpi, home, synonyms):
     from_file = [name for name in names if str(conf) in expected[name].source]
     assert len(from_file) > (25 if synonyms else 500)
     assert {"opal_leave_pinned" if synonyms else "mpi_leave_pinned"} < set(from_file)
-    for name in expected.keys() - early:
+    for name in expected.keys() - early - UNSTABLE:
         source = expected[name].source.replace(str(conf), str(mpi.ini))
         assert (name, actual[name]) == (name, Value(expected[name].value, source))
 
