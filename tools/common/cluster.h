@@ -27,6 +27,11 @@ struct cluster {
 struct cluster *cluster_new(const Document *document, const HostSet *hosts, const GArray *tags);
 void cluster_free(struct cluster *cluster);
 
+static inline const struct host_group *cluster_group(const struct cluster *cluster, guint index)
+{
+    return cluster->groups->pdata[index];
+}
+
 bool cluster_uses_section(const struct cluster *cluster, guint section);
 
 /* What one group gets. */

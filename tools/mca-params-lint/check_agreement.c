@@ -63,8 +63,7 @@ static void join_camp(GHashTable *camps, const Lint *lint, const struct setting 
     if (setting->public.line < camp->setting->public.line)
         camp->setting = setting;
     g_array_append_val(camp->groups, group);
-    camp->host_count +=
-        ((const struct host_group *)lint->cluster->groups->pdata[group])->hosts->len;
+    camp->host_count += cluster_group(lint->cluster, group)->hosts->len;
 }
 
 void agreement_see(struct agreement *agreement, const Lint *lint, const GroupView *view,

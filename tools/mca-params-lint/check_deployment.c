@@ -7,7 +7,7 @@ static void check_interface_data(Lint *lint)
 {
     g_autoptr(GArray) unknown = index_list_new();
     for (guint group = 0; group < lint->cluster->groups->len; group++) {
-        if (((const struct host_group *)lint->cluster->groups->pdata[group])->tag == 0)
+        if (cluster_group(lint->cluster, group)->tag == 0)
             g_array_append_val(unknown, group);
     }
     if (unknown->len)

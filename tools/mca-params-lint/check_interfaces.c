@@ -192,7 +192,7 @@ static void check_list(struct group_check *check, const struct setting *setting,
 
 void check_interfaces(Lint *lint, const GroupView *view, guint group)
 {
-    guint tag = ((const struct host_group *)lint->cluster->groups->pdata[group])->tag;
+    guint tag = cluster_group(lint->cluster, group)->tag;
     g_autoptr(GHashTable) lists =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, name_list_free);
     struct group_check check = {lint, view, group, lists,

@@ -48,8 +48,7 @@ void reachability_see(struct reachability *reachability, const Lint *lint, const
     struct reach *reach = &reachability->by_set[set];
     reach->groups = reach->groups ? reach->groups : index_list_new();
     g_array_append_val(reach->groups, group);
-    reach->host_count +=
-        ((const struct host_group *)lint->cluster->groups->pdata[group])->hosts->len;
+    reach->host_count += cluster_group(lint->cluster, group)->hosts->len;
     if (!reach->setting || (btl.setting && btl.setting->public.line < reach->setting->public.line))
         reach->setting = btl.setting;
 }

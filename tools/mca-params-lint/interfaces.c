@@ -3,6 +3,7 @@
 #include "cli.h"
 #include "index_list.h"
 #include "input.h"
+#include "string_order.h"
 
 /* One interface of one host. They are chained, since hosts answer in any order. */
 struct sighting {
@@ -91,11 +92,6 @@ static void read_line(struct reading *reading, const struct ini_line *line,
     host_list_foreach(hosts, add_line_names, reading);
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 static void share_sets(struct interfaces *interfaces, const struct reading *reading)
 {
     g_autoptr(GHashTable) tags = index_list_table_new(NULL);
@@ -107,7 +103,7 @@ static void share_sets(struct interfaces *interfaces, const struct reading *read
             GPtrArray *set = g_ptr_array_new();
             for (guint i = 0; i < list->len; i++)
                 g_ptr_array_add(set, reading->names->pdata[index_at(list, i)]);
-            g_ptr_array_sort(set, compare_names);
+            g_ptr_array_sort(set, compare_strings);
             tag = interfaces->sets->len;
             g_ptr_array_add(interfaces->sets, set);
             g_hash_table_insert(tags, g_array_ref(list), GUINT_TO_POINTER(tag));

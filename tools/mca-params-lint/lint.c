@@ -44,7 +44,7 @@ static char *fold_groups(const Lint *lint, const GArray *groups)
 {
     g_autoptr(GArray) hosts = index_list_new();
     for (guint i = 0; i < groups->len; i++) {
-        const struct host_group *group = lint->cluster->groups->pdata[index_at(groups, i)];
+        const struct host_group *group = cluster_group(lint->cluster, index_at(groups, i));
         index_list_extend(hosts, group->hosts);
     }
     return samples_tidy(host_fold(lint->hosts, hosts));
@@ -136,7 +136,7 @@ static void check_hosts(Lint *lint)
     struct reachability *reachability = reachability_new(lint);
     struct liveness *liveness = liveness_new(lint);
     for (guint group = 0; group < lint->cluster->groups->len; group++) {
-        g_auto(GroupView) view = cluster_view(lint->cluster, lint->cluster->groups->pdata[group]);
+        g_auto(GroupView) view = cluster_view(lint->cluster, cluster_group(lint->cluster, group));
         check_interfaces(lint, &view, group);
         check_merged(lint, &view, group);
         agreement_see(agreement, lint, &view, group);

@@ -1,6 +1,7 @@
 #include "ompi_reading.h"
 
 #include "catalog.h"
+#include "string_order.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -158,17 +159,12 @@ bool selection_allows(const char *selection, const char *component)
     return excludes;
 }
 
-static int compare_words(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 char *normalise_value(const char *key, const struct parameter *parameter, const char *text)
 {
     long long number;
     if (catalog_has_framework(key)) {
         g_auto(GStrv) names = g_strsplit(text + strspn(text, "^"), ",", -1);
-        qsort(names, g_strv_length(names), sizeof *names, compare_words);
+        qsort(names, g_strv_length(names), sizeof *names, compare_strings);
         g_autofree char *sorted = g_strjoinv(",", names);
         return g_strconcat(*text == '^' ? "^" : "", sorted, NULL);
     }

@@ -2,6 +2,7 @@
 
 #include "param_key.h"
 #include "param_value.h"
+#include "string_order.h"
 
 #include <stdio.h>
 
@@ -39,17 +40,12 @@ static const char *cell(const GPtrArray *settings, char **row, const char *quant
     return setting && *setting->public.value ? setting->public.value : "-";
 }
 
-static int compare_rows(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 void link_table_print(const GPtrArray *settings)
 {
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < settings->len; i++)
         add_rows(rows, settings->pdata[i]);
-    g_ptr_array_sort(rows, compare_rows);
+    g_ptr_array_sort(rows, compare_strings);
 
 #define ROW "  %-12s %-15s %16s %14s\n"
     if (rows->len)
