@@ -52,6 +52,8 @@ install_data(
 )
 install_data('examples/mca-params.ini', install_dir: get_option('datadir') / 'doc/mca-params/examples')
 
+# Tests and benchmarks depend on all of these.
+products = []
 subdir('src')
 subdir('tools/common')
 subdir('tools/mca-params-lint')

@@ -5,7 +5,7 @@ endif
 
 options = {
   'args': ['-B', files('benchmark.py'), meson.project_build_root(), ompi_info.full_path()],
-  'depends': [plugin, lint_tool, params_tool],
+  'depends': products,
   'timeout': 1800,
 }
 if meson.version().version_compare('>= 0.62')

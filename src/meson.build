@@ -81,3 +81,6 @@ plugin = shared_module(
   install_dir: plugindir,
 )
 install_symlink('mca_backtrace_ini.so', pointing_to: 'mca_if_ini.so', install_dir: plugindir)
+products += [libmca_params, plugin]
+
+subdir('pmix')

@@ -5,14 +5,22 @@ naive_match = static_library('naive-match', 'naive_match.c', dependencies: glib,
 
 subdir('fuzz')
 
+# Tests are found by their file names, so that none can be left out of a list.
+list_tests = ['sh', '-c', 'cd "$0" && for file in test_*; do echo "${file#test_}"; done']
+here = meson.current_source_dir()
+
 if cmocka.found()
   support = static_library('support', 'support.c', dependencies: [cmocka, core_dep])
   unit_test_dep = declare_dependency(
     link_with: [support, naive_match],
-    dependencies: [cmocka, tools_common_dep],
+    dependencies: [cmocka, lint_dep],
   )
-  foreach name : ['cluster', 'host_match', 'ini_parser', 'param_value', 'resolve']
-    program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: unit_test_dep)
+  foreach file : run_command(list_tests, here, check: true).stdout().split()
+    name = file.split('.')[0]
+    if name == 'opal_abi'
+      continue
+    endif
+    program = executable('test_' + name, 'test_' + file, dependencies: unit_test_dep)
     test(name, program, suite: 'unit', timeout: 300)
   endforeach
 
@@ -30,34 +38,24 @@ if pytest.found()
     'MCA_PARAMS_OMPI_INFOS': ':'.join([ompi_info.full_path()] + get_option('test_ompi_infos')),
     'PYTHONDONTWRITEBYTECODE': '1',
   }
-  suites = {
-    'any_file': 'integration',
-    'import': 'integration',
-    'install': 'integration',
-    'jobs': 'integration',
-    'lint': 'integration',
-    'lint_cli': 'integration',
-    'ompi_info': 'integration',
-    'packaging': 'packaging',
-    'precedence': 'integration',
-    'tool': 'integration',
-  }
-  foreach name, suite : suites
+  foreach file : run_command(list_tests, here / 'integration', check: true).stdout().split()
+    name = file.split('.')[0]
     test(
       name,
       find_program('integration/in-namespaces'),
       args: [
         pytest.full_path(),
         ['-q', '--tb=short', '-p', 'no:cacheprovider', '--basetemp=/run/pytest'],
-        files('integration/test_@0@.py'.format(name)),
+        files('integration/test_' + file),
       ],
       env: integration_env,
-      depends: [libmca_params, plugin, lint_tool, params_tool],
-      suite: suite,
+      depends: products,
+      suite: name.startswith('packaging') ? 'packaging' : 'integration',
       timeout: 1800,
     )
   endforeach
+  subdir('sweep')
 endif
 
-add_test_setup('usual', exclude_suites: 'packaging', is_default: true)
+add_test_setup('usual', exclude_suites: ['packaging', 'sweep'], is_default: true)
 add_test_setup('all')

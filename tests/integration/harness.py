@@ -106,6 +106,7 @@ class OpenMpi:
             shutil.copytree(folder, copy, ignore_dangling_symlinks=True)
             run("mount", "--bind", copy, folder)
         self.ini = self.sysconfdir / "mca-params.ini"
+        self.drop_ins = self.sysconfdir / "mca-params.d"
         self.conf = self.sysconfdir / "openmpi-mca-params.conf"
         self.override = self.sysconfdir / "openmpi-mca-params-override.conf"
         self.stock_conf = self.conf.read_text()
@@ -115,6 +116,7 @@ class OpenMpi:
             if path.is_dir():
                 path.rmdir()
             path.unlink(missing_ok=True)
+        shutil.rmtree(self.drop_ins, ignore_errors=True)
         self.conf.write_text(self.stock_conf)
         self.remove_plugin()
         self.install_plugin(self.pkglibdir)

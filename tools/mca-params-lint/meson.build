@@ -36,3 +36,4 @@ lint_dep = declare_dependency(
 )
 
 lint_tool = executable('mca-params-lint', 'main.c', dependencies: lint_dep, install: true)
+products += lint_tool

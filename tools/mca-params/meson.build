@@ -2,6 +2,9 @@ built_for = configuration_data()
 built_for.set_quoted('BUILT_OMPI_INFO', ompi_info.full_path())
 built_for.set_quoted('BUILT_SYSCONFDIR', ompi_paths['sysconfdir'])
 
+measure_deps = []
+subdir('measure')
+
 params_tool = executable(
   'mca-params',
   configure_file(output: 'built_for.h', configuration: built_for),
@@ -17,6 +20,7 @@ params_tool = executable(
   'show.c',
   'show_cluster.c',
   'sources.c',
-  dependencies: tools_common_dep,
+  dependencies: [tools_common_dep, measure_deps],
   install: true,
 )
+products += params_tool
