@@ -1,37 +1,54 @@
 import os
+import re
 import sys
 from pathlib import Path
 
 import pytest
 
-from harness import OpenMpi, make_hosts, run
+from harness import HEAD, NODE1, NODE2, OpenMpi, make_hosts, run
+from slurm import Slurm
 
 assert os.environ.get("MCA_PARAMS_IN_NAMESPACES"), "run these through in-namespaces, or meson test"
+SETTINGS = ("OMPI", "OPAL_", "PRTE_", "PMIX_", "UCX_", "SLURM", "NO_COLOR", "MALLOC_PERTURB")
 for name in list(os.environ):
-    if name.startswith(("OMPI", "OPAL_", "PRTE_", "PMIX_", "UCX_", "NO_COLOR", "MALLOC_PERTURB")):
+    if name.startswith(SETTINGS):
         del os.environ[name]
 os.environ["PYTHON"] = sys.executable
 
 
-def major_version(ompi_info):
-    return int(run(ompi_info, "--version").stdout.split(" v")[1].split(".")[0])
+def version(ompi_info):
+    text = run(ompi_info, "--version", env={"OMPI_MCA_mca_base_ini_files": "none"}).stdout
+    return tuple(map(int, re.search(r" v(\d+)\.(\d+)\.(\d+)", text).groups()))
 
 
-INSTALLS = {path: major_version(path) for path in os.environ["MCA_PARAMS_OMPI_INFOS"].split(":")}
+VERSIONS = {path: version(path) for path in os.environ["MCA_PARAMS_OMPI_INFOS"].split(":")}
+
+
+def is_newest_of_its_series(path):
+    own = VERSIONS[path]
+    return own == max(other for other in VERSIONS.values() if other[0] == own[0])
+
+
+def install_id(path):
+    numbers = VERSIONS[path][:1] if is_newest_of_its_series(path) else VERSIONS[path]
+    return "ompi" + ".".join(map(str, numbers))
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "series(major): only for this major version of Open MPI")
+    config.addinivalue_line("markers", "every_release: also for the older installs of a series")
 
 
 def pytest_generate_tests(metafunc):
-    """Runs each test that takes `mpi` once for each install."""
-    if "install" in metafunc.fixturenames:
-        mark = metafunc.definition.get_closest_marker("series")
-        paths = [path for path, major in INSTALLS.items() if not mark or major == mark.args[0]]
-        assert paths or not os.environ.get("CI"), "CI needs both Open MPI 4.1 and 5.0"
-        ids = [f"ompi{INSTALLS[path]}" for path in paths]
-        metafunc.parametrize("install", paths, ids=ids, indirect=True)
+    """Runs each test that takes `mpi` once for the newest install of each series."""
+    if "install" not in metafunc.fixturenames:
+        return
+    series = metafunc.definition.get_closest_marker("series")
+    paths = [path for path in VERSIONS if not series or VERSIONS[path][0] == series.args[0]]
+    if not metafunc.definition.get_closest_marker("every_release"):
+        paths = list(filter(is_newest_of_its_series, paths))
+    assert paths or not os.environ.get("CI"), "CI needs both Open MPI 4.1 and 5.0"
+    metafunc.parametrize("install", paths, ids=install_id, indirect=True)
 
 
 @pytest.fixture(scope="session")
@@ -64,6 +81,21 @@ def mpi(install):
     install.reset()
     yield install
     install.reset()
+
+
+@pytest.fixture(scope="session")
+def slurm_daemons(scratch):
+    nodes = {"cloud1": NODE1, "cloud2": NODE2}
+    partitions = {"infiniband": ["cloud1"], "myrinet": ["cloud2"]}
+    with Slurm(scratch / "slurm", HEAD, nodes, partitions) as slurm:
+        yield slurm
+
+
+@pytest.fixture
+def slurm(slurm_daemons):
+    """An idle Slurm on the usual hosts. Its node names are not their host names."""
+    yield slurm_daemons
+    slurm_daemons.reset()
 
 
 @pytest.fixture(autouse=True)
