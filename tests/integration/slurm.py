@@ -26,6 +26,16 @@ SlurmctldPidFile={folder}/slurmctld.pid
 SlurmdPidFile={folder}/%n.pid
 """
 CPUS = 8
+# `sbatch --wait` looks after 2, 10 and 42 seconds.
+SBATCH_AND_WAIT = """
+rm -f "$0.status"
+job=$(sbatch --parsable --output="$0.out" --error="$0.err" "$@")
+while [ "$(squeue -h -j "$job")" ]; do sleep 0.1; done
+cat "$0.out"
+cat "$0.err" >&2
+read -r status <"$0.status"
+exit "$status"
+"""
 
 
 class Slurm:
@@ -99,26 +109,20 @@ class Slurm:
     def _submit(self, mpi, client, *arguments, tasks_per_node=1, env=None, **options):
         size = [f"--nodes={len(self.nodes)}", f"--ntasks-per-node={tasks_per_node}"]
         env = {**self.environment, **(env or {})}
-        return mpi.on(self.controller, client, *size, *arguments, env=env, **options)
+        return mpi.on(self.controller, *client, *size, *arguments, env=env, **options)
 
     def srun(self, mpi, *command, pmi="pmix", flags=(), **options):
-        return self._submit(mpi, "srun", f"--mpi={pmi}", *flags, *command, **options)
+        return self._submit(mpi, ["srun"], f"--mpi={pmi}", *flags, *command, **options)
 
     def salloc(self, mpi, *command, **options):
         """The command runs once, on the controller."""
-        return self._submit(mpi, "salloc", "--quiet", *command, **options)
+        return self._submit(mpi, ["salloc", "--quiet"], *command, **options)
 
     def sbatch(self, mpi, *command, **options):
         """The command runs once, on the first node. The result holds its output and status."""
-        out, err = (write(self.folder / name, "") for name in ("batch.out", "batch.err"))
-        flags = ["--wait", "--quiet", f"--output={out}", f"--error={err}"]
-        script = "#!/bin/sh\n" + shlex.join(map(str, command)) + "\n"
-        try:
-            result = self._submit(mpi, "sbatch", *flags, stdin=script, **options)
-        except AssertionError as error:
-            raise AssertionError(f"{error}\n{out.read_text()}\n{err.read_text()}") from None
-        result.stdout, result.stderr = out.read_text(), result.stderr + err.read_text()
-        return result
+        script = f"#!/bin/sh\n{shlex.join(map(str, command))}\necho $? >{self.folder}/batch.status"
+        client = ["sh", "-ec", SBATCH_AND_WAIT, self.folder / "batch"]
+        return self._submit(mpi, client, stdin=script, **options)
 
     def launch(self, launcher, mpi, *command, flags=(), **options):
         """Starts ranks on every node in one of the LAUNCHERS' ways. `flags` go to srun or mpirun."""

@@ -1,0 +1,41 @@
+/*
+ * Usage: pairs [VARIABLE]
+ * For two hosts with equally many ranks, and any MPI. Each rank prints its host, its place on that
+ * host, the size of the job and the environment variable. The Nth rank of the first host then sends
+ * 2^N MiB to the Nth of the second, so that a link's byte count tells which ranks used it.
+ */
+#include <mpi.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+int main(int argc, char **argv)
+{
+    static char message[1 << 20];
+    char host[256] = "";
+    int rank;
+    int size;
+    gethostname(host, sizeof host - 1);
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+
+    int half = size > 1 ? size / 2 : 1;
+    int place = rank % half;
+    const char *value = argc > 1 ? getenv(argv[1]) : NULL;
+    char line[1024];
+    int length =
+        snprintf(line, sizeof line, "%s %d of %d %s\n", host, place, size, value ? value : "unset");
+    if (write(STDOUT_FILENO, line, (size_t)length) != length)
+        MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+
+    for (int i = 0; size > 1 && i < 1 << place; i++) {
+        if (rank < half)
+            MPI_Send(message, sizeof message, MPI_CHAR, rank + half, 0, MPI_COMM_WORLD);
+        else
+            MPI_Recv(message, sizeof message, MPI_CHAR, rank - half, 0, MPI_COMM_WORLD,
+                     MPI_STATUS_IGNORE);
+    }
+    return MPI_Finalize();
+}
