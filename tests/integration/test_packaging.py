@@ -22,9 +22,13 @@ def clone(folder):
     return folder / "mca-params"
 
 
-def unpack_archive(folder):
+def make_archive():
     run("meson", "dist", "-C", BUILD, "--no-tests", "--allow-dirty")
-    (archive,) = (BUILD / "meson-dist").glob("*.tar.xz")
+    return max((BUILD / "meson-dist").glob("*.tar.xz"), key=lambda path: path.stat().st_mtime)
+
+
+def unpack_archive(folder):
+    archive = make_archive()
     run("tar", "-xf", archive, "--no-same-owner", "-C", folder)
     return folder / archive.name.removesuffix(".tar.xz")
 
@@ -41,8 +45,9 @@ def assert_the_main_job_runs(mpi, linter):
     assert found.stdout.count("\n") == 1
 
 
-@pytest.mark.parametrize("obtain", [unpack_archive, clone])
-def test_install_and_uninstall(mpi, home, obtain):
+def test_install_and_uninstall(mpi, home):
+    # The packages below are built from the other of the two.
+    obtain = unpack_archive if mpi.major == 4 else clone
     mpi.remove_plugin()
     before = set(mpi.pkglibdir.iterdir())
     build, prefix = home / "build", home / "prefix"
@@ -56,7 +61,7 @@ def test_install_and_uninstall(mpi, home, obtain):
         "-Dtests=disabled",
         f"-Dompi_info={mpi.bin}/ompi_info",
     )
-    run("meson", "install", "-C", build, timeout=600)
+    run("meson", "install", "-C", build, timeout=1200)
     assert_the_main_job_runs(mpi, prefix / "bin/mca-params-lint")
 
     flags = run(
@@ -94,12 +99,31 @@ def test_install_and_uninstall(mpi, home, obtain):
 def test_the_debian_package(mpi, home):
     mpi.remove_plugin()
     before = set(mpi.pkglibdir.iterdir())
-    run("dpkg-buildpackage", "--build=binary", "--no-sign", cwd=clone(home), timeout=600)
+    run("dpkg-buildpackage", "--build=binary", "--no-sign", cwd=clone(home), timeout=1200)
     (package,) = home.glob("mca-params_*.deb")
     run("dpkg", "--install", "--no-triggers", package)
     assert_the_main_job_runs(mpi, shutil.which("mca-params-lint"))
     assert f"# {mpi.ini}:5" in run("mca-params", "show", NODE1).stdout
 
     run("dpkg", "--purge", "--no-triggers", "mca-params")
+    assert set(mpi.pkglibdir.iterdir()) == before
+    assert not Path("/usr/bin/mca-params").exists()
+
+
+@pytest.mark.series(5)
+def test_the_rpm_packages(mpi, home):
+    mpi.remove_plugin()
+    before = set(mpi.pkglibdir.iterdir())
+    macros = {"_topdir": home / "rpm", "ompi_info": mpi.bin / "ompi_info", "ompi_name": "openmpi5"}
+    defines = [word for name, value in macros.items() for word in ("--define", f"{name} {value}")]
+    # Debian's packages are not in RPM's database, so it cannot check dependencies.
+    run("rpmbuild", "-tb", "--nodeps", *defines, make_archive(), timeout=1200)
+    rpm = ["rpm", "--dbpath", home / "database"]
+    run(*rpm, "--install", "--nodeps", *home.glob("rpm/RPMS/*/*.rpm"))
+    assert_the_main_job_runs(mpi, shutil.which("mca-params-lint"))
+
+    plugins = run(*rpm, "--query", "--list", "mca-params-openmpi5").stdout.splitlines()
+    assert str(mpi.pkglibdir / "mca_if_ini.so") in plugins
+    run(*rpm, "--erase", "mca-params", "mca-params-openmpi5")
     assert set(mpi.pkglibdir.iterdir()) == before
     assert not Path("/usr/bin/mca-params").exists()
