@@ -17,8 +17,11 @@ BuildRequires:  pkgconfig(glib-2.0) >= 2.56
 BuildRequires:  pkgconfig(inih)
 BuildRequires:  pkgconfig(jansson)
 BuildRequires:  pkgconfig(libpcre2-8)
+BuildRequires:  pkgconfig(pmix)
 BuildRequires:  scdoc
 Recommends:     %{name}-%{ompi_name}
+# Only the verb measure loads it.
+Recommends:     pmix
 
 %description
 One mca-params.ini, with host name patterns as its sections, gives every rank
