@@ -28,13 +28,14 @@ endif
 
 glib = dependency('glib-2.0', version: '>= 2.56', include_type: 'system')
 pcre2 = dependency('libpcre2-8')
+dl = cc.find_library('dl')
 jansson = dependency('jansson')
 # The archive: UCX exports an ini_parse_stream of its own, and a shared inih would lose to it.
 inih = cc.find_library('inih', static: true, has_headers: 'ini.h')
 
 ompi_info = find_program(get_option('ompi_info'))
 ompi_paths = {}
-foreach name : ['pkglibdir', 'sysconfdir', 'incdir', 'pkgincludedir']
+foreach name : ['pkglibdir', 'sysconfdir', 'incdir', 'pkgincludedir', 'pkgdatadir', 'libdir']
   answer = run_command(
     ompi_info, '--path', name, '--parsable',
     env: {'OMPI_MCA_mca_base_ini_files': 'none'},
@@ -42,6 +43,11 @@ foreach name : ['pkglibdir', 'sysconfdir', 'incdir', 'pkgincludedir']
   )
   ompi_paths += {name: answer.stdout().split('path:@0@:'.format(name))[1].split('\n')[0]}
 endforeach
+ompi_version = run_command(
+  ompi_info, '--version',
+  env: {'OMPI_MCA_mca_base_ini_files': 'none'},
+  check: true,
+).stdout().split(' v')[1].split()[0]
 plugindir = get_option('plugindir') != '' ? get_option('plugindir') : ompi_paths['pkglibdir']
 
 install_headers('include/mca-params/mca-params.h', subdir: 'mca-params')
@@ -54,6 +60,8 @@ install_data('examples/mca-params.ini', install_dir: get_option('datadir') / 'do
 
 # Tests and benchmarks depend on all of these.
 products = []
+# Lists the C files that match its arguments, below the folder that comes first.
+list_sources = ['sh', '-c', 'cd "$0" && ls $*']
 subdir('src')
 subdir('tools/common')
 subdir('tools/mca-params-lint')

@@ -1,5 +1,5 @@
 /* Copies an scdoc page from standard input, with the linter's rules in place of @RULES@. */
-#include "rules.h"
+#include "rules/table.h"
 
 #include <stdio.h>
 #include <string.h>

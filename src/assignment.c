@@ -3,8 +3,6 @@
 #include "param_key.h"
 #include "param_value.h"
 
-#include <stdlib.h>
-
 static struct place place_of(struct span text, const Diagnostics *diagnostics)
 {
     return (struct place){(unsigned)(text.start - diagnostics->line_start) + 1,
@@ -22,12 +20,15 @@ static char *join_trimmed(struct span list)
     return g_string_free(out, FALSE);
 }
 
-/* Takes the key and the value. */
+/* The setting takes over the key and the value, unless they are the assignment's own. */
 static struct setting *add_setting(Assignment *assignment, char *key, char *value)
 {
     struct setting *setting = &assignment->settings[assignment->setting_count++];
     *setting = (struct setting){
-        .public = {key, value, assignment->file, assignment->line},
+        .key = key,
+        .value = value,
+        .file = assignment->file,
+        .line = assignment->line,
         .assignment = assignment,
         .place = assignment->value_place,
     };
@@ -61,7 +62,8 @@ static bool is_link_value(const struct link_key *link, struct span value)
 {
     if (span_is_empty(value))
         return false;
-    if (link->certain || (!link->interface && span_find(value, '=')))
+    bool is_certain = link->certain && !link->has_project;
+    if (is_certain || (!link->interface && span_find(value, '=')))
         return true;
     g_autoptr(Diagnostics) unreported = diagnostics_new(0);
     g_autoptr(GArray) items = link_items_parse(link->quantity, value, unreported);
@@ -72,7 +74,7 @@ static bool expand_link_value(Assignment *assignment, const struct link_key *lin
                               struct span value, Diagnostics *diagnostics)
 {
     if (link->interface && span_find(value, '=')) {
-        diagnostics_add(diagnostics, "link-value", value,
+        diagnostics_add(diagnostics, FAULT_LINK_VALUE, value,
                         "a key for one interface takes one number");
         return diagnostics_hint(diagnostics, "give the list to '%s'", EXCERPT(link->list));
     }
@@ -100,7 +102,7 @@ Assignment *assignment_new(const struct assignment_text *text, Diagnostics *diag
     if (!text->quoted && is_unset(text->value))
         return g_steal_pointer(&assignment);
 
-    bool verbatim = text->quoted || param_key_env_name(key);
+    bool verbatim = text->quoted ? !param_key_takes_names(key) : param_key_env_name(key) != NULL;
     assignment->value = verbatim ? span_dup(text->value) : join_trimmed(text->value);
 
     struct link_key link;
@@ -113,59 +115,41 @@ Assignment *assignment_new(const struct assignment_text *text, Diagnostics *diag
     return g_steal_pointer(&assignment);
 }
 
+Assignment *assignment_new_verbatim(const char *key, const char *value, const char *file,
+                                    unsigned line)
+{
+    Assignment *assignment = g_new(Assignment, 1);
+    *assignment = (Assignment){
+        .key = g_strdup(key),
+        .value = g_strdup(value),
+        .file = file,
+        .line = line,
+        .quoted = true,
+        .settings = g_new(struct setting, 1),
+    };
+    struct setting *setting = add_setting(assignment, assignment->key, assignment->value);
+    struct link_key link;
+    if (link_key_parse(setting->key, &link) && link.certain && *value &&
+        !value[strspn(value, "0123456789")])
+        setting->interface = link.interface;
+    return assignment;
+}
+
 void assignment_free(void *data)
 {
     Assignment *assignment = data;
     if (!assignment)
         return;
     for (unsigned i = 0; i < assignment->setting_count; i++) {
-        const struct mca_params_setting *setting = &assignment->settings[i].public;
+        const struct setting *setting = &assignment->settings[i];
         /* A plain setting shares the assignment's strings. */
         if (setting->key != assignment->key) {
-            g_free((char *)setting->key);
-            g_free((char *)setting->value);
+            g_free(setting->key);
+            g_free(setting->value);
         }
     }
     g_free(assignment->settings);
     g_free(assignment->key);
     g_free(assignment->value);
     g_free(assignment);
-}
-
-static int compare_by_key(const void *left, const void *right)
-{
-    return strcmp((*(const struct setting *const *)left)->public.key,
-                  (*(const struct setting *const *)right)->public.key);
-}
-
-GPtrArray *assignments_merge(const GPtrArray *assignments)
-{
-    /* Two sets, since a list is replaced whole but its items compete key by key. */
-    g_autoptr(GHashTable) assigned = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) decided = g_hash_table_new(g_str_hash, g_str_equal);
-    GPtrArray *settings = g_ptr_array_new();
-
-    for (guint i = assignments->len; i-- > 0;) {
-        const Assignment *assignment = assignments->pdata[i];
-        if (!g_hash_table_add(assigned, assignment->key))
-            continue;
-        if (!assignment->value)
-            g_hash_table_add(decided, assignment->key);
-        for (unsigned j = 0; j < assignment->setting_count; j++) {
-            if (g_hash_table_add(decided, (char *)assignment->settings[j].public.key))
-                g_ptr_array_add(settings, &assignment->settings[j]);
-        }
-    }
-    g_ptr_array_sort(settings, compare_by_key);
-    return settings;
-}
-
-const struct setting *settings_find(const GPtrArray *settings, const char *key)
-{
-    if (settings->len == 0)
-        return NULL;
-    const struct setting *wanted = &(struct setting){.public.key = key};
-    gpointer *found =
-        bsearch(&wanted, settings->pdata, settings->len, sizeof(gpointer), compare_by_key);
-    return found ? *found : NULL;
 }

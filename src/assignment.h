@@ -10,9 +10,14 @@ struct place {
 };
 
 struct assignment;
+struct other_assignment;
 
+/* One key with one value. It belongs to its assignment, as do its strings. */
 struct setting {
-    struct mca_params_setting public;
+    char *key;
+    char *value;
+    const char *file;
+    unsigned line;
     const struct assignment *assignment;
     const char *interface; /* the end of the key, for a per-interface value; else NULL */
     struct place place;    /* of the interface's name, or else of the value */
@@ -20,9 +25,10 @@ struct setting {
 
 struct assignment {
     char *key;
-    char *value; /* NULL for `unset` */
-    const char *file;
+    char *value;      /* NULL for `unset` */
+    const char *file; /* NULL for the environment */
     unsigned line;
+    const struct other_assignment *other; /* NULL for a line of an INI file */
     struct place key_place;
     struct place value_place; /* without quotes */
     bool quoted;
@@ -33,7 +39,7 @@ struct assignment {
 struct assignment_text {
     struct span key;
     struct span value;
-    bool quoted;      /* the value is taken as it stands */
+    bool quoted;      /* the value is taken as it stands, unless it lists names */
     bool is_variable; /* the key is a variable's name, without "env." */
 };
 
@@ -47,11 +53,10 @@ static inline bool is_unset(struct span value)
  * Returns NULL after reporting every fault.
  */
 struct assignment *assignment_new(const struct assignment_text *text, Diagnostics *diagnostics);
+/* Copies the key and the value without reading either. The file's name must outlive the result. */
+struct assignment *assignment_new_verbatim(const char *key, const char *value, const char *file,
+                                           unsigned line);
 void assignment_free(void *assignment);
-
-/* Applies the assignments in order. Returns the settings that are left, borrowed and by key. */
-GPtrArray *assignments_merge(const GPtrArray *assignments);
-const struct setting *settings_find(const GPtrArray *settings, const char *key);
 
 typedef struct assignment Assignment;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Assignment, assignment_free)

@@ -1,5 +1,11 @@
 #include "diagnostics.h"
 
+static const char *const fault_names[] = {
+#define RULE(id, name, ...) [FAULT_##id] = (name),
+#include "fault_table.h"
+#undef RULE
+};
+
 static void diagnostic_free(gpointer data)
 {
     struct mca_params_diagnostic *diagnostic = data;
@@ -13,7 +19,7 @@ static void diagnostic_free(gpointer data)
 Diagnostics *diagnostics_new(size_t limit)
 {
     Diagnostics *diagnostics = g_new0(Diagnostics, 1);
-    diagnostics->kept = g_ptr_array_new_with_free_func(diagnostic_free);
+    diagnostics->faults = g_ptr_array_new_with_free_func(diagnostic_free);
     diagnostics->limit = limit;
     diagnostics->file = "";
     return diagnostics;
@@ -23,19 +29,19 @@ void mca_params_diagnostics_free(Diagnostics *diagnostics)
 {
     if (!diagnostics)
         return;
-    g_ptr_array_unref(diagnostics->kept);
+    g_ptr_array_unref(diagnostics->faults);
     g_free(diagnostics);
 }
 
 size_t mca_params_diagnostics_count(const Diagnostics *diagnostics)
 {
-    return diagnostics->kept->len;
+    return diagnostics->faults->len;
 }
 
 const struct mca_params_diagnostic *mca_params_diagnostics_get(const Diagnostics *diagnostics,
                                                                size_t index)
 {
-    return index < diagnostics->kept->len ? diagnostics->kept->pdata[index] : NULL;
+    return index < diagnostics->faults->len ? diagnostics->faults->pdata[index] : NULL;
 }
 
 void diagnostics_enter_line(Diagnostics *diagnostics, unsigned line, const char *line_start)
@@ -44,7 +50,7 @@ void diagnostics_enter_line(Diagnostics *diagnostics, unsigned line, const char 
     diagnostics->line_start = line_start;
 }
 
-bool diagnostics_add(Diagnostics *diagnostics, const char *rule, struct span at, const char *format,
+bool diagnostics_add(Diagnostics *diagnostics, enum fault fault, struct span at, const char *format,
                      ...)
 {
     if (++diagnostics->seen > diagnostics->limit)
@@ -55,12 +61,12 @@ bool diagnostics_add(Diagnostics *diagnostics, const char *rule, struct span at,
     diagnostic->line = diagnostics->line;
     diagnostic->column = (unsigned)(at.start - diagnostics->line_start) + 1;
     diagnostic->length = (unsigned)span_length(at);
-    diagnostic->rule = rule;
+    diagnostic->rule = fault_names[fault];
     va_list arguments;
     va_start(arguments, format);
     diagnostic->message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_ptr_array_add(diagnostics->kept, diagnostic);
+    g_ptr_array_add(diagnostics->faults, diagnostic);
     return false;
 }
 
@@ -68,7 +74,7 @@ static struct mca_params_diagnostic *latest(Diagnostics *diagnostics)
 {
     if (diagnostics->seen > diagnostics->limit)
         return NULL;
-    return diagnostics->kept->pdata[diagnostics->kept->len - 1];
+    return diagnostics->faults->pdata[diagnostics->faults->len - 1];
 }
 
 bool diagnostics_hint(Diagnostics *diagnostics, const char *format, ...)

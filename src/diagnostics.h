@@ -9,8 +9,14 @@ enum {
     DIAGNOSTICS_MAX = 200000
 };
 
+enum fault {
+#define RULE(id, ...) FAULT_##id,
+#include "fault_table.h"
+#undef RULE
+};
+
 struct mca_params_diagnostics {
-    GPtrArray *kept;
+    GPtrArray *faults; /* up to the limit */
     size_t limit;
     size_t seen; /* with those past the limit */
     const char *file;
@@ -23,7 +29,7 @@ void diagnostics_enter_line(struct mca_params_diagnostics *diagnostics, unsigned
                             const char *line_start);
 
 /* Returns false, so that a parser can report and fail in one statement. */
-bool diagnostics_add(struct mca_params_diagnostics *diagnostics, const char *rule, struct span at,
+bool diagnostics_add(struct mca_params_diagnostics *diagnostics, enum fault fault, struct span at,
                      const char *format, ...) G_GNUC_PRINTF(4, 5);
 /* These two complete the latest fault, and return false too. */
 bool diagnostics_hint(struct mca_params_diagnostics *diagnostics, const char *format, ...)

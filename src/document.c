@@ -22,7 +22,7 @@ void document_free(Document *document)
     g_free(document);
 }
 
-static struct section *add_section(Document *document, const TextFile *file)
+static struct section *add_section(Document *document, const File *file)
 {
     guint next = document->assignments->len;
     struct section section = {.file = file->name, .first = next, .end = next};
@@ -42,14 +42,14 @@ static void read_header(struct section *section, const struct ini_line *line,
         section->patterns = patterns;
 }
 
-void document_append(Document *document, const TextFile *file)
+void document_append(Document *document, const File *file)
 {
     Diagnostics *diagnostics = document->diagnostics;
-    if (!text_file_is_usable(file, diagnostics))
+    if (!file_is_usable(file, diagnostics))
         return;
 
     struct section *section = add_section(document, file);
-    struct line_reader reader = {text_file_span(file), 0};
+    struct line_reader reader = {file_text(file), 0};
     struct ini_line line;
     while (diagnostics->seen < diagnostics->limit && line_reader_next(&reader, &line)) {
         if (ini_line_is_header(&line)) {
@@ -65,7 +65,7 @@ void document_append(Document *document, const TextFile *file)
     }
 }
 
-Diagnostics *mca_params_file_check(const TextFile *file)
+Diagnostics *mca_params_file_check(const File *file)
 {
     g_autoptr(Document) document = document_new(DIAGNOSTICS_MAX);
     document_append(document, file);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "assignment.h"
-#include "text_file.h"
+#include "file.h"
 
 struct section {
     const char *file;
@@ -24,7 +24,7 @@ struct document {
 /* Keeps that many faults, and stops reading after them. */
 struct document *document_new(size_t fault_limit);
 /* The file must outlive the document. Later files win. */
-void document_append(struct document *document, const TextFile *file);
+void document_append(struct document *document, const File *file);
 void document_free(struct document *document);
 
 static inline const struct section *document_section(const struct document *document, guint index)

@@ -1,7 +1,5 @@
 #include "host_pattern.h"
 
-static const char rule[] = "host-pattern";
-
 static bool is_separator(char c)
 {
     return c == ',' || is_blank(c);
@@ -138,24 +136,28 @@ static bool check_number_item(struct span item, Diagnostics *diagnostics)
     split_bounds(&extra, &low, &high);
 
     if (span_is_empty(item))
-        return diagnostics_add(diagnostics, rule, item, "an empty item in brackets");
+        return diagnostics_add(diagnostics, FAULT_HOST_PATTERN, item, "an empty item in brackets");
     if (span_has_prefix_nocase(extra, "/") || span_has_prefix_nocase(extra, ":")) {
-        diagnostics_add(diagnostics, rule, item, "the range '%s' has a step", EXCERPT(item));
+        diagnostics_add(diagnostics, FAULT_HOST_PATTERN, item, "the range '%s' has a step",
+                        EXCERPT(item));
         return diagnostics_hint(diagnostics, "write LOW-HIGH, or list the numbers");
     }
     if (!span_is_empty(extra)) {
-        diagnostics_add(diagnostics, rule, item, "'%s' is no number or range", EXCERPT(item));
+        diagnostics_add(diagnostics, FAULT_HOST_PATTERN, item, "'%s' is no number or range",
+                        EXCERPT(item));
         return diagnostics_hint(diagnostics, "write ranges as in [01-16,20]");
     }
     if (span_is_empty(low) || span_is_empty(high)) {
-        diagnostics_add(diagnostics, rule, item, "the range '%s' is open", EXCERPT(item));
+        diagnostics_add(diagnostics, FAULT_HOST_PATTERN, item, "the range '%s' is open",
+                        EXCERPT(item));
         return diagnostics_hint(diagnostics, "give both bounds");
     }
     if (MAX(span_length(low), span_length(high)) > NUMBER_DIGITS_MAX)
-        return diagnostics_add(diagnostics, rule, item, "a number has more than %d digits",
-                               NUMBER_DIGITS_MAX);
+        return diagnostics_add(diagnostics, FAULT_HOST_PATTERN, item,
+                               "a number has more than %d digits", NUMBER_DIGITS_MAX);
     if (span_to_number(low) > span_to_number(high)) {
-        diagnostics_add(diagnostics, rule, item, "the range '%s' is descending", EXCERPT(item));
+        diagnostics_add(diagnostics, FAULT_HOST_PATTERN, item, "the range '%s' is descending",
+                        EXCERPT(item));
         return diagnostics_hint(diagnostics, "write '%s-%s'", EXCERPT(high), EXCERPT(low));
     }
     return true;
@@ -191,7 +193,7 @@ static bool check_class(struct span class, Diagnostics *diagnostics)
         fault = class_member_fault(low, high);
     if (!fault)
         return true;
-    diagnostics_add(diagnostics, rule, class, "'[%s]' %s", EXCERPT(class), fault);
+    diagnostics_add(diagnostics, FAULT_HOST_PATTERN, class, "'[%s]' %s", EXCERPT(class), fault);
     return diagnostics_hint(diagnostics, "brackets hold numbers, [01-16], or one character, [a-d]");
 }
 
@@ -202,15 +204,16 @@ static bool check_literal(struct span literal, Diagnostics *diagnostics)
         return true;
     struct span at = {p, p + MIN(g_utf8_next_char(p) - p, literal.end - p)};
     if (*p == '[' || *p == ']')
-        return diagnostics_add(diagnostics, rule, at, "unbalanced '%c'", *p);
-    diagnostics_add(diagnostics, rule, at, "'%s' cannot stand in a host name", EXCERPT(at));
+        return diagnostics_add(diagnostics, FAULT_HOST_PATTERN, at, "unbalanced '%c'", *p);
+    diagnostics_add(diagnostics, FAULT_HOST_PATTERN, at, "'%s' cannot stand in a host name",
+                    EXCERPT(at));
     return diagnostics_hint(diagnostics, "patterns use '*', '?', [01-16], [a-d] and a leading '!'");
 }
 
 bool pattern_check(struct span pattern, Diagnostics *diagnostics)
 {
     if (span_is_empty(pattern)) {
-        diagnostics_add(diagnostics, rule, pattern, "no pattern follows '!'");
+        diagnostics_add(diagnostics, FAULT_HOST_PATTERN, pattern, "no pattern follows '!'");
         return diagnostics_hint(diagnostics, "write '!name' with no space");
     }
     bool valid = true;
@@ -226,7 +229,7 @@ bool pattern_check(struct span pattern, Diagnostics *diagnostics)
         numbers += token.kind == TOKEN_NUMBERS;
     }
     if (numbers > PATTERN_NUMBERS_MAX)
-        return diagnostics_add(diagnostics, rule, pattern,
+        return diagnostics_add(diagnostics, FAULT_HOST_PATTERN, pattern,
                                "the pattern has more than %d brackets of numbers",
                                PATTERN_NUMBERS_MAX);
     return valid;
@@ -243,6 +246,6 @@ bool header_check(struct span header, Diagnostics *diagnostics)
     }
     if (any)
         return valid;
-    diagnostics_add(diagnostics, "section-header", header, "the header names no host");
+    diagnostics_add(diagnostics, FAULT_SECTION_HEADER, header, "the header names no host");
     return diagnostics_hint(diagnostics, "write [*] for every host");
 }

@@ -102,7 +102,7 @@ bool ini_report_foreign_syntax(struct span line, Diagnostics *diagnostics)
         g_strdup_printf("%s = %.*s", key, (int)span_length(written), written.start);
     g_strchomp(corrected);
 
-    diagnostics_add(diagnostics, "foreign-syntax", at, "%s", foreign.form);
+    diagnostics_add(diagnostics, FAULT_FOREIGN_SYNTAX, at, "%s", foreign.form);
     diagnostics_hint(diagnostics, "write '%s'", EXCERPT_STR(corrected));
 
     g_autoptr(Diagnostics) unreported = diagnostics_new(0);

@@ -79,7 +79,7 @@ bool ini_line_is_header(const struct ini_line *line)
 
 static bool report_bare_cr(const char *at, Diagnostics *diagnostics)
 {
-    diagnostics_add(diagnostics, "encoding", (struct span){at, at + 1},
+    diagnostics_add(diagnostics, FAULT_ENCODING, (struct span){at, at + 1},
                     "a bare CR (carriage return) ends a line here");
     return diagnostics_hint(diagnostics, "save the file with LF or CRLF line ends");
 }
@@ -87,13 +87,13 @@ static bool report_bare_cr(const char *at, Diagnostics *diagnostics)
 static bool check_character(gunichar c, struct span at, Diagnostics *diagnostics)
 {
     if (c == 0xa0 || c == 0x202f || c == 0x2007) {
-        diagnostics_add(diagnostics, "encoding", at, "no-break space (U+%04X)", c);
+        diagnostics_add(diagnostics, FAULT_ENCODING, at, "no-break space (U+%04X)", c);
         return diagnostics_hint(diagnostics, "type a plain space");
     }
     if (g_unichar_iscntrl(c))
-        return diagnostics_add(diagnostics, "encoding", at, "control character (U+%04X)", c);
+        return diagnostics_add(diagnostics, FAULT_ENCODING, at, "control character (U+%04X)", c);
     if (g_unichar_isspace(c) || g_unichar_type(c) == G_UNICODE_FORMAT)
-        return diagnostics_add(diagnostics, "encoding", at, "invisible character (U+%04X)", c);
+        return diagnostics_add(diagnostics, FAULT_ENCODING, at, "invisible character (U+%04X)", c);
     return true;
 }
 
@@ -104,12 +104,12 @@ bool ini_line_check_bytes(const struct ini_line *line, struct span code, Diagnos
             continue;
         struct span at = {p, p + 1};
         if (*p == '\0')
-            return diagnostics_add(diagnostics, "encoding", at, "NUL byte");
+            return diagnostics_add(diagnostics, FAULT_ENCODING, at, "NUL byte");
         if (*p == '\r')
             return report_bare_cr(p, diagnostics);
         gunichar c = g_utf8_get_char_validated(p, code.end - p);
         if (!g_unichar_validate(c)) {
-            diagnostics_add(diagnostics, "encoding", at, "byte 0x%02X%s is not UTF-8",
+            diagnostics_add(diagnostics, FAULT_ENCODING, at, "byte 0x%02X%s is not UTF-8",
                             (unsigned char)*p, *p == '\xa0' ? " (a no-break space)" : "");
             return diagnostics_hint(diagnostics, "save the file as UTF-8");
         }

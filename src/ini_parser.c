@@ -86,13 +86,14 @@ static bool check_quotes(struct span value, Diagnostics *diagnostics)
     static const char *const curly[] = {"\u201c", "\u201d", "\u201e", "\u2018", "\u2019"};
     for (size_t i = 0; i < G_N_ELEMENTS(curly); i++) {
         if (span_has_prefix_nocase(value, curly[i])) {
-            diagnostics_add(diagnostics, "syntax", value, "the value starts with a curly quote");
+            diagnostics_add(diagnostics, FAULT_SYNTAX, value,
+                            "the value starts with a curly quote");
             return diagnostics_hint(diagnostics, "type plain quotes, or none");
         }
     }
     if (starts_with_quote(value) &&
         !span_find((struct span){value.start + 1, value.end}, *value.start))
-        return diagnostics_add(diagnostics, "syntax", value, "the quote is never closed");
+        return diagnostics_add(diagnostics, FAULT_SYNTAX, value, "the quote is never closed");
     return true;
 }
 
@@ -115,7 +116,7 @@ struct assignment *ini_parse_assignment(const struct ini_line *line, Diagnostics
         ini_report_foreign_syntax(line->text, diagnostics))
         return NULL;
     if (!equals) {
-        diagnostics_add(diagnostics, "syntax", code, "expected 'key = value' or '[hosts]'");
+        diagnostics_add(diagnostics, FAULT_SYNTAX, code, "expected 'key = value' or '[hosts]'");
         diagnostics_hint(diagnostics,
                          "a value stays on its key's line, and a comment starts with '#'");
         return NULL;
@@ -134,7 +135,7 @@ bool ini_parse_header(const struct ini_line *line, struct span *patterns, Diagno
     if (!ini_line_check_bytes(line, code, diagnostics))
         return false;
     if (*code.start != '[') {
-        diagnostics_add(diagnostics, "section-header", code, "the header has no opening '['");
+        diagnostics_add(diagnostics, FAULT_SECTION_HEADER, code, "the header has no opening '['");
         return diagnostics_hint(diagnostics, "write [HOSTS]");
     }
 
@@ -148,11 +149,11 @@ bool ini_parse_header(const struct ini_line *line, struct span *patterns, Diagno
         struct span extra = span_trim((struct span){p + 1, code.end});
         if (span_is_empty(extra))
             return true;
-        diagnostics_add(diagnostics, "section-header", extra,
+        diagnostics_add(diagnostics, FAULT_SECTION_HEADER, extra,
                         "'%s' follows the header's closing ']'", EXCERPT(extra));
         return diagnostics_hint(diagnostics, "a header stands alone, with balanced brackets");
     }
-    diagnostics_add(diagnostics, "section-header", code, "the header has no closing ']'");
+    diagnostics_add(diagnostics, FAULT_SECTION_HEADER, code, "the header has no closing ']'");
     return diagnostics_hint(diagnostics, "write [HOSTS], with balanced brackets");
 }
 

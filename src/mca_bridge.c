@@ -1,117 +1,100 @@
 #include "mca_bridge.h"
 
+#include "frameworks.h"
+#include "model/names.h"
+#include "opal/interface_vars.h"
+#include "opal/registered_vars.h"
 #include "param_key.h"
-#include "plugin/early_vars.h"
-#include "plugin/env_journal.h"
-#include "plugin/interface_vars.h"
-#include "plugin/rival_lists.h"
-#include "plugin/stop.h"
+#include "sources/env_journal.h"
 
-#include <stdlib.h>
-
-static void apply_setting(struct delivery *delivery, const struct setting *setting)
+static void change_variable(const struct bridge *bridge, const char *key, const char *value)
 {
-    const char *key = setting->public.key;
-    const char *list_key = setting->assignment->key;
-    if (is_too_early(key, delivery->opal->series) ||
-        rivals_level(delivery->rivals, list_key) > LEVEL_INI)
-        return;
-    if (setting->interface)
-        g_hash_table_insert(delivery->interfaces, (char *)key, (void *)setting);
-    /* Our list replaces the system file's value whole, also where it has no bare number. */
-    if (g_hash_table_add(delivery->ini_keys, (char *)list_key) && strcmp(key, list_key) != 0)
-        delivery_withdraw(delivery, list_key);
-    if (rivals_level(delivery->rivals, key) > LEVEL_INI)
-        return;
+    g_autofree char *name = g_strconcat(MCA_ENV_PREFIX, key, NULL);
+    journal_change(bridge->environment, JOURNAL_PLUGIN, name, value);
+}
 
-    g_hash_table_add(delivery->ini_keys, (char *)key);
-    struct opal_var var;
-    if (opal_var_find(delivery->opal, key, &var))
-        early_vars_apply(delivery, setting, var);
+/* NULL if the list has none. */
+static const char *bare_number_of(const Assignment *list)
+{
+    bool has_one = list->setting_count > 0 && strcmp(list->settings[0].key, list->key) == 0;
+    return has_one ? list->settings[0].value : NULL;
+}
+
+static bool remove_value(const struct bridge *bridge, const struct other_assignment *other)
+{
+    const Assignment *assignment = other->assignment;
+    if (other->origin.level == LEVEL_OVERRIDE_FILE)
+        return file_values_change_override(bridge->files, assignment->key,
+                                           bare_number_of(assignment));
+    if (other->origin.in_environment)
+        change_variable(bridge, assignment->key, NULL);
     else
-        delivery_put_from_ini(delivery, setting);
+        file_values_remove(bridge->files, assignment->key);
+    return true;
 }
 
-static void register_interfaces(const struct delivery *delivery)
+static void put_value(const struct bridge *bridge, const struct planned_value *value)
 {
-    g_autoptr(GList) keys =
-        g_list_sort(g_hash_table_get_keys(delivery->interfaces), (GCompareFunc)strcmp);
-    for (const GList *key = keys; key; key = key->next)
-        interface_var_register(delivery->opal, g_hash_table_lookup(delivery->interfaces, key->data),
-                               delivery->kept);
+    const struct setting *setting = value->setting;
+    if (value->in_environment)
+        change_variable(bridge, value->key, setting->value);
+    else
+        file_values_set(bridge->files, value->key, setting->value, setting->file, setting->line);
 }
 
-static void set_environment_variable(const struct delivery *delivery, const char *name,
-                                     const char *value)
+/* Open MPI has had its say on the other sources' values, so only a line of ours is a fault. */
+static char *refresh(const struct bridge *bridge, const struct decision *decision)
 {
-    if (!delivery->is_launcher && !getenv(name))
-        env_journal_change(name, value);
+    const struct setting *winner = decision->winner;
+    bool is_taken = registered_var_refresh(bridge->opal, decision->name);
+    if (winner->assignment->other)
+        return NULL;
+    if (is_taken)
+        registered_synonym_refresh(bridge->opal, key_without_project(winner->key));
+    if (is_taken && registered_var_took_file_value(bridge->opal, decision->name))
+        return NULL;
+    g_autofree char *place = place_of_assignment(winner->assignment);
+    return g_strdup_printf("%s:%u: Open MPI did not take the value '%s' for %s", place,
+                           winner->assignment->value_place.column, EXCERPT_STR(winner->value),
+                           EXCERPT_STR(winner->key));
 }
 
-static const struct setting *first_parameter(const GPtrArray *settings)
+char *bridge_apply(const struct bridge *bridge, const Plan *plan)
 {
-    for (guint i = 0; i < settings->len; i++) {
-        const struct setting *setting = settings->pdata[i];
-        if (!param_key_env_name(setting->public.key))
-            return setting;
+    for (guint i = 0; i < plan->removals->len; i++) {
+        if (!remove_value(bridge, plan->removals->pdata[i]))
+            return g_strdup("Open MPI did not give up a list of its override file");
     }
+    for (guint i = 0; i < plan->values->len; i++)
+        put_value(bridge, &g_array_index(plan->values, struct planned_value, i));
+    for (guint i = 0; i < plan->variables->len; i++) {
+        const struct setting *setting = plan->variables->pdata[i];
+        journal_change(bridge->environment, JOURNAL_PLUGIN, param_key_env_name(setting->key),
+                       setting->value);
+    }
+    environment_commit(bridge->environment);
+
+    for (guint i = 0; i < plan->changed->len; i++) {
+        char *refusal = refresh(bridge, plan->changed->pdata[i]);
+        if (refusal)
+            return refusal;
+    }
+    registered_vars_enforce_rules(bridge->opal);
+    interface_vars_register(bridge->opal, plan->per_interface);
     return NULL;
 }
 
-static void apply_all(struct delivery *delivery, const struct bridge_request *request)
+void bridge_forget(const struct bridge *bridge, const GPtrArray *keys, const Outcome *outcome)
 {
-    const GPtrArray *settings = request->settings->settings;
-    for (guint i = 0; i < settings->len; i++) {
-        const struct setting *setting = settings->pdata[i];
-        const char *name = param_key_env_name(setting->public.key);
-        if (name)
-            set_environment_variable(delivery, name, setting->public.value);
+    for (guint i = 0; bridge->files && i < keys->len; i++) {
+        g_autofree char *name = parameter_name(keys->pdata[i], outcome->series);
+        const struct setting *winner = outcome_winner(outcome, name);
+        if (is_too_early(name, outcome->series) ||
+            opal_source_of(bridge->opal, name) != OPAL_FROM_ENVIRONMENT)
+            continue;
+        if (winner)
+            registered_var_refresh(bridge->opal, name);
         else
-            apply_setting(delivery, setting);
+            registered_var_reset(bridge->opal, bridge->files, name, default_before_plugin(name));
     }
-    if (request->flat_files_are_off && delivery->files)
-        early_vars_restore_order(delivery);
-    early_vars_enforce_rules(delivery);
-    if (!request->is_launcher) {
-        rival_lists_expand(delivery);
-        register_interfaces(delivery);
-    }
-}
-
-static struct file_values *open_file_values(const struct bridge_request *request)
-{
-    const struct setting *first = first_parameter(request->settings->settings);
-    if (!first && request->flat_files_are_off)
-        return NULL;
-    struct file_values *files = file_values_open(request->opal);
-    if (first && !(files && file_values_are_taken(files)))
-        stop_for_ini("%s:%u:%u: Open MPI did not take the values; it needs /proc, and an override "
-                     "file that leaves mca_base_param_files alone",
-                     printable(first->public.file), first->public.line,
-                     first->assignment->key_place.column);
-    return files;
-}
-
-void bridge_apply(const struct bridge_request *request)
-{
-    struct file_values *files = open_file_values(request);
-    struct delivery delivery = {
-        .opal = request->opal,
-        .is_launcher = request->is_launcher,
-        .kept = request->kept,
-        .files = files,
-        .rivals = rivals_collect(request->opal, files, request->override_path),
-        .ini_keys = g_hash_table_new(g_str_hash, g_str_equal),
-        .file_names = g_hash_table_new(NULL, NULL),
-        .lists = g_ptr_array_new_with_free_func(assignment_free),
-        .interfaces = g_hash_table_new(g_str_hash, g_str_equal),
-    };
-    apply_all(&delivery, request);
-
-    g_hash_table_unref(delivery.interfaces);
-    g_ptr_array_unref(delivery.lists);
-    g_hash_table_unref(delivery.file_names);
-    g_hash_table_unref(delivery.ini_keys);
-    g_hash_table_unref(delivery.rivals);
-    file_values_free(files);
 }

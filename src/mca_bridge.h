@@ -1,19 +1,20 @@
-/* Hands one host's settings to Open MPI, at their place among its own sources. */
+/* Applies the model's plan to the running Open MPI. */
 #pragma once
 
-#include "plugin/opal.h"
-#include "resolve.h"
+#include "model/plan.h"
+#include "opal/file_values.h"
+#include "sources/environment.h"
 
-struct bridge_request {
-    const struct opal *opal;
-    const Settings *settings;
-    const char *override_path;
-    bool flat_files_are_off;
-    /* 4.1's mpirun and orted pass their environment on, so it must stay as it is. */
-    bool is_launcher;
-    /* Takes what Open MPI will point at, to be freed with g_free(). */
-    GPtrArray *kept;
+/* What the plan is applied to. */
+struct bridge {
+    const Opal *opal;
+    struct file_values *files; /* may be NULL if the plan has nothing for files */
+    Environment *environment;
 };
 
-/* Stops the process where Open MPI does not take a value. */
-void bridge_apply(const struct bridge_request *request);
+/* Returns NULL, or why Open MPI did not take a value. That is safe to print; the caller frees it.
+ */
+char *bridge_apply(const struct bridge *bridge, const Plan *plan);
+
+/* Open MPI may have read these keys from the environment before they were taken out of it. */
+void bridge_forget(const struct bridge *bridge, const GPtrArray *keys, const Outcome *outcome);

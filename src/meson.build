@@ -1,52 +1,44 @@
 public_include = include_directories('../include')
 core_include = [public_include, include_directories('.')]
 
-core = static_library(
-  'core',
-  'assignment.c',
-  'diagnostics.c',
-  'document.c',
-  'host_match.c',
-  'host_pattern.c',
-  'ini_foreign.c',
-  'ini_lines.c',
-  'ini_parser.c',
-  'param_key.c',
-  'param_value.c',
-  'printable.c',
-  'resolve.c',
-  'text_file.c',
-  # The version scripts hide these functions, so calls between them may be inlined.
-  c_args: '-fno-semantic-interposition',
-  include_directories: core_include,
-  dependencies: [glib, pcre2, inih],
-  pic: true,
-)
+# The version scripts hide these libraries' functions, so calls between them may be inlined.
+internal = {
+  'c_args': '-fno-semantic-interposition',
+  'include_directories': core_include,
+  'pic': true,
+}
 
-# What the plug-in and the tools know of Open MPI. The public library has none of it.
-ompi_facts = static_library(
-  'ompi-facts',
-  'ompi/ini_search.c',
-  'ompi/projects.c',
-  'ompi/too_early.c',
-  include_directories: core_include,
-  dependencies: glib,
-  pic: true,
+format = static_library(
+  'format',
+  run_command(list_sources, meson.current_source_dir(), '[a-ln-z]*.c', check: true).stdout().split(),
+  dependencies: [glib, pcre2, inih],
+  kwargs: internal,
 )
+subdir('model')
+subdir('sources')
+job = static_library(
+  'job',
+  run_command(list_sources, meson.current_source_dir(), 'job/*.c', check: true).stdout().split(),
+  dependencies: [glib, dl],
+  kwargs: internal,
+)
+public_calls = static_library('public-calls', run_command(list_sources, meson.current_source_dir(), 'library/*.c', check: true).stdout().split(), dependencies: glib, kwargs: internal)
 core_dep = declare_dependency(
-  link_with: [ompi_facts, core],
+  link_with: [public_calls, job, sources, model, format],
   include_directories: core_include,
   dependencies: glib,
 )
 
 libmca_params = shared_library(
   'mca-params',
-  link_whole: core,
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'libmca-params.map',
-  link_depends: 'libmca-params.map',
+  link_whole: [public_calls, format],
+  link_with: model,
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'library/libmca-params.map',
+  link_depends: 'library/libmca-params.map',
   version: meson.project_version(),
   install: true,
 )
+products += libmca_params
 libmca_params_dep = declare_dependency(link_with: libmca_params, include_directories: public_include)
 meson.override_dependency('mca-params', libmca_params_dep)
 import('pkgconfig').generate(
@@ -55,22 +47,28 @@ import('pkgconfig').generate(
   libraries: ['-L${libdir}', '-lmca-params'],
 )
 
+built_for = configuration_data()
+built_for.set_quoted('BUILT_OMPI_INFO', ompi_info.full_path())
+built_for.set_quoted('BUILT_SYSCONFDIR', ompi_paths['sysconfdir'])
+built_for.set_quoted('BUILT_DATADIR', ompi_paths['pkgdatadir'])
+built_for.set_quoted('BUILT_OMPI_VERSION', ompi_version)
+configure_file(output: 'built_for.h', configuration: built_for)
+
 plugin = shared_module(
   'mca_if_ini',
   'mca_bridge.c',
+  'opal/file_values.c',
+  'opal/interface_vars.c',
+  'opal/internal.c',
+  'opal/layout.c',
+  'opal/opal.c',
+  'opal/registered_vars.c',
   'plugin/component.c',
-  'plugin/delivery.c',
-  'plugin/early_vars.c',
-  'plugin/env_journal.c',
-  'plugin/file_values.c',
-  'plugin/interface_vars.c',
-  'plugin/opal.c',
+  'plugin/hand_over.c',
+  'plugin/own_parameters.c',
   'plugin/process_role.c',
-  'plugin/rival_lists.c',
-  'plugin/rivals.c',
-  'plugin/stop.c',
   name_prefix: '',
-  dependencies: [core_dep, cc.find_library('dl')],
+  dependencies: [core_dep, dl],
   link_args: [
     '-Wl,--version-script=' + meson.current_source_dir() / 'plugin/plugin.map',
     # Open MPI closes the file at once, but its variables point into it.
@@ -81,6 +79,6 @@ plugin = shared_module(
   install_dir: plugindir,
 )
 install_symlink('mca_backtrace_ini.so', pointing_to: 'mca_if_ini.so', install_dir: plugindir)
-products += [libmca_params, plugin]
+products += plugin
 
 subdir('pmix')

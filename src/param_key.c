@@ -1,5 +1,7 @@
 #include "param_key.h"
 
+#include "frameworks.h"
+
 /* The only capitals in Open MPI's own parameter names. */
 static const char *const mixed_case_words[] = {"RUNTIME_QUERY", "memcpyD2H", "memcpyH2D"};
 
@@ -13,8 +15,26 @@ const char *param_key_env_name(const char *key)
     return g_str_has_prefix(key, ENV_KEY_PREFIX) ? key + strlen(ENV_KEY_PREFIX) : NULL;
 }
 
-bool link_key_parse(const char *key, struct link_key *link)
+bool param_key_takes_names(const char *key)
 {
+    static const char *const endings[] = {
+        "_if_include",       "_if_exclude",       "_ipaddr_include", "_ipaddr_exclude",
+        "_provider_include", "_provider_exclude", "oob_tcp_include", "oob_tcp_exclude",
+        "_ucx_devices",      "_ucx_tls",          "_uct_transports", "_uct_memory_domains",
+    };
+    if (param_key_env_name(key))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        if (g_str_has_suffix(key, endings[i]))
+            return true;
+    }
+    bool is_launchers = g_str_has_prefix(key, "prte_") || g_str_has_prefix(key, "pmix_");
+    return is_framework(is_launchers ? strchr(key, '_') + 1 : key_without_project(key));
+}
+
+bool link_key_parse(const char *whole_key, struct link_key *link)
+{
+    const char *key = key_without_project(whole_key);
     const char *first = strchr(key, '_');
     if (!first || first == key || param_key_env_name(key))
         return false;
@@ -31,9 +51,10 @@ bool link_key_parse(const char *key, struct link_key *link)
                 .quantity = (enum mca_params_quantity)quantity,
                 .framework = {key, first},
                 .component = {first + 1, word},
-                .list = {key, end},
+                .list = {whole_key, end},
                 .interface = *end ? end + 1 : NULL,
                 .certain = word == second && (!*end || g_str_has_prefix(key, "btl_")),
+                .has_project = key != whole_key,
             };
             return true;
         }
@@ -48,7 +69,7 @@ char *param_key_for_variable(struct span name, Diagnostics *diagnostics)
         valid = valid && (g_ascii_isalnum(*p) || *p == '_');
     if (valid)
         return g_strdup_printf(ENV_KEY_PREFIX "%.*s", (int)span_length(name), name.start);
-    diagnostics_add(diagnostics, "syntax", name, "'%s' is no name for an environment variable",
+    diagnostics_add(diagnostics, FAULT_SYNTAX, name, "'%s' is no name for an environment variable",
                     EXCERPT(name));
     diagnostics_hint(diagnostics, "use letters, digits and '_', and no leading digit");
     return NULL;
@@ -80,12 +101,12 @@ char *param_key_parse(struct span text, Diagnostics *diagnostics)
     if (span_skip_nocase(&name, ENV_KEY_PREFIX))
         return param_key_for_variable(name, diagnostics);
     if (span_is_empty(name)) {
-        diagnostics_add(diagnostics, "syntax", text, "no parameter name before '='");
+        diagnostics_add(diagnostics, FAULT_SYNTAX, text, "no parameter name before '='");
         return NULL;
     }
     for (const char *p = name.start; p < name.end; p++) {
         if (!g_ascii_isalnum(*p) && (p == name.start ? *p != '_' : !is_one_of(*p, "_.:-"))) {
-            diagnostics_add(diagnostics, "syntax", text, "'%s' is no parameter name",
+            diagnostics_add(diagnostics, FAULT_SYNTAX, text, "'%s' is no parameter name",
                             EXCERPT(text));
             diagnostics_hint(diagnostics, "a name is one word of letters, digits and '_.:-'");
             return NULL;

@@ -1,8 +1,5 @@
 #include "param_value.h"
 
-static const char bad_value[] = "link-value";
-static const char ambiguous[] = "ambiguous-number";
-
 /* Each unit multiplies by a power of ten, so decimals stay exact. */
 static const struct unit {
     const char *name;
@@ -71,19 +68,19 @@ static bool report_unit(enum mca_params_quantity quantity, const struct number_t
     if (bandwidth && may_be_bytes(number->unit)) {
         char bits[G_ASCII_DTOSTR_BUF_SIZE];
         g_ascii_formatd(bits, sizeof bits, "%.10g", 8 * g_ascii_strtod(EXCERPT(digits), NULL));
-        diagnostics_add(diagnostics, ambiguous, number->all,
+        diagnostics_add(diagnostics, FAULT_AMBIGUOUS_NUMBER, number->all,
                         "'%s' counts bytes, but bandwidth counts bits", EXCERPT(number->all));
         return diagnostics_hint(diagnostics, "write '%s%cbps', or '%s%cbps' if bits were meant",
                                 bits, prefix, EXCERPT(digits), prefix);
     }
     if (span_length(number->unit) == 1 && is_one_of(prefix, "MG")) {
-        diagnostics_add(diagnostics, ambiguous, number->all,
+        diagnostics_add(diagnostics, FAULT_AMBIGUOUS_NUMBER, number->all,
                         "'%s' is ambiguous: Open MPI reads '%c' as 2^%d", EXCERPT(number->all),
                         prefix, prefix == 'G' ? 30 : 20);
         if (bandwidth)
             return diagnostics_hint(diagnostics, "write '%s%cbps'", EXCERPT(digits), prefix);
     } else {
-        diagnostics_add(diagnostics, bad_value, number->unit, "'%s' is no unit of %s",
+        diagnostics_add(diagnostics, FAULT_LINK_VALUE, number->unit, "'%s' is no unit of %s",
                         EXCERPT(number->unit), quantity_name(quantity));
     }
     if (span_find(number->unit, '='))
@@ -103,12 +100,13 @@ static bool scale_number(const struct number_text *number, const struct unit *un
         digit++;
 
     if (digit < number->fraction.end)
-        return diagnostics_add(diagnostics, bad_value, number->all,
+        return diagnostics_add(diagnostics, FAULT_LINK_VALUE, number->all,
                                "'%s' is not a whole number of %s", EXCERPT(number->all),
                                quantity_unit(unit->quantity));
     if (value > G_MAXUINT32)
-        return diagnostics_add(diagnostics, bad_value, number->all, "'%s' is more than %u %s",
-                               EXCERPT(number->all), G_MAXUINT32, quantity_unit(unit->quantity));
+        return diagnostics_add(diagnostics, FAULT_LINK_VALUE, number->all,
+                               "'%s' is more than %u %s", EXCERPT(number->all), G_MAXUINT32,
+                               quantity_unit(unit->quantity));
     *result = (uint32_t)value;
     return true;
 }
@@ -118,7 +116,7 @@ static bool parse_number(enum mca_params_quantity quantity, struct span text, ui
 {
     struct number_text number = split_number(text);
     if (span_is_empty(number.whole) && span_is_empty(number.fraction)) {
-        diagnostics_add(diagnostics, bad_value, text, "expected a number of %s, not '%s'",
+        diagnostics_add(diagnostics, FAULT_LINK_VALUE, text, "expected a number of %s, not '%s'",
                         quantity_unit(quantity), EXCERPT(text));
         return diagnostics_hint(diagnostics, "write NUMBER, or INTERFACE=NUMBER,...");
     }
@@ -126,12 +124,12 @@ static bool parse_number(enum mca_params_quantity quantity, struct span text, ui
         struct span plain = text;
         while (plain.start + 1 < number.whole.end && *plain.start == '0')
             plain.start++;
-        diagnostics_add(diagnostics, ambiguous, text,
+        diagnostics_add(diagnostics, FAULT_AMBIGUOUS_NUMBER, text,
                         "'%s' is ambiguous: Open MPI reads a leading 0 as octal", EXCERPT(text));
         return diagnostics_hint(diagnostics, "write '%s'", EXCERPT(plain));
     }
     if (span_is_empty(number.unit) && span_equals(number.fraction, "000")) {
-        diagnostics_add(diagnostics, ambiguous, text,
+        diagnostics_add(diagnostics, FAULT_AMBIGUOUS_NUMBER, text,
                         "'%s' is ambiguous: the point may separate thousands", EXCERPT(text));
         return diagnostics_hint(diagnostics, "write '%s' or '%s000'", EXCERPT(number.whole),
                                 EXCERPT(number.whole));
@@ -158,13 +156,13 @@ static bool parse_item(enum mca_params_quantity quantity, struct span text, bool
     item->number_text = span_trim((struct span){equals ? equals + 1 : text.start, text.end});
 
     if (equals && !is_interface_name(item->interface)) {
-        diagnostics_add(diagnostics, bad_value, item->interface, "'%s' is no interface name",
+        diagnostics_add(diagnostics, FAULT_LINK_VALUE, item->interface, "'%s' is no interface name",
                         EXCERPT(item->interface));
         return diagnostics_hint(diagnostics, "a name holds letters, digits and '._:-'");
     }
     if (!equals && !first && g_ascii_isdigit(*text.start)) {
-        diagnostics_add(diagnostics, bad_value, text, "the bare number '%s' may only come first",
-                        EXCERPT(text));
+        diagnostics_add(diagnostics, FAULT_LINK_VALUE, text,
+                        "the bare number '%s' may only come first", EXCERPT(text));
         return diagnostics_hint(diagnostics, "write INTERFACE=NUMBER, with no comma in a number");
     }
     return parse_number(quantity, item->number_text, &item->number, diagnostics);
@@ -185,7 +183,7 @@ GArray *link_items_parse(enum mca_params_quantity quantity, struct span text,
         parse_item(quantity, piece, first, &item, diagnostics);
         first = false;
         if (!span_is_empty(item.interface) && !g_hash_table_add(named, span_dup(item.interface))) {
-            diagnostics_add(diagnostics, "duplicate-interface", item.interface,
+            diagnostics_add(diagnostics, FAULT_DUPLICATE_INTERFACE, item.interface,
                             "interface '%s' is named twice", EXCERPT(item.interface));
             diagnostics_hint(diagnostics, "keep one");
         }

@@ -23,6 +23,9 @@ struct bytes {
 
 #define UNIT_TEST(name) static void name(G_GNUC_UNUSED void **state)
 
+typedef struct mca_params_settings Settings;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, mca_params_settings_free)
+
 /* What the host gets, as "key=value|key=value", or its fault as "LINE:COLUMN rule". */
 char *resolve_to_string(struct bytes text, const char *host);
 void assert_resolves(const char *text, const char *host, const char *expected);

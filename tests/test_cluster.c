@@ -1,6 +1,5 @@
 #include "cluster.h"
 #include "host_fold.h"
-#include "resolve.h"
 #include "support.h"
 
 static char *fold_all(const HostSet *hosts)
@@ -55,7 +54,7 @@ UNIT_TEST(hostfiles_are_read_in_their_usual_forms)
     static const char text[] =
         "\xef\xbb\xbf# racks\r\nn1 slots=4 max_slots=8\r\nn1\nuser@n2\nn3:16\n\n"
         "n4 slots = 2 # spare\nn[5-7] n8\n^n6\n";
-    g_autoptr(TextFile) file = mca_params_file_from_text("hosts", text, strlen(text));
+    g_autoptr(File) file = mca_params_file_from_text("hosts", text, strlen(text));
     g_autoptr(HostSet) hosts = host_set_new();
     assert_true(host_set_add_file(hosts, file, NULL));
     g_autofree char *folded = fold_all(hosts);
@@ -86,7 +85,7 @@ UNIT_TEST(folded_hosts_read_back_the_same)
     }
 }
 
-static TextFile *random_file(GRand *random)
+static File *random_file(GRand *random)
 {
     g_autoptr(GString) text = g_string_new("k0 = 0\n");
     for (int section = 1; section <= 30; section++) {
@@ -101,20 +100,21 @@ static TextFile *random_file(GRand *random)
     return mca_params_file_from_text("random", text->str, text->len);
 }
 
-static void assert_same_settings(const GPtrArray *a, const GPtrArray *b)
+static void assert_same_settings(const GPtrArray *a, const Settings *b)
 {
-    assert_int_equal(a->len, b->len);
+    assert_int_equal(a->len, mca_params_settings_count(b));
     for (guint i = 0; i < a->len; i++)
-        assert_int_equal(((struct setting *)a->pdata[i])->public.line,
-                         ((struct setting *)b->pdata[i])->public.line);
+        assert_int_equal(((struct setting *)a->pdata[i])->line,
+                         mca_params_settings_get(b, i)->line);
 }
 
 /* What the linter says of a group is what a rank on each of its hosts does. */
 UNIT_TEST(groups_agree_with_resolving_each_host)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    g_autoptr(OtherSources) none = other_sources_new(OMPI_ANY);
     for (int round = 0; round < 100; round++) {
-        g_autoptr(TextFile) file = random_file(random);
+        g_autoptr(File) file = random_file(random);
         g_autoptr(HostSet) hosts = random_hosts(random, 100);
         g_autoptr(Document) document = document_new(1);
         document_append(document, file);
@@ -124,11 +124,11 @@ UNIT_TEST(groups_agree_with_resolving_each_host)
         guint seen = 0;
         for (guint i = 0; i < cluster->groups->len; i++) {
             const struct host_group *group = cluster->groups->pdata[i];
-            g_auto(GroupView) view = cluster_view(cluster, group);
+            g_auto(GroupView) view = cluster_view(cluster, group, none);
             for (guint j = 0; j < group->hosts->len; j++, seen++) {
                 g_autoptr(Settings) own =
                     mca_params_resolve(&file, 1, hosts->names->pdata[index_at(group->hosts, j)]);
-                assert_same_settings(view.settings, own->settings);
+                assert_same_settings(view.settings, own);
             }
         }
         assert_int_equal(seen, hosts->names->len);
@@ -138,7 +138,7 @@ UNIT_TEST(groups_agree_with_resolving_each_host)
 UNIT_TEST(hosts_with_the_same_sections_form_one_group)
 {
     static const char text[] = "[a1, a2, b*]\nk = 1\n[*, !c1]\nk = 2\n";
-    g_autoptr(TextFile) file = mca_params_file_from_text("test", text, strlen(text));
+    g_autoptr(File) file = mca_params_file_from_text("test", text, strlen(text));
     g_autoptr(HostSet) hosts = host_set_new();
     g_autoptr(Document) document = document_new(1);
     host_set_add_list(hosts, "a[1-2],b[1-9],c[1-9]", NULL);

@@ -1,6 +1,6 @@
+#include "file.h"
 #include "ini_parser.h"
 #include "support.h"
-#include "text_file.h"
 
 UNIT_TEST(lines_are_read_as_people_write_them)
 {
@@ -36,7 +36,7 @@ UNIT_TEST(lines_are_read_as_people_write_them)
 
 static struct mca_params_diagnostics *check(struct bytes text)
 {
-    g_autoptr(TextFile) file = mca_params_file_from_text("test.ini", text.data, text.size);
+    g_autoptr(File) file = mca_params_file_from_text("test.ini", text.data, text.size);
     return mca_params_file_check(file);
 }
 

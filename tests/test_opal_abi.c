@@ -4,9 +4,8 @@
 #include "opal/constants.h"
 #include "opal/mca/base/mca_base_vari.h"
 #include "opal/mca/if/if.h"
-#include "opal/util/keyval_parse.h"
 
-#include "plugin/opal_abi.h"
+#include "opal/abi.h"
 #include "support.h"
 
 /* Our field, in a struct that starts at the base offset, is where theirs is and as large. */
@@ -24,6 +23,8 @@ UNIT_TEST(constants)
         {ABI_ERR_NOT_AVAILABLE, OPAL_ERR_NOT_AVAILABLE},
         {ABI_TYPE_UNSIGNED_INT, MCA_BASE_VAR_TYPE_UNSIGNED_INT},
         {ABI_TYPE_STRING, MCA_BASE_VAR_TYPE_STRING},
+        {ABI_TYPE_BOOL, MCA_BASE_VAR_TYPE_BOOL},
+        {ABI_FLAG_VALID, MCA_BASE_VAR_FLAG_VALID},
         {ABI_FLAG_INTERNAL, MCA_BASE_VAR_FLAG_INTERNAL},
         {ABI_FLAG_DEFAULT_ONLY, MCA_BASE_VAR_FLAG_DEFAULT_ONLY},
         {ABI_FLAG_ENVIRONMENT_ONLY, MCA_BASE_VAR_FLAG_ENVIRONMENT_ONLY},
@@ -102,13 +103,14 @@ UNIT_TEST(functions)
                  mca_base_var_info_lvl_t, mca_base_var_scope_t, void *));
     HAS_TYPE(mca_base_var_register_synonym, int(int, const char *, const char *, const char *,
                                                 const char *, mca_base_var_syn_flag_t));
+    HAS_TYPE(mca_base_var_get_value,
+             int(int, const void *, mca_base_var_source_t *, const char **));
+    HAS_TYPE(&mca_base_var_group_find, __typeof__((struct abi_functions){0}.var_group_find));
     HAS_TYPE(mca_base_var_get, int(int, const mca_base_var_t **));
     HAS_TYPE(mca_base_var_group_get, int(int, const mca_base_var_group_t **));
     HAS_TYPE(&mca_base_var_deregister, __typeof__((struct abi_functions){0}.var_deregister));
     HAS_TYPE(&mca_base_var_find_by_name, __typeof__((struct abi_functions){0}.var_find_by_name));
     HAS_TYPE(&mca_base_var_cache_files, __typeof__((struct abi_functions){0}.var_cache_files));
-    HAS_TYPE(&opal_util_keyval_parse, __typeof__((struct abi_functions){0}.keyval_parse));
-    HAS_TYPE(opal_util_keyval_parse_lineno, int);
 }
 
 int main(void)

@@ -1,6 +1,5 @@
-#include "resolve.h"
+#include "file.h"
 #include "support.h"
-#include "text_file.h"
 
 #define KEY "btl_tcp_bandwidth"
 
@@ -58,8 +57,8 @@ UNIT_TEST(later_files_win_and_settings_outlive_them)
 {
     static const char system[] = "a = 1\nb = 1\n[h, x]\nc = 1\n[other]\n";
     static const char user[] = "\nb = 2\nc = unset\n";
-    TextFile *files[] = {mca_params_file_from_text("system", system, strlen(system)),
-                         mca_params_file_from_text("user", user, strlen(user))};
+    File *files[] = {mca_params_file_from_text("system", system, strlen(system)),
+                     mca_params_file_from_text("user", user, strlen(user))};
     g_autoptr(Settings) settings = mca_params_resolve(files, 2, "h");
     mca_params_file_free(files[0]);
     mca_params_file_free(files[1]);
@@ -76,8 +75,8 @@ UNIT_TEST(later_files_win_and_settings_outlive_them)
 
 UNIT_TEST(a_file_that_cannot_be_read_is_a_fault)
 {
-    g_autoptr(TextFile) absent = mca_params_file_load("/nonexistent/mca-params.ini");
-    g_autoptr(TextFile) folder = mca_params_file_load("/");
+    g_autoptr(File) absent = mca_params_file_load("/nonexistent/mca-params.ini");
+    g_autoptr(File) folder = mca_params_file_load("/");
     g_autoptr(Settings) settings = mca_params_resolve(&absent, 1, "h");
     assert_true(mca_params_file_is_missing(absent));
     assert_false(mca_params_file_is_missing(folder));

@@ -77,7 +77,7 @@ size_t mca_params_settings_count(const struct mca_params_settings *settings);
 /* Sorted by key; NULL past the end. */
 const struct mca_params_setting *mca_params_settings_get(const struct mca_params_settings *settings,
                                                          size_t index);
-/* NULL if the host has no such key. */
+/* Takes any name of a parameter that holds in every Open MPI. NULL if the host has no value. */
 const struct mca_params_setting *
 mca_params_settings_find(const struct mca_params_settings *settings, const char *key);
 /* In file order; NULL past the end. */

@@ -9,7 +9,9 @@ static int is_libmpi(struct dl_phdr_info *library, G_GNUC_UNUSED size_t size,
                      G_GNUC_UNUSED void *data)
 {
     const char *slash = strrchr(library->dlpi_name, '/');
-    return g_str_has_prefix(slash ? slash + 1 : library->dlpi_name, "libmpi");
+    const char *name = slash ? slash + 1 : library->dlpi_name;
+    /* From 6.0 on, ompi_info links only the second. */
+    return g_str_has_prefix(name, "libmpi") || g_str_has_prefix(name, "libopen_mpi");
 }
 
 enum process_role process_role(void)

@@ -39,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
 
     g_autoptr(HostSet) hosts = host_set_new();
-    g_autoptr(TextFile) file = mca_params_file_from_text("fuzz", (const char *)data, size);
+    g_autoptr(File) file = mca_params_file_from_text("fuzz", (const char *)data, size);
     host_set_add_list(hosts, list, NULL);
     host_set_add_file(hosts, file, NULL);
     assert_folds(hosts);

@@ -1,7 +1,7 @@
 /* An INI file through a rank's path, and through the whole linter. */
 #include "fix.h"
 #include "fuzz.h"
-#include "report.h"
+#include "report/report.h"
 #include "resolve.h"
 
 static void assert_printable(const char *text)
@@ -13,11 +13,14 @@ static void assert_printable(const char *text)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    g_autoptr(TextFile) file = mca_params_file_from_text("fuzz", (const char *)data, size);
-    g_autoptr(Settings) settings = mca_params_resolve(&file, 1, "gpu01.example.org");
-    for (size_t i = 0; i < mca_params_settings_count(settings); i++) {
-        g_assert(!strchr(mca_params_settings_get(settings, i)->value, '\n'));
-        assert_printable(mca_params_settings_get(settings, i)->value);
+    g_autoptr(File) file = mca_params_file_from_text("fuzz", (const char *)data, size);
+    g_autoptr(Resolution) resolution = resolve(&file, 1, "gpu01.example.org");
+    g_autoptr(OtherSources) none = other_sources_new(OMPI_5);
+    g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, none);
+    for (guint i = 0; i < outcome->winners->len; i++) {
+        const struct setting *winner = outcome->winners->pdata[i];
+        g_assert(!strchr(winner->value, '\n'));
+        assert_printable(winner->value);
     }
 
     g_autoptr(HostSet) hosts = host_set_new();
@@ -26,10 +29,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* Sample hosts are slow for wide ranges, so most inputs get real ones. */
     struct target target = {.hosts = size % 16 ? hosts : NULL, .ignored = ignored};
     g_autoptr(Lint) lint = lint_run(&target, file);
-    g_assert(!mca_params_settings_error(settings) || lint->document->diagnostics->seen);
+    g_assert(!resolution_fault(resolution) || lint->document->diagnostics->seen);
     for (size_t i = 0; i < lint->document->sections->len; i++)
         g_assert(!document_section(lint->document, (guint)i)->broken ||
-                 mca_params_settings_error(settings));
+                 resolution_fault(resolution));
 
     g_autoptr(GString) out = g_string_new(NULL);
     for (guint i = 0; i < lint->findings.all->len; i++)

@@ -4,7 +4,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    g_autoptr(TextFile) output = mca_params_file_from_text("fuzz", (const char *)data, size);
+    g_autoptr(File) output = mca_params_file_from_text("fuzz", (const char *)data, size);
     struct registry *registry = registry_parse(output, NULL);
     if (!registry)
         return 0;
@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         g_string_append_printf(text, "%s = %s\n", parameter->name,
                                parameter->value ? parameter->value : "on");
     }
-    g_autoptr(TextFile) file = mca_params_file_from_text("ini", text->str, text->len);
+    g_autoptr(File) file = mca_params_file_from_text("ini", text->str, text->len);
     g_autoptr(GHashTable) ignored = g_hash_table_new(NULL, NULL);
     lint_free(lint_run(&(struct target){.registry = registry, .ignored = ignored}, file));
     registry_free(registry);

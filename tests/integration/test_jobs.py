@@ -76,6 +76,7 @@ def traffic(mpi, **options):
 
 
 @pytest.mark.parametrize("mode", ["plain", "tool-open", "tool-closed"])
+@pytest.mark.every_release
 def test_each_rank_has_its_own_hosts_values_and_none_of_the_launch_nodes(mpi, mode):
     write(mpi.ini, PER_HOST_INI)
     ranks = mpi.ranks(*NAMES, mode=mode)
@@ -93,6 +94,7 @@ def test_sessions(mpi, flags):
     assert all_values(again) == {NODE2: EXPECTED[NODE2]}
 
 
+@pytest.mark.every_release
 def test_a_singleton(mpi):
     write(mpi.ini, PER_HOST_INI)
     alone = mpi.on(NODE2, mpi.program("probe"), "plain", *NAMES)
@@ -134,6 +136,7 @@ def test_what_the_plugin_put_in_the_environment_does_not_count_on_the_next_host(
     assert values(child) == {**EXPECTED[NODE2], "btl_tcp_latency_b": "1000"}
 
 
+@pytest.mark.every_release
 def test_through_mpi_t(mpi):
     write(mpi.ini, PER_HOST_INI)
     ranks = by_host(mpi.mpirun(mpi.program("cvar"), "btl_tcp_bandwidth_eth0"))
@@ -174,6 +177,7 @@ def test_from_python(mpi, home, start, end):
 
 
 @pytest.mark.parametrize("fast", [2000, 5000])
+@pytest.mark.every_release
 def test_traffic_splits_in_the_ratio_of_the_bandwidths(mpi, fast):
     write(mpi.ini, CLUSTER_INI.replace("mryi0", "myri0").replace("2000", str(fast)))
     sent = traffic(mpi)
@@ -200,6 +204,7 @@ def test_mpirun_and_orted_obey_their_own_hosts_interfaces(mpi):
     assert addresses() == [{"10.0.0.1"}, {"10.0.0.2"}]
 
 
+@pytest.mark.every_release
 def test_parameters_that_register_before_the_plug_in_take_effect(mpi):
     write(mpi.ini, f"[{NODE2}]\nmpi_param_check = false\nopal_leave_pinned = false\n")
     ranks = mpi.ranks("mpi_leave_pinned", mode="arguments")
@@ -275,11 +280,13 @@ def test_an_unknown_component_needs_no_parser(mpi, home):
     assert run(LINT, "--ompi-info", mpi.bin / "ompi_info", ini).stdout == ""
 
 
+@pytest.mark.every_release
 def test_a_job_without_an_ini_prints_nothing(mpi):
     job = mpi.mpirun(mpi.program("probe"), "plain")
     assert job.stdout + job.stderr == ""
 
 
+@pytest.mark.every_release
 def test_a_bad_line_stops_only_the_hosts_that_it_is_for(mpi):
     write(mpi.ini, f"[{NODE2}]\nbtl_tcp_bandwidth = 10G\n[{NODE1}]\nbtl_tcp_links = 1\n")
     assert (
@@ -294,6 +301,7 @@ def test_a_bad_line_stops_only_the_hosts_that_it_is_for(mpi):
     mpi.ranks(env=dict([advice.split("=")]))
 
 
+@pytest.mark.every_release
 def test_a_users_variable_wins_over_env(mpi):
     write(mpi.ini, PER_HOST_INI)
     ranks = mpi.ranks("$WHERE", flags=["-x", "WHERE=mine"])

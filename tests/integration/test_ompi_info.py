@@ -6,6 +6,8 @@ import pytest
 
 from harness import CLUSTER_INI, HEAD, LINT, NODE1, ON_HOST, Value, attributes, run, write
 
+pytestmark = pytest.mark.every_release
+
 # Open MPI keeps these on the stack, so ompi_info shows whatever is there by then.
 UNSTABLE = {"mpi_ft_verbose", "pml_ucx_multi_send_nb"}
 
@@ -101,6 +103,8 @@ def test_every_parameter_comes_out_as_from_a_flat_file(mpi, home, synonyms):
     # The two batches keep apart what Open MPI will not take together.
     second = {n for n, it in listed.items() if it["synonym_of"] or n.endswith("_exclude")}
     names = [name for name in listed if (name in second) == synonyms and name not in early]
+    # Between two synonyms Open MPI has an order of its own, so each parameter gets one line.
+    names = list({(listed[name]["synonym_of"] or [name])[0]: name for name in names}.values())
     text = "".join(f"{name} = {other_value(name, listed[name])}\n" for name in names)
 
     conf = write(home / ".openmpi/mca-params.conf", text)

@@ -198,10 +198,11 @@ static void add_last_default(GroupView *view, const Cluster *cluster, const GArr
     }
 }
 
-GroupView cluster_view(const Cluster *cluster, const struct host_group *group)
+GroupView cluster_view(const Cluster *cluster, const struct host_group *group,
+                       const OtherSources *others)
 {
     const Document *document = cluster->document;
-    GroupView view = {cluster->default_count, index_list_new(), NULL};
+    GroupView view = {cluster->default_count, index_list_new(), NULL, g_ptr_array_new()};
     for (guint i = 0; i < cluster->default_keys->len; i++)
         add_last_default(&view, cluster, group->exceptions, cluster->default_keys->pdata[i]);
     for (guint i = 0; i < group->exceptions->len; i++) {
@@ -220,7 +221,12 @@ GroupView cluster_view(const Cluster *cluster, const struct host_group *group)
     g_autoptr(GPtrArray) assignments = g_ptr_array_sized_new(view.assignments->len);
     for (guint i = 0; i < view.assignments->len; i++)
         g_ptr_array_add(assignments, document->assignments->pdata[index_at(view.assignments, i)]);
-    view.settings = assignments_merge(assignments);
+    view.outcome = outcome_decide(assignments, others);
+    for (guint i = 0; i < view.outcome->winners->len; i++) {
+        struct setting *winner = view.outcome->winners->pdata[i];
+        if (!winner->assignment->other)
+            g_ptr_array_add(view.settings, winner);
+    }
     return view;
 }
 
@@ -228,4 +234,5 @@ void group_view_clear(GroupView *view)
 {
     g_array_unref(view->assignments);
     g_ptr_array_unref(view->settings);
+    outcome_free(view->outcome);
 }

@@ -4,6 +4,7 @@
 #include "document.h"
 #include "host_set.h"
 #include "index_list.h"
+#include "model/levels.h"
 
 struct host_group {
     GArray *hosts;
@@ -39,10 +40,12 @@ struct group_view {
     guint section_count;
     /* Indexes into the document, in order. Some that lose to a later one are left out. */
     GArray *assignments;
-    GPtrArray *settings; /* by key, borrowed from the document */
+    Outcome *outcome;
+    GPtrArray *settings; /* the winners that are lines of the document, by key */
 };
 
-struct group_view cluster_view(const struct cluster *cluster, const struct host_group *group);
+struct group_view cluster_view(const struct cluster *cluster, const struct host_group *group,
+                               const OtherSources *others);
 void group_view_clear(struct group_view *view);
 
 typedef struct cluster Cluster;

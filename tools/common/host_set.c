@@ -90,7 +90,7 @@ bool host_list_check(struct span list, guint64 *count, Diagnostics *diagnostics)
     for (struct span item; header_next_pattern(&list, &item, &excludes);) {
         item.start -= excludes;
         if (has_wildcard(item)) {
-            diagnostics_add(diagnostics, "host-pattern", item,
+            diagnostics_add(diagnostics, FAULT_HOST_PATTERN, item,
                             "'%s' is a pattern, not a list of hosts", EXCERPT(item));
             return diagnostics_hint(diagnostics, "name the hosts, as in node[001-512]");
         }
@@ -99,11 +99,11 @@ bool host_list_check(struct span list, guint64 *count, Diagnostics *diagnostics)
         size_t longest;
         guint64 names = measure(item, &longest);
         if (longest > HOST_NAME_BYTES_MAX)
-            return diagnostics_add(diagnostics, "limit", item,
+            return diagnostics_add(diagnostics, FAULT_LIMIT, item,
                                    "a host name is longer than %d bytes", HOST_NAME_BYTES_MAX);
         *count += MIN(names, HOSTS_MAX + 1);
         if (*count > HOSTS_MAX)
-            return diagnostics_add(diagnostics, "limit", item,
+            return diagnostics_add(diagnostics, FAULT_LIMIT, item,
                                    "more hosts than the limit of 2,000,000");
     }
     return true;
@@ -182,7 +182,7 @@ static void add_unless_excluded(const char *name, void *data)
         host_set_add(additions->hosts, name);
 }
 
-bool host_set_add_file(HostSet *hosts, const TextFile *file, GError **error)
+bool host_set_add_file(HostSet *hosts, const File *file, GError **error)
 {
     g_autoptr(Diagnostics) diagnostics = diagnostics_new(1);
     g_autoptr(HostSet) excluded = host_set_new();
@@ -192,8 +192,8 @@ bool host_set_add_file(HostSet *hosts, const TextFile *file, GError **error)
     bool excludes;
 
     /* Counted first, so that a file past the limit is refused before it takes memory. */
-    text_file_is_usable(file, diagnostics);
-    struct line_reader reader = {text_file_span(file), 0};
+    file_is_usable(file, diagnostics);
+    struct line_reader reader = {file_text(file), 0};
     while (!diagnostics->seen && line_reader_next(&reader, &line)) {
         struct span list = hosts_of_line(&line, &excludes);
         diagnostics_enter_line(diagnostics, line.number, line.start);
@@ -205,7 +205,7 @@ bool host_set_add_file(HostSet *hosts, const TextFile *file, GError **error)
             host_list_foreach(list, add_name, excluded);
     }
 
-    reader = (struct line_reader){text_file_span(file), 0};
+    reader = (struct line_reader){file_text(file), 0};
     previous = span_of("");
     while (!diagnostics->seen && line_reader_next(&reader, &line)) {
         struct span list = hosts_of_line(&line, &excludes);
@@ -229,7 +229,7 @@ void host_option_list(HostSet **hosts, const char *list)
 void host_option_file(HostSet **hosts, const char *path)
 {
     GError *error = NULL;
-    g_autoptr(TextFile) file = text_file_load_stream(path);
+    g_autoptr(File) file = file_load_stream(path);
     *hosts = *hosts ? *hosts : host_set_new();
     if (!host_set_add_file(*hosts, file, &error))
         die("%s", error->message);

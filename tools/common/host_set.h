@@ -1,7 +1,7 @@
 /* Host names, each once, in the order given. A host is known by its index. */
 #pragma once
 
-#include "text_file.h"
+#include "file.h"
 
 enum {
     HOSTS_MAX = 2000000
@@ -23,7 +23,7 @@ bool host_set_find(const struct host_set *hosts, const char *name, guint *index)
 /* Adds "node[001-512],gpu[1-8]", as Slurm and ClusterShell write it. */
 bool host_set_add_list(struct host_set *hosts, const char *list, GError **error);
 /* Adds an Open MPI hostfile, or a file of such lists. */
-bool host_set_add_file(struct host_set *hosts, const TextFile *file, GError **error);
+bool host_set_add_file(struct host_set *hosts, const File *file, GError **error);
 
 /* Adds a list's names to the count, and reports a bad name or a count past the limit. */
 bool host_list_check(struct span list, guint64 *count, Diagnostics *diagnostics);

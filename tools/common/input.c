@@ -10,9 +10,9 @@ bool input_passed(const Diagnostics *diagnostics, GError **error)
     return fail(error, "%s", text);
 }
 
-bool input_check(const TextFile *file, GError **error)
+bool input_check(const File *file, GError **error)
 {
     g_autoptr(Diagnostics) diagnostics = diagnostics_new(1);
-    text_file_is_usable(file, diagnostics);
+    file_is_usable(file, diagnostics);
     return input_passed(diagnostics, error);
 }

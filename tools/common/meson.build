@@ -1,16 +1,6 @@
 tools_common = static_library(
   'tools-common',
-  'cli.c',
-  'cluster.c',
-  'flat_file.c',
-  'host_fold.c',
-  'host_set.c',
-  'index_list.c',
-  'input.c',
-  'ompi_info.c',
-  'pattern_clues.c',
-  'pattern_index.c',
-  'pattern_names.c',
+  run_command(list_sources, meson.current_source_dir(), '*.c', check: true).stdout().split(),
   dependencies: [core_dep, jansson],
 )
 tools_common_dep = declare_dependency(

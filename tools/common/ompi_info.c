@@ -1,8 +1,8 @@
 #include "ompi_info.h"
 
 #include "cli.h"
-#include "ompi/ini_search.h"
 #include "param_key.h"
+#include "sources/flat_sources.h"
 
 static GStrv clean_environment(const char *flat_files)
 {

@@ -1,7 +1,7 @@
 #include "pattern_index.h"
 
 #include "index_list.h"
-#include "pattern_clues.h"
+#include "required_substrings.h"
 
 /* Links are indexes into the arrays; 0 is the root or a dummy, and means none. */
 struct node {
@@ -41,13 +41,13 @@ static guint find_child(const struct pattern_index *index, guint parent, char ch
     return child;
 }
 
-static void file_under(struct pattern_index *index, const char *clue, guint pattern)
+static void file_under(struct pattern_index *index, const char *substring, guint pattern)
 {
     guint node = 0;
-    for (; *clue; clue++) {
-        guint child = find_child(index, node, *clue);
+    for (; *substring; substring++) {
+        guint child = find_child(index, node, *substring);
         if (!child) {
-            struct node fresh = {.sibling = node_at(index, node)->child, .character = *clue};
+            struct node fresh = {.sibling = node_at(index, node)->child, .character = *substring};
             child = node_at(index, node)->child = index->nodes->len;
             g_array_append_val(index->nodes, fresh);
         }
@@ -61,40 +61,40 @@ static void file_under(struct pattern_index *index, const char *clue, guint patt
 }
 
 /* Counts by hash: a collision costs a poorer choice at most. */
-static guint popularity(GHashTable *counts, const GPtrArray *clues, guint increment)
+static guint popularity(GHashTable *counts, const GPtrArray *substrings, guint increment)
 {
     guint most = 0;
-    for (guint i = 0; i < clues->len; i++) {
-        void *key = GUINT_TO_POINTER(g_str_hash(clues->pdata[i]));
+    for (guint i = 0; i < substrings->len; i++) {
+        void *key = GUINT_TO_POINTER(g_str_hash(substrings->pdata[i]));
         guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)) + increment;
         if (increment)
             g_hash_table_insert(counts, key, GUINT_TO_POINTER(count));
-        most = MAX(most, *(char *)clues->pdata[i] ? count : G_MAXUINT);
+        most = MAX(most, *(char *)substrings->pdata[i] ? count : G_MAXUINT);
     }
     return most;
 }
 
-/* The clues that the fewest other patterns share; of equals, the longer ones. */
+/* The substrings that the fewest other patterns share; of equals, the longer ones. */
 static const GPtrArray *rarest(GHashTable *counts, const GPtrArray *choices)
 {
     const GPtrArray *best = choices->pdata[0];
     guint best_count = popularity(counts, best, 0);
     for (guint i = 1; i < choices->len; i++) {
-        const GPtrArray *clues = choices->pdata[i];
-        guint count = popularity(counts, clues, 0);
+        const GPtrArray *substrings = choices->pdata[i];
+        guint count = popularity(counts, substrings, 0);
         if (count < best_count ||
-            (count == best_count && strlen(clues->pdata[0]) > strlen(best->pdata[0]))) {
-            best = clues;
+            (count == best_count && strlen(substrings->pdata[0]) > strlen(best->pdata[0]))) {
+            best = substrings;
             best_count = count;
         }
     }
     return best;
 }
 
-static void file_pattern(struct pattern_index *index, const GPtrArray *clues, guint pattern)
+static void file_pattern(struct pattern_index *index, const GPtrArray *substrings, guint pattern)
 {
-    for (guint i = 0; i < clues->len; i++)
-        file_under(index, clues->pdata[i], pattern);
+    for (guint i = 0; i < substrings->len; i++)
+        file_under(index, substrings->pdata[i], pattern);
 }
 
 static void clear_candidate(void *candidate)
@@ -115,7 +115,7 @@ struct pattern_index *pattern_index_new(const GArray *patterns)
     for (guint i = 0; i < patterns->len; i++) {
         struct candidate candidate = {.matcher.pattern = g_array_index(patterns, struct span, i)};
         g_array_append_val(index->candidates, candidate);
-        g_autoptr(GPtrArray) choices = pattern_clues(candidate.matcher.pattern);
+        g_autoptr(GPtrArray) choices = required_substrings(candidate.matcher.pattern);
         if (choices->len == 1) {
             file_pattern(index, choices->pdata[0], i);
             continue;
@@ -126,7 +126,8 @@ struct pattern_index *pattern_index_new(const GArray *patterns)
     }
     for (guint i = 0; i < undecided->len; i++) {
         guint pattern = index_at(undecided, i);
-        g_autoptr(GPtrArray) choices = pattern_clues(g_array_index(patterns, struct span, pattern));
+        g_autoptr(GPtrArray) choices =
+            required_substrings(g_array_index(patterns, struct span, pattern));
         file_pattern(index, rarest(counts, choices), pattern);
     }
     return index;

@@ -10,7 +10,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-static TextFile *fix_once(const struct target *target, const TextFile *file, unsigned *count)
+static File *fix_once(const struct target *target, const File *file, unsigned *count)
 {
     g_autoptr(Lint) lint = lint_run(target, file);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -28,21 +28,21 @@ static TextFile *fix_once(const struct target *target, const TextFile *file, uns
     if (*count == before)
         return NULL;
     g_string_append_len(text, copied, file->bytes + file->size - copied);
-    TextFile *fixed = mca_params_file_from_text(file->name, text->str, text->len);
+    File *fixed = mca_params_file_from_text(file->name, text->str, text->len);
     fixed->mode = file->mode;
     return fixed;
 }
 
-TextFile *fix_text(const struct target *target, const TextFile *file, unsigned *count)
+File *fix_text(const struct target *target, const File *file, unsigned *count)
 {
     /* First the syntax, then names and values. The bound guards against a registry with a cycle. */
     enum {
         PASSES_MAX = 4
     };
-    TextFile *result = NULL;
+    File *result = NULL;
     *count = 0;
     for (int pass = 0; pass < PASSES_MAX; pass++) {
-        TextFile *next = fix_once(target, result ? result : file, count);
+        File *next = fix_once(target, result ? result : file, count);
         if (!next)
             break;
         mca_params_file_free(result);
@@ -63,7 +63,7 @@ static bool copy_access_list(const char *path, int fd)
     return true;
 }
 
-static bool write_like(const char *path, int fd, const TextFile *file)
+static bool write_like(const char *path, int fd, const File *file)
 {
     struct stat old;
     if (stat(path, &old) != 0 || fchown(fd, old.st_uid, old.st_gid) != 0 ||
@@ -79,7 +79,7 @@ static bool write_like(const char *path, int fd, const TextFile *file)
 }
 
 /* Not g_file_set_contents(): that drops the owner and the mode, and replaces a link. */
-bool replace_file(const TextFile *file, GError **error)
+bool replace_file(const File *file, GError **error)
 {
     if (file->failure)
         return fail(error, "%s is unchanged: fixed, %s", file->name, file->failure);

@@ -7,7 +7,7 @@
  * Returns the file with all corrections made, or NULL if there are none. One correction may bring
  * another to light, as "--mca key off" does.
  */
-TextFile *fix_text(const struct target *target, const TextFile *file, unsigned *count);
+File *fix_text(const struct target *target, const File *file, unsigned *count);
 
 /* Gives the path the file's bytes in one step, keeping its owner and permissions. */
-bool replace_file(const TextFile *file, GError **error);
+bool replace_file(const File *file, GError **error);

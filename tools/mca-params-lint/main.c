@@ -1,7 +1,7 @@
 #include "cli.h"
 #include "fix.h"
-#include "report.h"
-#include "target.h"
+#include "inputs/target.h"
+#include "report/report.h"
 
 #include <getopt.h>
 #include <signal.h>
@@ -167,11 +167,11 @@ static bool wants_color(int mode)
            g_strcmp0(getenv("TERM"), "dumb") != 0;
 }
 
-static bool fix_file(const struct target *target, TextFile **file)
+static bool fix_file(const struct target *target, File **file)
 {
     g_autoptr(GError) error = NULL;
     unsigned count;
-    g_autoptr(TextFile) fixed = fix_text(target, *file, &count);
+    g_autoptr(File) fixed = fix_text(target, *file, &count);
     if (!fixed)
         return true;
     if (!replace_file(fixed, &error)) {
@@ -186,7 +186,7 @@ static bool fix_file(const struct target *target, TextFile **file)
 
 static int lint_file(const struct options *options, struct report *report, const char *path)
 {
-    g_autoptr(TextFile) file = text_file_load_stream(path);
+    g_autoptr(File) file = file_load_stream(path);
     if (file->failure || (options->fix && !S_ISREG(file->mode))) {
         complain("%s: %s", file->name,
                  file->failure ? file->failure : "--fix needs a regular file");

@@ -2,10 +2,10 @@
 #include "cli.h"
 #include "cluster.h"
 #include "display.h"
-#include "sources.h"
+#include "ini_inputs.h"
 #include "verbs.h"
 
-static void append_change(GString *text, const char *sign, const struct mca_params_setting *setting)
+static void append_change(GString *text, const char *sign, const struct setting *setting)
 {
     display_assignment(g_string_append(text, sign), setting->key, setting->value);
     g_string_append_c(text, '\n');
@@ -15,8 +15,8 @@ static void append_change(GString *text, const char *sign, const struct mca_para
 static void describe_changes(GString *text, const GPtrArray *old, const GPtrArray *new)
 {
     for (guint i = 0, j = 0; i < old->len || j < new->len;) {
-        const struct mca_params_setting *before = i < old->len ? old->pdata[i] : NULL;
-        const struct mca_params_setting *after = j < new->len ? new->pdata[j] : NULL;
+        const struct setting *before = i < old->len ? old->pdata[i] : NULL;
+        const struct setting *after = j < new->len ? new->pdata[j] : NULL;
         int order = before && after ? strcmp(before->key, after->key) : !before - !after;
         bool same = before && after && order == 0 && strcmp(before->value, after->value) == 0;
         if (before && order <= 0 && !same)
@@ -50,8 +50,9 @@ static void find_changes(struct blocks *blocks, const Document *old, const Docum
 
     for (guint i = 0; i < after->groups->len; i++) {
         const struct host_group *group = after->groups->pdata[i];
-        g_auto(GroupView) old_view = cluster_view(before, before->groups->pdata[group->tag]);
-        g_auto(GroupView) new_view = cluster_view(after, group);
+        g_auto(GroupView) old_view =
+            cluster_view(before, before->groups->pdata[group->tag], no_other_sources());
+        g_auto(GroupView) new_view = cluster_view(after, group, no_other_sources());
         describe_changes(g_string_truncate(text, 0), old_view.settings, new_view.settings);
         if (text->len)
             blocks_add(blocks, text->str, group->hosts, NULL);
@@ -62,7 +63,7 @@ static GPtrArray *load_one(char *path)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     g_ptr_array_add(paths, path);
-    return sources_load(paths);
+    return ini_inputs_load(paths);
 }
 
 int verb_diff(const struct options *options)
@@ -74,10 +75,10 @@ int verb_diff(const struct options *options)
         die("diff needs --hosts or --hostfile");
 
     g_autoptr(GPtrArray) old_files =
-        count == 2 ? load_one(options->operands[0]) : sources_load(options->files);
+        count == 2 ? load_one(options->operands[0]) : ini_inputs_load(options->files);
     g_autoptr(GPtrArray) new_files = load_one(options->operands[count - 1]);
-    g_autoptr(Document) old = sources_parse(old_files);
-    g_autoptr(Document) new = sources_parse(new_files);
+    g_autoptr(Document) old = ini_inputs_parse(old_files);
+    g_autoptr(Document) new = ini_inputs_parse(new_files);
 
     struct blocks blocks;
     blocks_init(&blocks);

@@ -1,7 +1,9 @@
 /* Becomes the command, so that its exit status and signals are its own. */
 #include "cli.h"
 #include "display.h"
-#include "sources.h"
+#include "ini_inputs.h"
+#include "model/levels.h"
+#include "sources/env_sources.h"
 #include "verbs.h"
 
 #include <errno.h>
@@ -13,32 +15,27 @@ enum {
     EXIT_NOT_FOUND = 127
 };
 
-/* The user's flat file outranks the INI, and would lose to a variable. */
-static bool is_set_by_user(const char *key, GHashTable *flat_values)
+static void export_settings(const Setup *setup, const Resolution *resolution)
 {
-    g_autofree char *name = variable_name(key);
-    return getenv(name) || g_hash_table_contains(flat_values, key);
-}
-
-static void export_settings(const GPtrArray *settings)
-{
-    g_autoptr(GHashTable) flat_values = user_flat_values();
-    /* Backwards, so that a list's own key is set after its items have asked about it. */
-    for (guint i = settings->len; i-- > 0;) {
-        const struct setting *setting = settings->pdata[i];
-        g_autofree char *name = variable_name(setting->public.key);
-        if (!is_set_by_user(setting->assignment->key, flat_values) &&
-            !is_set_by_user(setting->public.key, flat_values))
-            setenv(name, setting->public.value, 1);
+    g_autoptr(Environment) environment = environment_capture();
+    g_autoptr(OtherSources) others = setup_read_sources(setup, environment);
+    env_sources_add_variables(others, environment, resolution->assignments);
+    g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
+    for (guint i = 0; i < outcome->winners->len; i++) {
+        const struct setting *winner = outcome->winners->pdata[i];
+        g_autofree char *name = variable_name(winner->key);
+        if (!winner->assignment->other)
+            environment_set(environment, name, winner->value);
     }
+    environment_commit(environment);
 }
 
 int verb_exec(const struct options *options)
 {
     if (options->operand_count == 0)
         die("exec needs a COMMAND");
-    g_autoptr(Settings) settings = sources_resolve(options->files, this_host());
-    export_settings(settings->settings);
+    g_autoptr(Resolution) resolution = ini_inputs_resolve(options->files, this_setup()->host);
+    export_settings(this_setup(), resolution);
 
     execvp(options->operands[0], options->operands);
     int cause = errno;

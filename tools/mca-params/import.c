@@ -5,7 +5,7 @@
 #include "host_fold.h"
 #include "import_profile.h"
 #include "import_scan.h"
-#include "ompi/too_early.h"
+#include "ini_inputs.h"
 #include "verbs.h"
 
 struct import {
@@ -20,7 +20,7 @@ static void read_profiles(struct import *import, const char *folder, const HostS
     g_autoptr(GHashTable) by_content =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     for (guint host = 0; host < paths->len; host++) {
-        g_autoptr(TextFile) file = mca_params_file_load(paths->pdata[host]);
+        g_autoptr(File) file = mca_params_file_load(paths->pdata[host]);
         g_autoptr(GBytes) content = g_bytes_new_static(file->bytes, file->size);
         guint number =
             file->failure ? 0 : GPOINTER_TO_UINT(g_hash_table_lookup(by_content, content));
@@ -104,9 +104,9 @@ static const char *first_difference(const GPtrArray *a, const GPtrArray *b)
 {
     for (guint i = 0; i < MAX(a->len, b->len); i++) {
         if (i >= MIN(a->len, b->len))
-            return ((struct mca_params_setting *)(i < a->len ? a : b)->pdata[i])->key;
-        const struct mca_params_setting *left = a->pdata[i];
-        const struct mca_params_setting *right = b->pdata[i];
+            return ((struct setting *)(i < a->len ? a : b)->pdata[i])->key;
+        const struct setting *left = a->pdata[i];
+        const struct setting *right = b->pdata[i];
         int order = strcmp(left->key, right->key);
         if (order != 0 || strcmp(left->value, right->value) != 0)
             return order < 0 ? left->key : right->key;
@@ -116,7 +116,7 @@ static const char *first_difference(const GPtrArray *a, const GPtrArray *b)
 
 static void verify(const struct import *import, const GString *ini)
 {
-    g_autoptr(TextFile) file = mca_params_file_from_text("the new file", ini->str, ini->len);
+    g_autoptr(File) file = mca_params_file_from_text("the new file", ini->str, ini->len);
     g_autoptr(Document) document = document_new(1);
     document_append(document, file);
     if (document->diagnostics->seen)
@@ -126,8 +126,8 @@ static void verify(const struct import *import, const GString *ini)
     for (guint i = 0; i < cluster->groups->len; i++) {
         const struct host_group *group = cluster->groups->pdata[i];
         const struct profile *profile = import->profiles->pdata[group->tag];
-        g_auto(GroupView) view = cluster_view(cluster, group);
-        const char *key = first_difference(view.settings, profile->settings);
+        g_auto(GroupView) view = cluster_view(cluster, group, no_other_sources());
+        const char *key = first_difference(view.settings, profile->outcome->winners);
         if (key)
             die("%s would not get its own %s: is its name there both with and without a domain?",
                 (char *)import->hosts->names->pdata[index_at(group->hosts, 0)], key);
@@ -136,14 +136,15 @@ static void verify(const struct import *import, const GString *ini)
 
 static void warn_of_too_early(const struct import *import)
 {
-    for (const struct too_early *early = too_early_parameters; early->key; early++) {
+    for (const struct too_early *early = too_early_parameters; early->name; early++) {
         guint i = 0;
-        while (i < import->profiles->len &&
-               !settings_find(((struct profile *)import->profiles->pdata[i])->settings, early->key))
+        while (
+            i < import->profiles->len &&
+            !outcome_winner(((struct profile *)import->profiles->pdata[i])->outcome, early->name))
             i++;
         if (i < import->profiles->len)
             complain("keep %s in the flat files too: Open MPI may read it before the plug-in loads",
-                     early->key);
+                     early->name);
     }
 }
 

@@ -2,10 +2,11 @@
 
 #include "cli.h"
 #include "display.h"
-#include "flat_file.h"
 #include "index_list.h"
+#include "ini_inputs.h"
 #include "ini_parser.h"
 #include "param_key.h"
+#include "sources/flat_file.h"
 
 struct reading {
     struct profile *profile;
@@ -20,11 +21,11 @@ static bool can_be_written(const Assignment *assignment, const struct flat_entry
         return false;
     g_autofree char *quoted = ini_quote_value(assignment->key, assignment->value);
     if (!quoted)
-        return diagnostics_add(diagnostics, "syntax", entry->value,
+        return diagnostics_add(diagnostics, FAULT_SYNTAX, entry->value,
                                "no quoting keeps this value whole in an INI file");
     if (entry->is_variable || span_equals(entry->key, assignment->key))
         return true;
-    diagnostics_add(diagnostics, "syntax", entry->key,
+    diagnostics_add(diagnostics, FAULT_SYNTAX, entry->key,
                     "Open MPI ignores '%s' here, but an INI file would apply it",
                     EXCERPT(entry->key));
     return diagnostics_hint(diagnostics, "write '%s', or remove the line",
@@ -46,7 +47,7 @@ static void add_entry(const struct flat_entry *entry, void *data)
         g_ptr_array_add(reading->profile->assignments, g_steal_pointer(&assignment));
 }
 
-struct profile *profile_read(TextFile *file)
+struct profile *profile_read(File *file)
 {
     struct profile *profile = g_new(struct profile, 1);
     profile->assignments = g_ptr_array_new_with_free_func(assignment_free);
@@ -57,14 +58,14 @@ struct profile *profile_read(TextFile *file)
     flat_file_read(file, diagnostics, add_entry, &(struct reading){profile, diagnostics});
     if (diagnostics->seen)
         die("%s", diagnostic_to_string(mca_params_diagnostics_get(diagnostics, 0)));
-    profile->settings = assignments_merge(profile->assignments);
+    profile->outcome = outcome_decide(profile->assignments, no_other_sources());
     return profile;
 }
 
 void profile_free(void *data)
 {
     struct profile *profile = data;
-    g_ptr_array_unref(profile->settings);
+    outcome_free(profile->outcome);
     g_ptr_array_unref(profile->assignments);
     g_array_unref(profile->hosts);
     mca_params_file_free(profile->file);
@@ -75,12 +76,11 @@ void profile_free(void *data)
 static char *list_key_of(const struct profile *profile, const struct setting *setting)
 {
     struct link_key link;
-    if (!setting->interface || !link_key_parse(setting->public.key, &link))
+    if (!setting->interface || !link_key_parse(setting->key, &link))
         return NULL;
     g_autofree char *key = span_dup(link.list);
-    const struct setting *bare = settings_find(profile->settings, key);
-    bool leads_list = !bare || (*bare->public.value &&
-                                !bare->public.value[strspn(bare->public.value, "0123456789")]);
+    const struct setting *bare = outcome_winner(profile->outcome, key);
+    bool leads_list = !bare || (*bare->value && !bare->value[strspn(bare->value, "0123456789")]);
     return leads_list ? g_steal_pointer(&key) : NULL;
 }
 
@@ -94,23 +94,22 @@ GPtrArray *profile_lines(const struct profile *profile)
     GPtrArray *lines = g_ptr_array_new_with_free_func(string_free);
     g_autoptr(GHashTable) line_of_key =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < profile->settings->len; i++) {
-        const struct setting *setting = profile->settings->pdata[i];
+    for (guint i = 0; i < profile->outcome->winners->len; i++) {
+        const struct setting *setting = profile->outcome->winners->pdata[i];
         g_autofree char *list_key = list_key_of(profile, setting);
         /* A list's own key sorts before its items, so a bare number is there already. */
         GString *line = list_key ? g_hash_table_lookup(line_of_key, list_key) : NULL;
         if (line) {
-            g_string_append_printf(line, ", %s=%s", setting->interface, setting->public.value);
+            g_string_append_printf(line, ", %s=%s", setting->interface, setting->value);
             continue;
         }
         line = g_string_new(NULL);
         if (list_key)
-            g_string_printf(line, "%s = %s=%s", list_key, setting->interface,
-                            setting->public.value);
+            g_string_printf(line, "%s = %s=%s", list_key, setting->interface, setting->value);
         else
-            display_assignment(line, setting->public.key, setting->public.value);
+            display_assignment(line, setting->key, setting->value);
         g_ptr_array_add(lines, line);
-        g_hash_table_insert(line_of_key, g_strdup(list_key ? list_key : setting->public.key), line);
+        g_hash_table_insert(line_of_key, g_strdup(list_key ? list_key : setting->key), line);
     }
     return lines;
 }

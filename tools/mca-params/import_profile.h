@@ -1,18 +1,18 @@
 /* What one flat file gives its hosts. */
 #pragma once
 
-#include "assignment.h"
-#include "text_file.h"
+#include "file.h"
+#include "model/levels.h"
 
 struct profile {
-    TextFile *file;
+    File *file;
     GPtrArray *assignments;
-    GPtrArray *settings; /* by key */
+    Outcome *outcome;
     GArray *hosts;
 };
 
 /* Takes the file. Dies on a line that Open MPI would not read, or that an INI cannot say. */
-struct profile *profile_read(TextFile *file);
+struct profile *profile_read(File *file);
 void profile_free(void *profile);
 
 /* The settings as INI lines, with per-interface keys folded into lists. */

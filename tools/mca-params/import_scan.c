@@ -2,7 +2,7 @@
 
 #include "cli.h"
 #include "host_pattern.h"
-#include "ompi/ini_search.h"
+#include "sources/flat_sources.h"
 
 #include <sys/stat.h>
 

@@ -1,0 +1,188 @@
+#include "levels.h"
+
+#include "launcher_keys.h"
+#include "names.h"
+
+static void decision_free(void *data)
+{
+    struct decision *decision = data;
+    if (decision->losers)
+        g_ptr_array_unref(decision->losers);
+    g_free(decision->name);
+    g_free(decision);
+}
+
+static struct decision *decision_for(Outcome *outcome, const char *key)
+{
+    g_autofree char *name = parameter_name(key, outcome->series);
+    struct decision *decision = g_hash_table_lookup(outcome->by_name, name);
+    if (!decision) {
+        decision = g_new0(struct decision, 1);
+        decision->name = g_steal_pointer(&name);
+        g_ptr_array_add(outcome->decisions, decision);
+        g_hash_table_insert(outcome->by_name, decision->name, decision);
+    }
+    return decision;
+}
+
+/* An `unset` reaches no further down than the INI files. */
+static const Assignment *unset_over(const struct decision *decision, const Assignment *assignment)
+{
+    return level_of(assignment) == LEVEL_INI ? decision->unset_by : NULL;
+}
+
+static void weigh_setting(struct decision *decision, const struct setting *setting,
+                          const Assignment *list_replaced_by)
+{
+    const Assignment *unset = unset_over(decision, setting->assignment);
+    const Assignment *withdrawn_by = unset ? unset : list_replaced_by;
+    if (!decision->winner && !withdrawn_by) {
+        decision->winner = setting;
+        decision->withdrawn_by = NULL;
+        return;
+    }
+    if (!decision->losers) {
+        decision->losers = g_ptr_array_new();
+        decision->withdrawn_by = decision->winner ? NULL : withdrawn_by;
+    }
+    g_ptr_array_add(decision->losers, (void *)setting);
+}
+
+/* PRRTE and PMIx abort on an include list beside an exclude list, so the higher one stands alone.
+ */
+static const Assignment *higher_opposite(const Outcome *outcome, const struct decision *decision)
+{
+    if (!series_within(outcome->series, OMPI_FROM_5))
+        return NULL;
+    for (const char *const *name = launcher_excluded_by(decision->name); name && *name; name++) {
+        const struct decision *opposite = g_hash_table_lookup(outcome->by_name, *name);
+        if (opposite && opposite->winner && *opposite->winner->value)
+            return opposite->winner->assignment;
+    }
+    return NULL;
+}
+
+/* Assignments come here from the highest down. */
+static void weigh(Outcome *outcome, const Assignment *assignment)
+{
+    struct decision *own = decision_for(outcome, assignment->key);
+    if (!assignment->value) {
+        own->unset_by = assignment;
+        return;
+    }
+    const Assignment *unset = unset_over(own, assignment);
+    const Assignment *replaced_by = unset ? unset : own->assigned_by;
+    replaced_by = replaced_by ? replaced_by : higher_opposite(outcome, own);
+    for (unsigned i = 0; i < assignment->setting_count; i++) {
+        const struct setting *setting = &assignment->settings[i];
+        weigh_setting(setting->key == assignment->key ? own : decision_for(outcome, setting->key),
+                      setting, replaced_by);
+    }
+    if (!replaced_by)
+        own->assigned_by = assignment;
+}
+
+static int compare_numbers(long long a, long long b)
+{
+    return (a > b) - (a < b);
+}
+
+/* Positive if Open MPI, finding both in one source, takes the first. */
+static int compare_spellings(const struct other_assignment *a, const struct other_assignment *b)
+{
+    /* A synonym registers later and so has the last word, except in the override file. */
+    if (a->is_synonym != b->is_synonym)
+        return a->is_synonym == (a->origin.level == LEVEL_OVERRIDE_FILE) ? -1 : 1;
+    /* In a file the earlier line is found first, and in the environment the longer name. */
+    int order = compare_numbers(b->assignment->line, a->assignment->line);
+    if (order == 0)
+        order = (int)strlen(a->assignment->key) - (int)strlen(b->assignment->key);
+    return order ? order : strcmp(a->assignment->key, b->assignment->key);
+}
+
+static int compare_highest_first(const void *left, const void *right)
+{
+    const struct other_assignment *b = *(const struct other_assignment *const *)left;
+    const struct other_assignment *a = *(const struct other_assignment *const *)right;
+    int order = compare_numbers(a->origin.level, b->origin.level);
+    if (order == 0)
+        order = compare_numbers(a->origin.in_environment, b->origin.in_environment);
+    if (order == 0)
+        order = compare_numbers(a->origin.file_order, b->origin.file_order);
+    /* A key for one interface beats the item of a list beside it. */
+    if (order == 0)
+        order = compare_numbers(b->is_list, a->is_list);
+    return order ? order : compare_spellings(a, b);
+}
+
+static void weigh_all(Outcome *outcome, const GPtrArray *ini, const OtherSources *others)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_sized_new(others->all->len);
+    for (guint i = 0; i < others->all->len; i++)
+        g_ptr_array_add(sorted, others->all->pdata[i]);
+    g_ptr_array_sort(sorted, compare_highest_first);
+    struct other_assignment **other = (struct other_assignment **)sorted->pdata;
+
+    guint next = 0;
+    for (; next < sorted->len && other[next]->origin.level > LEVEL_INI; next++)
+        weigh(outcome, other[next]->assignment);
+    for (guint i = ini->len; i-- > 0;)
+        weigh(outcome, ini->pdata[i]);
+    for (; next < sorted->len; next++)
+        weigh(outcome, other[next]->assignment);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp((*(const struct decision *const *)left)->name,
+                  (*(const struct decision *const *)right)->name);
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    return strcmp((*(const struct setting *const *)left)->key,
+                  (*(const struct setting *const *)right)->key);
+}
+
+Outcome *outcome_decide(const GPtrArray *ini_assignments, const OtherSources *others)
+{
+    Outcome *outcome = g_new(Outcome, 1);
+    *outcome = (Outcome){
+        .series = others->series,
+        .decisions = g_ptr_array_new_with_free_func(decision_free),
+        .winners = g_ptr_array_new(),
+        .by_name = g_hash_table_new(g_str_hash, g_str_equal),
+    };
+    weigh_all(outcome, ini_assignments, others);
+
+    g_ptr_array_sort(outcome->decisions, compare_names);
+    for (guint i = 0; i < outcome->decisions->len; i++) {
+        const struct decision *decision = outcome->decisions->pdata[i];
+        if (decision->winner)
+            g_ptr_array_add(outcome->winners, (void *)decision->winner);
+    }
+    g_ptr_array_sort(outcome->winners, compare_keys);
+    return outcome;
+}
+
+void outcome_free(Outcome *outcome)
+{
+    if (!outcome)
+        return;
+    g_hash_table_unref(outcome->by_name);
+    g_ptr_array_unref(outcome->winners);
+    g_ptr_array_unref(outcome->decisions);
+    g_free(outcome);
+}
+
+const struct decision *outcome_decision(const Outcome *outcome, const char *key)
+{
+    g_autofree char *name = parameter_name(key, outcome->series);
+    return g_hash_table_lookup(outcome->by_name, name);
+}
+
+const struct setting *outcome_winner(const Outcome *outcome, const char *key)
+{
+    const struct decision *decision = outcome_decision(outcome, key);
+    return decision ? decision->winner : NULL;
+}

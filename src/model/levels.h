@@ -1,0 +1,43 @@
+/*
+ * Who wins. Every rule of precedence stands here, and the plug-ins and all tools ask this.
+ *
+ * - A higher level beats a lower one, under any of a parameter's names.
+ * - Among INI lines the later one wins, and `unset` withdraws the earlier ones.
+ * - A value for a list's key replaces a lower list whole; the items then compete one by one.
+ * - In the launcher of 5.0, an include list and an exclude list replace each other.
+ * - Within one flat file or the environment, Open MPI's own choice between two spellings stands.
+ */
+#pragma once
+
+#include "other_sources.h"
+
+/* What became of one parameter, or of one "env." key. */
+struct decision {
+    char *name;
+    const struct setting *winner; /* NULL if no value is left */
+    GPtrArray *losers;            /* struct setting, highest first; NULL if there are none */
+    /* Where no value is left: the `unset`, or the list without it, that took the highest away. */
+    const Assignment *withdrawn_by;
+
+    /* The highest assignments to this very name. They are what decides over the lower ones. */
+    const Assignment *assigned_by;
+    const Assignment *unset_by;
+};
+
+struct outcome {
+    enum ompi_series series;
+    GPtrArray *decisions; /* by name */
+    GPtrArray *winners;   /* struct setting, by the key as it was written */
+    GHashTable *by_name;
+};
+
+/* Takes the INI lines of one host, in order. The result borrows from both arguments. */
+struct outcome *outcome_decide(const GPtrArray *ini_assignments, const OtherSources *others);
+void outcome_free(struct outcome *outcome);
+
+/* These two take any spelling, and give NULL if there is nothing. */
+const struct decision *outcome_decision(const struct outcome *outcome, const char *key);
+const struct setting *outcome_winner(const struct outcome *outcome, const char *key);
+
+typedef struct outcome Outcome;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcome, outcome_free)

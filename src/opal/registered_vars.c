@@ -1,0 +1,106 @@
+#include "registered_vars.h"
+
+#include "internal.h"
+
+#include <stdlib.h>
+
+static bool find_original(const Opal *opal, const char *name, struct opal_var *var)
+{
+    return opal_var_find(opal, name, var) &&
+           (var->tail->synonym_for < 0 || opal_var_get(opal, var->tail->synonym_for, var));
+}
+
+static int register_again(const Opal *opal, struct opal_var var, const struct abi_group *group)
+{
+    struct abi_var_tail *tail = var.tail;
+    /* 4.1 would free the enumerator that it finds, even a static one. */
+    void *enumerator = g_steal_pointer(&tail->enumerator);
+    /* A boolean gets Open MPI's own enumerator back, and a debug build aborts if it is given one.
+     */
+    if (var.head->type == ABI_TYPE_BOOL)
+        enumerator = NULL;
+
+    /* Registration copies the string that it finds, taking it for a default. */
+    char *old_string = var.head->type == ABI_TYPE_STRING ? *(char **)tail->storage : NULL;
+    int result = opal->call.var_register(group->project, group->framework, group->component,
+                                         var.head->variable_name, tail->description, var.head->type,
+                                         enumerator, tail->bind, tail->flags, var.head->level,
+                                         tail->scope, tail->storage);
+    free(old_string);
+    return result;
+}
+
+static bool refresh(const Opal *opal, struct opal_var var)
+{
+    const struct abi_group *group = opal_group_get(opal, var.head->group);
+    if (!group)
+        return false;
+    var.tail->file_value = NULL;
+    int result = register_again(opal, var, group);
+    opal_var_share_source(opal, var);
+    return result >= 0;
+}
+
+bool registered_var_refresh(const Opal *opal, const char *name)
+{
+    struct opal_var var;
+    return !find_original(opal, name, &var) || refresh(opal, var);
+}
+
+void registered_synonym_refresh(const Opal *opal, const char *name)
+{
+    struct opal_var synonym;
+    struct opal_var original;
+    if (!opal_var_find(opal, name, &synonym) ||
+        !opal_var_get(opal, synonym.tail->synonym_for, &original))
+        return;
+    const struct abi_group *group = opal_group_get(opal, synonym.head->group);
+    size_t synonym_count = original.tail->synonym_count;
+    synonym.tail->enumerator = NULL;
+    opal->call.var_register_synonym(original.head->index, group->project, group->framework,
+                                    group->component, synonym.head->variable_name, 0);
+    /* Otherwise ompi_info would list the synonym twice. */
+    original.tail->synonym_count = synonym_count;
+    opal_var_share_source(opal, original);
+}
+
+bool registered_var_took_file_value(const Opal *opal, const char *name)
+{
+    struct opal_var var;
+    /* No file can set a variable with these flags, and Open MPI has just said so itself. */
+    return !find_original(opal, name, &var) || var.tail->source == ABI_SOURCE_FILE ||
+           var.tail->flags & (ABI_FLAG_DEFAULT_ONLY | ABI_FLAG_ENVIRONMENT_ONLY);
+}
+
+void registered_var_reset(const Opal *opal, struct file_values *values, const char *name,
+                          const char *default_value)
+{
+    struct opal_var var;
+    if (!find_original(opal, name, &var) || var.tail->source != ABI_SOURCE_ENV)
+        return;
+    const char *nothing = var.head->type == ABI_TYPE_STRING ? "" : "0";
+    file_values_set(values, var.head->full_name, default_value ? default_value : nothing, "", 0);
+    refresh(opal, var);
+    /* The value stays in the storage, where the next look takes it for the default. */
+    file_values_remove(values, var.head->full_name);
+    refresh(opal, var);
+}
+
+static void *storage_of(const Opal *opal, const char *name)
+{
+    struct opal_var var;
+    return opal_var_find(opal, name, &var) ? var.tail->storage : NULL;
+}
+
+void registered_vars_enforce_rules(const Opal *opal)
+{
+    const int *leave_pinned = storage_of(opal, "mpi_leave_pinned");
+    bool *pipeline = storage_of(opal, "mpi_leave_pinned_pipeline");
+    if (leave_pinned && pipeline && *leave_pinned > 0)
+        *pipeline = false;
+
+    const bool *no_free_handles = storage_of(opal, "mpi_no_free_handles");
+    bool *param_check = storage_of(opal, "mpi_param_check");
+    if (no_free_handles && param_check && *no_free_handles)
+        *param_check = true;
+}

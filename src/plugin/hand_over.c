@@ -1,0 +1,96 @@
+#include "hand_over.h"
+
+#include "job/stop.h"
+#include "mca_bridge.h"
+#include "opal/layout.h"
+#include "sources/env_sources.h"
+
+/* This reads the flat files once more, since finding Open MPI's copy of them would change it. */
+static bool has_list(const struct process *process)
+{
+    if (process->is_launcher)
+        return false;
+    g_autoptr(OtherSources) sources = setup_read_sources(process->setup, process->environment);
+    return other_sources_have_list(sources);
+}
+
+static void give_up(const struct process *process, const char *missing)
+{
+    if (process->resolution->assignments->len > 0 || has_list(process))
+        stop_unsupported(missing);
+}
+
+struct collection {
+    OtherSources *sources;
+    const struct flat_paths *paths;
+};
+
+static void add_file_value(const struct other_value *value, void *data)
+{
+    const struct collection *collection = data;
+    flat_sources_add(collection->sources, collection->paths, value);
+}
+
+static OtherSources *collect(const struct process *process, const struct file_values *files)
+{
+    const struct flat_paths *paths = &process->setup->flat;
+    OtherSources *sources = other_sources_new(process->setup->series);
+    if (files) {
+        file_values_foreach(files, add_file_value, &(struct collection){sources, paths});
+        flat_sources_read_override(sources, paths);
+    }
+    env_sources_add_parameters(sources, process->environment, paths);
+    env_sources_add_variables(sources, process->environment, process->resolution->assignments);
+    return sources;
+}
+
+static _Noreturn void stop_for_bad_list(const struct other_assignment *list)
+{
+    stop(g_strdup_printf("%s: %s: %s", place_of_assignment(list->assignment),
+                         EXCERPT_STR(list->assignment->key), list->fault),
+         "Correct that value, or remove it.");
+}
+
+static void stop_if_plan_needs_files(const Plan *plan)
+{
+    for (guint i = 0; i < plan->values->len; i++) {
+        const struct planned_value *value = &g_array_index(plan->values, struct planned_value, i);
+        const Assignment *line = value->setting->assignment;
+        if (!value->in_environment)
+            stop_for_ini("%s:%u: Open MPI did not take the values; it needs /proc, and an override "
+                         "file that leaves mca_base_param_files alone",
+                         place_of_assignment(line), line->key_place.column);
+    }
+}
+
+static void plan_and_apply(const struct process *process, struct file_values *files)
+{
+    g_autoptr(OtherSources) sources = collect(process, files);
+    g_autoptr(Outcome) outcome = outcome_decide(process->resolution->assignments, sources);
+    g_autoptr(Plan) plan = plan_new(outcome, sources, process->is_launcher);
+    if (plan->bad_list)
+        stop_for_bad_list(plan->bad_list);
+    if (!files)
+        stop_if_plan_needs_files(plan);
+
+    struct bridge bridge = {process->opal, files, process->environment};
+    bridge_forget(&bridge, process->undone_keys, outcome);
+    char *refusal = bridge_apply(&bridge, plan);
+    if (refusal)
+        stop_for_ini("%s", refusal);
+}
+
+void hand_over(const struct process *process)
+{
+    bool has_own_work = process->has_ini_files || process->undone_keys->len > 0;
+    if (!has_own_work && !has_list(process))
+        return;
+    const char *missing = process->opal ? opal_check_layout(process->opal) : "its variable system";
+    bool needs_files = !missing && (has_own_work || !flat_paths_are_off(&process->setup->flat));
+    struct file_values *files = needs_files ? file_values_open(process->opal, &missing) : NULL;
+    if (missing)
+        give_up(process, missing);
+    else
+        plan_and_apply(process, files);
+    file_values_free(files);
+}

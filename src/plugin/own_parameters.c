@@ -1,0 +1,93 @@
+#include "own_parameters.h"
+
+#include "sources/ini_search.h"
+#include "sources/mpirun_copies.h"
+
+#include <stdlib.h>
+
+static const struct opal_parameter files_parameter = {
+    .name = INI_FILES_PARAMETER,
+    .help = "Comma-delimited list of mca-params.ini files with per-host values; the leftmost wins, "
+            "and \"none\" turns the plug-in off",
+};
+static const struct opal_parameter hostname_parameter = {
+    .name = INI_HOSTNAME_PARAMETER,
+    .help = "Host name to match against the sections of mca-params.ini; set it to preview another "
+            "host",
+};
+static const struct opal_parameter sections_parameter = {
+    .name = "mca_base_ini_sections",
+    .help = "The sections of mca-params.ini that match this host",
+    .is_read_only = true,
+};
+
+bool own_parameters_are_registered(const Opal *opal)
+{
+    return opal_source_of(opal, INI_FILES_PARAMETER) != OPAL_UNREGISTERED;
+}
+
+static void show_value(char **storage, const char *value)
+{
+    free(*storage);
+    *storage = g_strdup(value);
+}
+
+/* Returns what the user set, or NULL. */
+static const char *register_choice(const Opal *opal, const struct opal_parameter *parameter,
+                                   char **storage, const Environment *environment)
+{
+    *storage = NULL;
+    opal_register_string(opal, parameter, storage);
+    enum opal_source source = opal_source_of(opal, parameter->name);
+    const char *copy = mpirun_copy_of_base_parameter(environment, parameter->name);
+    if (copy && source <= OPAL_FROM_FILE)
+        return copy;
+    if (source <= OPAL_FROM_DEFAULT)
+        return NULL;
+    return *storage ? *storage : "";
+}
+
+static void choose_files_and_host(Setup *setup, const Opal *opal, const Environment *environment)
+{
+    /* Open MPI points at these until it finalises, and then frees the strings. */
+    static char *files;
+    static char *host;
+
+    setup_choose_ini_files(setup, register_choice(opal, &files_parameter, &files, environment),
+                           opal_source_of(opal, "mca_base_param_files") != OPAL_FROM_DEFAULT);
+    g_autofree char *default_files = ini_search_default_list(&setup->build);
+    show_value(&files, setup->ini_files ? setup->ini_files : default_files);
+
+    setup_choose_host(setup, register_choice(opal, &hostname_parameter, &host, environment));
+    show_value(&host, setup->host);
+}
+
+bool own_parameters_set_up(Setup *setup, const Opal *opal, const Environment *environment)
+{
+    const char *override = opal_string(opal, "mca_base_override_param_file");
+    if (!override || !g_str_has_suffix(override, "/" OVERRIDE_CONF_NAME))
+        return false;
+    g_autofree char *sysconfdir =
+        g_strndup(override, strlen(override) - strlen("/" OVERRIDE_CONF_NAME));
+    *setup = (Setup){
+        .build = {opal_version(opal), g_intern_string(sysconfdir), NULL, opal_reads_home(opal)},
+        .series = series_of_version(opal_version(opal)),
+    };
+    flat_paths_init(&setup->flat, sysconfdir, opal_string(opal, "mca_base_param_files"),
+                    opal_string(opal, "mca_base_envar_file_prefix"),
+                    opal_string(opal, "mca_base_param_file_prefix"));
+    choose_files_and_host(setup, opal, environment);
+    return true;
+}
+
+void own_parameters_publish_sections(const Opal *opal, const Resolution *resolution)
+{
+    static char *sections;
+    g_autoptr(GString) text = g_string_new(NULL);
+    const struct mca_params_section *section;
+    for (size_t i = 0; (section = resolution_section(resolution, i)); i++)
+        g_string_append_printf(text, "%s[%s] (%s:%u)", i ? ", " : "", section->patterns,
+                               section->file, section->line);
+    sections = text->str;
+    opal_register_string(opal, &sections_parameter, &sections);
+}

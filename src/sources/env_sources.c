@@ -1,0 +1,41 @@
+#include "env_sources.h"
+
+#include "env_journal.h"
+#include "mpirun_copies.h"
+#include "param_key.h"
+
+static enum level level_of_variable(const Environment *environment, const char *name)
+{
+    return journal_is_exported(environment, name) ? LEVEL_EXPORTED : LEVEL_ENVIRONMENT;
+}
+
+void env_sources_add_parameters(OtherSources *sources, const Environment *environment,
+                                const struct flat_paths *paths)
+{
+    struct mpirun_copies *copies = mpirun_copies_new(environment, paths, sources->series);
+    g_autoptr(GPtrArray) keys = environment_names(environment, MCA_ENV_PREFIX);
+    for (guint i = 0; i < keys->len; i++) {
+        g_autofree char *name = g_strconcat(MCA_ENV_PREFIX, keys->pdata[i], NULL);
+        struct other_value value = {
+            .key = keys->pdata[i],
+            .value = environment_get(environment, name),
+            .origin = {.level = level_of_variable(environment, name), .in_environment = true},
+        };
+        if (value.origin.level == LEVEL_ENVIRONMENT)
+            mpirun_copies_trace(copies, &value);
+        other_sources_add(sources, &value);
+    }
+    mpirun_copies_free(copies);
+}
+
+void env_sources_add_variables(OtherSources *sources, const Environment *environment,
+                               const GPtrArray *ini_assignments)
+{
+    for (guint i = 0; i < ini_assignments->len; i++) {
+        const char *key = ((const Assignment *)ini_assignments->pdata[i])->key;
+        const char *name = param_key_env_name(key);
+        const char *value = name ? environment_get(environment, name) : NULL;
+        if (value)
+            other_sources_add_variable(sources, key, value, level_of_variable(environment, name));
+    }
+}

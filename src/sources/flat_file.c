@@ -1,0 +1,118 @@
+#include "flat_file.h"
+
+#include "ini_lines.h"
+
+struct flat_reader {
+    Diagnostics *diagnostics;
+    void (*visit)(const struct flat_entry *entry, void *data);
+    void *data;
+    bool in_comment;
+};
+
+static struct span skip_block_comments(struct flat_reader *reader, struct span text)
+{
+    while (reader->in_comment || span_skip_nocase(&text, "/*")) {
+        const char *end = memmem(text.start, span_length(text), "*/", 2);
+        reader->in_comment = !end;
+        if (!end)
+            return (struct span){text.end, text.end};
+        text = span_trim((struct span){end + 2, text.end});
+    }
+    return text;
+}
+
+static struct span take_key(struct span *rest)
+{
+    struct span key = {rest->start, rest->start};
+    while (key.end < rest->end && (g_ascii_isalnum(*key.end) || is_one_of(*key.end, "_-.")))
+        key.end++;
+    *rest = span_trim((struct span){key.end, rest->end});
+    return key;
+}
+
+static struct span take_option_value(struct span *rest)
+{
+    *rest = span_trim(*rest);
+    const char *closing = !span_is_empty(*rest) && is_one_of(*rest->start, "\"'")
+                              ? span_find((struct span){rest->start + 1, rest->end}, *rest->start)
+                              : NULL;
+    if (!closing)
+        return span_take_word(rest);
+    struct span value = {rest->start + 1, closing};
+    *rest = span_trim((struct span){closing + 1, rest->end});
+    return value;
+}
+
+/* One line may hold several of "-mca key value" and "-x NAME=value". */
+static bool read_options(const struct flat_reader *reader, struct span rest)
+{
+    while (!span_is_empty(rest) && *rest.start != '#') {
+        struct span option = span_take_word(&rest);
+        struct flat_entry entry = {.key = take_key(&rest)};
+        entry.is_variable = span_equals(option, "-x") || span_equals(option, "--x");
+        bool is_parameter = span_equals(option, "-mca") || span_equals(option, "--mca");
+        if (span_is_empty(entry.key) ||
+            !(entry.is_variable ? span_skip_nocase(&rest, "=") : is_parameter))
+            return false;
+        entry.value = take_option_value(&rest);
+        reader->visit(&entry, reader->data);
+    }
+    return true;
+}
+
+static bool read_line(struct flat_reader *reader, struct span text)
+{
+    text = skip_block_comments(reader, text);
+    if (span_is_empty(text) || *text.start == '#' || span_has_prefix_nocase(text, "//"))
+        return true;
+    if (*text.start == '-')
+        return read_options(reader, text);
+    struct flat_entry entry = {.key = take_key(&text)};
+    if (span_is_empty(entry.key) || !span_skip_nocase(&text, "="))
+        return false;
+    entry.value = span_trim(text);
+    reader->visit(&entry, reader->data);
+    return true;
+}
+
+void flat_file_read(const File *file, Diagnostics *diagnostics,
+                    void (*visit)(const struct flat_entry *entry, void *data), void *data)
+{
+    if (!file_is_usable(file, diagnostics))
+        return;
+    struct flat_reader reader = {diagnostics, visit, data, false};
+    struct line_reader lines = {file_text(file), 0};
+    for (struct ini_line line; line_reader_next(&lines, &line);) {
+        diagnostics_enter_line(diagnostics, line.number, line.start);
+        if (ini_line_is_comment(&line) &&
+            !ini_line_check_bytes(&line, (struct span){line.start, line.start}, diagnostics))
+            continue;
+        if (!read_line(&reader, line.text))
+            diagnostics_add(diagnostics, FAULT_SYNTAX, line.text, "expected 'key = value'");
+    }
+}
+
+struct loading {
+    const Diagnostics *position;
+    void (*visit)(const struct other_value *value, void *data);
+    void *data;
+};
+
+static void visit_parameter(const struct flat_entry *entry, void *data)
+{
+    const struct loading *loading = data;
+    if (entry->is_variable)
+        return;
+    g_autofree char *key = span_dup(entry->key);
+    g_autofree char *text = span_dup(entry->value);
+    struct other_value value = {key, text, loading->position->file, loading->position->line, {0}};
+    loading->visit(&value, loading->data);
+}
+
+void flat_file_load(const char *path, void (*visit)(const struct other_value *value, void *data),
+                    void *data)
+{
+    g_autoptr(File) file = mca_params_file_load(path);
+    g_autoptr(Diagnostics) unreported = diagnostics_new(0);
+    flat_file_read(file, unreported, visit_parameter, &(struct loading){unreported, visit, data});
+}

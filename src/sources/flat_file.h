@@ -1,0 +1,22 @@
+/* Open MPI's flat parameter files, read by its rules: a value is the rest of its line. */
+#pragma once
+
+#include "file.h"
+#include "model/other_sources.h"
+
+struct flat_entry {
+    struct span key;
+    struct span value;
+    bool is_variable; /* from "-x NAME=value" */
+};
+
+/* Visits the entries with the diagnostics on their line, and reports lines that are none. */
+void flat_file_read(const File *file, Diagnostics *diagnostics,
+                    void (*visit)(const struct flat_entry *entry, void *data), void *data);
+
+/*
+ * Visits the parameters, with file and line but no origin. As in Open MPI, a file that cannot be
+ * read and a bad line give nothing.
+ */
+void flat_file_load(const char *path, void (*visit)(const struct other_value *value, void *data),
+                    void *data);

@@ -1,0 +1,37 @@
+/* Which flat files a process reads, and on which level each stands. */
+#pragma once
+
+#include "environment.h"
+#include "model/other_sources.h"
+
+#define USER_CONF_NAME ".openmpi/mca-params.conf"
+#define SYSTEM_CONF_NAME "openmpi-mca-params.conf"
+#define OVERRIDE_CONF_NAME "openmpi-mca-params-override.conf"
+
+/* It owns its strings, and none is NULL. Lists have commas, and their leftmost file wins. */
+struct flat_paths {
+    char *system;
+    char *override;
+    char *listed;    /* mca_base_param_files: usually the user's file and the system's, or "none" */
+    char *tune;      /* mca_base_envar_file_prefix, from --tune */
+    char *aggregate; /* mca_base_param_file_prefix, from -am */
+};
+
+/* Sets the first two from Open MPI's sysconfdir, and copies the three lists, which may be NULL. */
+void flat_paths_init(struct flat_paths *paths, const char *sysconfdir, const char *listed,
+                     const char *tune, const char *aggregate);
+void flat_paths_clear(struct flat_paths *paths);
+
+/* Open MPI then reads no flat file at all. */
+static inline bool flat_paths_are_off(const struct flat_paths *paths)
+{
+    return strcmp(paths->listed, "none") == 0;
+}
+
+/* Adds a value of any flat file but the override file, on the level of its file. */
+void flat_sources_add(OtherSources *sources, const struct flat_paths *paths,
+                      const struct other_value *value);
+/* Reads those files and adds their values. */
+void flat_sources_read(OtherSources *sources, const struct flat_paths *paths);
+/* The override file counts even where the other files are off, as they are under OMPIHOME. */
+void flat_sources_read_override(OtherSources *sources, const struct flat_paths *paths);

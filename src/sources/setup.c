@@ -1,0 +1,118 @@
+#include "setup.h"
+
+#include "env_sources.h"
+#include "model/levels.h"
+#include "mpirun_copies.h"
+#include "param_key.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+void setup_clear(Setup *setup)
+{
+    flat_paths_clear(&setup->flat);
+    g_free(setup->ini_files);
+    g_free(setup->host);
+}
+
+void setup_choose_host(Setup *setup, const char *value)
+{
+    char own_name[HOST_NAME_MAX + 1] = "";
+    gethostname(own_name, sizeof own_name - 1);
+    setup->host = g_strdup(value && *value ? value : own_name);
+}
+
+void setup_choose_ini_files(Setup *setup, const char *value, bool user_chose_flat_files)
+{
+    /* Under OMPIHOME "none" is Open MPI's own default for the flat files, not the user's wish. */
+    bool wants_no_files = !value && user_chose_flat_files && flat_paths_are_off(&setup->flat);
+    setup->ini_files = g_strdup(wants_no_files ? "" : value);
+}
+
+OtherSources *setup_read_sources(const Setup *setup, const Environment *environment)
+{
+    OtherSources *sources = other_sources_new(setup->series);
+    flat_sources_read(sources, &setup->flat);
+    env_sources_add_parameters(sources, environment, &setup->flat);
+    flat_sources_read_override(sources, &setup->flat);
+    return sources;
+}
+
+/* The parameters that choose the flat files can come from the environment only. */
+static const char *base_variable(const Environment *environment, const char *key)
+{
+    g_autofree char *long_name = g_strconcat(MCA_ENV_PREFIX "opal_", key, NULL);
+    g_autofree char *name = g_strconcat(MCA_ENV_PREFIX, key, NULL);
+    const char *value = environment_get(environment, long_name);
+    return value ? value : environment_get(environment, name);
+}
+
+static char *default_flat_files(const struct ompi_build *build, const Environment *environment)
+{
+    if (environment_get(environment, SYSTEM_FILE_COPIED))
+        return g_strdup("none");
+    const char *home = environment_get(environment, "HOME");
+    if (!home || !build->reads_home || environment_get(environment, USER_FILE_COPIED))
+        return g_strconcat(build->sysconfdir, "/" SYSTEM_CONF_NAME, NULL);
+    return g_strconcat(home, "/" USER_CONF_NAME ",", build->sysconfdir, "/" SYSTEM_CONF_NAME, NULL);
+}
+
+/* Open MPI looks for a bare name among its own sets first, and then in the working folder. */
+static char *find_parameter_set(const struct ompi_build *build, const Environment *environment,
+                                const char *name)
+{
+    const char *forced = base_variable(environment, "mca_base_param_file_path_force");
+    const char *chosen = base_variable(environment, "mca_base_param_file_path");
+    g_autofree char *usual =
+        g_build_filename(build->datadir ? build->datadir : ".", "amca-param-sets", NULL);
+    g_autofree char *list = g_strjoin(":", forced ? forced : "", chosen ? chosen : usual, NULL);
+    g_auto(GStrv) folders = g_strsplit(list, ":", -1);
+    for (char **folder = folders; *folder && !strchr(name, '/'); folder++) {
+        g_autofree char *path = g_build_filename(*folder, name, NULL);
+        if (**folder && access(path, R_OK) == 0)
+            return g_steal_pointer(&path);
+    }
+    return forced && *name != '/' ? g_build_filename(forced, name, NULL) : g_strdup(name);
+}
+
+static char *find_parameter_sets(const struct ompi_build *build, const Environment *environment,
+                                 const char *key, const char *separator)
+{
+    const char *list = base_variable(environment, key);
+    g_auto(GStrv) names = g_strsplit(list ? list : "", separator, -1);
+    for (char **name = names; *name; name++) {
+        g_autofree char *bare = *name;
+        *name = find_parameter_set(build, environment, bare);
+    }
+    return g_strjoinv(separator, names);
+}
+
+static const char *own_parameter(const Outcome *outcome, const Environment *environment,
+                                 const char *key)
+{
+    const struct setting *winner = outcome_winner(outcome, key);
+    const char *copy = mpirun_copy_of_base_parameter(environment, key);
+    if (copy && (!winner || level_of(winner->assignment) < LEVEL_ENVIRONMENT))
+        return copy;
+    return winner && !winner->assignment->other->origin.unseen ? winner->value : NULL;
+}
+
+void setup_predict(Setup *setup, const struct ompi_build *build, const Environment *environment)
+{
+    *setup = (Setup){.build = *build, .series = series_of_version(build->version)};
+    const char *listed = base_variable(environment, "mca_param_files");
+    listed = listed ? listed : base_variable(environment, "mca_base_param_files");
+    g_autofree char *usual = default_flat_files(build, environment);
+    g_autofree char *tune =
+        find_parameter_sets(build, environment, "mca_base_envar_file_prefix", ",");
+    g_autofree char *aggregate =
+        find_parameter_sets(build, environment, "mca_base_param_file_prefix", ":");
+    flat_paths_init(&setup->flat, build->sysconfdir, listed ? listed : usual, tune, aggregate);
+
+    g_autoptr(OtherSources) sources = setup_read_sources(setup, environment);
+    g_autoptr(GPtrArray) no_lines = g_ptr_array_new();
+    g_autoptr(Outcome) outcome = outcome_decide(no_lines, sources);
+    setup_choose_ini_files(setup, own_parameter(outcome, environment, INI_FILES_PARAMETER),
+                           listed != NULL);
+    setup_choose_host(setup, own_parameter(outcome, environment, INI_HOSTNAME_PARAMETER));
+}

@@ -1,0 +1,56 @@
+#include "target.h"
+
+#include "cli.h"
+#include "ompi_info.h"
+#include "sources/flat_sources.h"
+
+static struct registry *parse_or_die(const File *file)
+{
+    GError *error = NULL;
+    struct registry *registry = registry_parse(file, &error);
+    if (!registry)
+        die("%s", error->message);
+    return registry;
+}
+
+static struct registry *ask(const char *program)
+{
+    GError *error = NULL;
+    g_autofree char *sysconfdir = ompi_info_sysconfdir(program, &error);
+    g_autofree char *output = sysconfdir ? ompi_info_all(program, sysconfdir, &error) : NULL;
+    if (!output)
+        die("%s", error->message);
+    g_autoptr(File) file = mca_params_file_from_text(program, output, strlen(output));
+    struct registry *registry = parse_or_die(file);
+
+    /* The files tell more than the output does: their own spelling, lists, and masked values. */
+    struct flat_paths paths;
+    g_autofree char *system_file = g_strconcat(sysconfdir, "/" SYSTEM_CONF_NAME, NULL);
+    flat_paths_init(&paths, sysconfdir, system_file, NULL, NULL);
+    other_sources_free(registry->flat_values);
+    registry->flat_values = other_sources_new(registry->series);
+    flat_sources_read(registry->flat_values, &paths);
+    flat_sources_read_override(registry->flat_values, &paths);
+    flat_paths_clear(&paths);
+    return registry;
+}
+
+struct registry *load_registry(const char *saved, const char *program)
+{
+    if (saved) {
+        g_autoptr(File) file = file_load_stream(saved);
+        return parse_or_die(file);
+    }
+    g_autofree char *found = program ? g_strdup(program) : g_find_program_in_path("ompi_info");
+    return found ? ask(found) : NULL;
+}
+
+struct interfaces *load_interfaces(const char *path)
+{
+    GError *error = NULL;
+    g_autoptr(File) file = file_load_stream(path);
+    struct interfaces *interfaces = interfaces_parse(file, &error);
+    if (!interfaces)
+        die("%s", error->message);
+    return interfaces;
+}

@@ -1,0 +1,17 @@
+/* Gathers what a file is checked against. These die when something named cannot be had. */
+#pragma once
+
+#include "interfaces.h"
+#include "registry.h"
+
+/* What a file is checked against. Each part may be NULL. */
+struct target {
+    struct registry *registry;
+    HostSet *hosts;
+    struct interfaces *interfaces;
+    GHashTable *ignored; /* a set of struct rule */
+};
+
+/* From saved output, or else the program, or else the ompi_info on PATH. NULL if there is none. */
+struct registry *load_registry(const char *saved, const char *program);
+struct interfaces *load_interfaces(const char *path);

@@ -1,0 +1,28 @@
+/* Prints findings to standard output. */
+#pragma once
+
+#include "rules/context.h"
+
+enum report_format {
+    REPORT_TEXT,
+    REPORT_GCC,
+    REPORT_JSON,
+};
+
+struct report {
+    enum report_format format;
+    bool color;
+    size_t printed;
+};
+
+void report_begin(const struct report *report);
+/* Returns whether there was a warning or an error. */
+bool report_findings(struct report *report, Lint *lint);
+void report_end(const struct report *report);
+
+/* The default format, with the source line and a caret. */
+void report_with_source(GString *out, Lint *lint, const struct finding *finding, bool color);
+/* "FILE:LINE:COLUMN: severity: message" */
+void report_heading(GString *out, const Lint *lint, const struct finding *finding, bool color);
+/* The folded hosts, cut to what a person can read. */
+void report_hosts(GString *out, Lint *lint, const GArray *groups);

@@ -1,0 +1,6 @@
+/* What stands between a good file and the ranks. */
+#pragma once
+
+#include "context.h"
+
+void check_deployment(Lint *lint);

@@ -1,0 +1,131 @@
+/*
+ * Every rule, once, as RULE(id, name, severity, needs, summary, explanation). The enum,
+ * --list-rules, --explain and the man page all come from this table.
+ */
+#include "fault_table.h"
+
+RULE(SUSPICIOUS_RANGE, "suspicious-range", SEVERITY_WARNING, 0,
+     "brackets that match less than they seem to",
+     "Digits in brackets are numbers, so n[12] matches n12 and neither n1 nor n2. Brackets with a "
+     "letter match one character, so [gpu,cpu] does not match a word.")
+
+/* Names */
+RULE(UNKNOWN_PARAMETER, "unknown-parameter", SEVERITY_ERROR, NEEDS_REGISTRY,
+     "a name that this Open MPI does not know",
+     "Open MPI ignores a misspelt name silently. If the parameter is real but ompi_info does not "
+     "list it, allow this rule on that line.")
+RULE(DEPRECATED_PARAMETER, "deprecated-parameter", SEVERITY_WARNING, NEEDS_REGISTRY,
+     "a deprecated name",
+     "Open MPI may warn about it in every job. --fix writes the current name, unless the file or a "
+     "flat file uses another name of the same parameter too.")
+RULE(REPLACED_PARAMETER, "replaced-parameter", SEVERITY_WARNING, NEEDS_REGISTRY,
+     "a name that Open MPI 5.0 replaced",
+     "The parameter or its component is gone, so the line does nothing.")
+RULE(MOVED_PARAMETER, "moved-parameter", SEVERITY_WARNING, NEEDS_REGISTRY,
+     "a parameter of PRRTE or PMIx",
+     "From 5.0 on, mpirun and its daemons are PRRTE. They load no Open MPI plug-in, so their "
+     "parameters belong in prte-mca-params.conf or pmix-mca-params.conf and cannot be per host.")
+RULE(ABSENT_COMPONENT, "absent-component", SEVERITY_WARNING, NEEDS_REGISTRY,
+     "a parameter of a component that is not built",
+     "Open MPI has this component, but the target build does not list it, so the line does nothing "
+     "there. A component whose libraries are missing on this machine looks the same; use "
+     "--registry with output saved on a compute node.")
+RULE(NOT_PER_HOST, "not-per-host", SEVERITY_ERROR, NEEDS_REGISTRY,
+     "a parameter that this file cannot set",
+     "Some parameters only report a fact. Others are acted on before any plug-in loads; the "
+     "plug-in leaves them alone, and they need the environment, a flat file or 'mca-params exec'.")
+RULE(BARE_VARIABLE, "bare-variable", SEVERITY_ERROR, NEEDS_REGISTRY,
+     "an environment variable without 'env.'",
+     "UCX_NET_DEVICES = ... names an MCA parameter that does not exist. Write env.UCX_NET_DEVICES. "
+     "An MCA parameter needs neither 'env.' nor 'OMPI_MCA_'.")
+RULE(EARLY_VARIABLE, "early-variable", SEVERITY_NOTE, 0,
+     "a variable that the plug-in sets too late",
+     "The plug-in runs inside MPI_Init. The loader, OpenMP run-times and some libraries read their "
+     "variables before that, and other MPIs load no plug-in. Start the program with 'mca-params "
+     "exec -- COMMAND'.")
+
+/* Values */
+RULE(INVALID_VALUE, "invalid-value", SEVERITY_ERROR, NEEDS_REGISTRY,
+     "a value of the wrong type, or not one of the choices",
+     "Open MPI refuses it, or reads it as 0. --fix corrects spellings with one meaning, such as "
+     "'off' for 'false'.")
+RULE(OUT_OF_RANGE, "out-of-range", SEVERITY_ERROR, NEEDS_REGISTRY,
+     "a number that does not fit its type", "Open MPI refuses it, or wraps it around.")
+RULE(MISREAD_VALUE, "misread-value", SEVERITY_ERROR, NEEDS_REGISTRY,
+     "a number that Open MPI reads differently",
+     "Open MPI drops what it does not understand without a word: 1.5 is 1, 010 is 8, and 100Mbps "
+     "is 104857600. Only K, M and G, as powers of 1024, may follow a number.")
+RULE(COMPONENT_LIST, "component-list", SEVERITY_ERROR, NEEDS_REGISTRY, "a bad list of components",
+     "One leading '^' makes the whole list an exclusion, and may stand nowhere else. A job stops "
+     "if it is told to use a component that the build lacks.")
+RULE(INTERFACE_LIST, "interface-list", SEVERITY_ERROR, 0, "a bad interface name or CIDR network",
+     "The TCP components take interface names and IPv4 networks such as 10.8.0.0/22. They know no "
+     "wildcards, and read whatever does not start with a letter as a network.")
+RULE(NO_INTERFACE_VALUES, "no-interface-values", SEVERITY_WARNING, 0,
+     "per-interface values that nothing reads",
+     "Of Open MPI's own components, only btl_tcp and btl_openib read a bandwidth or latency for "
+     "each interface. Components from elsewhere are not judged.")
+
+/* One host's merged settings */
+RULE(INCLUDE_EXCLUDE_CONFLICT, "include-exclude-conflict", SEVERITY_ERROR, 0,
+     "an include list together with an exclude list",
+     "Open MPI refuses the pair wherever each was set, even if one is empty. Withdraw the one that "
+     "an earlier line gave with 'unset'; one in a flat file must be removed there.")
+RULE(UNKNOWN_INTERFACE, "unknown-interface", SEVERITY_WARNING, 0,
+     "a bandwidth or latency for an interface that is not used",
+     "The interface is not in the host's include list, or is in its exclude list.")
+RULE(MISSING_INTERFACE, "missing-interface", SEVERITY_ERROR, NEEDS_INTERFACES,
+     "an interface that the host does not have",
+     "The interface is included, or has a bandwidth or latency, but --interfaces does not list it "
+     "for that host.")
+RULE(MISSING_SELF, "missing-self", SEVERITY_ERROR, 0, "a BTL list without 'self'",
+     "A rank needs the self BTL to send to itself, and many collectives do that.")
+RULE(LOOPBACK_NOT_EXCLUDED, "loopback-not-excluded", SEVERITY_WARNING, 0,
+     "an exclude list that lets loopback in",
+     "btl_tcp_if_exclude replaces its default, which holds the loopback network. Add 'lo'.")
+RULE(OVERRIDDEN, "overridden", SEVERITY_WARNING, NEEDS_REGISTRY,
+     "a value that loses outside this file's order",
+     "openmpi-mca-params-override.conf outranks this file. And where a parameter is set under its "
+     "name and under a synonym, Open MPI takes the synonym, whichever file or line has it.")
+
+/* Across hosts */
+RULE(HOSTS_DISAGREE, "hosts-disagree", SEVERITY_WARNING, 0,
+     "a value that must be equal within a job, and is not",
+     "Ranks must agree on pml, mtl, osc and coll, on their priorities, on collective algorithms, "
+     "and on btl_tcp_eager_limit, btl_tcp_max_send_size and btl_tcp_links. Otherwise a job across "
+     "those hosts hangs or crashes. If no job spans them, allow this rule on either line.")
+RULE(NO_COMMON_BTL, "no-common-btl", SEVERITY_ERROR, 0, "hosts with no network BTL in common",
+     "A job across them stops with 'unable to reach each other'. Hosts whose pml list leaves out "
+     "ob1 are not judged.")
+
+/* Dead text */
+RULE(DUPLICATE_KEY, "duplicate-key", SEVERITY_WARNING, 0, "a key twice in one section",
+     "Only the last one counts.")
+RULE(DEAD_ASSIGNMENT, "dead-assignment", SEVERITY_WARNING, 0, "an assignment that wins on no host",
+     "The last match wins, unlike in ssh_config. Put general sections first.")
+RULE(UNMATCHED_SECTION, "unmatched-section", SEVERITY_NOTE, NEEDS_HOSTS,
+     "a section that matches no listed host",
+     "The pattern may be misspelt or padded differently. It is only a note, since the list may "
+     "name a part of the cluster.")
+RULE(UNMATCHED_HOST, "unmatched-host", SEVERITY_WARNING, NEEDS_HOSTS,
+     "a listed host that no section matches",
+     "The host gets only the lines before the first section. If that is meant, add an empty "
+     "section for it.")
+RULE(EMPTY_FILE, "empty-file", SEVERITY_WARNING, 0, "a file that sets nothing",
+     "Deploying it would withdraw every setting. A failed copy or template leaves such a file.")
+RULE(UNUSED_SUPPRESSION, "unused-suppression", SEVERITY_WARNING, 0,
+     "a 'lint: allow' comment that suppresses nothing",
+     "It names no rule, or the rule finds nothing on its line. Rules that could not run are not "
+     "counted.")
+
+/* Deployment */
+RULE(WORLD_WRITABLE, "world-writable", SEVERITY_WARNING, 0, "a file that anyone can write",
+     "Whoever can write the file sets parameters and environment variables in everyone's jobs.")
+RULE(PLUGIN_MISSING, "plugin-missing", SEVERITY_NOTE, NEEDS_REGISTRY,
+     "the target Open MPI does not load the plug-in",
+     "Without mca_if_ini.so among its components, Open MPI never reads the file.")
+RULE(CHECKS_SKIPPED, "checks-skipped", SEVERITY_NOTE, 0, "checks that could not run",
+     "Names, values and flat files need an ompi_info or --registry. A host's interfaces need its "
+     "lines in --interfaces.")
+
+#include "transport_table.h"

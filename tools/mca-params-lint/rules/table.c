@@ -1,0 +1,51 @@
+#include "table.h"
+
+#include "model/versions.h"
+
+#include <string.h>
+
+const struct rule rules[] = {
+#define RULE(id, ...) [RULE_##id] = {__VA_ARGS__},
+#include "rule_table.h"
+#undef RULE
+    {NULL, SEVERITY_NOTE, 0, NULL, NULL},
+};
+
+const struct rule *rule_find(const char *name)
+{
+    for (const struct rule *rule = rules; rule->name; rule++) {
+        if (strcmp(rule->name, name) == 0)
+            return rule;
+    }
+    return NULL;
+}
+
+const char *severity_name(enum severity severity)
+{
+    static const char *const names[] = {"note", "warning", "error"};
+    return names[severity];
+}
+
+static void append_too_early(GString *text, const char *title, enum ompi_series series)
+{
+    const char *separator = title;
+    for (const struct too_early *entry = too_early_parameters; entry->name; entry++) {
+        if (entry->series == series) {
+            g_string_append_printf(text, "%s%s", separator, entry->name);
+            separator = ", ";
+        }
+    }
+    g_string_append_c(text, '.');
+}
+
+char *rule_explain(const struct rule *rule)
+{
+    GString *text = g_string_new(rule->explanation);
+    if (rule == &rules[RULE_NOT_PER_HOST]) {
+        append_too_early(text, " Those are: ", OMPI_ANY);
+        append_too_early(text, " In 4.1 also: ", OMPI_4);
+        append_too_early(text, " From 5.0 on also: ", OMPI_FROM_5);
+        append_too_early(text, " From 6.0 on also: ", OMPI_6);
+    }
+    return g_string_free(text, FALSE);
+}

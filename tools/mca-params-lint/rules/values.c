@@ -1,0 +1,125 @@
+#include "values.h"
+
+#include "inputs/ompi_reading.h"
+
+static const struct integer_type {
+    const char *name;
+    gint64 lowest;
+    guint64 highest;
+} integer_types[] = {
+    {"int", G_MININT32, G_MAXINT32},   {"int32_t", G_MININT32, G_MAXINT32},
+    {"long", G_MININT64, G_MAXINT64},  {"int64_t", G_MININT64, G_MAXINT64},
+    {"unsigned_int", 0, G_MAXUINT32},  {"uint32_t", 0, G_MAXUINT32},
+    {"unsigned_long", 0, G_MAXUINT64}, {"unsigned_long_long", 0, G_MAXUINT64},
+    {"uint64_t", 0, G_MAXUINT64},      {"size_t", 0, G_MAXUINT64},
+};
+
+static void offer_fix(struct finding *finding, const char *value)
+{
+    finding_hint(finding, "write '%s'", value);
+    finding->fix = g_strdup(value);
+}
+
+static void hint_at_choices(Lint *lint, struct finding *finding, const struct parameter *parameter,
+                            const char *value)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; parameter->choices && i < parameter->choices->len; i++) {
+        const char *name = g_array_index(parameter->choices, struct choice, i).name;
+        g_ptr_array_add(names, (char *)name);
+        g_string_append_printf(list, "%s%s", i ? ", " : "", EXCERPT_STR(name));
+    }
+    finding_suggest(finding, lint_suggest(lint, span_of(value), names));
+    if (!finding->hint)
+        finding_hint(finding, "it takes %s", list->len ? list->str : "false, true");
+}
+
+static void check_choice(Lint *lint, const Assignment *assignment,
+                         const struct parameter *parameter)
+{
+    const char *value = assignment->value;
+    long long number;
+    if (read_choice(parameter, value, &number))
+        return;
+    struct finding *finding =
+        findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
+                     *value ? "Open MPI refuses '%s' for %s" : "%sthe empty value is 0 for %s",
+                     EXCERPT_STR(value), EXCERPT_STR(parameter->name));
+
+    g_autofree char *lower = g_ascii_strdown(value, -1);
+    if (is_switch(parameter) && (strcmp(lower, "on") == 0 || strcmp(lower, "off") == 0))
+        offer_fix(finding, strcmp(lower, "on") == 0 ? "true" : "false");
+    else if (read_choice(parameter, lower, &number))
+        offer_fix(finding, EXCERPT_STR(lower));
+    else
+        hint_at_choices(lint, finding, parameter, value);
+}
+
+/* "64KB" and "64KiB" are read as they are meant. */
+static bool only_names_bytes(const char *text, const char *ignored)
+{
+    return ignored > text && g_ascii_isalpha(ignored[-1]) &&
+           (g_ascii_strcasecmp(ignored, "B") == 0 || g_ascii_strcasecmp(ignored, "iB") == 0);
+}
+
+static void check_integer(Lint *lint, const Assignment *assignment, const char *value,
+                          const struct integer_type *type)
+{
+    struct findings *findings = &lint->findings;
+    struct location at = at_value(assignment);
+    struct integer_reading reading = read_integer(value);
+    bool fits = !reading.overflows &&
+                (reading.is_negative && reading.bits ? (gint64)reading.bits >= type->lowest
+                                                     : reading.bits <= type->highest);
+
+    if (!reading.has_digits) {
+        struct finding *finding =
+            findings_add(findings, RULE_INVALID_VALUE, at,
+                         "'%s' is not an integer: Open MPI would use 0", EXCERPT_STR(value));
+        if (!*value)
+            finding_hint(finding, "'unset' withdraws an earlier value");
+    } else if (reading.is_octal ||
+               (*reading.ignored && !only_names_bytes(value, reading.ignored))) {
+        finding_hint(findings_add(findings, RULE_MISREAD_VALUE, at, "Open MPI reads '%s' as %lld",
+                                  EXCERPT_STR(value), (long long)reading.bits),
+                     "%s",
+                     reading.is_octal
+                         ? "a leading 0 means octal"
+                         : "write a whole number, with at most K, M or G right after it");
+    } else if (!fits) {
+        finding_hint(findings_add(findings, RULE_OUT_OF_RANGE, at, "'%s' does not fit the type %s",
+                                  EXCERPT_STR(value), type->name),
+                     "it takes %lld to %llu", (long long)type->lowest,
+                     (unsigned long long)type->highest);
+    }
+}
+
+static void check_double(Lint *lint, const Assignment *assignment)
+{
+    char *end;
+    double number = g_ascii_strtod(assignment->value, &end);
+    if (*end || end == assignment->value)
+        findings_add(&lint->findings,
+                     end == assignment->value ? RULE_INVALID_VALUE : RULE_MISREAD_VALUE,
+                     at_value(assignment), "Open MPI reads '%s' as %g",
+                     EXCERPT_STR(assignment->value), number);
+}
+
+void check_value(Lint *lint, const Assignment *assignment)
+{
+    const struct parameter *parameter = registry_find(lint->registry, assignment->key);
+    /* Of a bandwidth list, Open MPI sees only the bare number, and without its unit. */
+    if (!parameter || assignment->setting_count == 0 || assignment->settings[0].interface)
+        return;
+    if (has_choices(parameter)) {
+        check_choice(lint, assignment, parameter);
+        return;
+    }
+    if (strcmp(parameter->type, "double") == 0)
+        check_double(lint, assignment);
+    for (size_t i = 0; i < G_N_ELEMENTS(integer_types); i++) {
+        if (strcmp(parameter->type, integer_types[i].name) == 0)
+            check_integer(lint, assignment, assignment->settings[0].value, &integer_types[i]);
+    }
+}

@@ -1,0 +1,87 @@
+#include "variables.h"
+
+#include "param_key.h"
+
+static const char *const variable_prefixes[] = {"UCX_",  "UCC_",   "NCCL_", "FI_",   "PSM2_",
+                                                "PSM3_", "HCOLL_", "CUDA_", "ROCR_", "HIP_",
+                                                "GLOO_", "SHARP_", NULL};
+
+/* Read by the loader or by a library's constructor. */
+static const char *const early_prefixes[] = {"LD_",
+                                             "GLIBC_",
+                                             "MALLOC_",
+                                             "OMP_",
+                                             "GOMP_",
+                                             "KMP_",
+                                             "MKL_",
+                                             "OPENBLAS_",
+                                             "PYTHON",
+                                             "OPAL_PREFIX",
+                                             "UCX_LOG_",
+                                             "UCX_HANDLE_ERRORS",
+                                             "UCX_ERROR_SIGNALS",
+                                             "UCX_MEM_",
+                                             "UCX_MODULE",
+                                             NULL};
+
+static const char *const other_mpi_prefixes[] = {"MPIR_CVAR_", "MPICH_", "MV2_",
+                                                 "MVP_",       "I_MPI_", NULL};
+
+static bool starts_with_any(struct span name, const char *const *prefixes)
+{
+    while (*prefixes && !span_has_prefix_nocase(name, *prefixes))
+        prefixes++;
+    return *prefixes != NULL;
+}
+
+static bool is_all_capitals(struct span name)
+{
+    for (const char *p = name.start; p < name.end; p++) {
+        if (!g_ascii_isupper(*p) && !g_ascii_isdigit(*p) && *p != '_')
+            return false;
+    }
+    return !span_has_prefix_nocase(name, MCA_ENV_PREFIX);
+}
+
+bool check_bare_variable(Lint *lint, const Assignment *assignment, bool is_unknown)
+{
+    struct span name = lint_text(lint, at_key(assignment));
+    bool is_famous = starts_with_any(name, variable_prefixes) ||
+                     starts_with_any(name, early_prefixes) ||
+                     starts_with_any(name, other_mpi_prefixes);
+    if (!is_famous && !(is_unknown && is_all_capitals(name)))
+        return false;
+    g_autofree char *capitals = g_ascii_strup(EXCERPT(name), -1);
+    finding_hint(findings_add(&lint->findings, RULE_BARE_VARIABLE, at_key(assignment),
+                              "'%s' is an environment variable, not an MCA parameter",
+                              EXCERPT(name)),
+                 "write '" ENV_KEY_PREFIX "%s'", capitals);
+    return true;
+}
+
+void check_variable(Lint *lint, const Assignment *assignment, const char *name)
+{
+    struct span text = span_of(name);
+    const char *cause = NULL;
+    if (starts_with_any(text, early_prefixes))
+        cause = "is read before the plug-in loads";
+    else if (starts_with_any(text, other_mpi_prefixes))
+        cause = "is for an MPI that loads no plug-in";
+
+    if (cause && assignment->value) {
+        finding_hint(findings_add(&lint->findings, RULE_EARLY_VARIABLE, at_key(assignment),
+                                  "'%s' %s", EXCERPT(text), cause),
+                     "it takes effect under 'mca-params exec -- COMMAND'");
+    } else if (span_skip_nocase(&text, MCA_ENV_PREFIX)) {
+        finding_hint(
+            findings_add(&lint->findings, RULE_BARE_VARIABLE, at_key(assignment),
+                         "'%s' is an MCA parameter; as a variable it outranks users' files",
+                         EXCERPT(text)),
+            "write '%s'", EXCERPT(text));
+    } else if (starts_with_any(text, (const char *const[]){"PRTE_MCA_", NULL})) {
+        finding_hint(findings_add(&lint->findings, RULE_MOVED_PARAMETER, at_key(assignment),
+                                  "'%s' belongs to PRRTE, which has started before any rank",
+                                  EXCERPT(text)),
+                     "set it in prte-mca-params.conf");
+    }
+}

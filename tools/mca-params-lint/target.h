@@ -1,8 +1,0 @@
-/* Gathers what a file is checked against. These die when something named cannot be had. */
-#pragma once
-
-#include "lint.h"
-
-/* From saved output, or else the program, or else the ompi_info on PATH. NULL if there is none. */
-struct registry *load_registry(const char *saved, const char *program);
-struct interfaces *load_interfaces(const char *path);
