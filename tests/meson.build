@@ -13,7 +13,7 @@ if cmocka.found()
   support = static_library('support', 'support.c', dependencies: [cmocka, core_dep])
   unit_test_dep = declare_dependency(
     link_with: [support, naive_match],
-    dependencies: [cmocka, lint_dep],
+    dependencies: [cmocka, lint_dep, measure_model_dep],
   )
   foreach file : run_command(list_tests, here, check: true).stdout().split()
     name = file.split('.')[0]

@@ -9,11 +9,13 @@ static const char help[] =
     "       mca-params diff [OLD] NEW --hosts LIST\n"
     "       mca-params import DIR [--hosts LIST]\n"
     "       mca-params exec -- COMMAND [ARGUMENT]...\n"
+    "       mpirun -N 1 mca-params measure\n"
     "\n"
     "  show    what a host gets from mca-params.ini, and from which line\n"
     "  diff    which hosts' settings change between two files, and how\n"
     "  import  print one INI file made from DIR/HOST.conf or DIR/HOST/...\n"
     "  exec    run a command with this host's settings in its environment\n"
+    "  measure time the links between the hosts of a job, and print an INI file\n"
     "\n"
     "  --file FILE      read FILE (default: the files that the plug-in would read)\n"
     "  --hosts LIST     the hosts, as in 'node[001-512],gpu[1-8]'\n"
@@ -44,6 +46,7 @@ static const struct verb {
     {"diff", verb_diff, "fHF", false},
     {"import", verb_import, "HF", false},
     {"exec", verb_exec, "f", true},
+    {"measure", verb_measure, "", false},
 };
 
 static const struct verb *find_verb(const char *name)

@@ -24,3 +24,4 @@ int verb_show_cluster(const struct options *options);
 int verb_diff(const struct options *options);
 int verb_import(const struct options *options);
 int verb_exec(const struct options *options);
+int verb_measure(const struct options *options);

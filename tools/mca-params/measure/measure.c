@@ -108,7 +108,6 @@ static void measure_networks(struct job *job)
     settle_networks(job);
 }
 
-int verb_measure(const struct options *options);
 int verb_measure(const struct options *options)
 {
     if (options->operand_count != 0)

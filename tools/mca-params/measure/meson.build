@@ -16,7 +16,7 @@ measure_model_dep = declare_dependency(
 )
 
 # Only its headers: measure loads the library when it runs, and no other verb needs it.
-pmix = dependency('pmix', version: '>= 3.1', include_type: 'system', required: false)
+pmix = dependency('pmix', version: '>= 3.1', include_type: 'system', required: get_option('measure'))
 if pmix.found()
   measure = static_library(
     'measure',
