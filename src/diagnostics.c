@@ -50,8 +50,8 @@ void diagnostics_enter_line(Diagnostics *diagnostics, unsigned line, const char 
     diagnostics->line_start = line_start;
 }
 
-bool diagnostics_add(Diagnostics *diagnostics, enum fault fault, struct span at, const char *format,
-                     ...)
+bool diagnostics_add(Diagnostics *diagnostics, enum fault_id fault, struct span at,
+                     const char *format, ...)
 {
     if (++diagnostics->seen > diagnostics->limit)
         return false;

@@ -9,7 +9,7 @@ enum {
     DIAGNOSTICS_MAX = 200000
 };
 
-enum fault {
+enum fault_id {
 #define RULE(id, ...) FAULT_##id,
 #include "fault_table.h"
 #undef RULE
@@ -29,8 +29,8 @@ void diagnostics_enter_line(struct mca_params_diagnostics *diagnostics, unsigned
                             const char *line_start);
 
 /* Returns false, so that a parser can report and fail in one statement. */
-bool diagnostics_add(struct mca_params_diagnostics *diagnostics, enum fault fault, struct span at,
-                     const char *format, ...) G_GNUC_PRINTF(4, 5);
+bool diagnostics_add(struct mca_params_diagnostics *diagnostics, enum fault_id fault,
+                     struct span at, const char *format, ...) G_GNUC_PRINTF(4, 5);
 /* These two complete the latest fault, and return false too. */
 bool diagnostics_hint(struct mca_params_diagnostics *diagnostics, const char *format, ...)
     G_GNUC_PRINTF(2, 3);

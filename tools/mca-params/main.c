@@ -42,10 +42,8 @@ static const struct verb {
     const char *option_codes;
     bool ends_at_operand; /* what follows is the command's own */
 } verbs[] = {
-    {"show", verb_show, "fHFot", false},
-    {"diff", verb_diff, "fHF", false},
-    {"import", verb_import, "HF", false},
-    {"exec", verb_exec, "f", true},
+    {"show", verb_show, "fHFot", false},  {"diff", verb_diff, "fHF", false},
+    {"import", verb_import, "HF", false}, {"exec", verb_exec, "f", true},
     {"measure", verb_measure, "", false},
 };
 
