@@ -70,11 +70,15 @@ static _Noreturn void give_up(const struct job *job, const char *cause)
     launcher_abort();
 }
 
+static guint for_job_size(const struct job *job, guint seconds)
+{
+    return seconds + job->place.size / RANKS_FOR_A_SECOND_MORE;
+}
+
 static GPtrArray *exchange(const struct job *job, const void *message, size_t size, guint seconds)
 {
     g_autoptr(GError) error = NULL;
-    seconds += job->place.size / RANKS_FOR_A_SECOND_MORE;
-    GPtrArray *messages = launcher_exchange(message, size, seconds, &error);
+    GPtrArray *messages = launcher_exchange(message, size, for_job_size(job, seconds), &error);
     if (!messages)
         give_up(job, error->message);
     return messages;
@@ -121,10 +125,10 @@ void job_start(struct job *job)
 
 void job_finish(struct job *job)
 {
-    /* Some launchers drop a process's messages when it leaves, and others may still need them. */
-    g_ptr_array_unref(exchange(job, "", 0, STEP_LIMIT_SECONDS));
+    GError *error = NULL;
+    if (!launcher_leave(for_job_size(job, STEP_LIMIT_SECONDS), &error))
+        give_up(job, error->message);
     listener_stop(g_steal_pointer(&job->listener));
-    launcher_leave();
 }
 
 GArray *job_share_trials(struct job *job, const GArray *own)

@@ -29,7 +29,8 @@ static struct {
 
 static pmix_proc_t self;
 static guint job_size;
-static guint exchanges;
+static guint posts;
+static pmix_key_t latest_key;
 /* The status of each finished fence, made positive. PMIx's own thread pushes it. */
 static GAsyncQueue *fence_results;
 
@@ -43,9 +44,9 @@ static void *need(void *library, const char *name)
 
 static void load_pmix(void)
 {
-    /* PMIx's own plug-ins look for its symbols in the global scope. */
-    void *library = dlopen(LIBPMIX_FOLDER "/" LIBPMIX, RTLD_NOW | RTLD_GLOBAL);
-    library = library ? library : dlopen(LIBPMIX, RTLD_NOW | RTLD_GLOBAL);
+    /* By name first, as a launcher may offer its own. PMIx's plug-ins need its symbols global. */
+    void *library = dlopen(LIBPMIX, RTLD_NOW | RTLD_GLOBAL);
+    library = library ? library : dlopen(LIBPMIX_FOLDER "/" LIBPMIX, RTLD_NOW | RTLD_GLOBAL);
     if (!library)
         die("measure needs the PMIx library on %s: %s", g_get_host_name(), dlerror());
     pmix.init = need(library, "PMIx_Init");
@@ -105,15 +106,6 @@ struct place_in_job launcher_join(void)
     return (struct place_in_job){self.rank, job_size};
 }
 
-/* A byte goes first, since PMIx does not carry an empty message. */
-static pmix_status_t publish(const pmix_key_t key, const void *message, size_t size)
-{
-    g_autoptr(GString) bytes = g_string_append_len(g_string_new("m"), message, (gssize)size);
-    pmix_value_t value = {.type = PMIX_BYTE_OBJECT, .data.bo = {bytes->str, bytes->len}};
-    pmix_status_t status = pmix.put(PMIX_GLOBAL, key, &value);
-    return status == PMIX_SUCCESS ? pmix.commit() : status;
-}
-
 static void on_fence(pmix_status_t status, void *data G_GNUC_UNUSED)
 {
     g_async_queue_push(fence_results, GINT_TO_POINTER(1 - status));
@@ -132,49 +124,97 @@ static pmix_status_t wait_for_all(guint limit_seconds)
     return result ? 1 - GPOINTER_TO_INT(result) : PMIX_ERR_TIMEOUT;
 }
 
-static pmix_status_t fetch(GPtrArray *messages, const pmix_key_t key)
+/* Posts the message, if there is one, under a new key, and waits until all have done so. */
+static pmix_status_t post(GVariant *message, guint limit_seconds)
 {
-    pmix_proc_t process = process_of(messages->len);
+    g_snprintf(latest_key, sizeof latest_key, "mca-params.measure.%u", posts++);
+    if (!message)
+        return wait_for_all(limit_seconds);
+    /* In a box it is never empty, which PMIx would not carry. */
+    g_autoptr(GVariant) box = g_variant_ref_sink(g_variant_new_variant(message));
+    pmix_value_t value = {.type = PMIX_BYTE_OBJECT,
+                          .data.bo = {(char *)g_variant_get_data(box), g_variant_get_size(box)}};
+    pmix_status_t status = pmix.put(PMIX_GLOBAL, latest_key, &value);
+    if (status == PMIX_SUCCESS)
+        status = pmix.commit();
+    return status == PMIX_SUCCESS ? wait_for_all(limit_seconds) : status;
+}
+
+/* Gets what a process posted last. The caller frees the message. */
+static pmix_status_t fetch(guint rank, const char *type, GVariant **message)
+{
+    pmix_proc_t process = process_of(rank);
     pmix_value_t *value;
-    pmix_status_t status = pmix.get(&process, key, NULL, 0, &value);
+    pmix_status_t status = pmix.get(&process, latest_key, NULL, 0, &value);
     if (status != PMIX_SUCCESS)
         return status;
-    if (value->type != PMIX_BYTE_OBJECT || value->data.bo.size == 0)
+    if (value->type != PMIX_BYTE_OBJECT)
         return PMIX_ERR_TYPE_MISMATCH;
-    g_ptr_array_add(messages, g_bytes_new(value->data.bo.bytes + 1, value->data.bo.size - 1));
-    free(value->data.bo.bytes);
+    pmix_byte_object_t bytes = value->data.bo;
     free(value);
-    return PMIX_SUCCESS;
+    g_autoptr(GVariant) box = g_variant_ref_sink(g_variant_new_from_data(
+        G_VARIANT_TYPE_VARIANT, bytes.bytes, bytes.size, FALSE, free, bytes.bytes));
+    *message = g_variant_get_variant(box);
+    return strcmp(g_variant_get_type_string(*message), type) ? PMIX_ERR_TYPE_MISMATCH : status;
 }
 
+static pmix_status_t post_all_messages(guint limit_seconds)
+{
+    g_auto(GVariantBuilder) all = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE_BYTESTRING_ARRAY);
+    for (guint rank = 0; rank < job_size; rank++) {
+        g_autoptr(GVariant) message = NULL;
+        pmix_status_t status = fetch(rank, "ay", &message);
+        if (status != PMIX_SUCCESS)
+            return status;
+        g_variant_builder_add_value(&all, message);
+    }
+    return post(g_variant_builder_end(&all), limit_seconds);
+}
+
+/* The copies are aligned for any struct. */
+static GPtrArray *unpack(GVariant *all)
+{
+    GPtrArray *messages = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    for (gsize rank = 0; rank < g_variant_n_children(all); rank++) {
+        g_autoptr(GVariant) one = g_variant_get_child_value(all, rank);
+        g_ptr_array_add(messages, g_bytes_new(g_variant_get_data(one), g_variant_get_size(one)));
+    }
+    return messages;
+}
+
+static bool check(pmix_status_t status, guint limit_seconds, GError **error)
+{
+    if (status == PMIX_ERR_TIMEOUT)
+        return fail(error, "not every process reported within %u s", limit_seconds);
+    return status == PMIX_SUCCESS ||
+           fail(error, "the launcher lost a process (%s)", pmix.error_string(status));
+}
+
+/* Rank 0 bundles the messages, since Open MPI 5.0 makes a round trip for each one that is fetched.
+ */
 GPtrArray *launcher_exchange(const void *message, size_t size, guint limit_seconds, GError **error)
 {
-    pmix_key_t key = "";
-    g_snprintf(key, sizeof key, "mca-params.measure.%u", exchanges++);
-    g_autoptr(GPtrArray) messages = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-
-    alarm(limit_seconds + CALL_LIMIT_SECONDS);
-    pmix_status_t status = publish(key, message, size);
+    g_autoptr(GVariant) all = NULL;
+    alarm(2 * limit_seconds + CALL_LIMIT_SECONDS);
+    pmix_status_t status =
+        post(g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, message, size, 1), limit_seconds);
     if (status == PMIX_SUCCESS)
-        status = wait_for_all(limit_seconds);
-    while (status == PMIX_SUCCESS && messages->len < job_size)
-        status = fetch(messages, key);
+        status = self.rank == 0 ? post_all_messages(limit_seconds) : post(NULL, limit_seconds);
+    if (status == PMIX_SUCCESS)
+        status = fetch(0, "aay", &all);
     alarm(0);
-
-    if (status == PMIX_SUCCESS)
-        return g_steal_pointer(&messages);
-    if (status == PMIX_ERR_TIMEOUT)
-        fail(error, "not every process reported within %u s", limit_seconds);
-    else
-        fail(error, "the launcher lost a process (%s)", pmix.error_string(status));
-    return NULL;
+    return check(status, limit_seconds, error) ? unpack(all) : NULL;
 }
 
-void launcher_leave(void)
+/* It waits for all, since a launcher may drop the messages of a process that has left. */
+bool launcher_leave(guint limit_seconds, GError **error)
 {
-    alarm(CALL_LIMIT_SECONDS);
-    pmix.finalize(NULL, 0);
+    alarm(limit_seconds + CALL_LIMIT_SECONDS);
+    pmix_status_t status = wait_for_all(limit_seconds);
+    if (status == PMIX_SUCCESS)
+        pmix.finalize(NULL, 0);
     alarm(0);
+    return check(status, limit_seconds, error);
 }
 
 void launcher_abort(void)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 struct place_in_job {
     guint rank;
@@ -17,6 +18,8 @@ struct place_in_job launcher_join(void);
  */
 GPtrArray *launcher_exchange(const void *message, size_t size, guint limit_seconds, GError **error);
 
-void launcher_leave(void);
+/* All leave together. This fails as an exchange does. */
+bool launcher_leave(guint limit_seconds, GError **error);
+
 /* Ends every process of the job, even one that has stopped. */
 _Noreturn void launcher_abort(void);
