@@ -29,6 +29,11 @@ if cmocka.found()
   if cc.has_header('opal/mca/base/mca_base_vari.h', args: opal_include)
     program = executable('test_opal_abi', 'test_opal_abi.c', c_args: opal_include, dependencies: unit_test_dep)
     test('opal_abi', program, suite: 'unit')
+  else
+    # Status 77 makes Meson count it as skipped.
+    reason = 'this Open MPI did not install its internal headers'
+    warning('The ABI test cannot run: ' + reason)
+    test('opal_abi (@0@)'.format(reason), find_program('sh'), args: ['-c', 'exit 77'], suite: 'unit')
   endif
 endif
 

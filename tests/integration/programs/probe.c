@@ -1,7 +1,8 @@
 /*
  * Usage: probe MODE [NAME]...
  * Prints "HOST NAME=VALUE (SOURCE)" for each parameter, as Open MPI holds it in this rank. "$NAME"
- * is an environment variable, and "*" is every parameter.
+ * is an environment variable, and "*" is every parameter. A first NAME of the form ">FILE" appends
+ * all output to that file.
  */
 #include <mpi.h>
 
@@ -156,6 +157,8 @@ int main(int argc, char **argv)
     const char *mode = argv[1];
     int provided;
     gethostname(host, sizeof host - 1);
+    if (argc > 2 && *argv[2] == '>' && !freopen(argv[2] + 1, "a", stdout))
+        return EXIT_FAILURE;
     setvbuf(stdout, NULL, _IOLBF, 0);
     if (strstr(mode, "session"))
         return use_sessions(strcmp(mode, "second-session") == 0 ? 2 : 1, argv + 2);
