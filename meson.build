@@ -1,7 +1,7 @@
 project(
   'mca-params',
   'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'BSD-3-Clause',
   meson_version: '>= 0.61',
   default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release'],
@@ -30,8 +30,17 @@ glib = dependency('glib-2.0', version: '>= 2.56', include_type: 'system')
 pcre2 = dependency('libpcre2-8')
 dl = cc.find_library('dl')
 jansson = dependency('jansson')
-# The archive: UCX exports an ini_parse_stream of its own, and a shared inih would lose to it.
-inih = cc.find_library('inih', static: true, has_headers: 'ini.h')
+# The archive spares each rank one library, but some distributions have only the shared one.
+inih = dependency('', required: false)
+if not get_option('shared_inih')
+  inih = cc.find_library('inih', static: true, has_headers: 'ini.h', required: false)
+endif
+if not inih.found()
+  inih = declare_dependency(
+    compile_args: '-DINIH_IS_SHARED',
+    dependencies: [dependency('inih'), dl],
+  )
+endif
 
 ompi_info = find_program(get_option('ompi_info'))
 ompi_paths = {}

@@ -64,6 +64,16 @@ bool is_framework(const char *name)
     return has_word(launcher_frameworks, span_of(name));
 }
 
+bool starts_like_parameter(const char *key)
+{
+    struct span word = {key, key + strcspn(key, "_")};
+    for (size_t i = 0; i < G_N_ELEMENTS(projects); i++) {
+        if (project_has(&projects[i], word))
+            return true;
+    }
+    return has_word(launcher_frameworks, word) || span_equals(word, "prte");
+}
+
 const char *project_of(const char *framework)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(projects); i++) {

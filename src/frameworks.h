@@ -7,6 +7,9 @@
  */
 bool is_framework(const char *name);
 
+/* True if the key's first word is one that parameters start with, such as "btl" or "mpi". */
+bool starts_like_parameter(const char *key);
+
 /* "ompi", "orte", "oshmem", or for all others "opal". */
 const char *project_of(const char *framework);
 

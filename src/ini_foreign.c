@@ -1,6 +1,9 @@
 #include "ini_foreign.h"
 
-#include "ini_parser.h"
+#include "assignment.h"
+#include "frameworks.h"
+#include "ini_lines.h"
+#include "ini_value.h"
 #include "param_key.h"
 
 struct foreign_line {
@@ -9,6 +12,7 @@ struct foreign_line {
     struct span value; /* with its comment; NULL start if there is none */
     bool is_variable;  /* the key names an environment variable */
     bool from_shell;   /* the value is one shell word */
+    bool is_doubtful;  /* the key may mean something else than the corrected line says */
 };
 
 static bool is_option(struct span word, const char *name)
@@ -36,6 +40,28 @@ static void split_variable(struct span rest, struct foreign_line *foreign)
     foreign->is_variable = !span_skip_nocase(&foreign->key, MCA_ENV_PREFIX);
 }
 
+/* Without OMPI_MCA_ a shell sets no parameter, but "export btl=tcp" was surely meant to. */
+static void split_export(struct span rest, struct foreign_line *foreign)
+{
+    split_variable(rest, foreign);
+    g_autofree char *key = span_dup(foreign->key);
+    if (!foreign->is_variable || has_capital(foreign->key) || !starts_like_parameter(key))
+        return;
+    foreign->is_variable = false;
+    foreign->is_doubtful = !is_framework(key);
+}
+
+/* In "gpu01: btl=tcp" the key is a host, and "[a, b]" or "*x" are structures of YAML's. */
+static bool is_plain_pair(const struct foreign_line *foreign)
+{
+    g_autofree char *key = g_ascii_strdown(foreign->key.start, (gssize)span_length(foreign->key));
+    struct span value = ini_strip_comment(foreign->value);
+    bool names_setting = starts_like_parameter(key) || param_key_env_name(key) ||
+                         span_has_prefix_nocase(foreign->key, MCA_ENV_PREFIX);
+    return names_setting && !span_is_empty(value) && !is_one_of(*value.start, "[{|>*&~!") &&
+           !span_equals(value, "null");
+}
+
 static bool recognise(struct span line, struct foreign_line *foreign)
 {
     struct span rest = line;
@@ -53,8 +79,7 @@ static bool recognise(struct span line, struct foreign_line *foreign)
         split_variable(rest, foreign);
     } else if (span_equals(word, "export")) {
         foreign->form = "'export' belongs in a shell script";
-        split_variable(rest, foreign);
-        foreign->is_variable = foreign->is_variable && has_capital(foreign->key);
+        split_export(rest, foreign);
     } else {
         const char *colon = word.end[-1] == ':' ? word.end - 1 : span_find(word, ':');
         if (!span_is_empty(rest) && *rest.start == ':')
@@ -65,6 +90,7 @@ static bool recognise(struct span line, struct foreign_line *foreign)
         foreign->key = span_trim((struct span){line.start, colon});
         foreign->value = (struct span){colon + 1, line.end};
         foreign->from_shell = false;
+        foreign->is_doubtful = !is_plain_pair(foreign);
     }
     return true;
 }
@@ -81,6 +107,14 @@ static bool is_literal(const struct foreign_line *foreign, struct span value, bo
     return quoted || !is_unset(value);
 }
 
+static void report_block(const struct foreign_line *foreign, struct span at,
+                         Diagnostics *diagnostics)
+{
+    diagnostics_add(diagnostics, FAULT_FOREIGN_SYNTAX, at, "':' does not start a section");
+    diagnostics_hint(diagnostics, "write '[%s]' for hosts, and 'key = value' lines below it",
+                     EXCERPT(foreign->key));
+}
+
 bool ini_report_foreign_syntax(struct span line, Diagnostics *diagnostics)
 {
     struct foreign_line foreign;
@@ -88,6 +122,10 @@ bool ini_report_foreign_syntax(struct span line, Diagnostics *diagnostics)
         return false;
 
     struct span at = ini_strip_comment(line);
+    if (!foreign.from_shell && at.end[-1] == ':' && at.end == foreign.value.start) {
+        report_block(&foreign, at, diagnostics);
+        return true;
+    }
     struct span value = span_of("VALUE");
     struct span written = value;
     bool quoted = false;
@@ -108,7 +146,8 @@ bool ini_report_foreign_syntax(struct span line, Diagnostics *diagnostics)
     g_autoptr(Diagnostics) unreported = diagnostics_new(0);
     g_autofree char *canonical = param_key_parse(span_of(key), unreported);
     bool starts_comment = !span_is_empty(written) && is_one_of(*written.start, "#;");
-    if (canonical && foreign.value.start && !starts_comment && is_literal(&foreign, value, quoted))
+    if (canonical && !foreign.is_doubtful && foreign.value.start && !starts_comment &&
+        is_literal(&foreign, value, quoted))
         diagnostics_fix(diagnostics, corrected);
     return true;
 }

@@ -1,6 +1,6 @@
 #include "other_sources.h"
 
-#include "ini_parser.h"
+#include "ini_value.h"
 #include "names.h"
 #include "param_key.h"
 

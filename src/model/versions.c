@@ -95,6 +95,7 @@ const struct too_early too_early_parameters[] = {
     {"mca_base_ini_files", OMPI_ANY},
     {"mca_base_ini_hostname", OMPI_ANY},
     {"mca_base_ini_sections", OMPI_ANY},
+    {"mca_base_ini_version", OMPI_ANY},
     {"mca_base_param_files", OMPI_ANY},
     {"mca_base_override_param_file", OMPI_ANY},
     {"mca_base_suppress_override_warning", OMPI_ANY},

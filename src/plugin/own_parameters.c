@@ -20,6 +20,11 @@ static const struct opal_parameter sections_parameter = {
     .help = "The sections of mca-params.ini that match this host",
     .is_read_only = true,
 };
+static const struct opal_parameter version_parameter = {
+    .name = "mca_base_ini_version",
+    .help = "Version of the mca-params plug-in",
+    .is_read_only = true,
+};
 
 bool own_parameters_are_registered(const Opal *opal)
 {
@@ -62,6 +67,13 @@ static void choose_files_and_host(Setup *setup, const Opal *opal, const Environm
     show_value(&host, setup->host);
 }
 
+static void publish_version(const Opal *opal)
+{
+    static char *version;
+    version = MCA_PARAMS_VERSION;
+    opal_register_string(opal, &version_parameter, &version);
+}
+
 bool own_parameters_set_up(Setup *setup, const Opal *opal, const Environment *environment)
 {
     const char *override = opal_string(opal, "mca_base_override_param_file");
@@ -77,6 +89,7 @@ bool own_parameters_set_up(Setup *setup, const Opal *opal, const Environment *en
                     opal_string(opal, "mca_base_envar_file_prefix"),
                     opal_string(opal, "mca_base_param_file_prefix"));
     choose_files_and_host(setup, opal, environment);
+    publish_version(opal);
     return true;
 }
 
