@@ -13,7 +13,8 @@ static void assert_printable(const char *text)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    g_autoptr(File) file = mca_params_file_from_text("fuzz", (const char *)data, size);
+    File *file = mca_params_file_from_text("fuzz", (const char *)data, size);
+    g_autoptr(Whole) whole = whole_of_file(file);
     g_autoptr(Resolution) resolution = resolve(&file, 1, "gpu01.example.org");
     g_autoptr(OtherSources) none = other_sources_new(OMPI_5);
     g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, none);
@@ -28,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     host_set_add_list(hosts, "gpu[01-03],n1,compute_nodes0107", NULL);
     /* Sample hosts are slow for wide ranges, so most inputs get real ones. */
     struct target target = {.hosts = size % 16 ? hosts : NULL, .ignored = ignored};
-    g_autoptr(Lint) lint = lint_run(&target, file);
+    g_autoptr(Lint) lint = lint_run(&target, whole);
     g_assert(!resolution_fault(resolution) || lint->document->diagnostics->seen);
     for (size_t i = 0; i < lint->document->sections->len; i++)
         g_assert(!document_section(lint->document, (guint)i)->broken ||

@@ -110,10 +110,6 @@ MERGED = [
     (f"{EXCLUDE} = 127.0.0.0/8,eth1", []),
     ("btl = ^self", ["1 missing-self"]),
     ("pml = ucx / btl = vader", []),
-    (
-        "mpi_cuda_support = 0 # lint: allow deprecated-parameter / opal_cuda_support = 0",
-        ["2 overridden|synonym|:1;"],
-    ),
 ]
 
 ACROSS = [

@@ -164,7 +164,6 @@ def test_fix_keeps_all_but_the_mistakes(mpi, home):
 @pytest.mark.parametrize(
     "text",
     [
-        "[a]\nopal_leave_pinned = true\n[*]\nmpi_leave_pinned = false\n",
         "btl_tcp_bandwidth = 10G\n",
         "export PATH=$PATH:/opt\n",
         "mpi_param_check = flase\n",

@@ -12,7 +12,11 @@
 
 static File *fix_once(const struct target *target, const File *file, unsigned *count)
 {
-    g_autoptr(Lint) lint = lint_run(target, file);
+    g_autoptr(Whole) whole =
+        whole_of_file(mca_params_file_from_text(file->name, file->bytes, file->size));
+    g_autoptr(Lint) lint = lint_run(target, whole);
+    unsigned mode = file->mode;
+    file = whole_file(whole, 0);
     g_autoptr(GString) text = g_string_new(NULL);
     const char *copied = file->bytes;
     unsigned before = *count;
@@ -29,7 +33,7 @@ static File *fix_once(const struct target *target, const File *file, unsigned *c
         return NULL;
     g_string_append_len(text, copied, file->bytes + file->size - copied);
     File *fixed = mca_params_file_from_text(file->name, text->str, text->len);
-    fixed->mode = file->mode;
+    fixed->mode = mode;
     return fixed;
 }
 

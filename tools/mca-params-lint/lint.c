@@ -1,6 +1,5 @@
 #include "lint.h"
 
-#include "ini_lines.h"
 #include "inputs/samples.h"
 #include "param_key.h"
 #include "rules/agreement.h"
@@ -21,21 +20,13 @@ enum {
     SUGGESTION_BUDGET = 500000
 };
 
-static GArray *find_line_starts(const File *file)
-{
-    GArray *starts = index_list_new();
-    struct line_reader reader = {file_text(file), 0};
-    for (struct ini_line line; line_reader_next(&reader, &line);)
-        g_array_append_vals(starts, &(guint){(guint)(line.start - file->bytes)}, 1);
-    return g_array_append_vals(starts, &(guint){(guint)file->size}, 1);
-}
-
 static void report_faults(Lint *lint)
 {
     const Diagnostics *diagnostics = lint->document->diagnostics;
     const struct mca_params_diagnostic *fault;
     for (size_t i = 0; (fault = mca_params_diagnostics_get(diagnostics, i)); i++) {
-        struct location at = {fault->line, {fault->column, fault->length}};
+        const File *file = whole_file(lint->whole, (guint)whole_index_of(lint->whole, fault->file));
+        struct location at = {file->name, fault->line, {fault->column, fault->length}};
         struct finding *finding =
             findings_add(&lint->findings, (enum rule_id)(rule_find(fault->rule) - rules), at, "%s",
                          fault->message);
@@ -43,7 +34,7 @@ static void report_faults(Lint *lint)
         finding->fix = g_strdup(fault->fix);
     }
     if (diagnostics->seen >= diagnostics->limit)
-        findings_add(&lint->findings, RULE_LIMIT, AT_FILE,
+        findings_add(&lint->findings, RULE_LIMIT, AT_WHOLE,
                      "stopped reading after %zu errors; the rest is unchecked", diagnostics->limit);
 }
 
@@ -73,6 +64,10 @@ static void check_hosts(Lint *lint)
     g_autoptr(GArray) tags =
         target->interfaces ? interfaces_tags(target->interfaces, lint->hosts) : NULL;
     lint->cluster = cluster_new(lint->document, lint->hosts, tags);
+    for (guint i = 0; i < lint->cluster->groups->len; i++) {
+        const struct host_group *hosts = cluster_group(lint->cluster, i);
+        g_array_append_vals(lint->groups, &(struct rank_group){hosts->hosts, hosts->tag, -1}, 1);
+    }
 
     struct agreement *agreement = agreement_new();
     struct reachability *reachability = reachability_new(lint);
@@ -91,13 +86,39 @@ static void check_hosts(Lint *lint)
     liveness_finish(liveness, lint);
 }
 
-Lint *lint_run(const struct target *target, const File *file)
+/* Findings about a whole file follow its lines, and those about all files come last. */
+static int compare_places(const void *left, const void *right, void *lint)
+{
+    struct location a = (*(const struct finding *const *)left)->at;
+    struct location b = (*(const struct finding *const *)right)->at;
+    if (!a.file || !b.file)
+        return !a.file - !b.file;
+    a.line--;
+    b.line--;
+    int order = lint_compare_lines(lint, a, b);
+    return order ? order : (int)a.place.column - (int)b.place.column;
+}
+
+/* Goes once no check calls at_span() or sets other_line itself. */
+static void assume_first_file(Lint *lint)
+{
+    for (guint i = 0; i < lint->findings.all->len; i++) {
+        struct finding *finding = lint->findings.all->pdata[i];
+        if (finding->at.line && !finding->at.file)
+            finding->at.file = whole_file(lint->whole, 0)->name;
+        if (finding->other_line && !finding->other_file)
+            finding->other_file = whole_file(lint->whole, 0)->name;
+    }
+}
+
+Lint *lint_run(const struct target *target, const Whole *whole)
 {
     Lint *lint = g_new(Lint, 1);
     *lint = (Lint){
         .target = target,
         .registry = target->registry,
-        .file = file,
+        .whole = whole,
+        .groups = g_array_new(FALSE, FALSE, sizeof(struct rank_group)),
         .document = document_new(DIAGNOSTICS_MAX),
         .suggestion_budget = SUGGESTION_BUDGET,
         .folded_by_address = g_hash_table_new(NULL, NULL),
@@ -106,16 +127,16 @@ Lint *lint_run(const struct target *target, const File *file)
     lint->no_flat_values = other_sources_new(OMPI_ANY);
     lint->flat_values = lint->registry ? lint->registry->flat_values : lint->no_flat_values;
     findings_init(&lint->findings);
-    document_append(lint->document, file);
-    /* A file that was refused whole has no sections, and its lines are not worth finding. */
-    lint->line_starts = lint->document->sections->len ? find_line_starts(file) : index_list_new();
+    for (guint i = 0; i < whole->files->len; i++)
+        document_append(lint->document, whole_file(whole, i));
 
     report_faults(lint);
     check_lines(lint);
     check_hosts(lint);
     check_deployment(lint);
+    assume_first_file(lint);
     apply_suppressions(lint);
-    findings_sort(&lint->findings);
+    g_ptr_array_sort_with_data(lint->findings.all, compare_places, lint);
     return lint;
 }
 
@@ -130,6 +151,6 @@ void lint_free(Lint *lint)
     cluster_free(lint->cluster);
     host_set_free(lint->samples);
     document_free(lint->document);
-    g_array_unref(lint->line_starts);
+    g_array_unref(lint->groups);
     g_free(lint);
 }

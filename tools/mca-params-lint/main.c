@@ -194,7 +194,8 @@ static int lint_file(const struct options *options, struct report *report, const
     }
     if (options->fix && !fix_file(&options->target, &file))
         return EXIT_TROUBLE;
-    g_autoptr(Lint) lint = lint_run(&options->target, file);
+    g_autoptr(Whole) whole = whole_of_file(g_steal_pointer(&file));
+    g_autoptr(Lint) lint = lint_run(&options->target, whole);
     return report_findings(report, lint) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

@@ -10,8 +10,7 @@ static void report_on_one_line(GString *out, Lint *lint, const struct finding *f
         g_string_append_c(out, ')');
     }
     if (finding->other_line) {
-        printable_append(g_string_append(out, "; see "),
-                         span_of(finding->other_file ? finding->other_file : lint->file->name));
+        printable_append(g_string_append(out, "; see "), span_of(finding->other_file));
         g_string_append_printf(out, ":%u", finding->other_line);
     }
     if (finding->other_groups) {
@@ -32,15 +31,14 @@ static json_t *as_json(Lint *lint, const struct finding *finding)
 {
     json_t *related = json_null();
     if (finding->other_line)
-        related = json_pack("{so si}", "file",
-                            json_text(finding->other_file ? finding->other_file : lint->file->name),
-                            "line", finding->other_line);
-    return json_pack("{so si si si ss ss so so so so so so}", "file", json_text(lint->file->name),
-                     "line", MAX(finding->at.line, 1), "column", MAX(finding->at.place.column, 1),
-                     "length", finding->at.place.length, "severity",
-                     severity_name(finding->rule->severity), "rule", finding->rule->name, "message",
-                     json_text(finding->message), "hint", json_text(finding->hint), "fix",
-                     json_text(finding->fix), "hosts", hosts_as_json(lint, finding->groups),
+        related = json_pack("{so si}", "file", json_text(finding->other_file), "line",
+                            finding->other_line);
+    return json_pack("{so si si si ss ss so so so so so so}", "file",
+                     json_text(report_file_name(lint, finding)), "line", MAX(finding->at.line, 1),
+                     "column", MAX(finding->at.place.column, 1), "length", finding->at.place.length,
+                     "severity", severity_name(finding->severity), "rule", finding->rule->name,
+                     "message", json_text(finding->message), "hint", json_text(finding->hint),
+                     "fix", json_text(finding->fix), "hosts", hosts_as_json(lint, finding->groups),
                      "other_hosts", hosts_as_json(lint, finding->other_groups), "related", related);
 }
 
@@ -58,7 +56,7 @@ bool report_findings(struct report *report, Lint *lint)
         const struct finding *finding = lint->findings.all->pdata[i];
         if (finding->suppressed)
             continue;
-        failed = failed || finding->rule->severity > SEVERITY_NOTE;
+        failed = failed || finding->severity > SEVERITY_NOTE;
         g_string_truncate(out, 0);
         if (report->format == REPORT_JSON) {
             /* One at a time: a tree of 200,000 findings would take far more memory than they do. */

@@ -20,6 +20,11 @@ void report_begin(const struct report *report);
 bool report_findings(struct report *report, Lint *lint);
 void report_end(const struct report *report);
 
+static inline const char *report_file_name(const Lint *lint, const struct finding *finding)
+{
+    return finding->at.file ? finding->at.file : lint->whole->name;
+}
+
 /* The default format, with the source line and a caret. */
 void report_with_source(GString *out, Lint *lint, const struct finding *finding, bool color);
 /* "FILE:LINE:COLUMN: severity: message" */

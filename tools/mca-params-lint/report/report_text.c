@@ -21,11 +21,11 @@ void report_heading(GString *out, const Lint *lint, const struct finding *findin
 {
     static const char *const colors[] = {"\033[1;36m", "\033[1;35m", "\033[1;31m"};
     paint(out, color, BOLD);
-    printable_append(out, span_of(lint->file->name));
+    printable_append(out, span_of(report_file_name(lint, finding)));
     g_string_append_printf(out, ":%u:%u: ", MAX(finding->at.line, 1),
                            MAX(finding->at.place.column, 1));
-    paint(out, color, colors[finding->rule->severity]);
-    g_string_append_printf(out, "%s:", severity_name(finding->rule->severity));
+    paint(out, color, colors[finding->severity]);
+    g_string_append_printf(out, "%s:", severity_name(finding->severity));
     paint(out, color, PLAIN);
     g_string_append_printf(out, " %s", finding->message);
 }
@@ -65,7 +65,7 @@ static size_t append_start_of(GString *out, struct span text)
 static void append_caret_lines(GString *out, const Lint *lint, const struct finding *finding,
                                int width, bool color)
 {
-    struct span line = lint_line(lint, finding->at.line);
+    struct span line = whole_line(lint->whole, finding->at.file, finding->at.line);
     struct span marked = lint_text(lint, finding->at);
     struct span before = {line.start, marked.start};
 
@@ -92,15 +92,16 @@ static void append_caret_lines(GString *out, const Lint *lint, const struct find
 static void append_other_line(GString *out, const Lint *lint, const struct finding *finding,
                               int width)
 {
-    if (finding->other_file) {
+    if (finding->other_file != finding->at.file) {
         g_string_append_printf(out, "%*s = ", width, "");
         printable_append(out, span_of(finding->other_file));
         g_string_append_printf(out, ":%u: ", finding->other_line);
-        append_start_of(out, span_of(finding->other_text));
     } else {
         g_string_append_printf(out, "%*u | ", width, finding->other_line);
-        append_start_of(out, lint_line(lint, finding->other_line));
     }
+    append_start_of(out, finding->other_text
+                             ? span_of(finding->other_text)
+                             : whole_line(lint->whole, finding->other_file, finding->other_line));
     g_string_append_c(out, '\n');
 }
 
@@ -120,7 +121,7 @@ void report_with_source(GString *out, Lint *lint, const struct finding *finding,
     report_heading(out, lint, finding, color);
     g_string_append_printf(out, " [%s]\n", finding->rule->name);
 
-    if (!span_is_empty(lint_line(lint, finding->at.line)))
+    if (!span_is_empty(whole_line(lint->whole, finding->at.file, finding->at.line)))
         append_caret_lines(out, lint, finding, width, color);
     else if (finding->hint)
         g_string_append_printf(out, "%*s = %s\n", width, "", finding->hint);

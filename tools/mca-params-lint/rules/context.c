@@ -6,32 +6,37 @@
 
 struct span lint_line(const Lint *lint, unsigned number)
 {
-    const char *bytes = lint->file->bytes;
-    if (number == 0 || number >= lint->line_starts->len)
-        return (struct span){bytes, bytes};
-    struct span line = {bytes + index_at(lint->line_starts, number - 1),
-                        bytes + index_at(lint->line_starts, number)};
-    /* From the end, which is near; the next line's byte order mark may stand after the LF. */
-    const char *newline =
-        memrchr(line.end - MIN(span_length(line), 4), '\n', MIN(span_length(line), 4));
-    line.end = newline ? newline : line.end;
-    if (line.start < line.end && line.end[-1] == '\r')
-        line.end--;
-    return line;
+    return whole_line(lint->whole, whole_file(lint->whole, 0)->name, number);
 }
 
 struct span lint_text(const Lint *lint, struct location at)
 {
-    const char *start = lint_line(lint, at.line).start + at.place.column - 1;
+    const char *start = whole_line(lint->whole, at.file, at.line).start + at.place.column - 1;
     return (struct span){start, start + at.place.length};
+}
+
+struct location lint_at_part(const Lint *lint, struct location line, struct span part)
+{
+    const char *start = whole_line(lint->whole, line.file, line.line).start;
+    line.place = (struct place){(unsigned)(part.start - start) + 1, (unsigned)span_length(part)};
+    return line;
+}
+
+int lint_compare_lines(const Lint *lint, struct location a, struct location b)
+{
+    if (a.file != b.file)
+        return whole_index_of(lint->whole, a.file) - whole_index_of(lint->whole, b.file);
+    return (a.line > b.line) - (a.line < b.line);
 }
 
 static char *fold_groups(const Lint *lint, const GArray *groups)
 {
     g_autoptr(GArray) hosts = index_list_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < groups->len; i++) {
-        const struct host_group *group = cluster_group(lint->cluster, index_at(groups, i));
-        index_list_extend(hosts, group->hosts);
+        const GArray *more = lint_group(lint, index_at(groups, i))->hosts;
+        if (g_hash_table_add(seen, (void *)more))
+            index_list_extend(hosts, more);
     }
     return samples_tidy(host_fold(lint->hosts, hosts));
 }
@@ -62,11 +67,4 @@ struct effective lint_effective(const GroupView *view, const char *key)
         return (struct effective){0};
     return winner->assignment->other ? (struct effective){winner->value, NULL, winner}
                                      : (struct effective){winner->value, winner, NULL};
-}
-
-void finding_cite_flat(struct finding *finding, const struct setting *flat)
-{
-    finding->other_file = flat->file;
-    finding->other_text = g_strconcat(flat->key, " = ", flat->value, NULL);
-    finding->other_line = flat->line;
 }

@@ -18,15 +18,16 @@ static guint hash_cause(const void *data)
 {
     const struct finding *finding = data;
     return (finding->at.line * 2654435761U + finding->at.place.column) * 40503U +
-           finding->other_line;
+           finding->other_line + g_direct_hash(finding->at.file);
 }
 
 static gboolean same_cause(const void *left, const void *right)
 {
     const struct finding *a = left;
     const struct finding *b = right;
-    return a->rule == b->rule && a->at.line == b->at.line &&
-           a->at.place.column == b->at.place.column && a->other_line == b->other_line;
+    return a->rule == b->rule && a->at.file == b->at.file && a->other_file == b->other_file &&
+           a->at.line == b->at.line && a->at.place.column == b->at.place.column &&
+           a->other_line == b->other_line;
 }
 
 void findings_init(struct findings *findings)
@@ -45,6 +46,7 @@ static struct finding *add(struct findings *findings, struct finding model)
 {
     struct finding *finding = g_new(struct finding, 1);
     *finding = model;
+    finding->severity = model.rule->severity;
     g_ptr_array_add(findings->all, finding);
     return finding;
 }
@@ -60,10 +62,8 @@ struct finding *findings_add(struct findings *findings, enum rule_id rule, struc
     return finding;
 }
 
-struct finding *findings_add_for_group(struct findings *findings, enum rule_id rule,
-                                       struct location at, unsigned other_line, guint group)
+static struct finding *add_for_cause(struct findings *findings, struct finding cause, guint group)
 {
-    struct finding cause = {.rule = &rules[rule], .at = at, .other_line = other_line};
     struct finding *known = g_hash_table_lookup(findings->by_cause, &cause);
     if (known) {
         if (index_at(known->groups, known->groups->len - 1) != group)
@@ -74,6 +74,26 @@ struct finding *findings_add_for_group(struct findings *findings, enum rule_id r
     struct finding *finding = add(findings, cause);
     g_hash_table_add(findings->by_cause, finding);
     return finding;
+}
+
+struct finding *findings_add_on(struct findings *findings, enum rule_id rule, struct location at,
+                                const struct setting *other, guint group)
+{
+    struct finding cause = {.rule = &rules[rule], .at = at};
+    if (other)
+        finding_cite_line(&cause, at_setting(other));
+    struct finding *finding = add_for_cause(findings, cause, group);
+    if (finding)
+        finding_cite(finding, other);
+    return finding;
+}
+
+struct finding *findings_add_for_group(struct findings *findings, enum rule_id rule,
+                                       struct location at, unsigned other_line, guint group)
+{
+    return add_for_cause(findings,
+                         (struct finding){.rule = &rules[rule], .at = at, .other_line = other_line},
+                         group);
 }
 
 void finding_say(struct finding *finding, const char *format, ...)
@@ -88,7 +108,9 @@ void finding_hint(struct finding *finding, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    finding->hint = g_strdup_vprintf(format, arguments);
+    char *hint = g_strdup_vprintf(format, arguments);
+    g_free(finding->hint);
+    finding->hint = hint;
     va_end(arguments);
 }
 
@@ -98,16 +120,19 @@ void finding_suggest(struct finding *finding, const char *name)
         finding_hint(finding, "did you mean '%s'?", EXCERPT_STR(name));
 }
 
-static int compare_places(const void *left, const void *right)
+void finding_cite_line(struct finding *finding, struct location other)
 {
-    const struct location *a = &(*(const struct finding *const *)left)->at;
-    const struct location *b = &(*(const struct finding *const *)right)->at;
-    if (a->line != b->line)
-        return a->line - 1 < b->line - 1 ? -1 : 1;
-    return (int)a->place.column - (int)b->place.column;
+    finding->other_file = other.file;
+    finding->other_line = other.line;
 }
 
-void findings_sort(struct findings *findings)
+void finding_cite(struct finding *finding, const struct setting *other)
 {
-    g_ptr_array_sort(findings->all, compare_places);
+    if (!other)
+        return;
+    finding_cite_line(finding, at_setting(other));
+    g_clear_pointer(&finding->other_text, g_free);
+    if (other->assignment->other)
+        finding->other_text =
+            g_strconcat(other->assignment->key, " = ", other->assignment->value, NULL);
 }

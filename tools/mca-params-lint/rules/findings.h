@@ -1,24 +1,26 @@
-/* What the checks found in one file: one finding for each cause, however many hosts it touches. */
+/* What the checks found: one finding for each cause, however many hosts it touches. */
 #pragma once
 
 #include "assignment.h"
 #include "table.h"
 
-/* Line 0 stands for the whole file. */
+/* Line 0 stands for a whole file, and no file for all the files that are read together. */
 struct location {
+    const char *file;
     unsigned line;
     struct place place;
 };
 
 struct finding {
     const struct rule *rule;
+    enum severity severity; /* the rule's, unless a check lowers it */
     struct location at;
     char *message;
     char *hint;
     char *fix;      /* replaces the text at the location */
     GArray *groups; /* the host groups that it touches, or NULL if hosts do not matter */
 
-    /* The other line involved: in this file, or in a flat file. */
+    /* The other line involved, in any INI file or a flat file. finding_cite() sets these. */
     unsigned other_line;
     const char *other_file;
     char *other_text; /* for a flat file */
@@ -37,37 +39,48 @@ void findings_clear(struct findings *findings);
 struct finding *findings_add(struct findings *findings, enum rule_id rule, struct location at,
                              const char *format, ...) G_GNUC_PRINTF(4, 5);
 /*
- * Adds the group to the finding for this rule, place and other line. Returns the finding if it is
- * new and so needs its message, else NULL.
+ * Adds the group to the finding for this rule, place and other line, which may be NULL. Returns the
+ * finding if it is new and so needs its message, else NULL.
  */
+struct finding *findings_add_on(struct findings *findings, enum rule_id rule, struct location at,
+                                const struct setting *other, guint group);
+/* Goes once its callers use findings_add_on(). */
 struct finding *findings_add_for_group(struct findings *findings, enum rule_id rule,
                                        struct location at, unsigned other_line, guint group);
 void finding_say(struct finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void finding_hint(struct finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Takes NULL. */
 void finding_suggest(struct finding *finding, const char *name);
-/* By place; findings about the whole file come last. */
-void findings_sort(struct findings *findings);
+/* Names the other line involved, of an INI file or a flat file. Takes NULL. */
+void finding_cite(struct finding *finding, const struct setting *other);
+void finding_cite_line(struct finding *finding, struct location other);
 
 static inline struct location at_key(const Assignment *assignment)
 {
-    return (struct location){assignment->line, assignment->key_place};
+    return (struct location){assignment->file, assignment->line, assignment->key_place};
 }
 
 static inline struct location at_value(const Assignment *assignment)
 {
-    return (struct location){assignment->line, assignment->value_place};
+    return (struct location){assignment->file, assignment->line, assignment->value_place};
 }
 
 static inline struct location at_setting(const struct setting *setting)
 {
-    return (struct location){setting->line, setting->place};
+    return (struct location){setting->file, setting->line, setting->place};
 }
 
+/* Goes once its callers use lint_at_part(). */
 static inline struct location at_span(unsigned line, const char *line_start, struct span text)
 {
     return (struct location){
-        line, {(unsigned)(text.start - line_start) + 1, (unsigned)span_length(text)}};
+        NULL, line, {(unsigned)(text.start - line_start) + 1, (unsigned)span_length(text)}};
 }
 
-#define AT_FILE ((struct location){0})
+static inline struct location at_file(const char *file)
+{
+    return (struct location){.file = file};
+}
+
+#define AT_WHOLE ((struct location){0})
+#define AT_FILE AT_WHOLE

@@ -138,7 +138,7 @@ static void check_sections(const struct liveness *liveness, Lint *lint)
         check_assignments(liveness, lint, section, is_used);
         if (!lint->samples && section->line && !section->broken && !is_used)
             findings_add(&lint->findings, RULE_UNMATCHED_SECTION,
-                         at_span(section->line, section->line_start, section->patterns),
+                         lint_at_header(lint, section, section->patterns),
                          "this section matches none of the listed hosts");
     }
 }
@@ -148,11 +148,11 @@ void liveness_finish(struct liveness *liveness, Lint *lint)
     check_sections(liveness, lint);
     if (!lint->samples && liveness->has_headers && !liveness->has_broken_header &&
         liveness->unmatched_groups->len)
-        findings_add(&lint->findings, RULE_UNMATCHED_HOST, AT_FILE,
+        findings_add(&lint->findings, RULE_UNMATCHED_HOST, AT_WHOLE,
                      "no section matches these listed hosts")
             ->groups = g_array_ref(liveness->unmatched_groups);
     if (lint->document->assignments->len == 0 && !lint->document->diagnostics->seen)
-        findings_add(&lint->findings, RULE_EMPTY_FILE, AT_FILE,
+        findings_add(&lint->findings, RULE_EMPTY_FILE, AT_WHOLE,
                      "the file is empty: it sets nothing");
 
     g_hash_table_unref(liveness->doubtful);

@@ -12,9 +12,9 @@ static void report_lone_number(Lint *lint, const struct section *section, struct
         g_string_append_printf(each, "%s%c", each->len ? "," : "", *p);
     g_autofree char *plain = g_strconcat(EXCERPT(before), EXCERPT(digits), EXCERPT(after), NULL);
 
-    struct finding *finding = findings_add(&lint->findings, RULE_SUSPICIOUS_RANGE,
-                                           at_span(section->line, section->line_start, digits),
-                                           "'%s' matches '%s' only", EXCERPT(pattern), plain);
+    struct finding *finding =
+        findings_add(&lint->findings, RULE_SUSPICIOUS_RANGE, lint_at_header(lint, section, digits),
+                     "'%s' matches '%s' only", EXCERPT(pattern), plain);
     finding_hint(finding, "write '%s[%s]%s' or '%s'", EXCERPT(before), each->str, EXCERPT(after),
                  plain);
 }
@@ -39,7 +39,7 @@ static void check_pattern(Lint *lint, const struct section *section, struct span
             report_lone_number(lint, section, pattern, token.text);
         if (token.kind == TOKEN_CLASS && lists_words(token.text))
             finding_hint(findings_add(&lint->findings, RULE_SUSPICIOUS_RANGE,
-                                      at_span(section->line, section->line_start, token.text),
+                                      lint_at_header(lint, section, token.text),
                                       "'[%s]' matches one character, not a word",
                                       EXCERPT(token.text)),
                          "write one pattern for each word");

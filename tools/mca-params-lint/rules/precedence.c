@@ -5,9 +5,9 @@
 
 static void report_masked(Lint *lint, const char *key, struct location at, const struct setting *by)
 {
-    finding_cite_flat(findings_add(&lint->findings, RULE_OVERRIDDEN, at,
-                                   "the override file masks this value of %s", EXCERPT_STR(key)),
-                      by);
+    finding_cite(findings_add(&lint->findings, RULE_OVERRIDDEN, at,
+                              "the override file masks this value of %s", EXCERPT_STR(key)),
+                 by);
 }
 
 void check_override(Lint *lint, const Assignment *assignment)

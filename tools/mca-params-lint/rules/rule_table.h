@@ -15,16 +15,20 @@ RULE(UNKNOWN_PARAMETER, "unknown-parameter", SEVERITY_ERROR, NEEDS_REGISTRY,
      "Open MPI ignores a misspelt name silently. If the parameter is real but ompi_info does not "
      "list it, allow this rule on that line.")
 RULE(DEPRECATED_PARAMETER, "deprecated-parameter", SEVERITY_WARNING, NEEDS_REGISTRY,
-     "a deprecated name",
-     "Open MPI may warn about it in every job. --fix writes the current name, unless the file or a "
-     "flat file uses another name of the same parameter too.")
+     "a deprecated name", "Open MPI may warn about it in every job. --fix writes the current name.")
 RULE(REPLACED_PARAMETER, "replaced-parameter", SEVERITY_WARNING, NEEDS_REGISTRY,
      "a name that Open MPI 5.0 replaced",
      "The parameter or its component is gone, so the line does nothing.")
 RULE(MOVED_PARAMETER, "moved-parameter", SEVERITY_WARNING, NEEDS_REGISTRY,
-     "a parameter of PRRTE or PMIx",
-     "From 5.0 on, mpirun and its daemons are PRRTE. They load no Open MPI plug-in, so their "
-     "parameters belong in prte-mca-params.conf or pmix-mca-params.conf and cannot be per host.")
+     "a launcher parameter that Open MPI 5.0 renamed or dropped",
+     "From 5.0 on, mpirun and its daemons are PRRTE, which has other names for much of what 4.1 "
+     "called orte_, plm_rsh_ and rmaps_base_. The hint gives the line to write, here or in "
+     "prte-mca-params.conf. Put a line that is meant for 4.1 under [openmpi=4.1].")
+RULE(LAUNCHER_ONLY, "launcher-only", SEVERITY_WARNING, 0,
+     "a value that counts only where mpirun runs",
+     "mpirun maps, binds and launches for the whole job with its own host's values, so the line "
+     "does nothing for ranks on other hosts. Give all hosts one value, or allow this rule on a "
+     "line that is meant for the hosts where jobs are launched.")
 RULE(ABSENT_COMPONENT, "absent-component", SEVERITY_WARNING, NEEDS_REGISTRY,
      "a parameter of a component that is not built",
      "Open MPI has this component, but the target build does not list it, so the line does nothing "
@@ -84,16 +88,17 @@ RULE(LOOPBACK_NOT_EXCLUDED, "loopback-not-excluded", SEVERITY_WARNING, 0,
      "an exclude list that lets loopback in",
      "btl_tcp_if_exclude replaces its default, which holds the loopback network. Add 'lo'.")
 RULE(OVERRIDDEN, "overridden", SEVERITY_WARNING, NEEDS_REGISTRY,
-     "a value that loses outside this file's order",
-     "openmpi-mca-params-override.conf outranks this file. And where a parameter is set under its "
-     "name and under a synonym, Open MPI takes the synonym, whichever file or line has it.")
+     "a value that the override file masks",
+     "openmpi-mca-params-override.conf outranks this file, under every name of a parameter. A "
+     "bandwidth or latency list there also masks the values of the interfaces that it names.")
 
 /* Across hosts */
 RULE(HOSTS_DISAGREE, "hosts-disagree", SEVERITY_WARNING, 0,
      "a value that must be equal within a job, and is not",
-     "Ranks must agree on pml, mtl, osc and coll, on their priorities, on collective algorithms, "
-     "and on btl_tcp_eager_limit, btl_tcp_max_send_size and btl_tcp_links. Otherwise a job across "
-     "those hosts hangs or crashes. If no job spans them, allow this rule on either line.")
+     "Some values choose a component, an algorithm or a step of start-up that all ranks must go "
+     "through together. A job across hosts, or local ranks, that differ in one hangs or crashes. "
+     "The list comes from real jobs with each parameter changed on one host. If no job spans those "
+     "hosts, allow this rule on either line.")
 RULE(NO_COMMON_BTL, "no-common-btl", SEVERITY_ERROR, 0, "hosts with no network BTL in common",
      "A job across them stops with 'unable to reach each other'. Hosts whose pml list leaves out "
      "ob1 are not judged.")

@@ -55,7 +55,8 @@ static void read_comment(struct suppressions *suppressions, Lint *lint, const st
         while (name.end < rest.end && (g_ascii_isalnum(*name.end) || is_one_of(*name.end, "-_")))
             name.end++;
         rest = span_trim((struct span){name.end, rest.end});
-        struct location at = at_span(line->number, line->start, name);
+        struct location at = lint_at_part(
+            lint, (struct location){whole_file(lint->whole, 0)->name, line->number, {0}}, name);
         const struct rule *rule = rule_find(EXCERPT(name));
         if (!rule) {
             if (expected)
@@ -92,9 +93,9 @@ static void cover_line(struct suppressions *suppressions, unsigned line)
 /* Line 0, the whole file, is covered by the comments that come before any other text. */
 static void read_suppressions(struct suppressions *suppressions, Lint *lint, unsigned *first_line)
 {
-    struct line_reader reader = {file_text(lint->file), 0};
+    struct line_reader reader = {file_text(whole_file(lint->whole, 0)), 0};
     *first_line = 0;
-    for (struct ini_line line; lint->line_starts->len && line_reader_next(&reader, &line);) {
+    for (struct ini_line line; lint->document->sections->len && line_reader_next(&reader, &line);) {
         read_comment(suppressions, lint, &line);
         if (!ini_line_is_comment(&line)) {
             cover_line(suppressions, line.number);
@@ -134,7 +135,7 @@ void apply_suppressions(Lint *lint)
         struct finding *finding = findings->pdata[i];
         bool here =
             use(&suppressions, finding->rule, finding->at.line ? finding->at.line : first_line);
-        bool there = finding->other_line && !finding->other_file &&
+        bool there = finding->other_line && !finding->other_text &&
                      use(&suppressions, finding->rule, finding->other_line);
         finding->suppressed = here || there;
     }
