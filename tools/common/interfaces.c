@@ -2,155 +2,326 @@
 
 #include "cli.h"
 #include "index_list.h"
-#include "input.h"
+#include "interfaces_listing.h"
+#include "interfaces_names.h"
 #include "string_order.h"
 
-/* One interface of one host. They are chained, since hosts answer in any order. */
-struct sighting {
+#include <stdlib.h>
+
+enum {
+    PREFIX_LENGTHS = 129,
+    MANY_HOSTS = -1,
+};
+
+/* Networks, filed so that those which hold an address are found with a look-up for each length. */
+struct network_set {
+    GHashTable *members; /* network -> a number that is not 0 */
+    bool has_length[2][PREFIX_LENGTHS];
+};
+
+/* How the hosts' IPv4 addresses lie to each other. */
+struct survey {
+    struct network_set links; /* each with its one host's index + 1, or MANY_HOSTS */
+    GHashTable *owners;       /* the same for each address */
+};
+
+/* What hosts must have in common, of one sighting, to share their hardware. */
+struct trait {
+    guint kind_and_flags;
     guint name;
-    guint previous; /* index + 1, or 0 */
+    guint label;
+    guint link;
+    guint named_network;
 };
 
-struct reading {
-    HostSet *hosts;
-    GArray *latest; /* for each host, its latest sighting's index + 1 */
-    GArray *sightings;
-    GHashTable *ids; /* name -> index + 1 */
-    GPtrArray *names;
-    GStringChunk *strings;
-    GArray *line_names;
-};
-
-static void add_line_names(const char *host, void *data)
+static GHashTable *network_table_new(void)
 {
-    struct reading *reading = data;
-    guint index = host_set_add(reading->hosts, host);
-    g_array_set_size(reading->latest, reading->hosts->names->len);
-    for (guint i = 0; i < reading->line_names->len; i++) {
-        struct sighting sighting = {index_at(reading->line_names, i),
-                                    index_at(reading->latest, index)};
-        g_array_append_val(reading->sightings, sighting);
-        g_array_index(reading->latest, guint, index) = reading->sightings->len;
-    }
+    return g_hash_table_new_full(ip_network_hash, ip_network_equal, g_free, NULL);
 }
 
-static GArray *names_of_host(const struct reading *reading, guint host)
+static void network_set_put(struct network_set *set, const struct ip_network *network, int value)
 {
-    GArray *list = index_list_new();
-    for (guint next = index_at(reading->latest, host); next;) {
-        const struct sighting *sighting =
-            &g_array_index(reading->sightings, struct sighting, next - 1);
-        g_array_append_val(list, sighting->name);
-        next = sighting->previous;
-    }
-    index_list_sort(list);
-    return list;
+    struct ip_network *key = g_new(struct ip_network, 1);
+    *key = ip_network_of(network, network->prefix);
+    set->has_length[key->is_ipv6][key->prefix] = true;
+    g_hash_table_insert(set->members, key, GINT_TO_POINTER(value));
 }
 
-static void read_names(struct reading *reading, struct span rest)
+/* Finds the widest or the narrowest member that holds the address. Returns its number, or 0. */
+static int network_set_find(const struct network_set *set, const struct ip_network *address,
+                            bool widest, struct ip_network *found)
 {
-    g_array_set_size(reading->line_names, 0);
-    for (struct span word; !span_is_empty(word = span_take_word(&rest));) {
-        g_autofree char *name = span_dup(word);
-        guint id = GPOINTER_TO_UINT(g_hash_table_lookup(reading->ids, name));
-        if (!id) {
-            char *copy = g_string_chunk_insert(reading->strings, name);
-            g_ptr_array_add(reading->names, copy);
-            id = reading->names->len;
-            g_hash_table_insert(reading->ids, copy, GUINT_TO_POINTER(id));
+    unsigned longest = address->is_ipv6 ? 128 : 32;
+    for (unsigned step = 0; step <= longest && g_hash_table_size(set->members); step++) {
+        unsigned length = widest ? step : longest - step;
+        if (!set->has_length[address->is_ipv6][length])
+            continue;
+        *found = ip_network_of(address, length);
+        int value = GPOINTER_TO_INT(g_hash_table_lookup(set->members, found));
+        if (value)
+            return value;
+    }
+    return 0;
+}
+
+static guint ipv4_number(const struct ip_network *address)
+{
+    const guint8 *b = address->bytes;
+    return (guint)b[0] << 24 | (guint)b[1] << 16 | (guint)b[2] << 8 | b[3];
+}
+
+static bool is_ipv4_address(const struct sighting *sighting)
+{
+    return sighting->kind == SAW_ADDRESS && !sighting->address.is_ipv6;
+}
+
+static int with_host(int owner, guint host)
+{
+    return !owner || owner == (int)host + 1 ? (int)host + 1 : MANY_HOSTS;
+}
+
+static void survey_address(struct survey *survey, const struct ip_network *address, guint host)
+{
+    struct ip_network link;
+    int owner = network_set_find(&survey->links, address, true, &link);
+    if (owner != MANY_HOSTS)
+        network_set_put(&survey->links, &link, with_host(owner, host));
+    void *key = GUINT_TO_POINTER(ipv4_number(address));
+    owner = GPOINTER_TO_INT(g_hash_table_lookup(survey->owners, key));
+    g_hash_table_insert(survey->owners, key, GINT_TO_POINTER(with_host(owner, host)));
+}
+
+static struct survey *survey_new(const struct listing *listing)
+{
+    struct survey *survey = g_new0(struct survey, 1);
+    survey->links.members = network_table_new();
+    survey->owners = g_hash_table_new(NULL, NULL);
+    /* Every network is filed before any is counted, since a wider one may come last. */
+    for (guint host = 0; host < listing->latest->len; host++) {
+        for (const struct sighting *it = listing_latest(listing, host); it;
+             it = listing_follow(listing, it->previous)) {
+            struct ip_network link = ip_network_of(&it->address, it->address.prefix);
+            if (is_ipv4_address(it) && !g_hash_table_contains(survey->links.members, &link))
+                network_set_put(&survey->links, &link, (int)host + 1);
         }
-        g_array_append_vals(reading->line_names, &(guint){id - 1}, 1);
+    }
+    for (guint host = 0; host < listing->latest->len; host++) {
+        for (const struct sighting *it = listing_latest(listing, host); it;
+             it = listing_follow(listing, it->previous)) {
+            if (is_ipv4_address(it))
+                survey_address(survey, &it->address, host);
+        }
+    }
+    return survey;
+}
+
+static void survey_free(struct survey *survey)
+{
+    g_hash_table_unref(survey->links.members);
+    g_hash_table_unref(survey->owners);
+    g_free(survey);
+}
+
+static struct host_address address_of(const struct interfaces *interfaces,
+                                      const struct sighting *sighting)
+{
+    const struct survey *survey = interfaces->survey;
+    struct host_address address = {.interface = interfaces->listing->names->pdata[sighting->name],
+                                   .label = interfaces->listing->names->pdata[sighting->label],
+                                   .ip = sighting->address};
+    if (is_ipv4_address(sighting)) {
+        void *key = GUINT_TO_POINTER(ipv4_number(&address.ip));
+        address.is_alone =
+            network_set_find(&survey->links, &address.ip, true, &address.link) != MANY_HOSTS;
+        address.is_repeated =
+            GPOINTER_TO_INT(g_hash_table_lookup(survey->owners, key)) == MANY_HOSTS;
+    }
+    return address;
+}
+
+static struct trait trait_of(const struct interfaces *interfaces, const struct sighting *sighting)
+{
+    struct trait trait = {sighting->kind, sighting->name, sighting->label, 0, 0};
+    if (sighting->kind != SAW_ADDRESS)
+        return trait;
+    struct host_address address = address_of(interfaces, sighting);
+    struct ip_network named;
+    trait.kind_and_flags |= (guint)address.ip.prefix << 8 | (guint)address.ip.is_ipv6 << 16 |
+                            (guint)address.is_alone << 17 | (guint)address.is_repeated << 18;
+    trait.link = address.is_alone ? 0 : ipv4_number(&address.link);
+    trait.named_network = (guint)network_set_find(interfaces->named, &address.ip, false, &named);
+    return trait;
+}
+
+static int compare_traits(const void *left, const void *right)
+{
+    return memcmp(left, right, sizeof(struct trait));
+}
+
+/* Fills the index list with the host's traits, in one order and without repeats. */
+static void describe(const struct interfaces *interfaces, guint host, GArray *key)
+{
+    const guint width = sizeof(struct trait) / sizeof(guint);
+    g_array_set_size(key, 0);
+    for (const struct sighting *it = listing_latest(interfaces->listing, host); it;
+         it = listing_follow(interfaces->listing, it->previous)) {
+        struct trait trait = trait_of(interfaces, it);
+        g_array_append_vals(key, &trait, width);
+    }
+    struct trait *traits = (void *)key->data;
+    qsort(traits, key->len / width, sizeof *traits, compare_traits);
+    guint kept = 0;
+    for (guint i = 0; i < key->len / width; i++) {
+        if (kept == 0 || compare_traits(&traits[i], &traits[kept - 1]) != 0)
+            traits[kept++] = traits[i];
+    }
+    g_array_set_size(key, kept * width);
+}
+
+static struct hardware *hardware_new(void)
+{
+    struct hardware *hardware = g_new0(struct hardware, 1);
+    hardware->names = g_ptr_array_new();
+    hardware->devices = g_ptr_array_new();
+    hardware->addresses = g_array_new(FALSE, FALSE, sizeof(struct host_address));
+    return hardware;
+}
+
+static void hardware_free(void *data)
+{
+    struct hardware *hardware = data;
+    g_ptr_array_unref(hardware->names);
+    g_ptr_array_unref(hardware->devices);
+    g_array_unref(hardware->addresses);
+    g_free(hardware);
+}
+
+/* Equal names are one string. */
+static void sort_without_repeats(GPtrArray *names)
+{
+    g_ptr_array_sort(names, compare_strings);
+    guint kept = 0;
+    for (guint i = 0; i < names->len; i++) {
+        if (kept == 0 || names->pdata[i] != names->pdata[kept - 1])
+            names->pdata[kept++] = names->pdata[i];
+    }
+    g_ptr_array_set_size(names, (gint)kept);
+}
+
+static int compare_addresses(const void *left, const void *right)
+{
+    const struct host_address *a = left;
+    const struct host_address *b = right;
+    int order = strcmp(a->label, b->label);
+    return order ? order : memcmp(a->ip.bytes, b->ip.bytes, sizeof a->ip.bytes);
+}
+
+static void hardware_add(struct hardware *hardware, const struct interfaces *interfaces,
+                         const struct sighting *sighting)
+{
+    hardware->all_interfaces |= sighting->kind == SAW_INTERFACE;
+    hardware->all_devices |= sighting->kind == SAW_DEVICE || sighting->kind == SAW_NO_DEVICES;
+    hardware->all_addresses |= sighting->kind == SAW_ADDRESS;
+    if (sighting->kind == SAW_NO_DEVICES)
+        return;
+    char *name = interfaces->listing->names->pdata[sighting->name];
+    g_ptr_array_add(hardware->names, name);
+    if (sighting->kind == SAW_DEVICE || sighting->kind == SAW_INTERFACE_OR_DEVICE)
+        g_ptr_array_add(hardware->devices, name);
+    if (sighting->kind == SAW_ADDRESS) {
+        struct host_address address = address_of(interfaces, sighting);
+        g_array_append_val(hardware->addresses, address);
     }
 }
 
-/* What clush and pdsh print about a host that did not answer, as in "n3: ssh: connect to ...". */
-static bool is_complaint(struct span host, struct span rest)
+static struct hardware *hardware_of(const struct interfaces *interfaces, guint host)
 {
-    return span_equals(host, "clush") || span_has_prefix_nocase(host, "pdsh@") ||
-           memmem(rest.start, span_length(rest), ": ", 2);
+    struct hardware *hardware = hardware_new();
+    for (const struct sighting *it = listing_latest(interfaces->listing, host); it;
+         it = listing_follow(interfaces->listing, it->previous))
+        hardware_add(hardware, interfaces, it);
+    /* Without `ls /sys/class/net`, a name that could be either came from the list of devices. */
+    hardware->all_devices |=
+        hardware->devices->len && hardware->all_addresses && !hardware->all_interfaces;
+    sort_without_repeats(hardware->names);
+    sort_without_repeats(hardware->devices);
+    g_array_sort(hardware->addresses, compare_addresses);
+    return hardware;
 }
 
-static void read_line(struct reading *reading, const struct ini_line *line,
-                      Diagnostics *diagnostics)
-{
-    diagnostics_enter_line(diagnostics, line->number, line->start);
-    if (ini_line_is_comment(line) || !ini_line_check_bytes(line, line->text, diagnostics))
-        return;
-    const char *colon = span_find(line->text, ':');
-    if (!colon || colon == line->text.start) {
-        diagnostics_add(diagnostics, FAULT_SYNTAX, line->text, "expected 'host: interface'");
-        diagnostics_hint(diagnostics,
-                         "save the output of 'clush -a ls /sys/class/net', without -b");
-        return;
-    }
-    struct span hosts = {line->text.start, colon};
-    struct span names = {colon + 1, line->text.end};
-    guint64 count = reading->hosts->names->len;
-    if (is_complaint(hosts, names) || !host_list_check(hosts, &count, diagnostics))
-        return;
-    read_names(reading, names);
-    host_list_foreach(hosts, add_line_names, reading);
-}
-
-static void share_sets(struct interfaces *interfaces, const struct reading *reading)
+static void give_tags(struct interfaces *interfaces)
 {
     g_autoptr(GHashTable) tags = index_list_table_new(NULL);
-    g_ptr_array_add(interfaces->sets, g_ptr_array_new());
-    for (guint host = 0; host < reading->latest->len; host++) {
-        g_autoptr(GArray) list = names_of_host(reading, host);
-        guint tag = GPOINTER_TO_UINT(g_hash_table_lookup(tags, list));
+    g_autoptr(GArray) key = index_list_new();
+    g_array_set_size(interfaces->tags, 0);
+    g_ptr_array_set_size(interfaces->hardware, 0);
+    g_ptr_array_add(interfaces->hardware, hardware_new());
+    for (guint host = 0; host < interfaces->hosts->names->len; host++) {
+        describe(interfaces, host, key);
+        guint tag = GPOINTER_TO_UINT(g_hash_table_lookup(tags, key));
         if (!tag) {
-            GPtrArray *set = g_ptr_array_new();
-            for (guint i = 0; i < list->len; i++)
-                g_ptr_array_add(set, reading->names->pdata[index_at(list, i)]);
-            g_ptr_array_sort(set, compare_strings);
-            tag = interfaces->sets->len;
-            g_ptr_array_add(interfaces->sets, set);
-            g_hash_table_insert(tags, g_array_ref(list), GUINT_TO_POINTER(tag));
+            tag = interfaces->hardware->len;
+            g_ptr_array_add(interfaces->hardware, hardware_of(interfaces, host));
+            g_hash_table_insert(tags, index_list_extend(index_list_new(), key),
+                                GUINT_TO_POINTER(tag));
         }
         g_array_append_val(interfaces->tags, tag);
     }
 }
 
-struct interfaces *interfaces_parse(const File *file, GError **error)
+static struct interfaces *interfaces_new(struct listing *listing)
 {
     struct interfaces *interfaces = g_new(struct interfaces, 1);
-    *interfaces =
-        (struct interfaces){host_set_new(), index_list_new(),
-                            g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
-                            g_string_chunk_new(1024)};
-    g_autoptr(GArray) latest = g_array_new(FALSE, TRUE, sizeof(guint));
-    g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(struct sighting));
-    g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    g_autoptr(GArray) line_names = index_list_new();
-    struct reading reading = {interfaces->hosts, latest,    sightings, ids, names,
-                              interfaces->names, line_names};
+    *interfaces = (struct interfaces){
+        listing->hosts, index_list_new(),    g_ptr_array_new_with_free_func(hardware_free),
+        listing,        survey_new(listing), g_new0(struct network_set, 1)};
+    interfaces->named->members = network_table_new();
+    give_tags(interfaces);
+    return interfaces;
+}
 
-    g_autoptr(Diagnostics) diagnostics = diagnostics_new(1);
-    file_is_usable(file, diagnostics);
-    struct line_reader reader = {file_text(file), 0};
-    for (struct ini_line line; !diagnostics->seen && line_reader_next(&reader, &line);)
-        read_line(&reading, &line, diagnostics);
+struct interfaces *interfaces_parse(const File *file, GError **error)
+{
+    struct listing *listing = listing_parse(file, error);
+    return listing ? interfaces_new(listing) : NULL;
+}
 
-    if (input_passed(diagnostics, error) &&
-        (latest->len || fail(error, "%s names no host", file->name))) {
-        share_sets(interfaces, &reading);
-        return interfaces;
-    }
-    interfaces_free(interfaces);
-    return NULL;
+struct interfaces *interfaces_load(const char *path)
+{
+    GError *error = NULL;
+    struct listing *listing = listing_load(path, &error);
+    if (!listing)
+        die("%s", error->message);
+    if (listing->passed_over)
+        complain("%s", listing->passed_over);
+    return interfaces_new(listing);
 }
 
 void interfaces_free(struct interfaces *interfaces)
 {
     if (!interfaces)
         return;
-    host_set_free(interfaces->hosts);
     g_array_unref(interfaces->tags);
-    g_ptr_array_unref(interfaces->sets);
-    g_string_chunk_free(interfaces->names);
+    g_ptr_array_unref(interfaces->hardware);
+    listing_free(interfaces->listing);
+    survey_free(interfaces->survey);
+    g_hash_table_unref(interfaces->named->members);
+    g_free(interfaces->named);
     g_free(interfaces);
+}
+
+void interfaces_tell_apart(struct interfaces *interfaces, const GArray *ip_networks)
+{
+    GHashTable *members = interfaces->named->members;
+    guint before = g_hash_table_size(members);
+    for (guint i = 0; i < ip_networks->len; i++) {
+        const struct ip_network *given = &g_array_index(ip_networks, struct ip_network, i);
+        struct ip_network network = ip_network_of(given, given->prefix);
+        if (!g_hash_table_contains(members, &network))
+            network_set_put(interfaces->named, &network, (int)g_hash_table_size(members) + 1);
+    }
+    if (g_hash_table_size(members) > before)
+        give_tags(interfaces);
 }
 
 GArray *interfaces_tags(const struct interfaces *interfaces, const HostSet *hosts)
@@ -178,4 +349,37 @@ GArray *interfaces_tags(const struct interfaces *interfaces, const HostSet *host
         g_array_append_val(tags, tag);
     }
     return tags;
+}
+
+const struct hardware *interfaces_hardware(const struct interfaces *interfaces, guint tag)
+{
+    static GPtrArray no_names;
+    static GArray no_addresses;
+    static const struct hardware unknown = {&no_names, &no_names, &no_addresses,
+                                            false,     false,     false};
+    return interfaces ? interfaces->hardware->pdata[tag] : &unknown;
+}
+
+bool hardware_has_name(const struct hardware *hardware, const char *name)
+{
+    const GPtrArray *names = hardware->names;
+    return names->len && bsearch((const void *)&name, (const void *)names->pdata, names->len,
+                                 sizeof name, compare_strings);
+}
+
+bool hardware_would_list(const struct hardware *hardware, struct span pattern)
+{
+    enum name_kind kind = name_kind_of(pattern);
+    return (kind == NAME_OF_DEVICE || hardware->all_interfaces) &&
+           (kind == NAME_OF_INTERFACE || hardware->all_devices);
+}
+
+bool hardware_is_in(const struct hardware *hardware, const struct ip_network *network)
+{
+    for (guint i = 0; i < hardware->addresses->len; i++) {
+        if (ip_network_contains(network,
+                                &g_array_index(hardware->addresses, struct host_address, i).ip))
+            return true;
+    }
+    return false;
 }

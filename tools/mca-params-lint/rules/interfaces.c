@@ -197,8 +197,9 @@ void check_interfaces(Lint *lint, const GroupView *view, guint group)
     guint tag = cluster_group(lint->cluster, group)->tag;
     g_autoptr(GHashTable) lists =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, name_list_free);
+    const struct hardware *hardware = interfaces_hardware(lint->target->interfaces, tag);
     struct group_check check = {lint, view, group, lists,
-                                tag ? lint->target->interfaces->sets->pdata[tag] : NULL};
+                                hardware->all_interfaces ? hardware->names : NULL};
 
     for (guint i = 0; i < view->settings->len; i++) {
         const struct setting *setting = view->settings->pdata[i];

@@ -1,0 +1,27 @@
+/* An IPv4 or IPv6 address with the length of its network's prefix. */
+#pragma once
+
+#include "span.h"
+
+struct ip_network {
+    guint8 bytes[16]; /* in network order; IPv4 takes the first four, and the rest are 0 */
+    guint8 prefix;
+    bool is_ipv6;
+};
+
+/* Reads "10.8.0.0/22" or "fd00::1/64". The bits past the prefix are kept. */
+bool ip_network_parse(struct span text, struct ip_network *network);
+/* Reads an address without a prefix, as a network of that address alone. */
+bool ip_address_parse(struct span text, struct ip_network *address);
+
+/* The network of that length which holds the address. */
+struct ip_network ip_network_of(const struct ip_network *address, unsigned prefix);
+/* The address's own prefix plays no part. */
+bool ip_network_contains(const struct ip_network *network, const struct ip_network *address);
+
+/* The caller frees the text. */
+char *ip_network_to_string(const struct ip_network *network);
+
+/* For a GHashTable. */
+guint ip_network_hash(const void *network);
+gboolean ip_network_equal(const void *left, const void *right);
