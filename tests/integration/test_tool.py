@@ -174,7 +174,7 @@ def test_exec_never_replaces_what_the_user_set(home):
     text = "env.A = 1\nenv.B = 1\npml = ob1\nbtl_tcp_latency = 1, x=2\nbtl_tcp_bandwidth = x=3\n"
     printed = tool("exec", "--", "env", text=text, env={"B": "", "OMPI_MCA_btl_tcp_bandwidth": "9"})
     assert sorted(
-        line for line in printed.stdout.splitlines() if re.match("A=|B=|OMPI_", line)
+        line for line in printed.stdout.splitlines() if re.match("A=|B=|OMPI_MCA", line)
     ) == [
         "A=1",
         "B=",

@@ -21,12 +21,21 @@ void complain(const char *format, ...)
     va_end(arguments);
 }
 
+static void (*last_act)(void);
+
+void before_dying(void (*act)(void))
+{
+    last_act = act;
+}
+
 void die(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     complain_with(format, arguments);
     va_end(arguments);
+    if (last_act)
+        last_act();
     _Exit(EXIT_TROUBLE);
 }
 

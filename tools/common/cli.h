@@ -11,6 +11,8 @@ enum {
 /* Both print one line to standard error, with control characters escaped. */
 void complain(const char *format, ...) G_GNUC_PRINTF(1, 2);
 _Noreturn void die(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* Makes die() call the function between its message and the exit. */
+void before_dying(void (*act)(void));
 /* For getopt_long()'s ':' and '?', with opterr off. */
 _Noreturn void die_for_option(int code, char *const *argv);
 

@@ -3,7 +3,6 @@
 #include "host_fold.h"
 #include "index_list.h"
 #include "ini_parser.h"
-#include "param_key.h"
 
 #include <stdio.h>
 
@@ -12,12 +11,6 @@ void display_assignment(GString *out, const char *key, const char *value)
     g_autofree char *quoted = ini_quote_value(key, value);
     g_string_append(g_string_append(out, key), *value ? " = " : " =");
     g_string_append(out, quoted ? quoted : value);
-}
-
-char *variable_name(const char *key)
-{
-    const char *name = param_key_env_name(key);
-    return name ? g_strdup(name) : g_strconcat(MCA_ENV_PREFIX, key, NULL);
 }
 
 static void block_free(void *data)

@@ -7,9 +7,6 @@
 /* Appends "key = value", quoted so that it reads back the same. */
 void display_assignment(GString *out, const char *key, const char *value);
 
-/* The variable that carries the key in an environment. */
-char *variable_name(const char *key);
-
 /* Hosts that share one block of text, in the order in which the blocks first came. */
 struct block {
     char *text;

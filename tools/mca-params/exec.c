@@ -1,9 +1,8 @@
 /* Becomes the command, so that its exit status and signals are its own. */
 #include "cli.h"
-#include "display.h"
+#include "export.h"
 #include "ini_inputs.h"
-#include "model/levels.h"
-#include "sources/env_sources.h"
+#include "job/stop.h"
 #include "verbs.h"
 
 #include <errno.h>
@@ -15,18 +14,15 @@ enum {
     EXIT_NOT_FOUND = 127
 };
 
-static void export_settings(const Setup *setup, const Resolution *resolution)
+static void export_settings(const struct options *options)
 {
-    g_autoptr(Environment) environment = environment_capture();
-    g_autoptr(OtherSources) others = setup_read_sources(setup, environment);
-    env_sources_add_variables(others, environment, resolution->assignments);
+    const char *host = this_setup()->host;
+    g_autoptr(Resolution) resolution = ini_inputs_resolve(options->files, host);
+    g_autoptr(Environment) environment = own_environment();
+    g_autoptr(OtherSources) others = read_other_sources(environment, resolution);
     g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
-    for (guint i = 0; i < outcome->winners->len; i++) {
-        const struct setting *winner = outcome->winners->pdata[i];
-        g_autofree char *name = variable_name(winner->key);
-        if (!winner->assignment->other)
-            environment_set(environment, name, winner->value);
-    }
+    export_winners(environment, outcome, others,
+                   &(struct export_request){host, options->files->len > 0, NULL});
     environment_commit(environment);
 }
 
@@ -34,8 +30,8 @@ int verb_exec(const struct options *options)
 {
     if (options->operand_count == 0)
         die("exec needs a COMMAND");
-    g_autoptr(Resolution) resolution = ini_inputs_resolve(options->files, this_setup()->host);
-    export_settings(this_setup(), resolution);
+    before_dying(stop_other_ranks);
+    export_settings(options);
 
     execvp(options->operands[0], options->operands);
     int cause = errno;

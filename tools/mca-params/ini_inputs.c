@@ -1,59 +1,70 @@
 #include "ini_inputs.h"
 
-#include "built_for.h"
 #include "cli.h"
-#include "ompi_info.h"
+#include "local_build.h"
+#include "sources/env_journal.h"
+#include "sources/env_sources.h"
 #include "sources/ini_search.h"
 
-#include <stdlib.h>
+static GError *build_error;
 
-static bool same_program(const char *a, const char *b)
+const struct ompi_build *this_build(void)
 {
-    g_autofree char *real_a = realpath(a, NULL);
-    g_autofree char *real_b = realpath(b, NULL);
-    return real_a && g_strcmp0(real_a, real_b) == 0;
+    static struct ompi_build build;
+    if (!build.sysconfdir)
+        build = local_build_find(&build_error);
+    return &build;
 }
 
-/* Asking ompi_info takes a good part of a second, so the answer for our own is built in. */
-static char *find_sysconfdir(void)
+Environment *own_environment(void)
 {
-    const char *given = getenv("OPAL_SYSCONFDIR");
-    if (given && *given)
-        return g_strdup(given);
-    g_autofree char *program = g_find_program_in_path("ompi_info");
-    if (!program || (same_program(program, BUILT_OMPI_INFO) && !getenv("OPAL_PREFIX")))
-        return g_strdup(BUILT_SYSCONFDIR);
-
-    GError *error = NULL;
-    char *sysconfdir = ompi_info_sysconfdir(program, &error);
-    if (!sysconfdir)
-        die("%s; name the file with --file", error->message);
-    return sysconfdir;
+    Environment *environment = environment_capture();
+    journal_undo_all(environment);
+    return environment;
 }
 
 const Setup *this_setup(void)
 {
     static Setup setup;
     if (!setup.host) {
-        g_autoptr(Environment) environment = environment_capture();
-        setup_predict(&setup, &(struct ompi_build){NULL, find_sysconfdir(), NULL, true},
-                      environment);
+        g_autoptr(Environment) environment = own_environment();
+        setup_predict(&setup, this_build(), environment);
     }
     return &setup;
+}
+
+bool is_this_host(const char *name)
+{
+    struct span rest = span_of(this_setup()->host);
+    return span_skip_nocase(&rest, name) && (span_is_empty(rest) || *rest.start == '.');
+}
+
+OtherSources *read_other_sources(const Environment *environment, const Resolution *resolution)
+{
+    OtherSources *sources = setup_read_sources(this_setup(), environment);
+    env_sources_add_variables(sources, environment, resolution->assignments);
+    return sources;
 }
 
 const OtherSources *no_other_sources(void)
 {
     static OtherSources *none;
     if (!none)
-        none = other_sources_new(OMPI_ANY);
+        none = other_sources_new(series_of_version(this_build()->version));
     return none;
+}
+
+GPtrArray *ini_inputs_search(const Setup *setup)
+{
+    if (build_error && !setup->ini_files && !g_getenv("OPAL_SYSCONFDIR"))
+        die("%s; name the file with --file", build_error->message);
+    return ini_search_load(setup->ini_files, &setup->build);
 }
 
 GPtrArray *ini_inputs_load(const GPtrArray *paths)
 {
     if (paths->len == 0)
-        return ini_search_load(this_setup()->ini_files, &this_setup()->build);
+        return ini_inputs_search(this_setup());
     GPtrArray *files = g_ptr_array_new_with_free_func((GDestroyNotify)mca_params_file_free);
     for (guint i = 0; i < paths->len; i++)
         g_ptr_array_add(files, file_load_stream(paths->pdata[i]));

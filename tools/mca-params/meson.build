@@ -3,17 +3,7 @@ subdir('measure')
 
 params_tool = executable(
   'mca-params',
-  'diff.c',
-  'display.c',
-  'exec.c',
-  'import.c',
-  'import_profile.c',
-  'import_scan.c',
-  'link_table.c',
-  'main.c',
-  'show.c',
-  'show_cluster.c',
-  'ini_inputs.c',
+  run_command(list_sources, meson.current_source_dir(), '*.c', check: true).stdout().split(),
   dependencies: [tools_common_dep, measure_deps],
   install: true,
 )

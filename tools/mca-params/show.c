@@ -5,7 +5,7 @@
 #include "ini_inputs.h"
 #include "model/levels.h"
 #include "model/names.h"
-#include "param_key.h"
+#include "show_script.h"
 #include "verbs.h"
 
 enum {
@@ -134,34 +134,6 @@ static void print_json(const Resolution *resolution, const Outcome *outcome, con
     putchar('\n');
 }
 
-static void leave_out(const struct setting *setting, const char *cause)
-{
-    complain("%s:%u: left out %s: %s", setting->file, setting->line, setting->key, cause);
-}
-
-static void print_conf_line(const struct setting *setting)
-{
-    struct span value = span_of(setting->value);
-    if (param_key_env_name(setting->key))
-        leave_out(setting, "a flat file holds no environment variables");
-    else if (strchr(setting->key, ':'))
-        leave_out(setting, "a flat file holds no key with a ':'");
-    else if (!span_same(span_trim(value), value))
-        leave_out(setting, "a flat file holds no value with white space at an end");
-    else
-        printf("%s =%s%s\n", setting->key, *setting->value ? " " : "", setting->value);
-}
-
-static void print_env_line(const struct setting *setting)
-{
-    g_autofree char *name = variable_name(setting->key);
-    g_autofree char *quoted = g_shell_quote(setting->value);
-    if (strpbrk(name, ".:-"))
-        leave_out(setting, "a shell takes no variable of that name");
-    else
-        printf("export %s=%s\n", name, quoted);
-}
-
 int verb_show(const struct options *options)
 {
     if (options->operand_count > (options->hosts ? 0 : 1))
@@ -175,6 +147,10 @@ int verb_show(const struct options *options)
     if (options->operand_count && !is_host_name(host))
         die("'%s' is no host name; for several hosts use --hosts", EXCERPT_STR(host));
     g_autoptr(Resolution) resolution = ini_inputs_resolve(options->files, host);
+    if (options->format == FORMAT_ENV) {
+        print_shell_script(resolution, host, options->files->len > 0);
+        return 0;
+    }
     g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, no_other_sources());
     if (options->format == FORMAT_JSON) {
         print_json(resolution, outcome, host, options->trace);
@@ -187,9 +163,7 @@ int verb_show(const struct options *options)
     for (guint i = 0; i < outcome->winners->len; i++) {
         const struct setting *setting = outcome->winners->pdata[i];
         if (options->format == FORMAT_CONF)
-            print_conf_line(setting);
-        else if (options->format == FORMAT_ENV)
-            print_env_line(setting);
+            print_conf_line(setting, outcome->series);
         else
             print_setting("", setting);
     }

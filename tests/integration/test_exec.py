@@ -1,0 +1,170 @@
+"""mca-params exec and show --format env, as real ranks find them, with and without the plug-in."""
+
+import os
+import re
+import shlex
+
+import pytest
+
+from harness import HEAD, NODE1, NODE2, TOOL, by_host, run, values, write
+
+SNDBUF, RCVBUF = "btl_tcp_sndbuf", "btl_tcp_rcvbuf"
+EVAL = f'eval "$({TOOL} show --format env)"'
+
+
+def on_path(mpi, **more):
+    return {"PATH": f"{mpi.bin}:{os.environ['PATH']}", **more}
+
+
+@pytest.fixture(params=["plug-in", "no plug-in"])
+def either(request, mpi):
+    if request.param == "no plug-in":
+        mpi.remove_plugin()
+    return mpi
+
+
+def under_exec(mpi, *names, env=None, **options):
+    # A daemon on another host has the PATH of a login there.
+    command = ["env", "PATH=" + on_path(mpi)["PATH"], TOOL, "exec", mpi.program("probe"), "plain"]
+    job = mpi.mpirun(*command, *names, hosts=[NODE2], env=env, **options)
+    return list(values(by_host(job)[NODE2]).values())
+
+
+def test_the_users_sources_win_under_any_name(either, home):
+    keys = [f"coll_tuned_{name}_algorithm_segmentsize" for name in ("bcast", "gather", "reduce")]
+    names = [*keys, SNDBUF, "mpi_abort_delay", RCVBUF]
+    write(either.ini, "".join(f"{name} = 1\n" for name in names))
+    tune = write(home / "tune", f"--mca {keys[0]} 2\n")
+    write(home / ".openmpi/mca-params.conf", f"{keys[1]} = 3\nompi_{keys[2]} = 4\n")
+    flags = ["--tune", tune, "--mca", f"opal_{SNDBUF}", 5, "--mca", "opal_abort_delay", 6]
+    assert under_exec(either, *names, flags=flags) == list("234561")
+
+
+def test_the_users_own_list_of_flat_files_wins(either, home):
+    write(either.ini, f"{SNDBUF} = 1\n{RCVBUF} = 1\n")
+    write(home / ".openmpi/mca-params.conf", f"{RCVBUF} = 3\n")
+    mine = write(home / "mine.conf", f"{SNDBUF} = 2\n")
+    env = {"OMPI_MCA_mca_base_param_files": mine}
+    # 5.0's mpirun copies the usual file of the user's, whatever the list says.
+    assert under_exec(either, SNDBUF, RCVBUF, env=env) == ["2", "3" if either.major == 5 else "1"]
+
+
+@pytest.mark.parametrize("copied", [False, True], ids=["plain", "OMPIHOME"])
+def test_the_system_file_loses_under_any_name(either, copied):
+    either.add_to_conf(
+        f"opal_{SNDBUF} = 9\n{RCVBUF} = 9\nmpi_abort_delay = 9\nbtl_tcp_bandwidth = 500\n"
+    )
+    write(
+        either.ini,
+        f"{SNDBUF} = 1\nopal_{RCVBUF} = 2\nopal_abort_delay = 3\nbtl_tcp_bandwidth = myri0=7\n",
+    )
+    env = {"OMPIHOME": either.bin.parent} if copied else {}
+    names = [SNDBUF, RCVBUF, "opal_abort_delay", "btl_tcp_bandwidth"]
+    names += ["$OMPI_MCA_btl_tcp_bandwidth_myri0"] * (not any(either.pkglibdir.glob("*_ini.so")))
+    assert under_exec(either, *names, env=env) == list("12307")[: len(names)]
+
+
+PER_HOST = f"""
+[{HEAD}]
+{SNDBUF} = 1
+{RCVBUF} = 1
+btl_tcp_if_include = eth1
+oob_tcp_if_include = eth1
+env.A = head
+env.B = head
+[{NODE2}]
+{SNDBUF} = 2
+env.A = node
+"""
+
+
+def launch_script(mpi, *wrapper):
+    command = [mpi.command("mpirun"), "--bind-to", "none", "--host", f"{HEAD},{NODE2}", "-x", "A"]
+    command += ["-x", "B", *wrapper, mpi.program("probe"), "plain", SNDBUF, RCVBUF, "$A", "$B"]
+    return shlex.join(map(str, command))
+
+
+def assert_each_has_its_own(job):
+    assert {host: values(found) for host, found in by_host(job).items()} == {
+        HEAD: {SNDBUF: "1", RCVBUF: "1", "$A": "head", "$B": "head"},
+        NODE2: {SNDBUF: "2", RCVBUF: "0", "$A": "node"},
+    }
+
+
+@pytest.mark.parametrize("before", [f"{EVAL};", f"{EVAL}; {EVAL};", f"{TOOL} exec --"])
+def test_one_hosts_exports_do_not_reach_another(mpi, before):
+    write(mpi.ini, PER_HOST)
+    assert_each_has_its_own(
+        mpi.on(HEAD, "sh", "-c", f"{before} {launch_script(mpi)}", env=on_path(mpi))
+    )
+
+
+def test_a_later_exec_replaces_them_without_a_plugin(mpi):
+    mpi.remove_plugin()
+    write(mpi.ini, PER_HOST.replace("oob_tcp_if_include = eth1", ""))
+    script = launch_script(mpi, "env", "PATH=" + on_path(mpi)["PATH"], TOOL, "exec")
+    assert_each_has_its_own(mpi.on(HEAD, "sh", "-c", f"{EVAL}; {script}", env=on_path(mpi)))
+
+
+def test_they_do_not_reach_another_host_through_srun(mpi, slurm):
+    write(mpi.ini, PER_HOST)
+    probe = [mpi.program("probe"), "plain", SNDBUF, RCVBUF, "$A", "$B"]
+    srun = shlex.join(map(str, ["srun", "--mpi=pmix", "-w", "cloud2", *probe]))
+    job = mpi.on(HEAD, "sh", "-c", f"{EVAL}; {srun}", env=on_path(mpi, **slurm.environment))
+    assert values(by_host(job)[NODE2]) == {SNDBUF: "2", RCVBUF: "0", "$A": "node"}
+
+
+def test_a_named_files_values_stay_on_their_host_and_below_the_users(mpi, home):
+    write(mpi.ini, f"{SNDBUF} = 9\n{RCVBUF} = 9\n")
+    mine = write(home / "mine.ini", f"{SNDBUF} = 1\n{RCVBUF} = 1\n")
+    script = f'eval "$({TOOL} show --file {mine} --format env)"; mkdir .openmpi; '
+    script += f'echo {RCVBUF} = 2 >.openmpi/mca-params.conf; exec "$@"'
+    probe = [mpi.program("probe"), "plain", SNDBUF, RCVBUF]
+    job = mpi.on(NODE1, "sh", "-c", f"cd; {script}", "sh", *probe, env=on_path(mpi))
+    assert values(by_host(job)[NODE1]) == {SNDBUF: "1", RCVBUF: "2"}
+
+
+def test_eval_keeps_what_the_user_set_and_follows_the_file(home):
+    write(home / "1.ini", "env.A = 1\nenv.B = 1\nenv.C = 1\nenv.D = 1\npml = ob1\n")
+    write(home / "2.ini", "env.A = 2\nenv.B = 2\nenv.C = 2\n")
+    write(home / "3.ini", "")
+    script = f'take() {{ eval "$({TOOL} show --file $1.ini --format env)"; '
+    script += 'echo "$A $B $C ${D-none} ${OMPI_MCA_pml-none}"; }; '
+    script += "take 1; take 1; B=later; take 2; take 3; env | grep ^OMPI_"
+    assert run("sh", "-c", script, env={"A": "mine"}, status=1).stdout.splitlines() == [
+        "mine 1 1 1 ob1",
+        "mine 1 1 1 ob1",
+        "mine later 2 none none",
+        "mine later  none none",
+    ]
+
+
+def test_a_script_for_another_host_names_what_it_lacks():
+    script = run(TOOL, "show", "n1", "--format=env", "--file=-", stdin="env.A = 1", env={"A": "2"})
+    assert script.stdout == ""
+    assert "left out env.A: it is overridden by " in script.stderr
+
+
+def test_the_launchers_keys_never_become_variables_on_5(mpi):
+    write(mpi.ini, "oob_tcp_if_include = eth1\nprte_tmpdir_base = /x\ngds = hash\npml = ob1\n")
+    exported = run(TOOL, "exec", "env", env=on_path(mpi)).stdout
+    script = run(TOOL, "show", "--format=env", env=on_path(mpi))
+    flat = run(TOOL, "show", "--format=conf", env=on_path(mpi))
+    for text in (exported, script.stdout, flat.stdout):
+        assert "pml" in text
+        assert bool(re.search("if_include|tmpdir_base|gds", text)) == (mpi.major == 4)
+    for said in (script.stderr, flat.stderr):
+        assert said.count("mpirun would send it to every host") == (3 if mpi.major == 5 else 0)
+
+
+def test_the_plugins_parameters_count_from_every_source(mpi, home):
+    site = write(home / "site.ini", "[elsewhere]\nenv.A = 1\n")
+    write(home / "mine.conf", f"opal_mca_base_ini_files = {site}\n")
+    write(home / ".openmpi/mca-params.conf", "mca_base_ini_hostname = elsewhere\n")
+    listed = f"{home}/mine.conf,{home}/.openmpi/mca-params.conf"
+    env = on_path(mpi, OMPI_MCA_mca_base_param_files=listed)
+    assert values(by_host(mpi.on(NODE1, mpi.program("probe"), "plain", "$A", env=env))[NODE1]) == {
+        "$A": "1"
+    }
+    assert mpi.on(NODE1, TOOL, "exec", "printenv", "A", env=env).stdout == "1\n"
+    assert mpi.on(NODE1, TOOL, "show", env=env).stdout.startswith("env.A = 1 ")

@@ -1,0 +1,106 @@
+#include "export.h"
+
+#include "frameworks.h"
+#include "model/launcher_keys.h"
+#include "param_key.h"
+#include "sources/env_journal.h"
+
+/* A variable cannot take a flat file's value away, but for a bandwidth or latency this is none. */
+#define AUTO_DETECT "0"
+
+struct exporter {
+    Environment *environment;
+    const Outcome *outcome;
+    const struct export_request *request;
+    bool has_changed;
+};
+
+bool would_reach_other_hosts(const char *key, enum ompi_series series)
+{
+    return (series & OMPI_FROM_5) && launcher_project_of(key);
+}
+
+bool is_shell_name(const char *name)
+{
+    return *name && !g_ascii_isdigit(*name) &&
+           !name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")];
+}
+
+static char *variable_name(const char *key)
+{
+    const char *name = param_key_env_name(key);
+    return name ? g_strdup(name) : g_strconcat(MCA_ENV_PREFIX, key, NULL);
+}
+
+/* NULL if the key can be exported. */
+static const char *obstacle(const struct exporter *exporter, const char *key)
+{
+    if (would_reach_other_hosts(key, exporter->outcome->series))
+        return REACHES_OTHER_HOSTS;
+    g_autofree char *name = variable_name(key);
+    bool is_for_shell = exporter->request->leave_out;
+    return is_for_shell && !is_shell_name(name) ? "a shell takes no variable of that name" : NULL;
+}
+
+static void change(struct exporter *exporter, const char *key, const char *value)
+{
+    if (obstacle(exporter, key))
+        return;
+    g_autofree char *name = variable_name(key);
+    journal_change(exporter->environment, JOURNAL_TOOLS, name, value);
+    exporter->has_changed = true;
+}
+
+static bool is_ini_line(const Assignment *assignment)
+{
+    return assignment && !assignment->other;
+}
+
+/* Open MPI would find some values of the system's file in spite of the winner's variable. */
+static void hide_system_value(struct exporter *exporter, const struct other_assignment *other)
+{
+    const char *key = other->assignment->key;
+    const struct decision *decision = outcome_decision(exporter->outcome, key);
+    const struct setting *winner = decision->winner;
+    if (!is_ini_line(winner ? winner->assignment : decision->assigned_by))
+        return;
+    if (other->origin.in_environment)
+        change(exporter, key, NULL);
+    else if (!winner)
+        change(exporter, key_without_project(key), AUTO_DETECT);
+    else if (other->is_synonym)
+        change(exporter, key_without_project(key), winner->value);
+}
+
+/* No long names: they would beat what the user may set later under a short one. */
+static void export_winner(struct exporter *exporter, const struct decision *decision)
+{
+    const struct setting *winner = decision->winner;
+    const char *cause = obstacle(exporter, winner->key);
+    if (cause) {
+        if (exporter->request->leave_out)
+            exporter->request->leave_out(winner, cause);
+        return;
+    }
+    /* A synonym exists only where its component is loaded, and builds differ in their names. */
+    change(exporter, key_without_project(winner->key), winner->value);
+    change(exporter, decision->name, winner->value);
+}
+
+void export_winners(Environment *environment, const Outcome *outcome, const OtherSources *others,
+                    const struct export_request *request)
+{
+    struct exporter exporter = {environment, outcome, request, false};
+    for (guint i = 0; i < others->all->len; i++) {
+        const struct other_assignment *other = others->all->pdata[i];
+        if (other->origin.level < LEVEL_INI)
+            hide_system_value(&exporter, other);
+    }
+    for (guint i = 0; i < outcome->decisions->len; i++) {
+        const struct decision *decision = outcome->decisions->pdata[i];
+        if (decision->winner && is_ini_line(decision->winner->assignment))
+            export_winner(&exporter, decision);
+    }
+    if (exporter.has_changed)
+        journal_sign_export(environment, request->host, request->from_named_files);
+}

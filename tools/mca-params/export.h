@@ -1,0 +1,25 @@
+/* One host's settings as variables, for `exec` and `show --format env`. */
+#pragma once
+
+#include "model/levels.h"
+#include "sources/environment.h"
+
+struct export_request {
+    const char *host;
+    bool from_named_files; /* a plug-in would read other files, and cannot set the values again */
+    /* If it is not NULL, a shell will set the variables. It hears of each setting that has none. */
+    void (*leave_out)(const struct setting *setting, const char *cause);
+};
+
+/*
+ * Edits the environment so that an Open MPI finds the INI's winners, with or without the plug-in.
+ * It leaves the user's variables alone, and notes its changes for a descendant to undo.
+ */
+void export_winners(Environment *environment, const Outcome *outcome, const OtherSources *others,
+                    const struct export_request *request);
+
+/* True for a key that mpirun would carry to other hosts, from a variable or a user's flat file. */
+bool would_reach_other_hosts(const char *key, enum ompi_series series);
+#define REACHES_OTHER_HOSTS "mpirun would send it to every host; the PMIx plug-in applies it"
+
+bool is_shell_name(const char *name);

@@ -1,0 +1,88 @@
+#include "show_script.h"
+
+#include "cli.h"
+#include "export.h"
+#include "ini_inputs.h"
+#include "param_key.h"
+#include "string_order.h"
+
+static void leave_out(const struct setting *setting, const char *cause)
+{
+    complain("%s:%u: left out %s: %s", setting->file, setting->line, setting->key, cause);
+}
+
+void print_conf_line(const struct setting *setting, enum ompi_series series)
+{
+    struct span value = span_of(setting->value);
+    if (param_key_env_name(setting->key))
+        leave_out(setting, "a flat file holds no environment variables");
+    else if (strchr(setting->key, ':'))
+        leave_out(setting, "a flat file holds no key with a ':'");
+    else if (!span_same(span_trim(value), value))
+        leave_out(setting, "a flat file holds no value with white space at an end");
+    else if (would_reach_other_hosts(setting->key, series))
+        leave_out(setting, REACHES_OTHER_HOSTS);
+    else
+        printf("%s =%s%s\n", setting->key, *setting->value ? " " : "", setting->value);
+}
+
+/* A script for another host may be saved, and its reader cannot see what outranked a line here. */
+static void name_outranked_lines(const Outcome *outcome)
+{
+    for (guint i = 0; i < outcome->decisions->len; i++) {
+        const struct decision *decision = outcome->decisions->pdata[i];
+        const Assignment *by =
+            decision->winner ? decision->winner->assignment : decision->withdrawn_by;
+        for (guint j = 0;
+             by && level_of(by) > LEVEL_INI && decision->losers && j < decision->losers->len; j++) {
+            const struct setting *loser = decision->losers->pdata[j];
+            if (loser->assignment->other)
+                continue;
+            g_autofree char *place = place_of_assignment(by);
+            g_autofree char *cause = g_strconcat("it is overridden by ", place, NULL);
+            leave_out(loser, cause);
+            break;
+        }
+    }
+}
+
+static void print_removals(const Environment *present, const Environment *wanted)
+{
+    g_autoptr(GPtrArray) names = environment_names(present, "");
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        if (!environment_get(wanted, name) && is_shell_name(name))
+            printf("unset %s\n", name);
+    }
+}
+
+/* What an earlier script has exported is printed again, so that each script is complete. */
+static void print_exports(const Environment *present, const Environment *wanted)
+{
+    g_autoptr(Environment) own = own_environment();
+    g_autoptr(GPtrArray) names = environment_names(wanted, "");
+    g_ptr_array_sort(names, compare_strings);
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        const char *value = environment_get(wanted, name);
+        bool is_untouched = g_strcmp0(value, environment_get(present, name)) == 0 &&
+                            g_strcmp0(value, environment_get(own, name)) == 0;
+        g_autofree char *quoted = g_shell_quote(value);
+        if (!is_untouched && is_shell_name(name))
+            printf("export %s=%s\n", name, quoted);
+    }
+}
+
+void print_shell_script(const Resolution *resolution, const char *host, bool from_named_files)
+{
+    g_autoptr(Environment) present = environment_capture();
+    g_autoptr(Environment) wanted = own_environment();
+    g_autoptr(OtherSources) others = read_other_sources(wanted, resolution);
+    g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
+    export_winners(wanted, outcome, others,
+                   &(struct export_request){host, from_named_files, leave_out});
+    if (!is_this_host(host))
+        name_outranked_lines(outcome);
+    print_removals(present, wanted);
+    print_exports(present, wanted);
+}
