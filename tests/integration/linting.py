@@ -6,10 +6,10 @@ from pathlib import Path
 from harness import LINT, run, write
 
 
-def lint(text, *flags, status=None):
+def lint(text, *flags, status=None, env=None):
     """The findings for a file whose lines are written with ' / ' between them."""
     path = write(Path("test.ini"), text.replace(" / ", "\n") + "\n")
-    result = run(LINT, "--format=json", *flags, path, status=status)
+    result = run(LINT, "--format=json", *flags, path, status=status, env=env)
     findings = json.loads(result.stdout)["findings"]
     assert result.returncode == any(finding["severity"] != "note" for finding in findings)
     return findings

@@ -4,6 +4,8 @@
 #include "input.h"
 #include "pattern_names.h"
 
+#include <arpa/inet.h>
+
 static guint hash_name(const void *name)
 {
     guint hash = 2166136261U;
@@ -124,6 +126,12 @@ void host_list_foreach(struct span list, void (*visit)(const char *name, void *d
     }
 }
 
+bool host_is_address(const char *name)
+{
+    struct in6_addr address;
+    return inet_pton(strchr(name, ':') ? AF_INET6 : AF_INET, name, &address) == 1;
+}
+
 static void add_name(const char *name, void *hosts)
 {
     host_set_add(hosts, name);
@@ -142,80 +150,6 @@ bool host_set_add_list(HostSet *hosts, const char *list, GError **error)
     return input_passed(diagnostics, error);
 }
 
-/* The hosts of a line such as "user@node1:4", "node2 slots=4 # spare" or "^node3". */
-static struct span hosts_of_line(const struct ini_line *line, bool *excluded)
-{
-    struct span text = line->text;
-    const char *comment = span_find(text, '#');
-    if (comment)
-        text.end = comment;
-    const char *equals = span_find(text, '=');
-    if (equals) {
-        text = span_trim((struct span){text.start, equals});
-        const char *option = text.end;
-        while (option > text.start && !is_blank(option[-1]))
-            option--;
-        /* With no host before the option, leave it in to be reported. */
-        text.end = option > text.start ? option : equals + 1;
-    }
-    *excluded = span_skip_nocase(&text, "^");
-    const char *at = span_find(text, '@');
-    if (at)
-        text.start = at + 1;
-    const char *colon = span_find(text, ':');
-    struct span slots = {colon ? colon + 1 : text.end, text.end};
-    if (!span_is_empty(span_take_digits(&slots)) && span_is_empty(span_trim(slots)))
-        text.end = colon;
-    return span_trim(text);
-}
-
-struct additions {
-    HostSet *hosts;
-    HostSet *excluded;
-};
-
-static void add_unless_excluded(const char *name, void *data)
-{
-    const struct additions *additions = data;
-    guint index;
-    if (!host_set_find(additions->excluded, name, &index))
-        host_set_add(additions->hosts, name);
-}
-
-bool host_set_add_file(HostSet *hosts, const File *file, GError **error)
-{
-    g_autoptr(Diagnostics) diagnostics = diagnostics_new(1);
-    g_autoptr(HostSet) excluded = host_set_new();
-    guint64 count = hosts->names->len;
-    struct span previous = span_of("");
-    struct ini_line line;
-    bool excludes;
-
-    /* Counted first, so that a file past the limit is refused before it takes memory. */
-    file_is_usable(file, diagnostics);
-    struct line_reader reader = {file_text(file), 0};
-    while (!diagnostics->seen && line_reader_next(&reader, &line)) {
-        struct span list = hosts_of_line(&line, &excludes);
-        diagnostics_enter_line(diagnostics, line.number, line.start);
-        /* A scheduler's node file repeats a host for each slot. */
-        bool repeats = !excludes && span_same(list, previous);
-        previous = list;
-        if (ini_line_check_bytes(&line, list, diagnostics) && !repeats &&
-            host_list_check(list, &count, diagnostics) && excludes)
-            host_list_foreach(list, add_name, excluded);
-    }
-
-    reader = (struct line_reader){file_text(file), 0};
-    previous = span_of("");
-    while (!diagnostics->seen && line_reader_next(&reader, &line)) {
-        struct span list = hosts_of_line(&line, &excludes);
-        if (!span_same(list, previous))
-            host_list_foreach(list, add_unless_excluded, &(struct additions){hosts, excluded});
-        previous = list;
-    }
-    return input_passed(diagnostics, error);
-}
-
 void host_option_list(HostSet **hosts, const char *list)
 {
     GError *error = NULL;
@@ -224,15 +158,4 @@ void host_option_list(HostSet **hosts, const char *list)
         die("%s", error->message);
     if ((*hosts)->names->len == 0)
         die("--hosts names no host");
-}
-
-void host_option_file(HostSet **hosts, const char *path)
-{
-    GError *error = NULL;
-    g_autoptr(File) file = file_load_stream(path);
-    *hosts = *hosts ? *hosts : host_set_new();
-    if (!host_set_add_file(*hosts, file, &error))
-        die("%s", error->message);
-    if ((*hosts)->names->len == 0)
-        die("%s names no host", file->name);
 }

@@ -22,8 +22,12 @@ bool host_set_find(const struct host_set *hosts, const char *name, guint *index)
 
 /* Adds "node[001-512],gpu[1-8]", as Slurm and ClusterShell write it. */
 bool host_set_add_list(struct host_set *hosts, const char *list, GError **error);
-/* Adds an Open MPI hostfile, or a file of such lists. */
+/* Adds a hostfile or rankfile of Open MPI's, a batch system's node file, or a file of such lists.
+ */
 bool host_set_add_file(struct host_set *hosts, const File *file, GError **error);
+
+/* Open MPI takes an address for a host, but sections match names only. */
+bool host_is_address(const char *name);
 
 /* Adds a list's names to the count, and reports a bad name or a count past the limit. */
 bool host_list_check(struct span list, guint64 *count, Diagnostics *diagnostics);
