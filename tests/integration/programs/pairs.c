@@ -2,7 +2,7 @@
  * Usage: pairs [VARIABLE]
  * For two hosts with equally many ranks, and any MPI. Each rank prints its host, its place on that
  * host, the size of the job and the environment variable. The Nth rank of the first host then sends
- * 2^N MiB to the Nth of the second, so that a link's byte count tells which ranks used it.
+ * 2^N messages of 4 MiB to the Nth of the second, so a link's byte count tells which ranks used it.
  */
 #include <mpi.h>
 
@@ -12,7 +12,7 @@
 
 int main(int argc, char **argv)
 {
-    static char message[1 << 20];
+    static char message[4 << 20];
     char host[256] = "";
     int rank;
     int size;
