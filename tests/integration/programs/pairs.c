@@ -1,8 +1,8 @@
 /*
- * Usage: pairs [VARIABLE]
+ * Usage: pairs [VARIABLE [send]]
  * For two hosts with equally many ranks, and any MPI. Each rank prints its host, its place on that
- * host, the size of the job and the environment variable. The Nth rank of the first host then sends
- * 2^N messages of 4 MiB to the Nth of the second, so a link's byte count tells which ranks used it.
+ * host, the size of the job and the environment variable. With "send", the Nth rank of the first
+ * host sends 2^N messages to the Nth of the second, so a link's bytes tell which ranks used it.
  */
 #include <mpi.h>
 
@@ -30,7 +30,7 @@ int main(int argc, char **argv)
     if (write(STDOUT_FILENO, line, (size_t)length) != length)
         MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
 
-    for (int i = 0; size > 1 && i < 1 << place; i++) {
+    for (int i = 0; argc > 2 && i < 1 << place; i++) {
         if (rank < half)
             MPI_Send(message, sizeof message, MPI_CHAR, rank + half, 0, MPI_COMM_WORLD);
         else
