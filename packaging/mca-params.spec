@@ -5,7 +5,7 @@
 %{!?ompi_name: %global ompi_name openmpi}
 
 Name:           mca-params
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Per-host MCA parameters for Open MPI
 License:        BSD-3-Clause
@@ -45,7 +45,7 @@ runs this Open MPI needs them.
 %build
 %set_build_flags
 meson setup build --buildtype=plain --prefix=%{_prefix} --libdir=%{_libdir} \
-    -Dompi_info='%{ompi_info}' -Dman=enabled -Dtests=disabled
+    -Dompi_info='%{ompi_info}' -Dman=enabled -Dmeasure=enabled -Dtests=disabled
 ninja -C build %{?_smp_mflags}
 
 %install

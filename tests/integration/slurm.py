@@ -65,7 +65,8 @@ class Slurm:
         self._start(self.controller, "slurmctld", "-D")
         for name, host in self.nodes.items():
             (self.folder / name).mkdir()
-            self._start(host, "slurmd", "-D", "-N", name)
+            # Without this, a stock 5.0 cannot start a third rank on a node that has two names.
+            self._start(host, f"PMIX_HOSTNAME={name}", "slurmd", "-D", "-N", name)
         self.wait_until_idle()
         return self
 
@@ -78,12 +79,12 @@ class Slurm:
         words = ["env", *(f"{k}={v}" for k, v in self.environment.items()), *command]
         return "exec " + shlex.join(map(str, words))
 
-    def _start(self, host, daemon, *arguments):
+    def _start(self, host, *command):
         preload = f"LD_PRELOAD={self.folder}/no_setgroups.so"
-        command = [ON_HOST, host, self._shell_command(preload, daemon, *arguments)]
-        with open(self.folder / f"{daemon}-{host}.log", "w") as log:
+        words = [ON_HOST, host, self._shell_command(preload, *command)]
+        with open(self.folder / f"{host}.log", "a") as log:
             self.daemons.append(
-                subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd="/")
+                subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd="/")
             )
 
     def logs(self):

@@ -17,6 +17,15 @@ def private_system(tmp_path_factory):
         run("mount", "-t", "overlay", "-o", layers, "overlay", folder)
 
 
+@pytest.fixture
+def only_the_shared_inih(home):
+    """As on the distributions that ship no archive of it."""
+    archive = Path(run("cc", "-print-file-name=libinih.a").stdout.strip()).resolve()
+    shutil.move(archive, home / archive.name)
+    yield
+    shutil.move(home / archive.name, archive)
+
+
 def clone(folder):
     run("git", "clone", f"file://{SOURCE}", folder / "mca-params")
     return folder / "mca-params"
@@ -111,6 +120,7 @@ def test_the_debian_package(mpi, home):
 
 
 @pytest.mark.series(5)
+@pytest.mark.usefixtures("only_the_shared_inih")
 def test_the_rpm_packages(mpi, home):
     mpi.remove_plugin()
     before = set(mpi.pkglibdir.iterdir())
@@ -121,6 +131,8 @@ def test_the_rpm_packages(mpi, home):
     rpm = ["rpm", "--dbpath", home / "database"]
     run(*rpm, "--install", "--nodeps", *home.glob("rpm/RPMS/*/*.rpm"))
     assert_the_main_job_runs(mpi, shutil.which("mca-params-lint"))
+    # The ranks above had a decoy of inih's functions in their way, as they might have UCX's.
+    assert "libinih.so" in run(*rpm, "--query", "--requires", "mca-params-openmpi5").stdout
 
     plugins = run(*rpm, "--query", "--list", "mca-params-openmpi5").stdout.splitlines()
     assert str(mpi.pkglibdir / "mca_if_ini.so") in plugins
