@@ -44,6 +44,12 @@ static void let_output_arrive(void)
     g_usleep(G_USEC_PER_SEC);
 }
 
+/* When thousands of ranks meet one fault, the first few end the job before the rest ask Slurm. */
+static void wait_for_turn(void)
+{
+    g_usleep((gulong)(MAX(number_in("SLURM_PROCID"), 0) % 1000) * 3 * G_TIME_SPAN_MILLISECOND);
+}
+
 static bool send_line(int socket, const char *line)
 {
     return send(socket, line, strlen(line), MSG_NOSIGNAL) == (ssize_t)strlen(line);
@@ -108,6 +114,7 @@ void stop_other_ranks(void)
     if (number_in("PMI_SIZE") <= 1 && !is_one_of_several_slurm_tasks())
         return;
     let_output_arrive();
+    wait_for_turn();
     if (!abort_through_pmi() && is_one_of_several_slurm_tasks() && !cancel_slurm_step())
         abort_through_pmix();
 }
