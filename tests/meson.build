@@ -38,6 +38,7 @@ if cmocka.found()
 endif
 
 if pytest.found()
+  products += executable('print-names', 'print_names.c', dependencies: core_dep)
   integration_env = {
     'MCA_PARAMS_BUILD': meson.project_build_root(),
     'MCA_PARAMS_OMPI_INFOS': ':'.join([ompi_info.full_path()] + get_option('test_ompi_infos')),

@@ -132,7 +132,21 @@ const struct too_early too_early_parameters[] = {
 
 /* tests/integration/test_exported.py holds this table against each real Open MPI. */
 static const char *const defaults[][2] = {
+    {"allocator_bucket_num_buckets", "30"},
+    {"base_help_aggregate", "true"},
+    {"dss_buffer_initial_size", "2048"},
+    {"dss_buffer_threshold_size", "4096"},
+    {"mpi_compat_mpi3", "true"},
+    {"mpi_dynamics_enabled", "true"},
+    {"mpi_event_tick_rate", "-1"},
+    {"mpi_ft_detector_period", "3"},
+    {"mpi_ft_detector_timeout", "10"},
+    {"mpi_ft_reliable_bcast", "1"},
     {"mpi_leave_pinned", "auto"},
+    {"mpi_param_check", "true"},
+    {"mpi_warn_on_fork", "true"},
+    {"opal_max_thread_in_progress", "1"},
+    {"opal_warn_on_missing_libcuda", "true"},
 };
 
 const char *default_before_plugin(const char *name)

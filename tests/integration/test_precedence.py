@@ -162,3 +162,58 @@ def test_the_files_can_be_chosen_and_turned_off(mpi, home):
     ]
     write(home / ".openmpi/mca-params.conf", f"mca_base_ini_files = {right}\n")
     assert found() == ["3", "3", "0"]
+
+
+def everywhere(mpi, *names, flags=(), env=None):
+    """What a rank on a second host has, which ompi_info must show too. Flags are --mca pairs."""
+    env = {"OMPI_MCA_btl": None, **(env or {})}
+    found = in_rank(mpi, *names, flags=flags, env=env)
+    given = {f"OMPI_MCA_{key}": str(value) for key, value in zip(flags[1::3], flags[2::3])}
+    shown = values(mpi.parameters(host=NODE2, env=given))
+    assert {name: shown[name] for name in names} == found
+    return list(found.values())
+
+
+def test_the_later_line_wins_under_another_synonym(mpi):
+    write(mpi.ini, f"mtl_ofi_provider_include = tcp\n[{NODE2}]\nbtl_ofi_provider_include = verbs\n")
+    assert everywhere(mpi, "opal_common_ofi_provider_include") == ["verbs"]
+
+
+@pytest.mark.series(5)
+def test_the_command_line_beats_a_synonym_in_any_file(mpi, home):
+    flags = ["--mca", "btl_sm_eager_limit", 2048]
+    write(mpi.ini, "btl_vader_eager_limit = 8192\n")
+    assert everywhere(mpi, "btl_sm_eager_limit", flags=flags) == ["2048"]
+    write(home / ".openmpi/mca-params.conf", "btl_vader_eager_limit = 4000\n")
+    assert everywhere(mpi, "btl_sm_eager_limit", flags=flags) == ["2048"]
+
+
+def test_the_ini_beats_a_long_name_in_the_system_file(mpi):
+    mpi.add_to_conf("opal_btl_tcp_links = 3\n")
+    write(mpi.ini, "btl_tcp_links = 2\n")
+    assert everywhere(mpi, "btl_tcp_links") == ["2"]
+
+
+def test_a_long_name_sets_a_parameter_that_has_registered(mpi):
+    write(mpi.ini, "ompi_mpi_leave_pinned = 1\n")
+    assert everywhere(mpi, "mpi_leave_pinned") == ["true"]
+
+
+@pytest.mark.series(5)
+@pytest.mark.parametrize("mode", ["plain", "tool-late"])
+def test_a_long_name_is_as_early_as_its_short_one(mpi, mode):
+    write(mpi.ini, "ompi_mpi_ft_enable = 1\n")
+    assert in_rank(mpi, "mpi_ft_enable", mode=mode) == {"mpi_ft_enable": "false"}
+
+
+@pytest.mark.series(5)
+def test_the_ini_beats_the_defaults_of_fault_tolerance(mpi):
+    options = {"flags": ["--with-ft", "ulfm"], "env": {"OMPI_MCA_btl": None}}
+    assert in_rank(mpi, "btl", **options) == {"btl": "^usnic"}
+    write(mpi.ini, "btl = tcp,self\n")
+    assert in_rank(mpi, "btl", **options) == {"btl": "tcp,self"}
+
+
+def test_a_quoted_list_of_names_loses_its_blanks(mpi):
+    write(mpi.ini, 'btl_tcp_if_include = "eth0, myri0"\nbtl = "tcp, self"\n')
+    assert everywhere(mpi, "btl_tcp_if_include", "btl") == ["eth0,myri0", "tcp,self"]

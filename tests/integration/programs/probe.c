@@ -164,12 +164,14 @@ int main(int argc, char **argv)
         return use_sessions(strcmp(mode, "second-session") == 0 ? 2 : 1, argv + 2);
     if (strcmp(mode, "hand-on") == 0)
         return hand_environment_on(argv);
-    if (strncmp(mode, "tool-", strlen("tool-")) == 0)
+    if (strcmp(mode, "tool-open") == 0 || strcmp(mode, "tool-closed") == 0)
         MPI_T_init_thread(MPI_THREAD_SINGLE, &provided);
     if (strcmp(mode, "tool-closed") == 0)
         MPI_T_finalize();
 
     MPI_Init(&argc, &argv);
+    if (strcmp(mode, "tool-late") == 0)
+        MPI_T_init_thread(MPI_THREAD_SINGLE, &provided);
     if (strcmp(mode, "spawn") == 0)
         spawn_or_print(argv);
     else
@@ -180,7 +182,7 @@ int main(int argc, char **argv)
         run_collectives();
     if (strcmp(mode, "arguments") == 0)
         print_whether_arguments_are_checked();
-    if (strcmp(mode, "tool-open") == 0)
+    if (strcmp(mode, "tool-open") == 0 || strcmp(mode, "tool-late") == 0)
         MPI_T_finalize();
     return MPI_Finalize();
 }
