@@ -68,6 +68,7 @@ const struct synonym synonyms[] = {
     {"oob_tcp_include", "oob_tcp_if_include", OMPI_4, NULL},
     {"orte_assume_same_shell", "plm_rsh_assume_same_shell", OMPI_4, NULL},
     {"orte_ess_", "ess_base_", OMPI_4, identity},
+    {"orte_pmix_server_", "pmix_server_", OMPI_4, NULL},
     {"orte_rankfile", "rmaps_rank_file_path", OMPI_4, NULL},
     {"orte_rsh_agent", "plm_rsh_agent", OMPI_4, NULL},
     {"orte_server", "ess_singleton_server", OMPI_4, NULL},

@@ -52,7 +52,7 @@ void flat_sources_add(OtherSources *sources, const struct flat_paths *paths,
     struct other_value placed = *value;
     placed.origin = origin_of_file(paths, value->file);
     /* Open MPI loads this file by itself for --with-ft, as defaults that every file beats. */
-    if (placed.origin.level != LEVEL_USER_FILE || placed.origin.file_order ||
+    if (placed.origin.level == LEVEL_TUNE_FILE ||
         !g_str_has_suffix(value->file, "/amca-param-sets/ft-mpi"))
         other_sources_add(sources, &placed);
 }

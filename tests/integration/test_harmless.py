@@ -12,6 +12,8 @@ from harness import BUILD, SOURCE, compile_with, run, write
 
 LIST = {"OMPI_MCA_btl_tcp_bandwidth": "eth0=1Gbps"}
 BAD_LIST = {"OMPI_MCA_btl_tcp_bandwidth": "eth0=10G"}
+# 5.0 loads no plug-in for --version.
+BRIEF = ["--param", "if", "all"]
 OFF = {"OMPI_MCA_mca_base_ini_files": "none"}
 # Root may enter any folder, and loses that right here.
 AS_PLAIN_USER = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
@@ -20,7 +22,7 @@ AS_PLAIN_USER = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
 def touches_file_values(mpi, home, env=None):
     """The probe is the only way to Open MPI's lists, and it goes through a memfd."""
     log = home / "calls"
-    ompi_info = [mpi.bin / "ompi_info", "--version"]
+    ompi_info = [mpi.bin / "ompi_info", *BRIEF]
     run("strace", "-f", "-o", log, "-e", "trace=memfd_create", *ompi_info, env=env)
     return "mca-params" in log.read_text()
 
@@ -41,7 +43,7 @@ def test_none_turns_everything_off(mpi, home, where):
         mpi.add_to_conf(line)
     env = {**BAD_LIST, **(OFF if where == "environment" else {})}
     assert not touches_file_values(mpi, home, env)
-    assert mpi.ompi_info("--version", env=env).stderr == ""
+    assert mpi.ompi_info(*BRIEF, env=env).stderr == ""
 
 
 @pytest.mark.parametrize("closed", [".", ".openmpi"])
@@ -57,7 +59,7 @@ def test_a_folder_that_the_user_cannot_enter_holds_no_ini(mpi, tmp_path, closed)
 
 def test_a_file_of_the_users_that_cannot_be_read_still_stops(mpi, home):
     write(home / ".openmpi/mca-params.ini", "btl_tcp_links = 3\n").chmod(0)
-    said = run(*AS_PLAIN_USER, mpi.bin / "ompi_info", "--version", status=1).stderr
+    said = run(*AS_PLAIN_USER, mpi.bin / "ompi_info", *BRIEF, status=1).stderr
     assert "Permission denied" in said
 
 
@@ -114,15 +116,15 @@ def mistaken_plugin(request, tmp_path_factory):
 def test_an_unknown_layout_is_refused_only_with_something_to_apply(mpi, mistaken_plugin):
     shutil.copy(mistaken_plugin, mpi.pkglibdir)
     mpi.add_to_conf("btl_tcp_links = 3\nbtl_tcp_sndbuf = 3\n")
-    assert mpi.ompi_info("--version").stderr == ""
+    assert mpi.ompi_info(*BRIEF).stderr == ""
     write(mpi.ini, "[elsewhere]\nbtl_tcp_links = 2\n")
-    assert mpi.ompi_info("--version").stderr == ""
+    assert mpi.ompi_info(*BRIEF).stderr == ""
 
     refusal = "cannot work with this Open MPI: did not find the layout"
-    assert refusal in mpi.ompi_info("--version", env=LIST, status=1).stderr
+    assert refusal in mpi.ompi_info(*BRIEF, env=LIST, status=1).stderr
     write(mpi.ini, "btl_tcp_links = 2\n")
-    assert refusal in mpi.ompi_info("--version", status=1).stderr
-    assert mpi.ompi_info("--version", env=OFF).stderr == ""
+    assert refusal in mpi.ompi_info(*BRIEF, status=1).stderr
+    assert mpi.ompi_info(*BRIEF, env=OFF).stderr == ""
 
 
 def test_a_loader_that_is_no_known_open_mpi_is_refused_likewise(home):

@@ -167,7 +167,8 @@ def test_the_files_can_be_chosen_and_turned_off(mpi, home):
 def everywhere(mpi, *names, flags=(), env=None):
     """What a rank on a second host has, which ompi_info must show too. Flags are --mca pairs."""
     env = {"OMPI_MCA_btl": None, **(env or {})}
-    found = in_rank(mpi, *names, flags=flags, env=env)
+    # Two ranks, since Open MPI drops the shared memory BTL for one.
+    found = values(mpi.ranks(*names, hosts=[NODE2, NODE2], flags=flags, env=env)[NODE2])
     given = {f"OMPI_MCA_{key}": str(value) for key, value in zip(flags[1::3], flags[2::3])}
     shown = values(mpi.parameters(host=NODE2, env=given))
     assert {name: shown[name] for name in names} == found
@@ -176,7 +177,11 @@ def everywhere(mpi, *names, flags=(), env=None):
 
 def test_the_later_line_wins_under_another_synonym(mpi):
     write(mpi.ini, f"mtl_ofi_provider_include = tcp\n[{NODE2}]\nbtl_ofi_provider_include = verbs\n")
-    assert everywhere(mpi, "opal_common_ofi_provider_include") == ["verbs"]
+    shown = mpi.parameters(host=NODE2)
+    assert {shown[f"{name}_ofi_provider_include"].value for name in ("mtl", "btl")} == {"verbs"}
+    # The component gives up without such a provider, but the shared parameter stays.
+    name = "opal_common_ofi_provider_include"
+    assert in_rank(mpi, name, mode="tool-open") == {name: "verbs"}
 
 
 @pytest.mark.series(5)
