@@ -67,7 +67,7 @@ static void weigh(Outcome *outcome, const Assignment *assignment)
 {
     struct decision *own = decision_for(outcome, assignment->key);
     if (!assignment->value) {
-        own->unset_by = assignment;
+        own->unset_by = own->unset_by ? own->unset_by : assignment;
         return;
     }
     const Assignment *unset = unset_over(own, assignment);
