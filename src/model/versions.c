@@ -137,6 +137,7 @@ static const char *const defaults[][2] = {
     {"base_help_aggregate", "true"},
     {"dss_buffer_initial_size", "2048"},
     {"dss_buffer_threshold_size", "4096"},
+    {"mca_base_component_show_load_errors", "true"},
     {"mpi_compat_mpi3", "true"},
     {"mpi_dynamics_enabled", "true"},
     {"mpi_event_tick_rate", "-1"},
@@ -147,6 +148,7 @@ static const char *const defaults[][2] = {
     {"mpi_param_check", "true"},
     {"mpi_warn_on_fork", "true"},
     {"opal_max_thread_in_progress", "1"},
+    {"opal_net_private_ipv4", "10.0.0.0/8;172.16.0.0/12;192.168.0.0/16;169.254.0.0/16"},
     {"opal_warn_on_missing_libcuda", "true"},
 };
 

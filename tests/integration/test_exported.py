@@ -1,0 +1,41 @@
+"""What the tools export on one host must leave no trace on another."""
+
+import pytest
+
+from harness import TOOL, attributes, by_host, run, write
+from test_ompi_info import UNSTABLE, other_value, too_early
+
+
+@pytest.mark.every_release
+def test_every_parameter_is_back_at_its_default_on_the_next_host(mpi):
+    """Some have registered, and read the inherited value, before the plug-in can take it away."""
+    listed = attributes(mpi.ompi_info("--all", "--parsable").stdout)
+    names = {name for name, it in listed.items() if not it["synonym_of"]}
+    names -= too_early(mpi, names) | UNSTABLE
+    lines = [f"{name} = '{other_value(name, listed[name])}'" for name in sorted(names)]
+    write(mpi.ini, "[first]\n" + "\n".join(lines))
+
+    first = {"OMPI_MCA_mca_base_ini_hostname": "first", "PATH": f"{mpi.bin}:/usr/bin:/bin"}
+    hop = [TOOL, "exec", "--", "env", "OMPI_MCA_mca_base_ini_hostname=second"]
+    exported = run(*hop, "env", env=first).stdout
+    assert "OMPI_MCA_mpi_leave_pinned=" in exported
+
+    shown = attributes(run(*hop, mpi.bin / "ompi_info", "--all", "--parsable", env=first).stdout)
+    assert [name for name in names if attributes_differ(shown, listed, name)] == []
+
+    def singleton(*before, env):
+        (found,) = by_host(run(*before, mpi.program("probe"), "plain", "*", env=env)).values()
+        return {name: found[name] for name in names & found.keys() if not is_per_run(name)}
+
+    alone = {**first, "OMPI_MCA_ess_singleton_isolated": "1"}
+    assert singleton(*hop, env=alone) == singleton(
+        env={**alone, "OMPI_MCA_mca_base_ini_hostname": "second"}
+    )
+
+
+def attributes_differ(left, right, name):
+    return any(left[name][field] != right[name][field] for field in ("value", "source"))
+
+
+def is_per_run(name):
+    return "session_dir" in name or name.endswith("backing_directory")
