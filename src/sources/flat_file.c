@@ -51,10 +51,10 @@ static bool read_options(const struct flat_reader *reader, struct span rest)
         struct flat_entry entry = {.key = take_key(&rest)};
         entry.is_variable = span_equals(option, "-x") || span_equals(option, "--x");
         bool is_parameter = span_equals(option, "-mca") || span_equals(option, "--mca");
-        if (span_is_empty(entry.key) ||
-            !(entry.is_variable ? span_skip_nocase(&rest, "=") : is_parameter))
+        if (span_is_empty(entry.key) || !(entry.is_variable || is_parameter))
             return false;
-        entry.value = take_option_value(&rest);
+        if (is_parameter || span_skip_nocase(&rest, "="))
+            entry.value = take_option_value(&rest);
         reader->visit(&entry, reader->data);
     }
     return true;

@@ -6,8 +6,8 @@
 
 struct flat_entry {
     struct span key;
-    struct span value;
-    bool is_variable; /* from "-x NAME=value" */
+    struct span value; /* starts at NULL for "-x NAME", which passes mpirun's own value on */
+    bool is_variable;  /* from "-x" */
 };
 
 /* Visits the entries with the diagnostics on their line, and reports lines that are none. */
