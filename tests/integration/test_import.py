@@ -1,11 +1,12 @@
 """mca-params import."""
 
 import json
+import os
 import random
 
 import pytest
 
-from harness import TOOL, run, write
+from harness import NODE2, TOOL, run, values, write
 
 
 def imported(folder, files, *flags, **options):
@@ -63,6 +64,74 @@ def test_what_cannot_be_imported_exactly_is_refused(home, files, cause):
     assert cause in result.stderr
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "openmpi-mca-params-override.conf.b",
+        "pmix-mca-params.conf.b",
+        "prte-mca-params.conf.b",
+        "prte-mca-params-override.conf.b",
+        "openmpi-mca-params.conf",
+        "openmpi-mca-params-override.conf",
+        "mca-params.conf",
+        "pmix-mca-params.conf",
+        "openmpi-mca-params.conf.rpmsave",
+        "openmpi-mca-params.conf.b.bak",
+        "openmpi-mca-params.conf.b~",
+        "openmpi/openmpi-mca-params.conf",
+        "a/.prte/mca-params.conf",
+    ],
+)
+def test_a_file_that_is_no_hosts_own_is_left_out_and_named(home, name):
+    result = imported(home / "in", {"a/site.conf": "x = 1", name: "x = 2"})
+    assert result.stdout == "x = 1\n"
+    assert f"left out {home}/in/{name.removesuffix('/openmpi-mca-params.conf')}: " in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("-x FOO", "a.conf:2: left out '-x FOO'"),
+        ("-x FOO --mca pml ob1", "a.conf:2: left out '-x FOO'"),
+        ("NCCL_SOCKET_IFNAME=eth0", "add 'env.NCCL_SOCKET_IFNAME = eth0'"),
+        ("env.http_proxy = x", "add 'env.http_proxy = x'"),
+    ],
+)
+def test_a_line_that_gives_no_value_is_left_out_and_named(home, line, said):
+    result = imported(home / "in", {"a.conf": f"pml = ob1\n{line}\n"})
+    assert result.stdout == "pml = ob1\n"
+    assert said in result.stderr
+
+
+def test_a_list_of_names_does_not_lose_its_blanks_silently(home):
+    result = imported(home / "in", {"a.conf": "btl_tcp_if_include = eth0, ib0\nx = a, b\n"})
+    assert result.stdout == 'btl_tcp_if_include = eth0,ib0\nx = "a, b"\n'
+    assert result.stderr.count("\n") == 1
+    assert "a.conf:1: btl_tcp_if_include loses the blanks in 'eth0, ib0'" in result.stderr
+
+
+def test_ranks_get_from_the_ini_what_they_got_from_the_flat_file(mpi, home):
+    flat = """\
+btl_tcp_sndbuf = 1
+opal_btl_tcp_sndbuf = 2
+mpi_abort_delay = 3
+opal_abort_delay = 4
+btl_tcp_bandwidth_a = 5
+btl_tcp_bandwidth = 6, a=7, b=8
+opal_btl_tcp_bandwidth_c = 9
+"""
+    names = ["btl_tcp_sndbuf", "opal_abort_delay", "btl_tcp_bandwidth"]
+    names += ["btl_tcp_bandwidth_a", "btl_tcp_bandwidth_b", "btl_tcp_bandwidth_c"]
+    mpi.add_to_conf(flat)
+    before = values(mpi.ranks(*names, hosts=[NODE2])[NODE2])
+    assert list(before.values()) == list("136589")
+
+    mpi.add_to_conf("")
+    env = {"PATH": f"{mpi.bin}:{os.environ['PATH']}"}
+    write(mpi.ini, imported(home / "in", {f"{NODE2}.conf": flat}, env=env).stdout)
+    assert values(mpi.ranks(*names, hosts=[NODE2])[NODE2]) == before
+
+
 TEXTS = [
     "",
     "1",
@@ -78,9 +147,11 @@ TEXTS = [
     "[n1]",
     "caf\u00e9",
 ]
+NAME_LISTS = [text for text in TEXTS if ", " not in text]
 NUMBERS = ["0", "1000", "25000"]
 CHOICES = {
-    **dict.fromkeys(["btl", "pml", "a.b-c", "coll_x_latency_mode"], TEXTS),
+    **dict.fromkeys(["a.b-c", "coll_x_latency_mode"], TEXTS),
+    **dict.fromkeys(["btl", "pml"], NAME_LISTS),
     **dict.fromkeys(
         ["btl_tcp_bandwidth_eth0", "btl_tcp_bandwidth_enP1s0.7", "btl_tcp_latency_ib0"], NUMBERS
     ),

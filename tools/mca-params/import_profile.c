@@ -2,9 +2,11 @@
 
 #include "cli.h"
 #include "display.h"
+#include "frameworks.h"
 #include "index_list.h"
 #include "ini_inputs.h"
 #include "ini_parser.h"
+#include "model/names.h"
 #include "param_key.h"
 #include "sources/flat_file.h"
 
@@ -32,25 +34,67 @@ static bool can_be_written(const Assignment *assignment, const struct flat_entry
                             EXCERPT_STR(assignment->key));
 }
 
+/* The variable that "NAME = value" or "env.NAME = value" was meant to set, or NULL. */
+static const char *intended_variable(const Assignment *assignment, const char *written_key)
+{
+    if (param_key_env_name(assignment->key))
+        return param_key_env_name(assignment->key);
+    bool is_in_capitals = !written_key[strspn(written_key, G_CSET_A_2_Z G_CSET_DIGITS "_")] &&
+                          strcmp(written_key, assignment->key) != 0;
+    return is_in_capitals && !starts_like_parameter(assignment->key) &&
+                   !g_str_has_prefix(written_key, MCA_ENV_PREFIX)
+               ? written_key
+               : NULL;
+}
+
+static void keep(OtherSources *values, const Assignment *assignment, const struct flat_entry *entry)
+{
+    if (entry->is_variable) {
+        other_sources_add_variable(values, assignment->key, assignment->value, LEVEL_SYSTEM_FILE);
+        return;
+    }
+    if (param_key_takes_names(assignment->key) && !span_equals(entry->value, assignment->value))
+        complain("%s:%u: %s loses the blanks in '%s', so that each name in it now counts",
+                 assignment->file, assignment->line, assignment->key, EXCERPT(entry->value));
+    other_sources_add(values, &(struct other_value){assignment->key,
+                                                    assignment->value,
+                                                    assignment->file,
+                                                    assignment->line,
+                                                    {.level = LEVEL_SYSTEM_FILE}});
+}
+
 static void add_entry(const struct flat_entry *entry, void *data)
 {
     const struct reading *reading = data;
+    Diagnostics *diagnostics = reading->diagnostics;
     g_autofree char *key = span_dup(entry->key);
+    if (!entry->value.start) {
+        complain("%s:%u: left out '-x %s': an INI file cannot pass on mpirun's own value",
+                 diagnostics->file, diagnostics->line, EXCERPT_STR(key));
+        return;
+    }
     struct assignment_text text = {entry->key, entry->value, true, entry->is_variable};
     /* A comment is part of a flat file's value, but Open MPI ignores it after a number. */
     struct link_key link;
     if (!entry->is_variable && link_key_parse(key, &link) && link.certain)
         ini_split_value(entry->value, &text.value, &(bool){0});
 
-    g_autoptr(Assignment) assignment = assignment_new(&text, reading->diagnostics);
-    if (assignment && can_be_written(assignment, entry, reading->diagnostics))
-        g_ptr_array_add(reading->profile->assignments, g_steal_pointer(&assignment));
+    g_autoptr(Assignment) assignment = assignment_new(&text, diagnostics);
+    const char *variable =
+        assignment && !entry->is_variable ? intended_variable(assignment, key) : NULL;
+    if (variable)
+        complain("%s:%u: left out %s: Open MPI ignores the line; to set the variable, add "
+                 "'env.%s = %s'",
+                 diagnostics->file, diagnostics->line, EXCERPT_STR(key), EXCERPT_STR(variable),
+                 EXCERPT(entry->value));
+    else if (assignment && can_be_written(assignment, entry, diagnostics))
+        keep(reading->profile->values, assignment, entry);
 }
 
 struct profile *profile_read(File *file)
 {
     struct profile *profile = g_new(struct profile, 1);
-    profile->assignments = g_ptr_array_new_with_free_func(assignment_free);
+    profile->values = other_sources_new(series_of_version(this_build()->version));
     profile->file = file;
     profile->hosts = index_list_new();
 
@@ -58,7 +102,8 @@ struct profile *profile_read(File *file)
     flat_file_read(file, diagnostics, add_entry, &(struct reading){profile, diagnostics});
     if (diagnostics->seen)
         die("%s", diagnostic_to_string(mca_params_diagnostics_get(diagnostics, 0)));
-    profile->outcome = outcome_decide(profile->assignments, no_other_sources());
+    g_autoptr(GPtrArray) no_lines = g_ptr_array_new();
+    profile->outcome = outcome_decide(no_lines, profile->values);
     return profile;
 }
 
@@ -66,7 +111,7 @@ void profile_free(void *data)
 {
     struct profile *profile = data;
     outcome_free(profile->outcome);
-    g_ptr_array_unref(profile->assignments);
+    other_sources_free(profile->values);
     g_array_unref(profile->hosts);
     mca_params_file_free(profile->file);
     g_free(profile);
@@ -80,8 +125,11 @@ static char *list_key_of(const struct profile *profile, const struct setting *se
         return NULL;
     g_autofree char *key = span_dup(link.list);
     const struct setting *bare = outcome_winner(profile->outcome, key);
-    bool leads_list = !bare || (*bare->value && !bare->value[strspn(bare->value, "0123456789")]);
-    return leads_list ? g_steal_pointer(&key) : NULL;
+    bool leads_list = !bare || (strcmp(bare->key, key) == 0 && *bare->value &&
+                                !bare->value[strspn(bare->value, G_CSET_DIGITS)]);
+    /* Of two lists under different names, the later would replace the earlier. */
+    g_autofree char *main_name = parameter_name(key, profile->outcome->series);
+    return leads_list && strcmp(key, main_name) == 0 ? g_steal_pointer(&key) : NULL;
 }
 
 static void string_free(void *string)

@@ -6,12 +6,15 @@
 
 struct profile {
     File *file;
-    GPtrArray *assignments;
+    OtherSources *values;
     Outcome *outcome;
     GArray *hosts;
 };
 
-/* Takes the file. Dies on a line that Open MPI would not read, or that an INI cannot say. */
+/*
+ * Takes the file. Dies on a line that Open MPI would not read, or that an INI cannot say. Names on
+ * standard error what it leaves out or changes.
+ */
 struct profile *profile_read(File *file);
 void profile_free(void *profile);
 

@@ -33,16 +33,24 @@ enum rank {
     RANK_UNRELATED
 };
 
-static enum rank rank_of(const char *path)
+static enum rank rank_of_name(const char *name)
 {
-    const char *name = strrchr(path, '/') + 1;
     if (strcmp(name, SYSTEM_CONF_NAME) == 0)
         return RANK_SYSTEM;
     if (strcmp(name, "mca-params.conf") == 0)
         return RANK_USER;
-    if (strcmp(name, OVERRIDE_CONF_NAME) == 0 || g_str_has_suffix(name, "-mca-params.conf"))
+    if (g_str_has_suffix(name, "-mca-params-override.conf") ||
+        g_str_has_suffix(name, "-mca-params.conf"))
         return RANK_NEVER;
     return g_str_has_suffix(name, ".conf") ? RANK_OTHER : RANK_UNRELATED;
+}
+
+static enum rank rank_of(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    enum rank rank = rank_of_name(strrchr(path, '/') + 1);
+    bool is_launchers = g_str_has_suffix(folder, "/.prte") || g_str_has_suffix(folder, "/.pmix");
+    return is_launchers && rank < RANK_NEVER ? RANK_NEVER : rank;
 }
 
 static GPtrArray *find_candidates(const char *top)
@@ -83,22 +91,68 @@ static char *file_in_folder(const char *folder)
     return g_strdup(best);
 }
 
-/* NULL for an entry that is no host's. */
-static char *host_of(const char *name, const char *path, bool *is_folder)
+/* What editors and package managers leave behind a file's name. */
+static bool is_backup_ending(const char *ending)
 {
-    /* `clush --rcopy` appends ".HOST" to the name of what it copies. */
-    const char *copied = strstr(name, ".conf.");
-    *is_folder = false;
-    if (copied && g_strstr_len(name, copied - name, "params"))
-        return g_strdup(copied + strlen(".conf."));
-    if (*name != '.' && g_str_has_suffix(name, ".conf"))
-        return g_strndup(name, strlen(name) - strlen(".conf"));
+    static const char *const endings[] = {
+        "bak",       "orig",     "old",      "swp",      "rpmsave",  "rpmnew",  "rpmorig",
+        "dpkg-dist", "dpkg-old", "dpkg-new", "dpkg-bak", "ucf-dist", "ucf-old", NULL,
+    };
+    const char *dot = strrchr(ending, '.');
+    return g_str_has_suffix(ending, "~") || g_strv_contains(endings, dot ? dot + 1 : ending);
+}
 
-    *is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+static char *leave_out(const char *path, const char *cause)
+{
+    complain("left out %s: %s", path, cause);
+    return NULL;
+}
+
+#define OTHER_KIND "it is an override file, or not Open MPI's own"
+
+/* `clush --rcopy` appends ".HOST" to the name of what it copies. */
+static char *host_of_copy(const char *path, struct span copied_name, const char *host)
+{
+    g_autofree char *name = span_dup(copied_name);
+    if (rank_of_name(name) == RANK_NEVER)
+        return leave_out(path, OTHER_KIND);
+    return is_backup_ending(host) ? leave_out(path, "it is a backup") : g_strdup(host);
+}
+
+static char *host_of_file(const char *path, const char *name)
+{
+    enum rank rank = rank_of_name(name);
+    if (rank == RANK_NEVER)
+        return leave_out(path, OTHER_KIND);
+    if (rank != RANK_OTHER)
+        return leave_out(path, "its name does not say which host it is for");
+    return g_strndup(name, strlen(name) - strlen(".conf"));
+}
+
+static char *host_of_folder(const char *path, const char *name)
+{
+    static const char *const open_mpis_own[] = {"openmpi", "mca-params.d", "amca-param-sets", NULL};
     struct span host = span_of(name);
     if (!span_skip_nocase(&host, ".openmpi."))
         span_skip_nocase(&host, "openmpi.");
-    return *is_folder && *host.start != '.' ? span_dup(host) : NULL;
+    if (*host.start == '.' || g_strv_contains(open_mpis_own, name))
+        return leave_out(path, "its name does not say which host it is for");
+    return span_dup(host);
+}
+
+/* Returns NULL for an entry that is no host's, and says so. */
+static char *host_of(const char *name, const char *path, bool *is_folder)
+{
+    const char *copied = strstr(name, ".conf.");
+    *is_folder = false;
+    if (copied && g_strstr_len(name, copied - name, "params"))
+        return host_of_copy(path, (struct span){name, copied + strlen(".conf")},
+                            copied + strlen(".conf."));
+    if (*name != '.' && g_str_has_suffix(name, ".conf"))
+        return host_of_file(path, name);
+    *is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    return *is_folder ? host_of_folder(path, name)
+                      : leave_out(path, "it is not HOST.conf or a host's folder");
 }
 
 GPtrArray *import_scan(const char *folder, const HostSet *chosen, HostSet *hosts)
@@ -110,8 +164,6 @@ GPtrArray *import_scan(const char *folder, const HostSet *chosen, HostSet *hosts
         bool is_folder;
         g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
         g_autofree char *host = host_of(names->pdata[i], path, &is_folder);
-        if (!host)
-            complain("left out %s: it is not HOST.conf or a host's folder", path);
         if (!host || (chosen && !host_set_find(chosen, host, &index)))
             continue;
         if (!is_host_name(host))

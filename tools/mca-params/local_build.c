@@ -1,9 +1,9 @@
 #include "local_build.h"
 
-#include "build_facts.h"
 #include "built_for.h"
 #include "cli.h"
-#include "elf_file.h"
+#include "opal/build_facts.h"
+#include "opal/elf_file.h"
 #include "param_key.h"
 
 char *local_ompi_info(void)

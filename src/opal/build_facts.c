@@ -1,7 +1,7 @@
 #include "build_facts.h"
 
+#include "abi.h"
 #include "elf_file.h"
-#include "opal/abi.h"
 
 /* The fields of opal_install_dirs_t, which follows the header of an `installdirs` component. */
 static const char *const folder_names[] = {
