@@ -67,13 +67,13 @@ static void read_descriptor(File *file, int fd, bool pipes)
 }
 
 /* O_NOFOLLOW first: one call then tells an absent file from a dangling link. */
-static int open_file(File *file)
+static int open_file(File *file, int folder, const char *path)
 {
     const int flags = O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY;
-    int fd = open(file->name, flags | O_NOFOLLOW);
+    int fd = openat(folder, path, flags | O_NOFOLLOW);
     bool is_link = fd < 0 && errno == ELOOP;
     if (is_link)
-        fd = open(file->name, flags);
+        fd = openat(folder, path, flags);
     if (fd < 0) {
         bool absent = errno == ENOENT || errno == ENOTDIR;
         file->missing = absent && !is_link;
@@ -82,14 +82,26 @@ static int open_file(File *file)
     return fd;
 }
 
-File *mca_params_file_load(const char *path)
+File *file_load_at(int folder, const char *path, const char *name)
 {
-    File *file = file_new(path);
-    int fd = open_file(file);
+    File *file = file_new(name);
+    int fd = open_file(file, folder, path);
     if (fd >= 0) {
         read_descriptor(file, fd, false);
         close(fd);
     }
+    return file;
+}
+
+File *mca_params_file_load(const char *path)
+{
+    return file_load_at(AT_FDCWD, path, path);
+}
+
+File *file_new_failed(const char *name, const char *failure, const char *detail)
+{
+    File *file = file_new(name);
+    file->failure = g_strconcat(failure, ": ", detail, NULL);
     return file;
 }
 
@@ -102,7 +114,7 @@ File *file_load_stream(const char *path)
         return input;
     }
     File *file = file_new(path);
-    int fd = open_file(file);
+    int fd = open_file(file, AT_FDCWD, path);
     if (fd < 0)
         return file;
     fcntl(fd, F_SETFL, 0);

@@ -21,6 +21,11 @@ struct mca_params_file {
 /* Like mca_params_file_load(), but takes pipes too, and "-" for standard input. */
 struct mca_params_file *file_load_stream(const char *path);
 
+/* Like mca_params_file_load(), for a path that starts at an open folder. */
+struct mca_params_file *file_load_at(int folder, const char *path, const char *name);
+/* Stands for files that could not be found out. */
+struct mca_params_file *file_new_failed(const char *name, const char *failure, const char *detail);
+
 /* Reports the faults that spoil the whole file, and makes it the file of later diagnostics. */
 bool file_is_usable(const struct mca_params_file *file, Diagnostics *diagnostics);
 

@@ -99,29 +99,41 @@ static void append_numbers(GString *expression, struct span numbers, GArray *bra
     g_array_append_val(brackets, bracket);
 }
 
-static void append_class(GString *expression, struct span class)
+static bool class_fits(const struct matcher *matcher, struct span class, char c)
+{
+    return matcher->keeps_case ? class_contains_in_case(class, c) : class_contains(class, c);
+}
+
+/* A literal's character as it stands in a name that matches. */
+static char folded(const struct matcher *matcher, char c)
+{
+    return (char)(!matcher->keeps_case && c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
+static void append_class(GString *expression, const struct matcher *matcher, struct span class)
 {
     /* Lists whichever side is finite: a negated class holds every byte outside ASCII too. */
     bool negated = class_contains(class, '\x80');
     g_string_append(expression, negated ? "[^" : "[");
     for (int c = ' '; c <= '~'; c++) {
-        if (class_contains(class, (char)c) != negated)
+        if (class_fits(matcher, class, (char)c) != negated)
             g_string_append_printf(expression, "\\x%02x", c);
     }
     g_string_append(expression, "\\x00]");
 }
 
-static GString *translate(struct span pattern, GArray *brackets)
+static GString *translate(const struct matcher *matcher, GArray *brackets)
 {
+    struct span pattern = matcher->pattern;
     GString *expression = g_string_new(NULL);
     for (struct token token; pattern_next_token(&pattern, &token);) {
         if (token.kind == TOKEN_NUMBERS)
             append_numbers(expression, token.text, brackets);
         else if (token.kind == TOKEN_CLASS)
-            append_class(expression, token.text);
+            append_class(expression, matcher, token.text);
         else if (token.kind == TOKEN_LITERAL)
             for (const char *p = token.text.start; p < token.text.end; p++)
-                g_string_append_printf(expression, "\\x%02x", g_ascii_tolower(*p));
+                g_string_append_printf(expression, "\\x%02x", folded(matcher, *p));
         else
             g_string_append(expression, token.kind == TOKEN_STAR ? ".*" : ".");
     }
@@ -134,12 +146,12 @@ static void clear_bracket(void *bracket)
     g_array_unref(((struct bracket *)bracket)->ranges);
 }
 
-static struct compiled_pattern *compile(struct span pattern)
+static struct compiled_pattern *compile(const struct matcher *matcher)
 {
     struct compiled_pattern *compiled = g_new(struct compiled_pattern, 1);
     compiled->brackets = g_array_new(FALSE, FALSE, sizeof(struct bracket));
     g_array_set_clear_func(compiled->brackets, clear_bracket);
-    g_autoptr(GString) expression = translate(pattern, compiled->brackets);
+    g_autoptr(GString) expression = translate(matcher, compiled->brackets);
 
     int error;
     PCRE2_SIZE offset;
@@ -179,10 +191,10 @@ static bool run(const struct compiled_pattern *compiled, struct span name)
                            compiled->workspace_size) >= 0;
 }
 
-static bool literal_stands_at(struct span literal, const char *at)
+static bool literal_stands_at(const struct matcher *matcher, struct span literal, const char *at)
 {
     for (const char *p = literal.start; p < literal.end; p++) {
-        if (g_ascii_tolower(*p) != *at++)
+        if (folded(matcher, *p) != *at++)
             return false;
     }
     return true;
@@ -207,17 +219,19 @@ static guint32 fitting_widths(struct span numbers, struct span name)
 }
 
 /* The fewest bytes that the token can take at the start of the name, or 0 if it does not fit. */
-static size_t shortest_fit(const struct token *token, struct span name, bool *only_fit)
+static size_t shortest_fit(const struct matcher *matcher, const struct token *token,
+                           struct span name, bool *only_fit)
 {
     if (span_is_empty(name))
         return 0;
     if (token->kind == TOKEN_LITERAL) {
         size_t length = span_length(token->text);
-        return length <= span_length(name) && literal_stands_at(token->text, name.start) ? length
-                                                                                         : 0;
+        return length <= span_length(name) && literal_stands_at(matcher, token->text, name.start)
+                   ? length
+                   : 0;
     }
     if (token->kind != TOKEN_NUMBERS)
-        return token->kind == TOKEN_ANY || class_contains(token->text, *name.start);
+        return token->kind == TOKEN_ANY || class_fits(matcher, token->text, *name.start);
 
     /* A long list of numbers is left to the compiled pattern, which searches it faster. */
     guint32 widths = span_length(token->text) <= LONG_TEXT_BYTES
@@ -229,10 +243,12 @@ static size_t shortest_fit(const struct token *token, struct span name, bool *on
 
 /*
  * Places each token as early as it can stand. If one has no place, the pattern cannot match, and
- * that rules out nearly every other host's pattern without compiling it.
+ * that rules out nearly every other host's pattern without compiling it. If each had only
+ * one place, the answer is certain.
  */
-static bool may_match(struct span pattern, struct span name)
+static bool may_match(const struct matcher *matcher, struct span name, bool *is_certain)
 {
+    struct span pattern = matcher->pattern;
     bool anchored = true;
     for (struct token token; pattern_next_token(&pattern, &token);) {
         if (token.kind == TOKEN_STAR) {
@@ -241,10 +257,10 @@ static bool may_match(struct span pattern, struct span name)
         }
         if (token.kind == TOKEN_LITERAL && span_is_empty(pattern) &&
             span_length(token.text) <= span_length(name) && !anchored)
-            return literal_stands_at(token.text, name.end - span_length(token.text));
+            return literal_stands_at(matcher, token.text, name.end - span_length(token.text));
 
         size_t length;
-        while (!(length = shortest_fit(&token, name, &anchored))) {
+        while (!(length = shortest_fit(matcher, &token, name, &anchored))) {
             if (anchored || span_is_empty(name))
                 return false;
             name.start++;
@@ -252,6 +268,7 @@ static bool may_match(struct span pattern, struct span name)
         /* Unanchored, a later and shorter number may end before this one does. */
         name.start += token.kind == TOKEN_NUMBERS && !anchored ? 1 : length;
     }
+    *is_certain = anchored;
     return !anchored || span_is_empty(name);
 }
 
@@ -263,18 +280,21 @@ static size_t shortest_name(struct span pattern)
     return length;
 }
 
-static bool matches_name(struct matcher *matcher, struct span name)
+bool matcher_matches_text(struct matcher *matcher, struct span name)
 {
     /* The cheap checks read the pattern's text. For a long one and many hosts, that is not cheap.
      */
     bool check_first = !matcher->was_used || span_length(matcher->pattern) <= LONG_TEXT_BYTES;
-    if (matcher->fits_no_name || (check_first && !may_match(matcher->pattern, name)))
+    bool is_certain = false;
+    if (matcher->fits_no_name || (check_first && !may_match(matcher, name, &is_certain)))
         return false;
+    if (is_certain)
+        return true;
     if (!matcher->compiled) {
         matcher->fits_no_name = shortest_name(matcher->pattern) > HOST_NAME_BYTES_MAX;
         if (matcher->fits_no_name)
             return false;
-        matcher->compiled = compile(matcher->pattern);
+        matcher->compiled = compile(matcher);
     }
     return run(matcher->compiled, name);
 }
@@ -282,9 +302,9 @@ static bool matches_name(struct matcher *matcher, struct span name)
 bool matcher_matches(struct matcher *matcher, const struct host_name *host)
 {
     bool matches =
-        matches_name(matcher, (struct span){host->text, host->text + host->length}) ||
+        matcher_matches_text(matcher, (struct span){host->text, host->text + host->length}) ||
         (host->short_length < host->length &&
-         matches_name(matcher, (struct span){host->text, host->text + host->short_length}));
+         matcher_matches_text(matcher, (struct span){host->text, host->text + host->short_length}));
     matcher->was_used = true;
     return matches;
 }
@@ -295,21 +315,4 @@ bool pattern_matches(struct span pattern, const struct host_name *host)
     bool matches = matcher_matches(&matcher, host);
     matcher_clear(&matcher);
     return matches;
-}
-
-bool header_matches(struct span header, const struct host_name *host)
-{
-    bool only_exclusions = true;
-    bool included = false;
-    bool excludes;
-    for (struct span pattern; header_next_pattern(&header, &pattern, &excludes);) {
-        only_exclusions = only_exclusions && excludes;
-        if (included && !excludes)
-            continue;
-        bool matches = pattern_matches(pattern, host);
-        if (matches && excludes)
-            return false;
-        included = included || matches;
-    }
-    return included || only_exclusions;
 }

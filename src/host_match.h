@@ -1,4 +1,4 @@
-/* Does this pattern, or this header, match this host? All patterns here are checked ones. */
+/* Does this pattern match this host? All patterns here are checked ones. */
 #pragma once
 
 #include "host_pattern.h"
@@ -18,14 +18,16 @@ struct compiled_pattern;
 /* Starts as {text}. It is compiled only once a host gets past the cheap checks. */
 struct matcher {
     struct span pattern;
+    bool keeps_case;
     struct compiled_pattern *compiled;
     bool was_used;
     bool fits_no_name;
 };
 
 bool matcher_matches(struct matcher *matcher, const struct host_name *host);
+/* Matches the whole text, which is in lower case unless the matcher keeps case. */
+bool matcher_matches_text(struct matcher *matcher, struct span text);
 void matcher_clear(struct matcher *matcher);
 
 /* For one host only. */
 bool pattern_matches(struct span pattern, const struct host_name *host);
-bool header_matches(struct span header, const struct host_name *host);

@@ -111,21 +111,32 @@ static bool class_next_member(struct span *rest, char *low, char *high)
     if (span_is_empty(*rest))
         return false;
     bool is_range = span_length(*rest) >= 3 && rest->start[1] == '-';
-    *low = g_ascii_tolower(rest->start[0]);
-    *high = g_ascii_tolower(rest->start[is_range ? 2 : 0]);
+    *low = rest->start[0];
+    *high = rest->start[is_range ? 2 : 0];
     rest->start += is_range ? 3 : 1;
     return true;
 }
 
-bool class_contains(struct span class, char c)
+static bool class_has(struct span class, char c, bool keeps_case)
 {
     bool negated = is_negated(class);
     class.start += negated;
     for (char low, high; class_next_member(&class, &low, &high);) {
-        if (c >= low && c <= high)
+        if (keeps_case ? c >= low && c <= high
+                       : c >= g_ascii_tolower(low) && c <= g_ascii_tolower(high))
             return !negated;
     }
     return negated;
+}
+
+bool class_contains(struct span class, char c)
+{
+    return class_has(class, c, false);
+}
+
+bool class_contains_in_case(struct span class, char c)
+{
+    return class_has(class, c, true);
 }
 
 static bool check_number_item(struct span item, Diagnostics *diagnostics)
@@ -190,7 +201,7 @@ static bool check_class(struct span class, Diagnostics *diagnostics)
     struct span rest = {class.start + is_negated(class), class.end};
     const char *fault = span_is_empty(rest) ? "is empty" : NULL;
     for (char low, high; !fault && class_next_member(&rest, &low, &high);)
-        fault = class_member_fault(low, high);
+        fault = class_member_fault(g_ascii_tolower(low), g_ascii_tolower(high));
     if (!fault)
         return true;
     diagnostics_add(diagnostics, FAULT_HOST_PATTERN, class, "'[%s]' %s", EXCERPT(class), fault);
@@ -233,19 +244,4 @@ bool pattern_check(struct span pattern, Diagnostics *diagnostics)
                                "the pattern has more than %d brackets of numbers",
                                PATTERN_NUMBERS_MAX);
     return valid;
-}
-
-bool header_check(struct span header, Diagnostics *diagnostics)
-{
-    bool valid = true;
-    bool any = false;
-    bool excludes;
-    for (struct span rest = header, pattern; header_next_pattern(&rest, &pattern, &excludes);) {
-        valid = pattern_check(pattern, diagnostics) && valid;
-        any = true;
-    }
-    if (any)
-        return valid;
-    diagnostics_add(diagnostics, FAULT_SECTION_HEADER, header, "the header names no host");
-    return diagnostics_hint(diagnostics, "write [*] for every host");
 }

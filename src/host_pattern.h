@@ -1,8 +1,7 @@
 /*
- * The grammar of a section header:
+ * The grammar of a pattern for host names:
  *
- *   header  = pattern { (',' | blank) pattern }
- *   pattern = ['!'] { name-character | '*' | '?' | '[' numbers ']' | '[' class ']' }
+ *   pattern = { name-character | '*' | '?' | '[' numbers ']' | '[' class ']' }
  *   numbers = item { ',' item }          item = digits ['-' digits]
  *   class   = ['!' | '^'] { character ['-' character] }     with a letter, or negated
  *
@@ -38,10 +37,9 @@ struct number_range {
     unsigned width;
 };
 
-/* Takes the next pattern from a header, without its '!'. */
+/* Takes the next word, without its '!'. Commas and blanks end it, unless they are in brackets. */
 bool header_next_pattern(struct span *rest, struct span *pattern, bool *excludes);
 /* Reports every fault. The functions below take checked text only. */
-bool header_check(struct span header, Diagnostics *diagnostics);
 bool pattern_check(struct span pattern, Diagnostics *diagnostics);
 
 bool pattern_next_token(struct span *rest, struct token *token);
@@ -50,6 +48,7 @@ bool numbers_next_range(struct span *rest, struct number_range *range);
 bool number_range_take_fixed(struct number_range *range, struct number_range *fixed);
 /* The character is lower case. */
 bool class_contains(struct span class, char c);
+bool class_contains_in_case(struct span class, char c);
 
 static inline bool is_host_character(char c)
 {
@@ -61,6 +60,15 @@ static inline const char *skip_host_characters(const char *p, const char *end)
     while (p < end && is_host_character(*p))
         p++;
     return p;
+}
+
+/* True for name characters, '*' and '?' alone, which make a valid pattern. */
+static inline bool is_one_glob(struct span text)
+{
+    const char *p = text.start;
+    while ((p = skip_host_characters(p, text.end)) < text.end && (*p == '*' || *p == '?'))
+        p++;
+    return p == text.end && !span_is_empty(text);
 }
 
 static inline bool is_host_name(const char *name)

@@ -1,91 +1,183 @@
 #include "resolve.h"
 
-#include "file.h"
-#include "host_match.h"
 #include "ini_parser.h"
 
-static bool is_one_glob(struct span patterns)
-{
-    const char *p = patterns.start;
-    while ((p = skip_host_characters(p, patterns.end)) < patterns.end && (*p == '*' || *p == '?'))
-        p++;
-    return p == patterns.end;
-}
+struct resolver {
+    Resolution *result;
+    Groups *groups;
+    Evaluator *evaluator;
+    guint group_lines_seen;
+    bool traces;
+};
 
 /*
- * A rank meets thousands of headers, so the usual ones take short cuts: valid patterns between two
- * brackets hold no comment and no bad byte, and one name or glob is valid as it stands.
+ * A rank meets thousands of headers, so the usual ones take short cuts: one name or glob is valid
+ * as it stands, and valid patterns and groups between two brackets hold no comment and no bad byte.
  */
-static bool header_applies(const struct ini_line *line, const struct host_name *host,
-                           struct span *patterns, Diagnostics *diagnostics)
+static bool read_header(const struct resolver *resolver, const struct ini_line *line,
+                        struct span *terms)
 {
     if (span_length(line->text) > 2 && *line->text.start == '[' && line->text.end[-1] == ']') {
-        *patterns = (struct span){line->text.start + 1, line->text.end - 1};
-        if (is_one_glob(*patterns))
-            return pattern_matches(*patterns, host);
-        if (header_check(*patterns, &(Diagnostics){.limit = 0}))
-            return header_matches(*patterns, host);
+        *terms = (struct span){line->text.start + 1, line->text.end - 1};
+        if (is_one_glob(*terms) ||
+            (!span_find(*terms, '=') &&
+             groups_check_header(resolver->groups, *terms, &(Diagnostics){.limit = 0})))
+            return true;
     }
-    return ini_parse_header(line, patterns, diagnostics) && header_check(*patterns, diagnostics) &&
-           header_matches(*patterns, host);
+    Diagnostics *diagnostics = resolver->result->diagnostics;
+    return ini_parse_header(line, terms, diagnostics) &&
+           groups_check_header(resolver->groups, *terms, diagnostics);
+}
+
+static struct span keep(const Resolution *result, struct span text)
+{
+    return span_of(
+        g_string_chunk_insert_len(result->strings, text.start, (gssize)span_length(text)));
+}
+
+static void add_verdict(const struct resolver *resolver, struct verdict verdict, struct span terms)
+{
+    verdict.reasons = evaluator_explain(resolver->evaluator, terms);
+    for (guint i = 0; i < verdict.reasons->len; i++) {
+        struct reason *reason = &g_array_index(verdict.reasons, struct reason, i);
+        reason->term.text = keep(resolver->result, reason->term.text);
+        if (reason->file)
+            reason->file = g_string_chunk_insert_const(resolver->result->strings, reason->file);
+    }
+    g_array_append_val(resolver->result->verdicts, verdict);
 }
 
 /* Returns whether the section applies to the host. */
-static bool enter_section(Resolution *result, const struct ini_line *line,
-                          const struct host_name *host)
+static bool enter_section(const struct resolver *resolver, const struct ini_line *line)
 {
-    struct span patterns;
-    if (!header_applies(line, host, &patterns, result->diagnostics))
+    Resolution *result = resolver->result;
+    struct span terms;
+    if (!read_header(resolver, line, &terms))
         return false;
-    struct mca_params_section section = {
-        g_string_chunk_insert_len(result->strings, patterns.start, (gssize)span_length(patterns)),
-        result->diagnostics->file, line->number};
-    g_array_append_val(result->sections, section);
-    return true;
+    enum answer answer = evaluator_answer(resolver->evaluator, terms);
+    if (answer == ANSWER_NO && !resolver->traces)
+        return false;
+
+    struct mca_params_section section = {keep(result, terms).start, result->diagnostics->file,
+                                         line->number};
+    if (resolver->traces)
+        add_verdict(resolver, (struct verdict){.section = section, .answer = answer}, terms);
+    if (answer != ANSWER_NO)
+        g_array_append_val(answer == ANSWER_YES ? result->sections : result->undecided, section);
+    return answer == ANSWER_YES;
 }
 
-static void apply_file(Resolution *result, const File *file, const struct host_name *host)
+static void add_assignment(Resolution *result, const struct ini_line *line)
 {
-    Diagnostics *diagnostics = result->diagnostics;
+    Assignment *assignment = ini_parse_assignment(line, result->diagnostics);
+    if (assignment)
+        g_ptr_array_add(result->assignments, assignment);
+}
+
+static void apply_file(struct resolver *resolver, const File *file)
+{
+    Diagnostics *diagnostics = resolver->result->diagnostics;
     if (!file_is_usable(file, diagnostics))
         return;
-    diagnostics->file = g_string_chunk_insert(result->strings, file->name);
+    diagnostics->file = g_string_chunk_insert(resolver->result->strings, file->name);
 
     bool applies = true;
+    bool is_in_section = false;
     struct line_reader reader = {file_text(file), 0};
     for (struct ini_line line; !diagnostics->seen && line_reader_next(&reader, &line);) {
         if (ini_line_is_header(&line)) {
-            applies = enter_section(result, &line, host);
-        } else if (applies) {
-            Assignment *assignment = ini_parse_assignment(&line, diagnostics);
-            if (assignment)
-                g_ptr_array_add(result->assignments, assignment);
+            applies = enter_section(resolver, &line);
+            is_in_section = true;
+        } else if (!is_group_line(&line)) {
+            if (applies)
+                add_assignment(resolver->result, &line);
+        } else if (!is_in_section) {
+            groups_check_line(resolver->groups, resolver->group_lines_seen++, &line, diagnostics);
+        } else if (applies || groups_find_misplaced(resolver->groups, &line)) {
+            /* No host can tell whether the line was meant to put it into a group in use. */
+            groups_report_misplaced(&line, diagnostics);
         }
     }
 }
 
-Resolution *resolve(File *const *files, size_t count, const char *host_text)
+static void clear_verdict(void *verdict)
+{
+    g_array_unref(((struct verdict *)verdict)->reasons);
+}
+
+static Resolution *resolution_new(void)
 {
     Resolution *result = g_new(Resolution, 1);
-    result->assignments = g_ptr_array_new_with_free_func(assignment_free);
-    result->sections = g_array_new(FALSE, FALSE, sizeof(struct mca_params_section));
-    result->strings = g_string_chunk_new(256);
-    result->diagnostics = diagnostics_new(1);
+    *result = (Resolution){
+        .assignments = g_ptr_array_new_with_free_func(assignment_free),
+        .sections = g_array_new(FALSE, FALSE, sizeof(struct mca_params_section)),
+        .undecided = g_array_new(FALSE, FALSE, sizeof(struct mca_params_section)),
+        .verdicts = g_array_new(FALSE, FALSE, sizeof(struct verdict)),
+        .strings = g_string_chunk_new(256),
+        .diagnostics = diagnostics_new(1),
+    };
+    g_array_set_clear_func(result->verdicts, clear_verdict);
+    return result;
+}
 
+static void drop_results_after_fault(Resolution *result)
+{
+    if (!result->diagnostics->seen)
+        return;
+    g_ptr_array_set_size(result->assignments, 0);
+    g_array_set_size(result->sections, 0);
+    g_array_set_size(result->undecided, 0);
+    g_array_set_size(result->verdicts, 0);
+}
+
+static Resolution *run(File *const *files, size_t count, const char *host_text, Facts *facts,
+                       bool traces)
+{
+    Resolution *result = resolution_new();
     struct host_name host;
     if (!host_name_init(&host, host_text)) {
         result->diagnostics->file = count ? files[0]->name : "";
         diagnostics_add(result->diagnostics, FAULT_LIMIT, (struct span){0},
                         "the host name is longer than %d bytes", HOST_NAME_BYTES_MAX);
     }
+    g_autoptr(Groups) groups = groups_collect(files, count);
+    g_autoptr(Evaluator) evaluator = evaluator_new(groups, &host, facts);
+    struct resolver resolver = {result, groups, evaluator, 0, traces};
     for (size_t i = 0; i < count && !result->diagnostics->seen; i++)
-        apply_file(result, files[i], &host);
-
-    if (result->diagnostics->seen) {
-        g_ptr_array_set_size(result->assignments, 0);
-        g_array_set_size(result->sections, 0);
-    }
+        apply_file(&resolver, files[i]);
+    drop_results_after_fault(result);
     return result;
+}
+
+Resolution *resolve_with_facts(File *const *files, size_t count, const char *host, Facts *facts)
+{
+    return run(files, count, host, facts, false);
+}
+
+Resolution *resolve_traced(File *const *files, size_t count, const char *host, Facts *facts)
+{
+    return run(files, count, host, facts, true);
+}
+
+Resolution *resolve(File *const *files, size_t count, const char *host)
+{
+    return run(files, count, host, NULL, false);
+}
+
+void resolution_require_decided(Resolution *resolution)
+{
+    if (resolution->undecided->len == 0)
+        return;
+    const struct mca_params_section *section =
+        &g_array_index(resolution->undecided, struct mca_params_section, 0);
+    struct span terms = span_of(section->patterns);
+    resolution->diagnostics->file = section->file;
+    diagnostics_enter_line(resolution->diagnostics, section->line, terms.start);
+    diagnostics_add(
+        resolution->diagnostics, FAULT_CONDITION, terms,
+        "cannot tell whether [%s] applies: a fact that it asks for could not be found out",
+        EXCERPT(terms));
+    drop_results_after_fault(resolution);
 }
 
 void resolution_free(Resolution *resolution)
@@ -94,6 +186,8 @@ void resolution_free(Resolution *resolution)
         return;
     g_ptr_array_unref(resolution->assignments);
     g_array_unref(resolution->sections);
+    g_array_unref(resolution->undecided);
+    g_array_unref(resolution->verdicts);
     g_string_chunk_free(resolution->strings);
     mca_params_diagnostics_free(resolution->diagnostics);
     g_free(resolution);

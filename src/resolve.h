@@ -2,16 +2,33 @@
 #pragma once
 
 #include "assignment.h"
+#include "evaluator.h"
+
+/* Why one section does or does not apply. */
+struct verdict {
+    struct mca_params_section section;
+    enum answer answer;
+    GArray *reasons; /* struct reason */
+};
 
 struct resolution {
     GPtrArray *assignments; /* in order; none after a fault */
     GArray *sections;       /* struct mca_params_section */
+    GArray *undecided;      /* the same, for those that an unknown fact keeps from applying */
+    GArray *verdicts;       /* struct verdict, for every header; empty unless it was traced */
     GStringChunk *strings;
     Diagnostics *diagnostics;
 };
 
-/* Later files win. The result does not refer to the files. */
-struct resolution *resolve(struct mca_params_file *const *files, size_t count, const char *host);
+/* Later files win. The facts may be NULL. The result refers to none of the arguments. */
+struct resolution *resolve_with_facts(File *const *files, size_t count, const char *host,
+                                      Facts *facts);
+/* Also gives the verdicts. */
+struct resolution *resolve_traced(File *const *files, size_t count, const char *host, Facts *facts);
+/* With no facts. */
+struct resolution *resolve(File *const *files, size_t count, const char *host);
+/* For those who apply the result: makes a fault of the first undecided section. */
+void resolution_require_decided(struct resolution *resolution);
 void resolution_free(struct resolution *resolution);
 
 /* The first fault that can affect the host, or NULL. */

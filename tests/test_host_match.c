@@ -1,4 +1,4 @@
-#include "host_match.h"
+#include "evaluator.h"
 #include "naive_match.h"
 #include "support.h"
 
@@ -6,9 +6,11 @@ static bool matches(const char *header, const char *name)
 {
     struct host_name host;
     g_autoptr(Diagnostics) unreported = diagnostics_new(0);
-    assert_true(header_check(span_of(header), unreported));
+    g_autoptr(Groups) none = groups_collect(NULL, 0);
+    assert_true(groups_check_header(none, span_of(header), unreported));
     assert_true(host_name_init(&host, name));
-    return header_matches(span_of(header), &host);
+    g_autoptr(Evaluator) evaluator = evaluator_new(none, &host, NULL);
+    return evaluator_answer(evaluator, span_of(header)) == ANSWER_YES;
 }
 
 static void assert_each(const char *header, const char *names, bool expected)
@@ -78,7 +80,8 @@ UNIT_TEST(bad_patterns_name_their_cause)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Diagnostics) diagnostics = diagnostics_new(1);
         diagnostics_enter_line(diagnostics, 1, cases[i][0]);
-        assert_false(header_check(span_of(cases[i][0]), diagnostics));
+        g_autoptr(Groups) none = groups_collect(NULL, 0);
+        assert_false(groups_check_header(none, span_of(cases[i][0]), diagnostics));
         const char *message = mca_params_diagnostics_get(diagnostics, 0)->message;
         if (!strstr(message, cases[i][1]))
             fail_msg("%s: expected '%s' in: %s", cases[i][0], cases[i][1], message);

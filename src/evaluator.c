@@ -1,0 +1,196 @@
+/* The recursion goes through sound group lines only, which GROUP_DEPTH_MAX bounds. */
+// NOLINTBEGIN(misc-no-recursion)
+#include "evaluator.h"
+
+enum {
+    REASONS_MAX = 200
+};
+
+struct membership {
+    bool is_known;
+    enum answer answer;
+    /* The line that takes the host in, may do so, or would but for one of its terms; or NULL. */
+    const struct group_line *line;
+};
+
+struct evaluator {
+    const Groups *groups;
+    const struct host_name *host;
+    Facts *facts;
+    struct membership *memberships; /* for each group */
+};
+
+struct judgement {
+    enum answer answer;
+    struct term obstacle; /* an exclusion or condition that says no; its text is NULL for none */
+};
+
+Evaluator *evaluator_new(const Groups *groups, const struct host_name *host, Facts *facts)
+{
+    Evaluator *evaluator = g_new(Evaluator, 1);
+    *evaluator = (Evaluator){groups, host, facts, g_new0(struct membership, groups->all->len)};
+    return evaluator;
+}
+
+void evaluator_free(Evaluator *evaluator)
+{
+    if (!evaluator)
+        return;
+    g_free(evaluator->memberships);
+    g_free(evaluator);
+}
+
+static struct judgement judge(Evaluator *evaluator, struct span terms);
+
+static const struct membership *membership_of(Evaluator *evaluator, const struct term *term)
+{
+    const Groups *groups = evaluator->groups;
+    const struct group *group = groups_find(groups, term_group_name(term));
+    struct membership *membership = &evaluator->memberships[group->index];
+    if (membership->is_known)
+        return membership;
+    for (const struct group_line *line = groups_line(groups, group->first_line);
+         line && membership->answer != ANSWER_YES; line = groups_next_line(groups, line)) {
+        if (!group_line_counts(line))
+            continue;
+        struct judgement judgement = judge(evaluator, line->terms);
+        if (judgement.answer > membership->answer ||
+            (!membership->line && judgement.obstacle.text.start))
+            *membership = (struct membership){false, judgement.answer, line};
+    }
+    membership->is_known = true;
+    return membership;
+}
+
+static enum answer answer_pattern(const Evaluator *evaluator, struct span pattern)
+{
+    if (!evaluator->host)
+        return span_equals(pattern, "*") ? ANSWER_YES : ANSWER_UNKNOWN;
+    return answer_of(pattern_matches(pattern, evaluator->host));
+}
+
+static enum answer answer_term(Evaluator *evaluator, const struct term *term)
+{
+    if (term->kind == TERM_PATTERN)
+        return answer_pattern(evaluator, term->text);
+    if (term->kind == TERM_GROUP)
+        return membership_of(evaluator, term)->answer;
+    struct condition condition = condition_of(term->text);
+    return facts_ask(evaluator->facts, &condition);
+}
+
+/* Terms are asked in these steps, so that a fact is fetched only where the names leave it open. */
+enum step {
+    STEP_NAMES,
+    STEP_EXCLUDED_NAMES,
+    STEP_GROUPS,
+    STEP_EXCLUDED_GROUPS,
+    STEP_CONDITIONS,
+};
+
+static enum step step_of(const struct term *term)
+{
+    if (term->kind == TERM_CONDITION)
+        return STEP_CONDITIONS;
+    if (term->kind == TERM_GROUP)
+        return term->excludes ? STEP_EXCLUDED_GROUPS : STEP_GROUPS;
+    return term->excludes ? STEP_EXCLUDED_NAMES : STEP_NAMES;
+}
+
+static struct judgement judge(Evaluator *evaluator, struct span terms)
+{
+    if (is_one_glob(terms))
+        return (struct judgement){.answer = answer_pattern(evaluator, terms)};
+
+    struct tally tally = {0};
+    unsigned steps_left = 1U << STEP_NAMES;
+    for (enum step step = STEP_NAMES; steps_left; steps_left &= ~(1U << step++)) {
+        struct span rest = terms;
+        for (struct term term; (steps_left & 1U << step) && terms_next(&rest, &term);) {
+            steps_left |= step == STEP_NAMES ? 1U << step_of(&term) : 0;
+            if (step_of(&term) != step || (term_includes(&term) && tally.includes[ANSWER_YES]))
+                continue;
+            tally_add(&tally, &term, answer_term(evaluator, &term), 1);
+            if (tally.demands[ANSWER_NO])
+                return (struct judgement){ANSWER_NO, term};
+        }
+        bool has_all_includes = step >= STEP_GROUPS || !(steps_left & 1U << STEP_GROUPS);
+        if (has_all_includes && tally_included(&tally) == ANSWER_NO)
+            break;
+    }
+    return (struct judgement){.answer = tally_answer(&tally)};
+}
+
+enum answer evaluator_answer(Evaluator *evaluator, struct span terms)
+{
+    return judge(evaluator, terms).answer;
+}
+
+static void explain_terms(Evaluator *evaluator, struct span terms, struct reason place,
+                          GArray *reasons);
+
+static void explain_term(Evaluator *evaluator, const struct term *term, struct reason reason,
+                         GArray *reasons)
+{
+    reason.term = *term;
+    reason.answer = answer_term(evaluator, term);
+    g_array_append_val(reasons, reason);
+    const struct group_line *line =
+        term->kind == TERM_GROUP ? membership_of(evaluator, term)->line : NULL;
+    if (line)
+        explain_terms(
+            evaluator, line->terms,
+            (struct reason){.depth = reason.depth + 1, .file = line->file, .line = line->line},
+            reasons);
+}
+
+static bool has_match(Evaluator *evaluator, struct span terms, struct term *match)
+{
+    for (enum term_kind kind = TERM_PATTERN; kind <= TERM_GROUP; kind++) {
+        for (struct span rest = terms; terms_next(&rest, match);) {
+            if (match->kind == kind && !match->excludes &&
+                answer_term(evaluator, match) == ANSWER_YES)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void explain_terms(Evaluator *evaluator, struct span terms, struct reason place,
+                          GArray *reasons)
+{
+    struct judgement judgement = judge(evaluator, terms);
+    if (judgement.obstacle.text.start) {
+        explain_term(evaluator, &judgement.obstacle, place, reasons);
+        return;
+    }
+    struct term term;
+    bool is_included = judgement.answer != ANSWER_NO && has_match(evaluator, terms, &term);
+    if (is_included)
+        explain_term(evaluator, &term, place, reasons);
+    while (reasons->len < REASONS_MAX && terms_next(&terms, &term)) {
+        if (term_includes(&term) ? !is_included : judgement.answer != ANSWER_NO)
+            explain_term(evaluator, &term, place, reasons);
+    }
+}
+
+GArray *evaluator_explain(Evaluator *evaluator, struct span terms)
+{
+    GArray *reasons = g_array_new(FALSE, FALSE, sizeof(struct reason));
+    explain_terms(evaluator, terms, (struct reason){0}, reasons);
+    return reasons;
+}
+
+char *reason_to_string(const struct reason *reason)
+{
+    static const char *const words[][ANSWER_YES + 1] = {
+        [TERM_PATTERN] = {"does not match", "may match", "matches"},
+        [TERM_GROUP] = {"does not match", "may match", "matches"},
+        [TERM_CONDITION] = {"does not hold", "is not known", "holds"},
+    };
+    const struct term *term = &reason->term;
+    return g_strconcat(EXCERPT(term->text), " ", words[term->kind][reason->answer],
+                       term->excludes && reason->answer == ANSWER_YES ? ", and is excluded" : NULL,
+                       NULL);
+}
+// NOLINTEND(misc-no-recursion)
