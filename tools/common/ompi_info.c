@@ -1,15 +1,25 @@
 #include "ompi_info.h"
 
 #include "cli.h"
+#include "model/launcher_keys.h"
 #include "param_key.h"
 #include "sources/flat_sources.h"
+
+#include <stdlib.h>
+
+static bool is_parameter_variable(const char *name)
+{
+    return g_str_has_prefix(name, MCA_ENV_PREFIX) ||
+           g_str_has_prefix(name, launcher_variable_prefix(PROJECT_PRRTE)) ||
+           g_str_has_prefix(name, launcher_variable_prefix(PROJECT_PMIX));
+}
 
 static GStrv clean_environment(const char *flat_files)
 {
     GStrv environment = g_get_environ();
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++) {
-        if (g_str_has_prefix(*name, MCA_ENV_PREFIX) && !g_str_has_suffix(*name, "_component_path"))
+        if (is_parameter_variable(*name) && !g_str_has_suffix(*name, "_component_path"))
             environment = g_environ_unsetenv(environment, *name);
     }
     environment = g_environ_setenv(environment, MCA_ENV_PREFIX "mca_base_ini_files", "none", TRUE);
@@ -49,4 +59,13 @@ char *ompi_info_all(const char *program, const char *sysconfdir, GError **error)
     const char *argv[] = {program, "--all", "--parsable", NULL};
     g_autofree char *system_file = g_build_filename(sysconfdir, SYSTEM_CONF_NAME, NULL);
     return run(argv, system_file, error);
+}
+
+char *launcher_info_all(const char *ompi_info, const char *name)
+{
+    g_autofree char *found = g_find_program_in_path(ompi_info);
+    g_autofree char *real = found ? realpath(found, NULL) : NULL;
+    g_autofree char *folder = real ? g_path_get_dirname(real) : NULL;
+    g_autofree char *program = folder ? g_build_filename(folder, name, NULL) : NULL;
+    return program ? run((const char *[]){program, "--all", NULL}, "none", NULL) : NULL;
 }

@@ -1,22 +1,29 @@
-/* What we know of Open MPI 4.1 and 5.0 beyond any one build of them. */
+/* What we know of Open MPI 4.1, 5.0 and 6.0 beyond any one build of them, from their sources. */
 #pragma once
 
-#include "span.h"
+#include "registry.h"
+
+/* From this release on, `display`, `rtos` and a mapping with `pe=N` can be defaults. */
+#define PRRTE_DEFAULTS_RELEASE "5.0.10"
 
 bool catalog_has_framework(const char *framework);
 bool catalog_has_component(const char *framework, const char *component);
 /* The length of "btl_usnic" in "btl_usnic_if_include", or 0 if the key is of no known component. */
 size_t catalog_component_prefix(const char *key);
 
-/* True for a real parameter that ompi_info does not list. */
-bool catalog_is_unlisted(const char *key);
+/* Whether the name matches one of the globs, which have blanks between them. */
+bool is_among(const char *name, const char *globs);
 
-enum destination {
-    MOVED_NOWHERE,
-    MOVED_WITHIN_OMPI,
-    MOVED_TO_PRRTE,
-    MOVED_TO_PMIX,
-};
+/* True for a parameter that only reports a fact. ompi_info does not say which do. */
+bool catalog_is_informational(const struct registry *registry, const struct parameter *parameter);
 
-/* Where a key went in 5.0. The successor is what to write there, or NULL if the name stayed. */
-enum destination catalog_destination(const char *key, const char **successor);
+/* What a build lacks if the parameter is real and yet not listed, such as "CUDA support". */
+const char *catalog_missing_feature(const struct registry *registry, const char *name);
+
+/* True if only mpirun reads the parameter, so that its host's value holds for the whole job. */
+bool catalog_is_launcher_only(const char *name, enum ompi_series series);
+
+/* Adds the real parameters that the programs' output leaves out. */
+void catalog_add_unlisted(struct registry *registry);
+/* True for a parameter of any PRRTE or PMIx that Open MPI 5.0 came with. */
+bool catalog_has_launcher_parameter(const char *name);

@@ -78,6 +78,17 @@ static bool read_whole_number(const char *text, int base, long long *number)
     return *text && !*end;
 }
 
+/* PMIx takes a number, or the start of "true" or "false" in any letter case. */
+static bool read_launcher_switch(const char *text, long long *number)
+{
+    if (read_whole_number(text, 0, number)) {
+        *number = *number != 0;
+        return true;
+    }
+    *number = g_ascii_strncasecmp(text, "true", strlen(text)) == 0;
+    return *text && (*number || g_ascii_strncasecmp(text, "false", strlen(text)) == 0);
+}
+
 static bool read_switch(const struct parameter *parameter, const char *text, long long *number)
 {
     static const char *const yes[] = {"true", "t", "yes", "y", "enabled", NULL};
@@ -106,6 +117,21 @@ static long long all_flags(const struct parameter *parameter)
     return all;
 }
 
+/* From 5.0 on, a BTL either does each of these itself or has it emulated. */
+static bool flags_conflict(const struct parameter *parameter, long long flags)
+{
+    static const char *const pairs[][2] = {
+        {"put", "put-am"}, {"get", "get_am"}, {"fetching-atomics", "atomic-am"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
+        const struct choice *own = choice_named(parameter, pairs[i][0]);
+        const struct choice *emulated = choice_named(parameter, pairs[i][1]);
+        if (own && emulated && (flags & own->number) && (flags & emulated->number))
+            return true;
+    }
+    return false;
+}
+
+/* Each word must stand for at least one flag, so Open MPI refuses 0. */
 static bool read_flags(const struct parameter *parameter, const char *text, long long *number)
 {
     g_auto(GStrv) words = g_strsplit(text, ",", -1);
@@ -114,15 +140,17 @@ static bool read_flags(const struct parameter *parameter, const char *text, long
         const struct choice *choice = choice_named(parameter, *word);
         long long bits = choice ? choice->number : 0;
         if (!choice && **word &&
-            (!read_whole_number(*word, 0, &bits) || (bits & ~all_flags(parameter))))
+            (!read_whole_number(*word, 0, &bits) || !bits || (bits & ~all_flags(parameter))))
             return false;
         *number |= bits;
     }
-    return true;
+    return (*number || !*text) && !flags_conflict(parameter, *number);
 }
 
 bool read_choice(const struct parameter *parameter, const char *text, long long *number)
 {
+    if (parameter->is_launchers)
+        return read_launcher_switch(text, number);
     if (is_switch(parameter))
         return read_switch(parameter, text, number);
     if (all_flags(parameter))
@@ -159,16 +187,33 @@ bool selection_allows(const char *selection, const char *component)
     return excludes;
 }
 
-char *normalise_value(const char *key, const struct parameter *parameter, const char *text)
+/* The order of a list means nothing, and neither does leaving out what no Open MPI has. */
+static char *normalise_selection(const struct registry *registry, const char *framework,
+                                 const char *text)
 {
-    long long number;
-    if (catalog_has_framework(key)) {
-        g_auto(GStrv) names = g_strsplit(text + strspn(text, "^"), ",", -1);
-        qsort(names, g_strv_length(names), sizeof *names, compare_strings);
-        g_autofree char *sorted = g_strjoinv(",", names);
-        return g_strconcat(*text == '^' ? "^" : "", sorted, NULL);
+    bool excludes = *text == '^';
+    g_auto(GStrv) names = g_strsplit(text + strspn(text, "^"), ",", -1);
+    qsort(names, g_strv_length(names), sizeof *names, compare_strings);
+    GString *normal = g_string_new(NULL);
+    for (char **name = names; *name; name++) {
+        bool is_real = catalog_has_component(framework, *name) ||
+                       registry_has_component(registry, framework, *name);
+        if (**name && (is_real || !excludes) && g_strcmp0(name[0], name[1]) != 0)
+            g_string_append_printf(normal, "%s%s,", excludes ? "^" : "", *name);
     }
-    if (parameter && has_choices(parameter) && read_choice(parameter, text, &number))
+    return g_string_free(normal, FALSE);
+}
+
+char *normalise_value(const struct registry *registry, const char *name, const char *text)
+{
+    if (catalog_has_framework(name))
+        return normalise_selection(registry, name, text);
+    /* Without a registry, "true" is still most likely 1. */
+    static const struct parameter unknown = {.type = "bool"};
+    const struct parameter *parameter = registry_find(registry, name);
+    long long number;
+    if (parameter ? has_choices(parameter) && read_choice(parameter, text, &number)
+                  : g_ascii_isalpha(*text) && read_choice(&unknown, text, &number))
         return g_strdup_printf("%lld", number);
     struct integer_reading reading = read_integer(text);
     if (reading.has_digits && !(parameter && strcmp(parameter->type, "string") == 0))

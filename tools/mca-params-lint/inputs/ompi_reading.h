@@ -24,5 +24,5 @@ bool is_switch(const struct parameter *parameter);
  */
 bool selection_allows(const char *selection, const char *component);
 
-/* A text that is equal for two values when Open MPI reads them alike. The parameter may be NULL. */
-char *normalise_value(const char *key, const struct parameter *parameter, const char *text);
+/* A text that is equal for two values when Open MPI reads them alike. The registry may be NULL. */
+char *normalise_value(const struct registry *registry, const char *name, const char *text);

@@ -1,4 +1,4 @@
-/* What `ompi_info --all --parsable` says about one Open MPI. */
+/* The parameters and components of one Open MPI, and from 5.0 on of its PRRTE and PMIx. */
 #pragma once
 
 #include "file.h"
@@ -11,13 +11,12 @@ struct choice {
 
 struct parameter {
     const char *name;
-    const char *framework;
     const char *type;
     const char *value; /* what a host gets without the INI; NULL if the output does not tell */
     GArray *choices;   /* struct choice, or NULL */
     const char *synonym_of;
-    GPtrArray *synonyms; /* their names, or NULL */
     bool deprecated;
+    bool is_launchers; /* PRRTE's or PMIx's */
 };
 
 struct registry {
@@ -26,16 +25,37 @@ struct registry {
     GHashTable *parameters; /* name -> struct parameter */
     GPtrArray *names;
     GHashTable *components; /* framework -> GPtrArray of names */
-    OtherSources
-        *flat_values; /* of the system and override files, as far as the output shows them */
+    /* The values of the system and override files, as far as the output shows them. */
+    OtherSources *flat_values;
     GStringChunk *strings;
+
+    /* Whether the output of these programs was there. If not, the catalog stands in for it. */
+    bool has_prte_info;
+    bool has_pmix_info;
+    const char *pmix_version; /* or NULL */
 };
 
+/*
+ * Reads the output of `ompi_info --all --parsable`. That of `prte_info --all` and of
+ * `pmix_info --all`, parsable or not, may stand before or after it.
+ */
 struct registry *registry_parse(const File *file, GError **error);
 void registry_free(struct registry *registry);
 
-/* These take a NULL registry, which knows nothing. Also finds "opal_btl_tcp_links". */
+/* These take a NULL registry, which knows nothing. A key may have its project in front. */
 const struct parameter *registry_find(const struct registry *registry, const char *key);
 const GPtrArray *registry_components(const struct registry *registry, const char *framework);
 bool registry_has_component(const struct registry *registry, const char *framework,
                             const char *name);
+/* OMPI_ANY for a NULL registry. */
+enum ompi_series registry_series(const struct registry *registry);
+/* Takes a release such as "5.0.10". NULL stands for the first. */
+bool registry_is_at_least(const struct registry *registry, const char *release);
+
+/* For those who fill a registry. It owns what these return. */
+struct registry *registry_new(void);
+const char *registry_keep(struct registry *registry, struct span text);
+/* Gives the parameter that is there already, if any. */
+struct parameter *registry_add(struct registry *registry, struct span name);
+/* An empty name adds only the framework. */
+void registry_add_component(struct registry *registry, struct span framework, struct span name);

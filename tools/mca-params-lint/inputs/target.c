@@ -13,6 +13,16 @@ static struct registry *parse_or_die(const File *file)
     return registry;
 }
 
+/* A PRRTE that stands beside Open MPI 4 is not its launcher. */
+static char *describe_launcher(const char *ompi_info, const char *its_output)
+{
+    if (strstr(its_output, "\norte:version:"))
+        return NULL;
+    g_autofree char *prrte = launcher_info_all(ompi_info, "prte_info");
+    g_autofree char *pmix = launcher_info_all(ompi_info, "pmix_info");
+    return g_strconcat("\n", prrte ? prrte : "", pmix, NULL);
+}
+
 static struct registry *ask(const char *program)
 {
     GError *error = NULL;
@@ -20,7 +30,9 @@ static struct registry *ask(const char *program)
     g_autofree char *output = sysconfdir ? ompi_info_all(program, sysconfdir, &error) : NULL;
     if (!output)
         die("%s", error->message);
-    g_autoptr(File) file = mca_params_file_from_text(program, output, strlen(output));
+    g_autofree char *launcher = describe_launcher(program, output);
+    g_autofree char *text = g_strconcat(output, launcher, NULL);
+    g_autoptr(File) file = mca_params_file_from_text(program, text, strlen(text));
     struct registry *registry = parse_or_die(file);
 
     /* The files tell more than the output does: their own spelling, lists, and masked values. */
@@ -47,10 +59,5 @@ struct registry *load_registry(const char *saved, const char *program)
 
 struct interfaces *load_interfaces(const char *path)
 {
-    GError *error = NULL;
-    g_autoptr(File) file = file_load_stream(path);
-    struct interfaces *interfaces = interfaces_parse(file, &error);
-    if (!interfaces)
-        die("%s", error->message);
-    return interfaces;
+    return interfaces_load(path);
 }

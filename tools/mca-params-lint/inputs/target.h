@@ -6,6 +6,8 @@
 
 /* What a file is checked against. Each part may be NULL. */
 struct target {
+    GPtrArray *registries; /* one for each build; may be empty */
+    GPtrArray *given;      /* the arguments of --given */
     struct registry *registry;
     HostSet *hosts;
     struct interfaces *interfaces;

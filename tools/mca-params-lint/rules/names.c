@@ -2,6 +2,8 @@
 
 #include "frameworks.h"
 #include "inputs/catalog.h"
+#include "inputs/successors.h"
+#include "model/launcher_keys.h"
 #include "model/names.h"
 #include "param_key.h"
 #include "variables.h"
@@ -18,7 +20,10 @@ static void report_too_early(Lint *lint, const Assignment *assignment)
     const char *key = assignment->key;
     struct finding *finding = report(lint, assignment, RULE_NOT_PER_HOST,
                                      "is read before this file, so it cannot be set here");
-    if (g_str_has_prefix(key, "mca_base_env_list"))
+    if (launcher_project_of(key))
+        finding_hint(finding, "set it in %s-mca-params.conf",
+                     launcher_project_of(key) == PROJECT_PMIX ? "pmix" : "prte");
+    else if (g_str_has_prefix(key, "mca_base_env_list"))
         finding_hint(finding, "write env.NAME = value for each variable");
     else if (strstr(key, "_file"))
         finding_hint(finding, "set " MCA_ENV_PREFIX "%s in the environment", key);
@@ -27,22 +32,9 @@ static void report_too_early(Lint *lint, const Assignment *assignment)
                      "set it in openmpi-mca-params.conf, or start ranks with 'mca-params exec'");
 }
 
-/* ompi_info's parsable output does not mark the parameters that only report a fact. */
-static bool is_informational(const struct parameter *parameter)
-{
-    static const char *const marks[] = {
-        "_built_with_",   "_have_",           "_algorithm_count", "_major_version",
-        "_minor_version", "_release_version", "_library_version", "op_avx_capabilities"};
-    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
-        if (strstr(parameter->name, marks[i]))
-            return true;
-    }
-    return strcmp(parameter->type, "version_string") == 0;
-}
-
 static bool check_known(Lint *lint, const Assignment *assignment, const struct parameter *parameter)
 {
-    if (is_informational(parameter)) {
+    if (catalog_is_informational(lint->registry, parameter)) {
         report(lint, assignment, RULE_NOT_PER_HOST, "only reports a fact, and cannot be set");
         return false;
     }
@@ -55,35 +47,47 @@ static bool check_known(Lint *lint, const Assignment *assignment, const struct p
     return true;
 }
 
-static void report_moved(Lint *lint, const Assignment *assignment, enum destination destination,
-                         const char *successor)
-{
-    if (destination == MOVED_WITHIN_OMPI) {
-        finding_hint(report(lint, assignment, RULE_REPLACED_PARAMETER, "is gone from Open MPI 5.0"),
-                     "use %s", successor);
-        return;
-    }
-    bool prrte = destination == MOVED_TO_PRRTE;
-    struct finding *finding =
-        report(lint, assignment, RULE_MOVED_PARAMETER,
-               prrte ? "belongs to PRRTE, the launcher of Open MPI 5.0, and has no effect here"
-                     : "belongs to PMIx, and has no effect here");
-    finding_hint(finding, "set %s in %s-mca-params.conf", EXCERPT_STR(successor ? successor : "it"),
-                 prrte ? "prte" : "pmix");
-}
-
-static bool check_moved(Lint *lint, const Assignment *assignment)
+/* The line was copied from an environment. */
+static bool check_pasted(Lint *lint, const Assignment *assignment)
 {
     const char *key = assignment->key;
-    const char *successor;
-    enum destination destination = catalog_destination(key, &successor);
-    bool is_pasted = g_str_has_prefix(key, "prte_mca_") || g_str_has_prefix(key, "pmix_mca_");
-    if (is_pasted)
-        successor = key + strlen("prte_mca_");
-    bool has_moved = lint->registry && lint->registry->series != OMPI_4;
-    if (destination == MOVED_NOWHERE || !(has_moved || is_pasted || g_str_has_prefix(key, "prte_")))
+    if (!g_str_has_prefix(key, "prte_mca_") && !g_str_has_prefix(key, "pmix_mca_"))
         return false;
-    report_moved(lint, assignment, destination, successor);
+    finding_hint(report(lint, assignment, RULE_MOVED_PARAMETER,
+                        "is an environment variable of PRRTE or PMIx, and has no effect here"),
+                 "write '%s'", EXCERPT_STR(key + strlen("prte_mca_")));
+    return true;
+}
+
+static bool check_too_new(Lint *lint, const Assignment *assignment)
+{
+    const char *key = assignment->key;
+    if (lint->registry->series != OMPI_4 || !launcher_project_of(key) ||
+        !catalog_has_launcher_parameter(launcher_parameter_name(key)))
+        return false;
+    finding_hint(report(lint, assignment, RULE_MOVED_PARAMETER,
+                        "belongs to PRRTE or PMIx, and has no effect here before Open MPI 5.0"),
+                 "put it under [!openmpi=4]");
+    return true;
+}
+
+static bool check_gone(Lint *lint, const Assignment *assignment)
+{
+    static const char *const verdicts[] = {
+        [FATE_GONE_BEFORE_4_1] = "was dropped before Open MPI 4.1, and has no effect",
+        [FATE_GONE_IN_5] = "is gone from Open MPI 5.0",
+        [FATE_LEFT_WITH_ORTE] = "belongs to the launcher of Open MPI 4.1, which PRRTE replaced",
+    };
+    enum fate fate = fate_of(lint->registry, assignment->key);
+    if (fate == FATE_UNKNOWN)
+        return false;
+    enum rule_id rule =
+        fate == FATE_LEFT_WITH_ORTE ? RULE_MOVED_PARAMETER : RULE_REPLACED_PARAMETER;
+    struct finding *finding = report(lint, assignment, rule, verdicts[fate]);
+    if (fate != FATE_GONE_BEFORE_4_1)
+        finding->hint = successor_advice(lint->registry, assignment->key, assignment->value);
+    if (!finding->hint)
+        finding_suggest(finding, renamed_parameter(lint->registry, assignment->key));
     return true;
 }
 
@@ -96,8 +100,9 @@ static bool check_absent(Lint *lint, const Assignment *assignment)
     g_autofree char *component =
         prefix ? g_strndup(key + framework_length + 1, prefix - framework_length - 1) : NULL;
 
-    bool lacks_framework =
-        catalog_has_framework(framework) && !registry_components(lint->registry, framework);
+    bool lacks_framework = is_framework(framework) && !registry_find(lint->registry, framework) &&
+                           !launcher_project_of(key) &&
+                           !registry_components(lint->registry, framework);
     if (!lacks_framework &&
         (!component || registry_has_component(lint->registry, framework, component)))
         return false;
@@ -108,39 +113,30 @@ static bool check_absent(Lint *lint, const Assignment *assignment)
     return true;
 }
 
-/* Code that several components share, and that a build has only with its library. */
-static bool check_absent_support(Lint *lint, const Assignment *assignment)
+static bool check_absent_feature(Lint *lint, const Assignment *assignment)
 {
-    static const struct {
-        const char *mark;
-        const char *name;
-        const char *witness; /* a parameter that comes with it */
-    } supports[] = {
-        {"_cuda_", "CUDA", "mpi_common_cuda_verbose"},
-        {"_common_ofi_", "libfabric", "opal_common_ofi_provider_include"},
-        {"_common_ucx_", "UCX", "opal_common_ucx_verbose"},
-        {"_common_verbs_", "verbs", "opal_common_verbs_want_fork_support"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(supports); i++) {
-        if (strstr(assignment->key, supports[i].mark) &&
-            !registry_find(lint->registry, supports[i].witness)) {
-            findings_add(
-                &lint->findings, RULE_ABSENT_COMPONENT, at_key(assignment),
-                "this parameter needs %s support that this build of Open MPI %s does not list",
-                supports[i].name, lint->registry->version);
-            return true;
-        }
-    }
-    return false;
+    const char *feature = catalog_missing_feature(lint->registry, assignment->key);
+    if (feature)
+        findings_add(&lint->findings, RULE_ABSENT_COMPONENT, at_key(assignment),
+                     "this parameter needs %s, which this build of Open MPI %s does not list",
+                     feature, lint->registry->version);
+    return feature != NULL;
+}
+
+static const char *suggest_parameter(Lint *lint, struct span name)
+{
+    const char *meant = lint_suggest(lint, name, lint->registry->names);
+    bool is_settable =
+        meant && !catalog_is_informational(lint->registry, registry_find(lint->registry, meant));
+    return is_settable ? meant : NULL;
 }
 
 static void report_unknown(Lint *lint, const Assignment *assignment, const struct link_key *link)
 {
     const char *key = assignment->key;
     struct span name = link ? link->list : span_of(key);
-    const char *meant = lint_suggest(lint, name, lint->registry->names);
-    if (!meant &&
-        (check_bare_variable(lint, assignment, true) || check_absent_support(lint, assignment)))
+    const char *meant = suggest_parameter(lint, name);
+    if (!meant && check_bare_variable(lint, assignment, true))
         return;
     struct finding *finding = findings_add(&lint->findings, RULE_UNKNOWN_PARAMETER,
                                            at_key(assignment), "Open MPI %s has no parameter '%s'",
@@ -163,28 +159,42 @@ static bool is_per_interface(const Lint *lint, const Assignment *assignment,
            registry_has_component(lint->registry, framework, component);
 }
 
-bool check_name(Lint *lint, const Assignment *assignment)
+/* The catalog has the names of 5.0's launcher, which a later one may have added to. */
+static bool is_beyond_the_catalog(const struct registry *registry, const char *key)
+{
+    enum launcher_project project = launcher_project_of(key);
+    bool is_listed = project == PROJECT_PRRTE ? registry->has_prte_info : registry->has_pmix_info;
+    return registry->series == OMPI_6 && project && !is_listed;
+}
+
+static bool check_unlisted(Lint *lint, const Assignment *assignment)
 {
     const char *key = assignment->key;
-    const struct parameter *parameter = registry_find(lint->registry, key);
-    if (is_too_early(key, lint->registry ? lint->registry->series : OMPI_ANY)) {
-        report_too_early(lint, assignment);
+    if (check_too_new(lint, assignment) || check_gone(lint, assignment))
         return false;
-    }
-    if (parameter)
-        return check_known(lint, assignment, parameter);
-    if (check_moved(lint, assignment) || check_bare_variable(lint, assignment, false))
-        return false;
-
     /* Only oshmem_info lists the parameters of OpenSHMEM. */
     g_autofree char *framework = g_strndup(key, strcspn(key, "_"));
     struct link_key link;
     bool is_link = link_key_parse(key, &link);
-    if (!lint->registry || catalog_is_unlisted(key) ||
-        strcmp(project_of(framework), "oshmem") == 0 ||
+    if (strcmp(project_of(framework), "oshmem") == 0 ||
+        is_beyond_the_catalog(lint->registry, key) ||
         (is_link && is_per_interface(lint, assignment, &link)))
         return true;
-    if (!check_absent(lint, assignment))
+    if (!check_absent(lint, assignment) && !check_absent_feature(lint, assignment))
         report_unknown(lint, assignment, is_link ? &link : NULL);
     return false;
+}
+
+bool check_name(Lint *lint, const Assignment *assignment)
+{
+    if (is_too_early(assignment->key, registry_series(lint->registry))) {
+        report_too_early(lint, assignment);
+        return false;
+    }
+    const struct parameter *parameter = registry_find(lint->registry, assignment->key);
+    if (parameter)
+        return check_known(lint, assignment, parameter);
+    if (check_pasted(lint, assignment) || check_bare_variable(lint, assignment, false))
+        return false;
+    return !lint->registry || check_unlisted(lint, assignment);
 }

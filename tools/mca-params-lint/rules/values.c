@@ -1,6 +1,8 @@
 #include "values.h"
 
+#include "inputs/catalog.h"
 #include "inputs/ompi_reading.h"
+#include "inputs/policies.h"
 
 static const struct integer_type {
     const char *name;
@@ -48,10 +50,12 @@ static void check_choice(Lint *lint, const Assignment *assignment,
                      EXCERPT_STR(value), EXCERPT_STR(parameter->name));
 
     g_autofree char *lower = g_ascii_strdown(value, -1);
-    if (is_switch(parameter) && (strcmp(lower, "on") == 0 || strcmp(lower, "off") == 0))
-        offer_fix(finding, strcmp(lower, "on") == 0 ? "true" : "false");
-    else if (read_choice(parameter, lower, &number))
+    if (read_choice(parameter, lower, &number))
         offer_fix(finding, EXCERPT_STR(lower));
+    else if (is_switch(parameter) && is_among(lower, "on yes y enabled"))
+        offer_fix(finding, "true");
+    else if (is_switch(parameter) && is_among(lower, "off no n disabled"))
+        offer_fix(finding, "false");
     else
         hint_at_choices(lint, finding, parameter, value);
 }
@@ -106,6 +110,23 @@ static void check_double(Lint *lint, const Assignment *assignment)
                      EXCERPT_STR(assignment->value), number);
 }
 
+static void check_policy(Lint *lint, const Assignment *assignment)
+{
+    struct policy_fault fault;
+    if (!find_policy_fault(lint->registry, assignment->key, assignment->value, &fault))
+        return;
+    struct finding *finding =
+        findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
+                     "the mpirun of Open MPI %s refuses '%s' %s", lint->registry->version,
+                     EXCERPT(fault.word), fault.is_an_option ? "as a default" : "here");
+    if (span_skip_nocase(&fault.word, "pe-list="))
+        finding_hint(finding, "write 'hwloc_default_cpu_list = %s'", EXCERPT(fault.word));
+    else if (fault.is_an_option)
+        finding_hint(finding, "it works only on mpirun's command line");
+    else
+        finding_hint(finding, "it takes: %s", fault.choices);
+}
+
 void check_value(Lint *lint, const Assignment *assignment)
 {
     const struct parameter *parameter = registry_find(lint->registry, assignment->key);
@@ -116,6 +137,8 @@ void check_value(Lint *lint, const Assignment *assignment)
         check_choice(lint, assignment, parameter);
         return;
     }
+    if (strcmp(parameter->type, "string") == 0)
+        check_policy(lint, assignment);
     if (strcmp(parameter->type, "double") == 0)
         check_double(lint, assignment);
     for (size_t i = 0; i < G_N_ELEMENTS(integer_types); i++) {

@@ -1,0 +1,216 @@
+/* Fills a registry from what ompi_info, prte_info and pmix_info print. */
+#include "catalog.h"
+#include "cli.h"
+#include "input.h"
+#include "model/names.h"
+#include "registry.h"
+#include "sources/flat_sources.h"
+
+#include <stdlib.h>
+
+struct reader {
+    struct registry *registry;
+    bool in_pmix_info; /* its parsable lines look like ompi_info's */
+    GString *entry;    /* one entry of the form for people, with its wrapped lines joined */
+};
+
+static struct span take_field(struct span *rest)
+{
+    const char *colon = span_find(*rest, ':');
+    struct span field = {rest->start, colon ? colon : rest->end};
+    rest->start = colon ? colon + 1 : rest->end;
+    return field;
+}
+
+/* "default", "environment" or "file (PATH:LINE)" */
+static void read_source(struct registry *registry, struct parameter *parameter, struct span source)
+{
+    if (span_equals(source, "default"))
+        return;
+    const char *colon = span_skip_nocase(&source, "file (")
+                            ? memrchr(source.start, ':', span_length(source))
+                            : NULL;
+    g_autofree char *path = span_dup((struct span){source.start, colon ? colon : source.start});
+    bool is_override = g_str_has_suffix(path, "/" OVERRIDE_CONF_NAME);
+    if (!parameter->value || !(is_override || g_str_has_suffix(path, "/" SYSTEM_CONF_NAME))) {
+        parameter->value = NULL;
+        return;
+    }
+    /* The output gives a value under every name of its parameter. One is enough. */
+    g_autofree char *name = parameter_name(parameter->name, registry->series);
+    struct span line = {colon + 1, source.end};
+    struct other_value value = {name,
+                                parameter->value,
+                                path,
+                                (unsigned)span_to_number(span_take_digits(&line)),
+                                {.level = is_override ? LEVEL_OVERRIDE_FILE : LEVEL_SYSTEM_FILE}};
+    other_sources_add(registry->flat_values, &value);
+}
+
+static void add_choice(struct registry *registry, struct parameter *parameter, struct span text)
+{
+    take_field(&text);
+    g_autofree char *number = span_dup(take_field(&text));
+    struct choice choice = {registry_keep(registry, text), strtoll(number, NULL, 10)};
+    if (!parameter->choices)
+        parameter->choices = g_array_new(FALSE, FALSE, sizeof choice);
+    g_array_append_val(parameter->choices, choice);
+}
+
+static void read_attribute(struct registry *registry, struct parameter *parameter, struct span text)
+{
+    struct span attribute = take_field(&text);
+    if (span_equals(attribute, "value")) {
+        /* ompi_info quotes exactly the values that hold a colon. */
+        if (span_find(text, ':') && *text.start == '"' && text.end[-1] == '"')
+            text = (struct span){text.start + 1, text.end - 1};
+        parameter->value = registry_keep(registry, text);
+        /* Some parameters are listed twice. */
+        g_clear_pointer(&parameter->choices, g_array_unref);
+    } else if (span_equals(attribute, "source")) {
+        read_source(registry, parameter, text);
+    } else if (span_equals(attribute, "enumerator")) {
+        add_choice(registry, parameter, text);
+    } else if (span_equals(attribute, "deprecated")) {
+        parameter->deprecated = span_equals(text, "yes");
+    } else if (span_equals(attribute, "type")) {
+        parameter->type = registry_keep(registry, text);
+    } else if (span_equals(attribute, "synonym_of") && span_skip_nocase(&text, "name:")) {
+        parameter->synonym_of = registry_keep(registry, text);
+    }
+}
+
+/* PMIx has mca_base_ parameters too, but in an INI file those names are Open MPI's. */
+static void add_launchers(struct registry *registry, struct span name, struct span type)
+{
+    if (span_has_prefix_nocase(name, "mca_") && !span_equals(name, "mca_base_ini_sections"))
+        return;
+    struct parameter *parameter = registry_add(registry, name);
+    parameter->type = registry_keep(registry, type);
+    parameter->is_launchers = true;
+}
+
+/* FRAMEWORK:COMPONENT:KIND:NAME:ATTRIBUTE:TEXT */
+static void read_parsable(struct reader *reader, struct span text)
+{
+    struct registry *registry = reader->registry;
+    struct span framework = take_field(&text);
+    struct span component = take_field(&text);
+    struct span kind = take_field(&text);
+    struct span name = take_field(&text);
+    if (span_equals(kind, "version"))
+        registry_add_component(registry, framework, component);
+    if (!span_equals(kind, "param"))
+        return;
+    if (!reader->in_pmix_info) {
+        if (span_same(name, framework))
+            registry_add_component(registry, framework, span_of(""));
+        read_attribute(registry, registry_add(registry, name), text);
+    } else if (span_skip_nocase(&text, "type:")) {
+        add_launchers(registry, name, text);
+    }
+}
+
+static struct span text_after(const char *text, const char *label, const char *stops)
+{
+    const char *found = strstr(text, label);
+    const char *start = found ? found + strlen(label) : "";
+    return (struct span){start, start + strcspn(start, stops)};
+}
+
+/*
+ * prte_info has no parsable form. Its entries are:
+ *   MCA plm: ssh (MCA v2.1.0, API v2.0.0, Component v3.0.8)
+ *   MCA plm: "plm_ssh_delay" (current value: "", data source: default, type: string) ...
+ */
+static void finish_entry(struct reader *reader)
+{
+    const char *entry = reader->entry->str;
+    struct span rest = span_of(entry);
+    if (span_skip_nocase(&rest, "MCA ")) {
+        struct span framework = take_field(&rest);
+        struct span word = span_take_word(&rest);
+        struct span name = text_after(entry, "\"", "\"");
+        struct span type = text_after(entry, ", type: ", ",)");
+        if (strstr(entry, "\" (current value: ") && !span_is_empty(type))
+            add_launchers(reader->registry, name, type);
+        else if (strstr(entry, " (MCA v") && !span_equals(framework, "backtrace"))
+            registry_add_component(reader->registry, framework, word);
+    }
+    g_string_truncate(reader->entry, 0);
+}
+
+static void read_heading(struct reader *reader, struct span text)
+{
+    struct registry *registry = reader->registry;
+    if (span_skip_nocase(&text, "ompi:version:full:")) {
+        registry->version = g_string_chunk_insert(registry->strings, EXCERPT(text));
+        registry->series = registry->flat_values->series = series_of_version(registry->version);
+        reader->in_pmix_info = false;
+    } else if (span_skip_nocase(&text, "PRTE: ")) {
+        registry->has_prte_info = true;
+    } else if (span_skip_nocase(&text, "PMIx: OpenPMIx ")) {
+        registry->pmix_version = registry_keep(registry, span_take_word(&text));
+    } else if (span_skip_nocase(&text, "pmix:version:full:") || span_skip_nocase(&text, "PMIX: ")) {
+        registry->pmix_version = registry_keep(registry, text);
+        registry->has_pmix_info = reader->in_pmix_info = true;
+    }
+}
+
+static void read_line(struct reader *reader, const struct ini_line *line)
+{
+    /* The form for people wraps to this column, and its labels all end before it. */
+    enum {
+        WRAPPED_INDENT = 26
+    };
+    struct span text = line->text;
+    bool is_wrapped = text.start - line->start >= WRAPPED_INDENT;
+    if (!is_wrapped)
+        finish_entry(reader);
+    if (is_wrapped || span_has_prefix_nocase(text, "MCA ")) {
+        g_string_append(reader->entry, is_wrapped ? " " : "");
+        g_string_append_len(reader->entry, text.start, (gssize)span_length(text));
+    } else if (span_skip_nocase(&text, "mca:")) {
+        read_parsable(reader, text);
+    } else {
+        read_heading(reader, text);
+    }
+}
+
+/* ompi_info leaves some parameters out, but lists their synonyms. */
+static void add_unlisted_originals(struct registry *registry)
+{
+    for (guint i = 0, listed = registry->names->len; i < listed; i++) {
+        const struct parameter *synonym = registry_find(registry, registry->names->pdata[i]);
+        if (!synonym->synonym_of ||
+            g_hash_table_contains(registry->parameters, synonym->synonym_of))
+            continue;
+        struct parameter *original = registry_add(registry, span_of(synonym->synonym_of));
+        original->type = synonym->type;
+        original->value = synonym->value;
+        original->choices = synonym->choices ? g_array_ref(synonym->choices) : NULL;
+    }
+}
+
+struct registry *registry_parse(const File *file, GError **error)
+{
+    if (!input_check(file, error))
+        return NULL;
+    g_autoptr(GString) entry = g_string_new(NULL);
+    struct reader reader = {registry_new(), false, entry};
+    struct line_reader lines = {file_text(file), 0};
+    for (struct ini_line line; line_reader_next(&lines, &line);)
+        read_line(&reader, &line);
+    finish_entry(&reader);
+
+    struct registry *registry = reader.registry;
+    if (registry->version && registry->names->len > 0) {
+        add_unlisted_originals(registry);
+        catalog_add_unlisted(registry);
+        return registry;
+    }
+    fail(error, "%s is not the output of 'ompi_info --all --parsable'%s", file->name,
+         registry->has_prte_info || registry->has_pmix_info ? "; put that into the same file" : "");
+    registry_free(registry);
+    return NULL;
+}
