@@ -1,154 +1,292 @@
 #include "agreement.h"
 
+#include "agreement_table.h"
+#include "inputs/catalog.h"
 #include "inputs/ompi_reading.h"
+#include "model/names.h"
 
-/* The hosts that have one value for one key. */
-struct camp {
-    const struct setting *setting; /* the earliest line that gives it */
+/* The groups that have one value for one parameter. */
+struct side {
+    const struct setting *setting; /* the earliest line that gives it; NULL if none does */
     GArray *groups;
     guint host_count;
 };
 
-struct agreement {
-    GHashTable *keys; /* key -> (normalised value -> struct camp) */
+struct watched {
+    char *name;
+    enum agreement_scope scope;
+    const struct parameter *parameter; /* NULL without a registry */
+    char *framework;                   /* these two are NULL unless it is a component's */
+    char *component;
+    GPtrArray *sides;
+    GHashTable *by_value;   /* normalised value -> struct side */
+    GHashTable *by_setting; /* the same, to normalise each line once; NULL stands for no line */
 };
 
-static bool must_agree(const char *key)
+struct agreement {
+    GHashTable *watched; /* name -> struct watched; NULL until the first group is seen */
+};
+
+static void side_free(void *data)
 {
-    static const char *const keys[] = {
-        "pml",           "mtl", "osc", "coll", "btl_tcp_eager_limit", "btl_tcp_max_send_size",
-        "btl_tcp_links", NULL};
-    static const char *const algorithm_marks[] = {
-        "_algorithm", "_use_dynamic_", "_rules_filename", "_use_simple_", "_module", "_segsize",
-        NULL};
-    bool is_coll = g_str_has_prefix(key, "coll_");
-    for (const char *const *mark = algorithm_marks; is_coll && *mark; mark++) {
-        if (strstr(key, *mark))
-            return true;
-    }
-    if (is_coll || g_str_has_prefix(key, "pml_") || g_str_has_prefix(key, "mtl_") ||
-        g_str_has_prefix(key, "osc_"))
-        return g_str_has_suffix(key, "_priority");
-    return g_strv_contains(keys, key);
+    struct side *side = data;
+    g_array_unref(side->groups);
+    g_free(side);
 }
 
-static void camp_free(void *data)
+static struct watched *watched_new(const Lint *lint, const char *name, enum agreement_scope scope)
 {
-    struct camp *camp = data;
-    g_array_unref(camp->groups);
-    g_free(camp);
+    size_t prefix = catalog_component_prefix(name);
+    size_t framework = strcspn(name, "_");
+    struct watched *watched = g_new(struct watched, 1);
+    *watched = (struct watched){
+        .name = g_strdup(name),
+        .scope = scope,
+        .parameter = registry_find(lint->registry, name),
+        .framework = prefix ? g_strndup(name, framework) : NULL,
+        .component = prefix ? g_strndup(name + framework + 1, prefix - framework - 1) : NULL,
+        .sides = g_ptr_array_new_with_free_func(side_free),
+        .by_value = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .by_setting = g_hash_table_new(NULL, NULL),
+    };
+    return watched;
+}
+
+static void watched_free(void *data)
+{
+    struct watched *watched = data;
+    g_free(watched->name);
+    g_free(watched->framework);
+    g_free(watched->component);
+    g_ptr_array_unref(watched->sides);
+    g_hash_table_unref(watched->by_value);
+    g_hash_table_unref(watched->by_setting);
+    g_free(watched);
+}
+
+/* Other rules speak of a line that has no effect. */
+static bool has_effect(const Lint *lint, const char *name)
+{
+    const struct parameter *parameter = registry_find(lint->registry, name);
+    return !is_too_early(name, registry_series(lint->registry)) &&
+           (!lint->registry || (parameter && !catalog_is_informational(lint->registry, parameter)));
+}
+
+static void watch(GHashTable *all, const Lint *lint, const char *key)
+{
+    enum ompi_series series = registry_series(lint->registry);
+    g_autofree char *name = parameter_name(key, series);
+    if (g_hash_table_contains(all, name))
+        return;
+    enum agreement_scope scope = agreement_scope_of(name, series);
+    if (scope != FREE_TO_DIFFER && has_effect(lint, name)) {
+        struct watched *watched = watched_new(lint, name, scope);
+        g_hash_table_insert(all, watched->name, watched);
+    }
+}
+
+/* A parameter that only sections for everyone speak of cannot differ, and so costs nothing. */
+static GHashTable *find_watched(const Lint *lint)
+{
+    GHashTable *all = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, watched_free);
+    for (guint i = 0; i < lint->document->sections->len; i++) {
+        const struct section *section = document_section(lint->document, i);
+        if (!section->line || span_equals(section->patterns, "*"))
+            continue;
+        for (guint j = section->first; j < section->end; j++)
+            watch(all, lint, ((const Assignment *)lint->document->assignments->pdata[j])->key);
+    }
+    return all;
 }
 
 struct agreement *agreement_new(void)
 {
-    struct agreement *agreement = g_new(struct agreement, 1);
-    agreement->keys =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_hash_table_unref);
-    return agreement;
+    return g_new0(struct agreement, 1);
 }
 
-static void join_camp(GHashTable *camps, const Lint *lint, const struct setting *setting,
-                      guint group)
+static struct side *side_for(const Lint *lint, struct watched *watched,
+                             const struct setting *setting)
 {
-    const char *key = setting->key;
-    char *value = normalise_value(key, registry_find(lint->registry, key), setting->value);
-    struct camp *camp = g_hash_table_lookup(camps, value);
-    if (camp) {
-        g_free(value);
-    } else {
-        camp = g_new(struct camp, 1);
-        *camp = (struct camp){setting, index_list_new(), 0};
-        g_hash_table_insert(camps, value, camp);
+    const char *usual = watched->parameter ? watched->parameter->value : NULL;
+    const char *text = setting ? setting->value : usual;
+    /* No value holds a line end, so an unknown default equals none. */
+    g_autofree char *value =
+        text ? normalise_value(lint->registry, watched->name, text) : g_strdup("\n");
+    struct side *side = g_hash_table_lookup(watched->by_value, value);
+    if (!side) {
+        side = g_new(struct side, 1);
+        *side = (struct side){.groups = index_list_new()};
+        g_ptr_array_add(watched->sides, side);
+        g_hash_table_insert(watched->by_value, g_steal_pointer(&value), side);
     }
-    if (setting->line < camp->setting->line)
-        camp->setting = setting;
-    g_array_append_val(camp->groups, group);
-    camp->host_count += cluster_group(lint->cluster, group)->hosts->len;
+    if (setting && (!side->setting || lint_is_before(lint, setting, side->setting)))
+        side->setting = setting;
+    return side;
+}
+
+/* True if the component is left out, or if this is its priority and it has no rival. */
+static bool is_moot(const struct watched *watched, const GroupView *view)
+{
+    if (!watched->component || watched->scope != SHARED_BY_THE_JOB)
+        return false;
+    const char *selection = lint_effective(view, watched->framework).value;
+    return !selection_allows(selection, watched->component) ||
+           (g_str_has_suffix(watched->name, "_priority") &&
+            g_strcmp0(selection, watched->component) == 0);
+}
+
+static void join(const Lint *lint, struct watched *watched, const GroupView *view, guint group)
+{
+    const struct setting *setting = lint_effective(view, watched->name).setting;
+    struct side *side = g_hash_table_lookup(watched->by_setting, setting);
+    if (!side) {
+        side = side_for(lint, watched, setting);
+        g_hash_table_insert(watched->by_setting, (void *)setting, side);
+    }
+    g_array_append_val(side->groups, group);
+    side->host_count += lint_group(lint, group)->hosts->len;
 }
 
 void agreement_see(struct agreement *agreement, const Lint *lint, const GroupView *view,
                    guint group)
 {
-    for (guint i = 0; i < view->settings->len; i++) {
-        const struct setting *setting = view->settings->pdata[i];
-        const char *key = setting->key;
-        if (!must_agree(key) || (lint->registry && !registry_find(lint->registry, key)) ||
-            lint_effective(view, key).setting != setting)
-            continue;
-        GHashTable *camps = g_hash_table_lookup(agreement->keys, key);
-        if (!camps) {
-            camps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, camp_free);
-            g_hash_table_insert(agreement->keys, (char *)key, camps);
-        }
-        join_camp(camps, lint, setting, group);
+    if (!agreement->watched)
+        agreement->watched = find_watched(lint);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, agreement->watched);
+    for (void *watched; g_hash_table_iter_next(&each, NULL, &watched);) {
+        if (!is_moot(watched, view))
+            join(lint, watched, view, group);
     }
 }
 
-/* Takes the other groups. */
-static struct finding *report(Lint *lint, const struct camp *camp, const char *other_value,
-                              GArray *other_groups)
+static char *describe(const struct watched *watched, const struct side *side)
 {
-    const struct setting *setting = camp->setting;
+    const char *usual = watched->parameter ? watched->parameter->value : NULL;
+    if (side->setting)
+        return g_strdup_printf("'%s'", EXCERPT_STR(side->setting->value));
+    return usual && *usual ? g_strdup_printf("not set ('%s')", EXCERPT_STR(usual))
+                           : g_strdup("not set");
+}
+
+static void report_disagreement(Lint *lint, const struct watched *watched, const struct side *side,
+                                const struct side *other, bool is_on_one_host)
+{
+    g_autofree char *other_value = describe(watched, other);
     struct finding *finding =
-        findings_add(&lint->findings, RULE_HOSTS_DISAGREE, at_setting(camp->setting),
-                     "%s is '%s' here but %s on other hosts, so a job across both can hang or fail",
-                     EXCERPT_STR(setting->key), EXCERPT_STR(setting->value), other_value);
-    finding_hint(finding, "give all hosts one value, or allow this rule if no job spans them");
-    finding->groups = g_array_ref(camp->groups);
-    finding->other_groups = other_groups;
-    return finding;
+        findings_add(&lint->findings, RULE_HOSTS_DISAGREE, at_setting(side->setting),
+                     "%s is '%s' here but %s on other %s, so a job across both can hang or fail",
+                     EXCERPT_STR(side->setting->key), EXCERPT_STR(side->setting->value),
+                     other_value, is_on_one_host ? "local ranks" : "hosts");
+    finding_hint(finding,
+                 is_on_one_host
+                     ? "give all local ranks one value"
+                     : "give all hosts one value, or allow this rule if no job spans them");
+    finding->groups = g_array_ref(side->groups);
+    finding->other_groups = g_array_ref(other->groups);
+    finding_cite(finding, other->setting);
 }
 
-static void check_against_default(Lint *lint, const char *value, const struct camp *camp)
+static void report_launcher_only(Lint *lint, const struct side *side)
 {
-    const char *key = camp->setting->key;
-    const struct parameter *parameter = registry_find(lint->registry, key);
-    const char *usual = parameter ? parameter->value : NULL;
-    g_autofree char *normal = usual ? normalise_value(key, parameter, usual) : NULL;
-    if (camp->groups->len == lint->cluster->groups->len || g_strcmp0(normal, value) == 0)
-        return;
-
-    GArray *others = index_list_new();
-    for (guint group = 0, next = 0; group < lint->cluster->groups->len; group++) {
-        if (next < camp->groups->len && index_at(camp->groups, next) == group)
-            next++;
-        else
-            g_array_append_val(others, group);
-    }
-    g_autofree char *other_value = usual && *usual
-                                       ? g_strdup_printf("not set ('%s')", EXCERPT_STR(usual))
-                                       : g_strdup("not set");
-    report(lint, camp, other_value, others);
+    struct finding *finding =
+        findings_add(&lint->findings, RULE_LAUNCHER_ONLY, at_key(side->setting->assignment),
+                     "only the value of %s on mpirun's host counts, and it holds for the whole job",
+                     EXCERPT_STR(side->setting->key));
+    finding_hint(finding, "give all hosts one value, or allow this rule if jobs are launched here");
+    finding->groups = g_array_ref(side->groups);
 }
 
-static int compare_by_size(const void *left, const void *right)
+/* The side without a line comes first, and then the most common value. */
+static int compare_sides(const void *left, const void *right, void *lint)
 {
-    const struct camp *a = left;
-    const struct camp *b = right;
+    const struct side *a = *(const struct side *const *)left;
+    const struct side *b = *(const struct side *const *)right;
+    if (!a->setting || !b->setting)
+        return !b->setting - !a->setting;
     if (a->host_count != b->host_count)
         return a->host_count > b->host_count ? -1 : 1;
-    return (int)a->setting->line - (int)b->setting->line;
+    return lint_compare_lines(lint, at_setting(a->setting), at_setting(b->setting));
 }
 
-/* Each other value is held against the most common one. */
-static void check_key(G_GNUC_UNUSED void *key, void *camps, void *data)
-{
-    Lint *lint = data;
-    g_autoptr(GList) values = g_hash_table_get_keys(camps);
-    g_autoptr(GList) all = g_list_sort(g_hash_table_get_values(camps), compare_by_size);
-    const struct camp *largest = all->data;
-    if (!all->next)
-        check_against_default(lint, values->data, largest);
+/* A side that was looked at earlier, and the local rank by which it came to some hosts. */
+struct first_on_hosts {
+    const struct side *side;
+    int local_rank;
+};
 
-    g_autofree char *other_value = g_strdup_printf("'%s'", EXCERPT_STR(largest->setting->value));
-    for (const GList *other = all->next; other; other = other->next)
-        report(lint, other->data, other_value, g_array_ref(largest->groups))->other_line =
-            largest->setting->line;
+/* Finds an earlier side that has another local rank of the same hosts, and notes this one. */
+static const struct side *find_neighbour(const Lint *lint, GHashTable *seen,
+                                         const struct side *side)
+{
+    const struct side *neighbour = NULL;
+    for (guint i = 0; i < side->groups->len; i++) {
+        const struct rank_group *group = lint_group(lint, index_at(side->groups, i));
+        if (group->local_rank < 0)
+            continue;
+        struct first_on_hosts *first = g_hash_table_lookup(seen, group->hosts);
+        if (!first) {
+            first = g_new(struct first_on_hosts, 1);
+            *first = (struct first_on_hosts){side, group->local_rank};
+            g_hash_table_insert(seen, (void *)group->hosts, first);
+        } else if (first->side != side && first->local_rank != group->local_rank) {
+            neighbour = first->side;
+        }
+    }
+    return neighbour;
+}
+
+/* Each value is held against the most common one that a line gives, or else against the default. */
+static void check_shared(Lint *lint, const struct watched *watched)
+{
+    struct side *const *sides = (struct side *const *)watched->sides->pdata;
+    guint count = watched->sides->len;
+    guint usual = count > 2 && !sides[0]->setting ? 1 : 0;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (guint i = 0; i < count; i++) {
+        const struct side *neighbour = find_neighbour(lint, seen, sides[i]);
+        if (neighbour)
+            report_disagreement(lint, watched, sides[i], neighbour, true);
+        else if (i > usual && watched->scope == SHARED_BY_THE_JOB)
+            report_disagreement(lint, watched, sides[i], sides[usual], false);
+    }
+}
+
+/* Without a list of hosts, only a sample of '*' stands for those that no header names. */
+static bool knows_every_host(const Lint *lint)
+{
+    for (guint i = 0; lint->samples && i < lint->samples->names->len; i++) {
+        const char *name = lint->samples->names->pdata[i];
+        if (!name[strspn(name, "*")])
+            return true;
+    }
+    return !lint->samples;
+}
+
+static void check_launcher_only(Lint *lint, const struct watched *watched)
+{
+    for (guint i = knows_every_host(lint) ? 1 : 0; i < watched->sides->len; i++) {
+        const struct side *side = watched->sides->pdata[i];
+        if (side->setting)
+            report_launcher_only(lint, side);
+    }
+}
+
+static void check_watched(G_GNUC_UNUSED void *name, void *data, void *lint)
+{
+    struct watched *watched = data;
+    g_ptr_array_sort_with_data(watched->sides, compare_sides, lint);
+    if (watched->scope == DECIDED_BY_MPIRUN)
+        check_launcher_only(lint, watched);
+    else
+        check_shared(lint, watched);
 }
 
 void agreement_finish(struct agreement *agreement, Lint *lint)
 {
-    g_hash_table_foreach(agreement->keys, check_key, lint);
-    g_hash_table_unref(agreement->keys);
+    if (agreement->watched) {
+        g_hash_table_foreach(agreement->watched, check_watched, lint);
+        g_hash_table_unref(agreement->watched);
+    }
     g_free(agreement);
 }
