@@ -61,11 +61,15 @@ char *ompi_info_all(const char *program, const char *sysconfdir, GError **error)
     return run(argv, system_file, error);
 }
 
-char *launcher_info_all(const char *ompi_info, const char *name)
+char *ompi_info_bindir(const char *program)
 {
-    g_autofree char *found = g_find_program_in_path(ompi_info);
+    g_autofree char *found = g_find_program_in_path(program);
     g_autofree char *real = found ? realpath(found, NULL) : NULL;
-    g_autofree char *folder = real ? g_path_get_dirname(real) : NULL;
-    g_autofree char *program = folder ? g_build_filename(folder, name, NULL) : NULL;
-    return program ? run((const char *[]){program, "--all", NULL}, "none", NULL) : NULL;
+    return g_path_get_dirname(real ? real : program);
+}
+
+char *launcher_info_all(const char *bindir, const char *name)
+{
+    g_autofree char *program = g_build_filename(bindir, name, NULL);
+    return run((const char *[]){program, "--all", NULL}, "none", NULL);
 }

@@ -27,6 +27,7 @@ struct registry {
     GHashTable *components; /* framework -> GPtrArray of names */
     /* The values of the system and override files, as far as the output shows them. */
     OtherSources *flat_values;
+    const char *bindir; /* of a build that was asked here; NULL for saved output */
     GStringChunk *strings;
 
     /* Whether the output of these programs was there. If not, the catalog stands in for it. */

@@ -14,12 +14,12 @@ static struct registry *parse_or_die(const File *file)
 }
 
 /* A PRRTE that stands beside Open MPI 4 is not its launcher. */
-static char *describe_launcher(const char *ompi_info, const char *its_output)
+static char *describe_launcher(const char *bindir, const char *its_output)
 {
     if (strstr(its_output, "\norte:version:"))
         return NULL;
-    g_autofree char *prrte = launcher_info_all(ompi_info, "prte_info");
-    g_autofree char *pmix = launcher_info_all(ompi_info, "pmix_info");
+    g_autofree char *prrte = launcher_info_all(bindir, "prte_info");
+    g_autofree char *pmix = launcher_info_all(bindir, "pmix_info");
     return g_strconcat("\n", prrte ? prrte : "", pmix, NULL);
 }
 
@@ -30,10 +30,12 @@ static struct registry *ask(const char *program)
     g_autofree char *output = sysconfdir ? ompi_info_all(program, sysconfdir, &error) : NULL;
     if (!output)
         die("%s", error->message);
-    g_autofree char *launcher = describe_launcher(program, output);
+    g_autofree char *bindir = ompi_info_bindir(program);
+    g_autofree char *launcher = describe_launcher(bindir, output);
     g_autofree char *text = g_strconcat(output, launcher, NULL);
     g_autoptr(File) file = mca_params_file_from_text(program, text, strlen(text));
     struct registry *registry = parse_or_die(file);
+    registry->bindir = registry_keep(registry, span_of(bindir));
 
     /* The files tell more than the output does: their own spelling, lists, and masked values. */
     struct flat_paths paths;
