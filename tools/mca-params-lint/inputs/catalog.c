@@ -110,7 +110,10 @@ bool catalog_is_informational(const struct registry *registry, const struct para
         "coll_tuned_*_algorithm_count coll_xhc_allreduce_root crs_none_priority dl_libltdl_have_* "
         "io_romio*_configure_params io_romio*_version mca_base_event*_count mpi_built_with_* "
         "mpi_have_* op_*_hardware_available op_avx_capabilities opal_built_with_* "
-        "pmix_*_library_version";
+        "pmix_*_library_version "
+        /* By these, 4.1's launcher tells a rank about itself. */
+        "orte_app_* orte_cpu_* orte_ess_node_rank orte_hnp_uri orte_in_parallel_debugger "
+        "orte_local_daemon_uri orte_num_* orte_parent_uri";
     if (strcmp(parameter->name, "mpi_use_sparse_group_storage") == 0) {
         const struct parameter *built = registry_find(registry, "mpi_have_sparse_group_storage");
         return built && g_strcmp0(built->value, "false") == 0;
@@ -134,13 +137,16 @@ const char *catalog_missing_feature(const struct registry *registry, const char 
         {"RDMA CM support", "btl_openib_connect_rdmacm_port", "btl_openib_connect_rdmacm_*"},
         {"KNEM support", "btl_vader_knem_dma_min", "btl_vader_knem_dma_min"},
         {"XPMEM support", "btl_vader_log_align", "btl_vader_log_align"},
+        {"sched_yield()", "opal_progress_yield_when_idle", "opal_progress_yield_when_idle"},
         {"--enable-spc", "mpi_spc_attach", "mpi_spc_attach mpi_spc_dump_enabled"},
         {"--enable-timing", "oob_base_timing", "oob_base_timing rml_base_timing pmix_timing_*"},
         {"--with-ft", "ft_cr_enabled",
-         "ft_cr_enabled o*_cr_* opal_base_distill_checkpoint_ready pml_*wrapper"},
+         "crs_base_do_not_select crs_base_snapshot_dir snapc_base_global_shared "
+         "snapc_base_skip_filem ft_cr_enabled o*_cr_* opal_base_distill_checkpoint_ready "
+         "pml_*wrapper"},
         {"--enable-debug", "opal_progress_debug",
          "bml_*error_rate_* bml_*srand coll_ftagree_era_debug_* mpi_ddt_*_debug opal_debug_threads "
-         "opal_progress_debug"},
+         "opal_ddt_verbose opal_progress_debug"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {
         if (is_among(name, features[i].parameters) && !registry_find(registry, features[i].witness))

@@ -29,6 +29,10 @@ static const struct unlisted of_open_mpi[] = {
     {OMPI_4, "int", NULL,
      "common_netpatterns_base_verbose dss_buffer_initial_size dss_buffer_threshold_size "
      "orte_data_server_verbose pmix_server_max_reqs pmix_server_max_wait pmix_server_verbose"},
+    {OMPI_4, "", NULL,
+     "orte_app_num orte_app_rank orte_cpu_model orte_cpu_type orte_ess_node_rank orte_hnp_uri "
+     "orte_in_parallel_debugger orte_local_daemon_uri orte_num_nodes orte_num_restarts "
+     "orte_parent_uri"},
     {OMPI_4, "size_t", NULL, "plm_base_node_regex_threshold"},
     {OMPI_4, "string", NULL,
      "event_libevent2022_event_include oob_tcp_exclude oob_tcp_include orte_strip_prefix "

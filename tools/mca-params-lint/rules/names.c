@@ -2,7 +2,7 @@
 
 #include "frameworks.h"
 #include "inputs/catalog.h"
-#include "inputs/successors.h"
+#include "inputs/catalog_successors.h"
 #include "model/launcher_keys.h"
 #include "model/names.h"
 #include "param_key.h"
@@ -62,7 +62,9 @@ static bool check_pasted(Lint *lint, const Assignment *assignment)
 static bool check_too_new(Lint *lint, const Assignment *assignment)
 {
     const char *key = assignment->key;
-    if (lint->registry->series != OMPI_4 || !launcher_project_of(key) ||
+    /* Both launchers have components for the batch systems, which a build may lack. */
+    bool is_of_both = is_among(key, "plm_slurm_* plm_tm_* ras_*");
+    if (lint->registry->series != OMPI_4 || is_of_both || !launcher_project_of(key) ||
         !catalog_has_launcher_parameter(launcher_parameter_name(key)))
         return false;
     finding_hint(report(lint, assignment, RULE_MOVED_PARAMETER,

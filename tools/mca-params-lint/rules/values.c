@@ -1,8 +1,8 @@
 #include "values.h"
 
 #include "inputs/catalog.h"
+#include "inputs/catalog_policies.h"
 #include "inputs/ompi_reading.h"
-#include "inputs/policies.h"
 
 static const struct integer_type {
     const char *name;

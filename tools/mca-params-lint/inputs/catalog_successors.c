@@ -1,9 +1,9 @@
-#include "successors.h"
+#include "catalog_successors.h"
 
 #include "catalog.h"
+#include "catalog_policies.h"
 #include "model/names.h"
 #include "ompi_reading.h"
-#include "policies.h"
 
 static const char gone_before_4_1[] =
     "btl_openib_want_fork_support btl_scif_* coll_ml_* mpi_paffinity_alone mtl_mxm_* "

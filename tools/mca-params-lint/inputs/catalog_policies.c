@@ -1,4 +1,4 @@
-#include "policies.h"
+#include "catalog_policies.h"
 
 #include "catalog.h"
 #include "model/names.h"
