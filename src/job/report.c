@@ -1,0 +1,152 @@
+#include "report.h"
+
+#include "host_output.h"
+#include "model/launcher_keys.h"
+#include "model/names.h"
+#include "sources/machine_facts.h"
+#include "sources/mpirun_copies.h"
+
+#include <stdlib.h>
+
+enum {
+    VALUE_BYTES_MAX = 300
+};
+
+struct report {
+    const struct report_subject *subject;
+    GString *text;
+};
+
+/* As Open MPI reads a boolean. */
+static bool is_true(const char *value)
+{
+    static const char *const words[] = {"true", "t", "enabled", "yes", "y", NULL};
+    g_autofree char *word = g_strstrip(g_strdup(value));
+    return g_strv_contains(words, word) || strtol(word, NULL, 0) != 0;
+}
+
+static bool is_asked(const struct report_subject *subject)
+{
+    const struct setting *winner = outcome_winner(subject->outcome, INI_REPORT_PARAMETER);
+    const char *copy = mpirun_copy_of_base_parameter(subject->environment, INI_REPORT_PARAMETER);
+    if (copy && (!winner || level_of(winner->assignment) < LEVEL_ENVIRONMENT))
+        return is_true(copy);
+    return winner && is_true(winner->value);
+}
+
+/* Cuts the text between two characters. The caller frees the result. */
+static char *shortened(const char *text, size_t most)
+{
+    g_autofree char *safe = printable(text);
+    if (strlen(safe) <= most)
+        return g_steal_pointer(&safe);
+    const char *end = g_utf8_find_prev_char(safe, safe + most - strlen("..."));
+    return g_strdup_printf("%.*s...", (int)(end - safe), safe);
+}
+
+G_GNUC_PRINTF(2, 3) static void say(const struct report *report, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *whole = g_strconcat(report->subject->host, ": ", message, NULL);
+    g_autofree char *line = shortened(whole, HOST_LINE_BYTES_MAX - 1);
+    g_string_append_c(g_string_append(report->text, line), '\n');
+}
+
+/* "key = value (FILE:LINE)" */
+static char *describe(const struct setting *setting)
+{
+    g_autofree char *value = shortened(setting->value, VALUE_BYTES_MAX);
+    g_autofree char *place = place_of_assignment(setting->assignment);
+    return g_strdup_printf("%s =%s%s (%s)", setting->key, *value ? " " : "", value, place);
+}
+
+/* The highest line of the INI files for this parameter, or NULL. */
+static const struct setting *highest_ini_line(const struct decision *decision)
+{
+    if (decision->winner && !decision->winner->assignment->other)
+        return decision->winner;
+    for (guint i = 0; decision->losers && i < decision->losers->len; i++) {
+        const struct setting *loser = decision->losers->pdata[i];
+        if (!loser->assignment->other)
+            return loser;
+    }
+    return NULL;
+}
+
+static bool was_exported(const struct decision *decision, const struct setting *line)
+{
+    return decision->winner && level_of(decision->winner->assignment) == LEVEL_EXPORTED &&
+           strcmp(decision->winner->value, line->value) == 0;
+}
+
+static void say_in_force(const struct report *report, const struct setting *line, bool is_exported)
+{
+    enum ompi_series series = report->subject->outcome->series;
+    bool is_launchers = series_within(series, OMPI_FROM_5) && launcher_project_of(line->key);
+    bool is_set_ahead = is_exported || (report->subject->is_exec && !is_launchers);
+    g_autofree char *text = describe(line);
+    if (!is_set_ahead && is_too_early(line->key, series))
+        say(report, "%s has no effect: it is read too early, before any plug-in loads", text);
+    else
+        say(report, "%s%s", text, is_launchers ? " is left to the launcher" : "");
+}
+
+static void say_lost(const struct report *report, const struct decision *decision,
+                     const struct setting *line)
+{
+    const struct setting *winner = decision->winner;
+    g_autofree char *loser = describe(line);
+    g_autofree char *in_force = winner ? describe(winner) : NULL;
+    if (winner && level_of(winner->assignment) > LEVEL_INI) {
+        g_autofree char *place = place_of_assignment(line->assignment);
+        say(report, "%s overrides %s", in_force, place);
+    } else if (winner) {
+        say(report, "%s is withdrawn, which leaves %s", loser, in_force);
+    } else {
+        g_autofree char *place = place_of_assignment(decision->withdrawn_by);
+        say(report, "%s is %s %s", loser,
+            decision->withdrawn_by->value ? "overridden by" : "unset at", place);
+    }
+}
+
+static void say_decision(const struct report *report, const struct decision *decision)
+{
+    const struct setting *line = highest_ini_line(decision);
+    if (line && (line == decision->winner || was_exported(decision, line)))
+        say_in_force(report, line, line != decision->winner);
+    else if (line)
+        say_lost(report, decision, line);
+}
+
+static void say_all(const struct report *report)
+{
+    const struct mca_params_section *section;
+    for (size_t i = 0; (section = resolution_section(report->subject->resolution, i)); i++) {
+        g_autofree char *patterns = shortened(section->patterns, VALUE_BYTES_MAX);
+        say(report, "section [%s] (%s:%u)", patterns, section->file, section->line);
+    }
+    const GPtrArray *decisions = report->subject->outcome->decisions;
+    for (guint i = 0; i < decisions->len; i++)
+        say_decision(report, decisions->pdata[i]);
+    if (report->text->len == 0)
+        say(report, "no line of an INI file applies");
+}
+
+void report_if_asked(const struct report_subject *subject)
+{
+    if (!is_asked(subject))
+        return;
+    g_autoptr(GString) body = g_string_new(NULL);
+    say_all(&(struct report){subject, body});
+    if (!host_output_claim(body->str))
+        return;
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *rank = machine_local_rank();
+    say(&(struct report){subject, text}, "mca-params report%s%s", rank ? " from local rank " : "",
+        rank ? rank : "");
+    host_output_print(g_string_append(text, body->str)->str);
+}

@@ -1,0 +1,19 @@
+/* mca_base_ini_report: each host says on standard error what its ranks really got. */
+#pragma once
+
+#include "model/levels.h"
+#include "resolve.h"
+#include "sources/environment.h"
+
+#define INI_REPORT_PARAMETER "mca_base_ini_report"
+
+struct report_subject {
+    const char *host;
+    const Resolution *resolution;
+    const Outcome *outcome;
+    const Environment *environment;
+    bool is_exec; /* which also sets what Open MPI reads too early for a plug-in */
+};
+
+/* Prints the report if the parameter asks for it, unless another rank of the host has the same. */
+void report_if_asked(const struct report_subject *subject);

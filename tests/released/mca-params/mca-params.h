@@ -1,0 +1,111 @@
+/*
+ * libmca-params reads mca-params.ini(5) files and tells what they give one host.
+ *
+ * The library prints nothing, never exits and has no global state. Objects do not change after
+ * they are made, so threads may share them. Every *_free() takes NULL. A pointer to const belongs
+ * to the object that returned it. Later versions may add fields at the end of a struct.
+ */
+#ifndef MCA_PARAMS_H
+#define MCA_PARAMS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* One fault. The message and the hint are safe to print to a terminal. */
+struct mca_params_diagnostic {
+    const char *file;
+    unsigned line;    /* from 1; 0 for a fault of the whole file */
+    unsigned column;  /* from 1, in bytes */
+    unsigned length;  /* of the faulty text, in bytes */
+    const char *rule; /* a stable name from mca-params-lint(1) */
+    const char *message;
+    const char *hint; /* what to write, or NULL */
+    const char *fix;  /* text of the same meaning to replace the faulty text, or NULL */
+};
+
+/* One key of one host. A bandwidth or latency list gives one setting for each of its items. */
+struct mca_params_setting {
+    const char *key; /* "btl_tcp_bandwidth_eth0", "env.UCX_TLS" */
+    const char *value;
+    const char *file;
+    unsigned line;
+};
+
+/* A section that matched the host. */
+struct mca_params_section {
+    const char *patterns; /* the text between the outer brackets */
+    const char *file;
+    unsigned line;
+};
+
+struct mca_params_file;
+struct mca_params_diagnostics;
+struct mca_params_settings;
+struct mca_params_link_value;
+
+/* Never returns NULL: a file that cannot be read yields its fault when checked or resolved. */
+struct mca_params_file *mca_params_file_load(const char *path);
+/* Copies the text. The name stands in diagnostics and settings. */
+struct mca_params_file *mca_params_file_from_text(const char *name, const char *text, size_t size);
+/* True if nothing is at the path, not even a dangling link. */
+bool mca_params_file_is_missing(const struct mca_params_file *file);
+void mca_params_file_free(struct mca_params_file *file);
+
+/* Finds the faults in all sections, in file order. The caller frees the result. */
+struct mca_params_diagnostics *mca_params_file_check(const struct mca_params_file *file);
+size_t mca_params_diagnostics_count(const struct mca_params_diagnostics *diagnostics);
+/* NULL past the end. */
+const struct mca_params_diagnostic *
+mca_params_diagnostics_get(const struct mca_params_diagnostics *diagnostics, size_t index);
+void mca_params_diagnostics_free(struct mca_params_diagnostics *diagnostics);
+
+/*
+ * Applies the files in order, so the last one wins. The caller frees the result, which does not
+ * refer to the files.
+ */
+struct mca_params_settings *mca_params_resolve(struct mca_params_file *const *files, size_t count,
+                                               const char *host);
+/* The first fault that can affect the host, or NULL. After a fault there are no settings. */
+const struct mca_params_diagnostic *
+mca_params_settings_error(const struct mca_params_settings *settings);
+size_t mca_params_settings_count(const struct mca_params_settings *settings);
+/* Sorted by key; NULL past the end. */
+const struct mca_params_setting *mca_params_settings_get(const struct mca_params_settings *settings,
+                                                         size_t index);
+/* NULL if the host has no such key. */
+const struct mca_params_setting *
+mca_params_settings_find(const struct mca_params_settings *settings, const char *key);
+/* In file order; NULL past the end. */
+const struct mca_params_section *
+mca_params_settings_section(const struct mca_params_settings *settings, size_t index);
+void mca_params_settings_free(struct mca_params_settings *settings);
+
+enum mca_params_quantity {
+    MCA_PARAMS_BANDWIDTH, /* Mbps */
+    MCA_PARAMS_LATENCY,   /* microseconds */
+};
+
+/* Reads a value such as "500, ib0=100Gbps". Never returns NULL; the caller frees the result. */
+struct mca_params_link_value *mca_params_link_value_parse(enum mca_params_quantity quantity,
+                                                          const char *text);
+/* The first fault, or NULL. Its column counts from the start of the text. */
+const struct mca_params_diagnostic *
+mca_params_link_value_error(const struct mca_params_link_value *value);
+/*
+ * Gives the interface's own number, or else the leading bare number, which is also what a NULL
+ * interface asks for. False if there is neither, or the value has a fault.
+ */
+bool mca_params_link_value_lookup(const struct mca_params_link_value *value, const char *interface,
+                                  uint32_t *number);
+void mca_params_link_value_free(struct mca_params_link_value *value);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
