@@ -44,8 +44,8 @@ gboolean host_output_claim(const char *text)
     const char *folder = getenv("PMIX_SERVER_TMPDIR");
     const char *job = folder ? getenv("PMIX_NAMESPACE") : NULL;
     /* Without PMIx, the ranks of a host are known by the daemon that has started them. */
-    g_autofree char *subject = job ? g_strconcat(job, "\n", text, NULL)
-                                   : g_strdup_printf("%d\n%s", (int)getppid(), text);
+    g_autofree char *subject =
+        job ? g_strconcat(job, "\n", text, NULL) : g_strdup_printf("%d\n%s", (int)getppid(), text);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, subject, -1);
     g_autofree char *name = g_strconcat("mca-params-", digest, NULL);
     return job ? claim_with_file(folder, name) : claim_with_socket(name);

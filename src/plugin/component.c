@@ -53,6 +53,8 @@ static void start(void *data)
         predict_setup(&setup, environment);
     if (!setup_is_off(&setup))
         run(has_answered ? opal : NULL, &setup, environment, call->role == ROLE_LAUNCHER);
+    if (has_answered)
+        own_parameters_list_report(opal);
 }
 
 static int register_component(void)

@@ -1,23 +1,38 @@
 #include "hand_over.h"
 
+#include "job/report.h"
 #include "job/stop.h"
 #include "mca_bridge.h"
 #include "opal/layout.h"
+#include "sources/env_journal.h"
 #include "sources/env_sources.h"
 
-/* This reads the flat files once more, since finding Open MPI's copy of them would change it. */
-static bool has_list(const struct process *process)
+static void report(const struct process *process, const Outcome *outcome)
 {
-    if (process->is_launcher)
-        return false;
-    g_autoptr(OtherSources) sources = setup_read_sources(process->setup, process->environment);
-    return other_sources_have_list(sources);
+    /* Where `mca-params exec` has applied files that we do not have, it has reported too. */
+    bool is_execs =
+        process->resolution->assignments->len == 0 && journal_has_export(process->environment);
+    if (!process->is_launcher && !is_execs)
+        report_if_asked(&(struct report_subject){process->setup->host, process->resolution, outcome,
+                                                 process->environment, false});
 }
 
-static void give_up(const struct process *process, const char *missing)
+/*
+ * True if there is neither a line nor a list to apply, and then the process is done. This reads the
+ * flat files once more, since finding Open MPI's own copy of them would change it.
+ */
+static bool finish_if_idle(const struct process *process)
 {
-    if (process->resolution->assignments->len > 0 || has_list(process))
-        stop_unsupported(missing);
+    if (process->resolution->assignments->len > 0)
+        return false;
+    if (process->is_launcher)
+        return true;
+    g_autoptr(OtherSources) sources = setup_read_sources(process->setup, process->environment);
+    if (other_sources_have_list(sources))
+        return false;
+    g_autoptr(Outcome) outcome = outcome_decide(process->resolution->assignments, sources);
+    report(process, outcome);
+    return true;
 }
 
 struct collection {
@@ -78,19 +93,20 @@ static void plan_and_apply(const struct process *process, struct file_values *fi
     char *refusal = bridge_apply(&bridge, plan);
     if (refusal)
         stop_for_ini("%s", refusal);
+    report(process, outcome);
 }
 
 void hand_over(const struct process *process)
 {
     bool has_own_work = process->has_ini_files || process->undone_keys->len > 0;
-    if (!has_own_work && !has_list(process))
+    if (!has_own_work && finish_if_idle(process))
         return;
     const char *missing = process->opal ? opal_check_layout(process->opal) : "its variable system";
     bool needs_files = !missing && (has_own_work || !flat_paths_are_off(&process->setup->flat));
     struct file_values *files = needs_files ? file_values_open(process->opal, &missing) : NULL;
-    if (missing)
-        give_up(process, missing);
-    else
+    if (!missing)
         plan_and_apply(process, files);
+    else if (!finish_if_idle(process))
+        stop_unsupported(missing);
     file_values_free(files);
 }

@@ -1,5 +1,6 @@
 #include "own_parameters.h"
 
+#include "job/report.h"
 #include "sources/ini_search.h"
 #include "sources/mpirun_copies.h"
 
@@ -19,6 +20,10 @@ static const struct opal_parameter sections_parameter = {
     .name = "mca_base_ini_sections",
     .help = "The sections of mca-params.ini that match this host",
     .is_read_only = true,
+};
+static const struct opal_parameter report_parameter = {
+    .name = INI_REPORT_PARAMETER,
+    .help = "Whether each host prints to standard error what its ranks got from mca-params.ini",
 };
 static const struct opal_parameter version_parameter = {
     .name = "mca_base_ini_version",
@@ -91,6 +96,13 @@ bool own_parameters_set_up(Setup *setup, const Opal *opal, const Environment *en
     choose_files_and_host(setup, opal, environment);
     publish_version(opal);
     return true;
+}
+
+void own_parameters_list_report(const Opal *opal)
+{
+    static bool is_asked;
+    is_asked = false;
+    opal_register_switch(opal, &report_parameter, &is_asked);
 }
 
 void own_parameters_publish_sections(const Opal *opal, const Resolution *resolution)

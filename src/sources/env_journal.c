@@ -35,9 +35,14 @@ void journal_sign_export(Environment *environment, const char *host, bool from_n
     environment_set(environment, EXPORT_NAMED_FILES, from_named_files ? "1" : NULL);
 }
 
+bool journal_has_export(const Environment *environment)
+{
+    return environment_get(environment, EXPORT_HOST) != NULL;
+}
+
 bool journal_is_exported(const Environment *environment, const char *name)
 {
-    if (!environment_get(environment, EXPORT_HOST))
+    if (!journal_has_export(environment))
         return false;
     g_autofree char *after = g_strconcat(prefixes[JOURNAL_TOOLS].after, name, NULL);
     const char *exported = environment_get(environment, after);

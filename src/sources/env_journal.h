@@ -19,6 +19,7 @@ void journal_change(Environment *environment, enum journal journal, const char *
 
 /* Says whose values the tools export, and whether from other files than a plug-in would read. */
 void journal_sign_export(Environment *environment, const char *host, bool from_named_files);
+bool journal_has_export(const Environment *environment);
 /* True if the variable holds what the tools exported. */
 bool journal_is_exported(const Environment *environment, const char *name);
 
