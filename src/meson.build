@@ -32,7 +32,7 @@ core_dep = declare_dependency(
 libmca_params = shared_library(
   'mca-params',
   link_whole: [public_calls, format],
-  link_with: model,
+  link_with: [sources, model],
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'library/libmca-params.map',
   link_depends: 'library/libmca-params.map',
   version: meson.project_version(),

@@ -65,7 +65,7 @@ static OtherSources *sources_from(const char *text)
 static Resolution *lines_from(const char *text)
 {
     g_autoptr(File) file = mca_params_file_from_text("test.ini", text, strlen(text));
-    return resolve(&file, 1, "host");
+    return resolve_with_facts(&file, 1, "host", NULL);
 }
 
 UNIT_TEST(the_order_holds_across_names_and_lists)

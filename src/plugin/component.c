@@ -7,6 +7,7 @@
 #include "process_role.h"
 #include "sources/env_journal.h"
 #include "sources/ini_search.h"
+#include "sources/machine_facts.h"
 
 static void run(Opal *opal, const Setup *setup, Environment *environment, bool is_launcher)
 {
@@ -15,7 +16,10 @@ static void run(Opal *opal, const Setup *setup, Environment *environment, bool i
     g_autoptr(GPtrArray) undone_keys = journal_undo_for(environment, &heir);
     environment_commit(environment);
 
-    g_autoptr(Resolution) resolution = resolve((File **)files->pdata, files->len, setup->host);
+    g_autoptr(Facts) facts = machine_facts_new(setup->build.version, is_launcher);
+    g_autoptr(Resolution) resolution =
+        resolve_with_facts((File **)files->pdata, files->len, setup->host, facts);
+    resolution_require_decided(resolution);
     if (resolution_fault(resolution))
         stop_for_ini("%s", diagnostic_to_string(resolution_fault(resolution)));
     if (opal)

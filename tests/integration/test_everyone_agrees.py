@@ -138,5 +138,5 @@ def test_the_model_show_exec_a_rank_and_ompi_info_agree(mpi, home, seed):
     name_of = {key: name for name, keys in names.items() for key in keys}
     shown = {name_of.get(it["key"]): it["value"] for it in json.loads(trace)["settings"]}
     in_ini = {name for it in lines if it.level in INI_LEVELS for name in it.gives}
-    assert ours(shown, names).items() <= expected.items()
+    assert ours(shown, names).items() <= expected.items(), trace
     assert in_ini & expected.keys() <= shown.keys()
