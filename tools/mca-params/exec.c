@@ -2,6 +2,7 @@
 #include "cli.h"
 #include "export.h"
 #include "ini_inputs.h"
+#include "job/report.h"
 #include "job/stop.h"
 #include "verbs.h"
 
@@ -21,6 +22,7 @@ static void export_settings(const struct options *options)
     g_autoptr(Environment) environment = own_environment();
     g_autoptr(OtherSources) others = read_other_sources(environment, resolution);
     g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
+    report_if_asked(&(struct report_subject){host, resolution, outcome, environment, true});
     export_winners(environment, outcome, others,
                    &(struct export_request){host, options->files->len > 0, NULL});
     environment_commit(environment);

@@ -1,10 +1,12 @@
 #include "ini_inputs.h"
 
 #include "cli.h"
+#include "folder.h"
 #include "local_build.h"
 #include "sources/env_journal.h"
 #include "sources/env_sources.h"
 #include "sources/ini_search.h"
+#include "sources/machine_facts.h"
 
 static GError *build_error;
 
@@ -65,9 +67,9 @@ GPtrArray *ini_inputs_load(const GPtrArray *paths)
 {
     if (paths->len == 0)
         return ini_inputs_search(this_setup());
-    GPtrArray *files = g_ptr_array_new_with_free_func((GDestroyNotify)mca_params_file_free);
+    GPtrArray *files = file_list_new();
     for (guint i = 0; i < paths->len; i++)
-        g_ptr_array_add(files, file_load_stream(paths->pdata[i]));
+        file_list_add_argument(files, paths->pdata[i]);
     return files;
 }
 
@@ -89,7 +91,10 @@ Document *ini_inputs_parse(const GPtrArray *files)
 Resolution *ini_inputs_resolve(const GPtrArray *paths, const char *host)
 {
     g_autoptr(GPtrArray) files = ini_inputs_load(paths);
-    Resolution *resolution = resolve((File **)files->pdata, files->len, host);
+    g_autoptr(Facts) facts =
+        is_this_host(host) ? machine_facts_new(this_build()->version, false) : NULL;
+    Resolution *resolution = resolve_with_facts((File **)files->pdata, files->len, host, facts);
+    resolution_require_decided(resolution);
     die_on(resolution_fault(resolution));
     return resolution;
 }
