@@ -23,9 +23,10 @@ static const char *const pmix_families[] = {
 
 /* `pmix` and `pmix_base` are a framework of Open MPI's. */
 static const char *const early_pmix_families[] = {
-    "pdl",           "pif",         "pinstalldirs",  "pmix_bind",  "pmix_client",
-    "pmix_event",    "pmix_hwloc",  "pmix_max",      "pmix_maxfd", "pmix_net",
-    "pmix_progress", "pmix_server", "pmix_suppress", NULL};
+    "pdl", "pif", "pinstalldirs", "pmix_bind", "pmix_client", "pmix_event", "pmix_hwloc",
+    "pmix_max", "pmix_maxfd", "pmix_net", "pmix_progress", "pmix_server", "pmix_suppress",
+    /* The rest of iof is PRRTE's. */
+    "iof_output_limit", "iof_tag_output", "iof_timestamp_output", "iof_xml_output", NULL};
 
 static const char *const whole_job_families[] = {
     /* mpirun finds the hosts, */
@@ -37,7 +38,7 @@ static const char *const whole_job_families[] = {
     /* and runs the job. */
     "display", "prte_local_tmpdir_base", "rtos", "state_base_show_launch_progress", NULL};
 
-/* tests/integration/test_launcher_names.py holds this table against each real prte_info. */
+/* tests/integration/test_launcher.py holds this table against each real prte_info. */
 static const struct launcher_synonym {
     const char *name;
     const char *main_name;
@@ -94,22 +95,25 @@ static const struct exclusion {
     {"oob_tcp_dynamic_ipv6_ports", {"oob_tcp_static_ipv6_ports"}},
 };
 
-static bool is_in(const char *const *families, const char *name)
+/* The length of the family that holds the name, or 0. */
+static size_t family_in(const char *const *families, const char *name)
 {
     for (; *families; families++) {
         if (**families == *name && g_str_has_prefix(name, *families) &&
             strchr("_", name[strlen(*families)]))
-            return true;
+            return strlen(*families);
     }
-    return false;
+    return 0;
 }
 
+/* Of two families that hold the name, the narrower one counts. */
 static enum launcher_project project_of_name(const char *name)
 {
-    if (is_in(prrte_families, name))
+    size_t prrte = family_in(prrte_families, name);
+    size_t pmix = family_in(pmix_families, name) + family_in(early_pmix_families, name);
+    if (prrte > pmix)
         return PROJECT_PRRTE;
-    bool is_pmix = is_in(pmix_families, name) || is_in(early_pmix_families, name);
-    return is_pmix ? PROJECT_PMIX : NOT_A_LAUNCHER_KEY;
+    return pmix ? PROJECT_PMIX : NOT_A_LAUNCHER_KEY;
 }
 
 static const struct launcher_synonym *find_synonym(const char *name)
@@ -160,13 +164,13 @@ const char *launcher_name_in_release(const char *key, const char *prrte_version)
     for (size_t i = 0; i < G_N_ELEMENTS(launcher_synonyms); i++) {
         const struct launcher_synonym *old = &launcher_synonyms[i];
         if (old->main_name_until && strcmp(old->main_name, name) == 0 &&
-            prrte_is_at_most(prrte_version, old->main_name_until))
+            release_is_at_most(prrte_version, old->main_name_until))
             return old->name;
     }
     return name;
 }
 
-bool prrte_is_at_most(const char *version, const char *release)
+bool release_is_at_most(const char *version, const char *release)
 {
     /* Open MPI 5.0.3 has a PRRTE that calls itself 3.0.5rc2. */
     g_autofree char *numbers = g_strndup(version, strspn(version, "0123456789."));
@@ -177,10 +181,10 @@ enum launcher_reach launcher_reach_of(const char *key)
 {
     const char *name = launcher_parameter_name(key);
     if (project_of_name(name) == PROJECT_PMIX)
-        return is_in(early_pmix_families, name) ? REACH_TOO_EARLY : REACH_EACH_HOST;
+        return family_in(early_pmix_families, name) ? REACH_TOO_EARLY : REACH_EACH_HOST;
     if (g_str_has_prefix(name, "prteinstalldirs"))
         return REACH_TOO_EARLY;
-    return is_in(whole_job_families, name) ? REACH_MPIRUN_HOST : REACH_EACH_HOST;
+    return family_in(whole_job_families, name) ? REACH_MPIRUN_HOST : REACH_EACH_HOST;
 }
 
 const char *const *launcher_excluded_by(const char *key)

@@ -26,7 +26,8 @@ bool launcher_key_is_synonym(const char *key);
 
 /* The name that a PRRTE such as "3.0.5" takes without a warning. It is borrowed likewise. */
 const char *launcher_name_in_release(const char *key, const char *prrte_version);
-bool prrte_is_at_most(const char *version, const char *release);
+/* Compares two versions, and takes a release candidate for its release. */
+bool release_is_at_most(const char *version, const char *release);
 
 /* Whose line counts. */
 enum launcher_reach {

@@ -1,0 +1,49 @@
+pmix_plugindir = get_option('pmix_plugindir')
+if pmix_plugindir == '' and plugindir.endswith('/.openmpi/components')
+  pmix_plugindir = plugindir.split('/.openmpi/components')[0] / '.pmix/components'
+endif
+# Whoever keeps the other plug-in out of Open MPI's folder may not be able to write to PMIx's.
+if pmix_plugindir == '' and plugindir == ompi_paths['pkglibdir'] and ompi_version.version_compare('>= 5')
+  # PMIx may be anywhere, and need not come with pmix_info. Its plug-ins are beside its library.
+  libraries = run_command('ldd', ompi_info.full_path(), check: true).stdout()
+  foreach word : libraries.split()
+    if word.contains('/libpmix.so')
+      library = run_command('readlink', '-f', word, check: true).stdout().strip()
+      pmix_plugindir = import('fs').parent(library) / 'pmix'
+    endif
+  endforeach
+  if pmix_plugindir == ''
+    error('found no libpmix for this Open MPI; set -Dpmix_plugindir to its lib/pmix, or to none')
+  endif
+elif pmix_plugindir == ''
+  pmix_plugindir = 'none'
+endif
+
+pmix_plugin = shared_module(
+  'pmix_mca_pif_ini',
+  run_command(list_sources, meson.current_source_dir(), '*.c', '../launcher/*.c', check: true).stdout().split(),
+  name_prefix: '',
+  dependencies: [core_dep, dl],
+  link_args: [
+    '-Wl,--version-script=' + meson.current_source_dir() / '../launcher/plugin.map',
+    # PMIx closes the file after each framework, but the plug-in's state must last.
+    '-Wl,-z,nodelete',
+  ],
+  link_depends: '../launcher/plugin.map',
+  build_by_default: true,
+  install: pmix_plugindir != 'none',
+  install_dir: pmix_plugindir,
+)
+products += pmix_plugin
+
+if pmix_plugindir != 'none'
+  # launcher/component.c says what each of these names is for.
+  foreach framework : ['pmdl', 'pnet', 'state', 'prtereachable', 'oob', 'filem']
+    install_symlink(
+      'pmix_mca_@0@_ini.so'.format(framework),
+      pointing_to: 'pmix_mca_pif_ini.so',
+      install_dir: pmix_plugindir,
+    )
+  endforeach
+endif
+summary('PMIx plug-in', pmix_plugindir == 'none' ? 'not installed' : pmix_plugindir)

@@ -5,10 +5,30 @@
 #include "param_key.h"
 
 struct mpirun_copies {
+    const Environment *environment;
     GHashTable *system;      /* key -> Assignment, as this host sees the file */
     GHashTable *user;        /* likewise */
     GHashTable *before_mark; /* the keys that mpirun had before it copied any file */
 };
+
+static bool has_note(const Environment *environment, const char *prefix, const char *key,
+                     const char *value)
+{
+    g_autofree char *name = g_strconcat(prefix, key, NULL);
+    return g_strcmp0(environment_get(environment, name), value) == 0;
+}
+
+bool mpirun_noted_copy(const Environment *environment, const char *key, const char *value)
+{
+    return has_note(environment, LAUNCHER_COPY_PREFIX, key, value) ||
+           has_note(environment, OPEN_MPI_COPY_PREFIX, key, value);
+}
+
+char *mpirun_copied_system_file(const Environment *environment)
+{
+    const char *prefix = environment_get(environment, "OMPIHOME");
+    return prefix ? g_build_filename(prefix, "etc", SYSTEM_CONF_NAME, NULL) : NULL;
+}
 
 static void keep_value(const struct other_value *value, void *table)
 {
@@ -41,9 +61,13 @@ static void find_keys_before_mark(GHashTable *keys, const Environment *environme
     }
 }
 
-/* Both levels beat the INI. Which is which matters only among spellings, and within lists. */
+/* Both levels beat the INI. Which is which matters only in a report, among spellings and in lists.
+ */
 static bool level_of_user_file_matters(const Environment *environment, enum ompi_series series)
 {
+    if (environment_get(environment, MCA_ENV_PREFIX "mca_base_ini_report") ||
+        environment_get(environment, "PMIX_MCA_mca_base_ini_report"))
+        return true;
     g_autoptr(GPtrArray) keys = environment_names(environment, MCA_ENV_PREFIX);
     for (guint i = 0; i < keys->len; i++) {
         g_autofree char *name = parameter_name(keys->pdata[i], series);
@@ -56,11 +80,10 @@ static bool level_of_user_file_matters(const Environment *environment, enum ompi
 static void read_system_file(struct mpirun_copies *copies, const Environment *environment,
                              const struct flat_paths *paths)
 {
-    const char *prefix = environment_get(environment, "OMPIHOME");
-    g_autofree char *path =
-        prefix ? g_build_filename(prefix, "etc", SYSTEM_CONF_NAME, NULL) : g_strdup(paths->system);
-    flat_file_load(path, keep_value, copies->system);
-    find_keys_before_mark(copies->before_mark, environment);
+    g_autofree char *path = mpirun_copied_system_file(environment);
+    flat_file_load(path ? path : paths->system, keep_value, copies->system);
+    if (!environment_get(environment, OPEN_MPI_COPIES_NOTED))
+        find_keys_before_mark(copies->before_mark, environment);
 }
 
 struct mpirun_copies *mpirun_copies_new(const Environment *environment,
@@ -68,6 +91,7 @@ struct mpirun_copies *mpirun_copies_new(const Environment *environment,
 {
     struct mpirun_copies *copies = g_new(struct mpirun_copies, 1);
     *copies = (struct mpirun_copies){
+        environment,
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, assignment_free),
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, assignment_free),
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -102,18 +126,30 @@ static void credit_to(struct other_value *value, const Assignment *line, enum le
     value->line = line->line;
 }
 
+/* An mpirun without the PMIx plug-in leaves no notes. A copy is then known by its value alone. */
+static bool is_copy_of_system_file(const struct mpirun_copies *copies,
+                                   const struct other_value *value, bool is_in_system_file)
+{
+    if (!environment_get(copies->environment, OPEN_MPI_COPIES_NOTED))
+        return is_in_system_file;
+    return has_note(copies->environment, OPEN_MPI_COPY_PREFIX, value->key, value->value);
+}
+
 void mpirun_copies_trace(struct mpirun_copies *copies, struct other_value *value)
 {
     if (g_hash_table_contains(copies->before_mark, value->key))
         return;
     const Assignment *system = g_hash_table_lookup(copies->system, value->key);
     const Assignment *user = g_hash_table_lookup(copies->user, value->key);
-    bool is_systems = system && strcmp(system->value, value->value) == 0;
+    bool is_in_system_file = system && strcmp(system->value, value->value) == 0;
+    bool is_systems = is_copy_of_system_file(copies, value, is_in_system_file);
     /* mpirun writes the system file's value over the user's. */
     if (user && (is_systems || strcmp(user->value, value->value) == 0))
         credit_to(value, user, LEVEL_USER_FILE);
-    else if (is_systems)
+    else if (is_systems && is_in_system_file)
         credit_to(value, system, LEVEL_SYSTEM_FILE);
+    else if (is_systems) /* of mpirun's host, whose file differs from this one's */
+        value->origin.level = LEVEL_SYSTEM_FILE;
 }
 
 const char *mpirun_copy_of_base_parameter(const Environment *environment, const char *key)

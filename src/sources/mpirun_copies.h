@@ -10,6 +10,21 @@
 #define USER_FILE_COPIED "OPAL_USER_PARAMS_GIVEN"
 #define SYSTEM_FILE_COPIED "OPAL_SYS_PARAMS_GIVEN"
 
+/*
+ * The PMIx plug-in notes each copy of a system file's value in a variable of its own, under the
+ * same key. mpirun sends the first kind to daemons and ranks, and the second to ranks.
+ */
+#define LAUNCHER_COPY_PREFIX "PMIX_MCA_ini_copy_"
+#define OPEN_MPI_COPY_PREFIX "OMPI_INI_COPY_"
+/* Says that a value without a note of the second kind is no copy. */
+#define OPEN_MPI_COPIES_NOTED "OMPI_INI_COPIES"
+
+/* True if a note says that this value of the key comes from a system file. */
+bool mpirun_noted_copy(const Environment *environment, const char *key, const char *value);
+
+/* The system file that mpirun copies, or NULL if it copies none. The caller frees it. */
+char *mpirun_copied_system_file(const Environment *environment);
+
 struct mpirun_copies;
 
 /* The arguments must outlive the result. */

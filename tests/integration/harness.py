@@ -6,7 +6,9 @@ import shlex
 import shutil
 import signal
 import subprocess
+import tempfile
 from collections import defaultdict, namedtuple
+from contextlib import contextmanager
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -16,6 +18,8 @@ EXAMPLE = SOURCE / "examples/mca-params.ini"
 LINT = BUILD / "tools/mca-params-lint/mca-params-lint"
 TOOL = BUILD / "tools/mca-params/mca-params"
 ON_HOST = HERE / "on-host"
+# The PMIx plug-in has a link to it under each of these.
+PMIX_FRAMEWORKS = ["pmdl", "pnet", "state", "prtereachable", "oob", "filem"]
 
 HEAD, NODE1, NODE2 = "head_node", "compute_nodes0107", "compute_nodes0203"
 CLUSTER_INI = """\
@@ -28,6 +32,9 @@ btl_tcp_bandwidth = eth0=1000,ib0=2000
 btl_tcp_if_include = eth0,myri0
 btl_tcp_bandwidth = eth0=1000,mryi0=2000
 """
+
+# mpirun's own, and harmless: on a busy machine, its child may start ssh before this call.
+SETPGID_RACE = re.compile(r"^\[\S+\] plm:(rsh|ssh): Warning: setpgid\(.*failed in parent.*\n", re.M)
 
 Value = namedtuple("Value", "value source")
 
@@ -101,7 +108,9 @@ class OpenMpi:
         self.pkglibdir, self.sysconfdir = (
             Path(re.search(f"path:{name}:(.*)", about)[1]) for name in ("pkglibdir", "sysconfdir")
         )
-        for folder in (self.pkglibdir, self.sysconfdir):
+        # PRRTE and its PMIx came with 5.0. The installs that we test keep them in one prefix.
+        self.pmix_plugindir = self.pkglibdir.parent / "pmix" if self.major >= 5 else None
+        for folder in filter(None, (self.pkglibdir, self.sysconfdir, self.pmix_plugindir)):
             copy = scratch / f"copy-of-{folder.name}"
             shutil.copytree(folder, copy, ignore_dangling_symlinks=True)
             run("mount", "--bind", copy, folder)
@@ -110,9 +119,12 @@ class OpenMpi:
         self.conf = self.sysconfdir / "openmpi-mca-params.conf"
         self.override = self.sysconfdir / "openmpi-mca-params-override.conf"
         self.stock_conf = self.conf.read_text()
+        self.prte_conf = self.sysconfdir / "prte-mca-params.conf"
+        self.pmix_conf = self.sysconfdir / "pmix-mca-params.conf"
+        self.pmix_override = self.sysconfdir / "pmix-mca-params-override.conf"
 
     def reset(self):
-        for path in (self.ini, self.override):
+        for path in (self.ini, self.override, self.prte_conf, self.pmix_conf, self.pmix_override):
             if path.is_dir():
                 path.rmdir()
             path.unlink(missing_ok=True)
@@ -120,6 +132,8 @@ class OpenMpi:
         self.conf.write_text(self.stock_conf)
         self.remove_plugin()
         self.install_plugin(self.pkglibdir)
+        if self.pmix_plugindir:
+            self.install_pmix_plugin(self.pmix_plugindir)
 
     @staticmethod
     def install_plugin(folder):
@@ -127,8 +141,21 @@ class OpenMpi:
         shutil.copy(BUILD / "src/mca_if_ini.so", folder)
         (folder / "mca_backtrace_ini.so").symlink_to("mca_if_ini.so")
 
+    @staticmethod
+    def install_pmix_plugin(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        shutil.copy(BUILD / "src/pmix/pmix_mca_pif_ini.so", folder)
+        for framework in PMIX_FRAMEWORKS:
+            (folder / f"pmix_mca_{framework}_ini.so").symlink_to("pmix_mca_pif_ini.so")
+
     def remove_plugin(self):
+        """Removes both plug-ins."""
         for path in self.pkglibdir.glob("mca_*_ini.so"):
+            path.unlink()
+        self.remove_pmix_plugin()
+
+    def remove_pmix_plugin(self):
+        for path in self.pmix_plugindir.glob("pmix_mca_*_ini.so") if self.pmix_plugindir else ():
             path.unlink()
 
     def add_to_conf(self, text):
@@ -159,6 +186,8 @@ class OpenMpi:
             agent: str(ON_HOST),
             "OMPI_ALLOW_RUN_AS_ROOT": "1",
             "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+            "PRTE_ALLOW_RUN_AS_ROOT": "1",
+            "PRTE_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
             # 4.1's usual encoder of node names crashes on an underscore.
             "OMPI_MCA_regx": "naive",
             # The hosts share one kernel; without these, ranks would skip the network.
@@ -171,15 +200,34 @@ class OpenMpi:
         """A value of None takes a variable out of the usual environment."""
         env = {**self.launch_environment(), **(env or {})}
         words = ["env", *(f"{k}={v}" for k, v in env.items() if v is not None), *command]
-        return run(ON_HOST, host, "exec", shlex.join(map(str, words)), **options)
+        result = run(ON_HOST, host, "exec", shlex.join(map(str, words)), **options)
+        result.stderr = SETPGID_RACE.sub("", result.stderr)
+        return result
 
     def mpirun(self, *command, hosts=(NODE1, NODE2), flags=(), **options):
         launcher = [self.command("mpirun"), "--bind-to", "none", "--host", ",".join(hosts)]
         return self.on(HEAD, *launcher, "-np", len(hosts), *flags, *command, **options)
 
+    @contextmanager
+    def virtual_machine(self, head, hosts):
+        """Runs `prte` on 5.0, and gives a function that runs `prun` against it."""
+        # The hosts share their files, and prun must not find the daemons of the others.
+        env = {"TMPDIR": tempfile.mkdtemp()}
+        start = '"$@" > ~/prte.log 2>&1 || ! cat ~/prte.log'
+        prte = [self.bin / "prte", "--daemonize", "--host", ",".join(hosts)]
+        self.on(head, "sh", "-c", start, "sh", *prte, env=env)
+        try:
+            yield lambda *arguments: self.on(head, self.bin / "prun", *arguments, env=env)
+        finally:
+            self.on(head, self.bin / "pterm", env=env)
+
     def ranks(self, *names, mode="plain", **options):
         """What a job launched from the head node finds on each of its hosts."""
-        return by_host(self.mpirun(self.program("probe"), mode, *names, **options))
+        # Through a file, since mpirun cuts long output in mid-line and mixes the ranks' pieces.
+        printed = write(self.scratch / "printed", "")
+        job = self.mpirun(self.program("probe"), mode, f">{printed}", *names, **options)
+        job.stdout += printed.read_text(errors="surrogateescape")
+        return by_host(job)
 
 
 def compile_with(compiler, name, output, *flags):

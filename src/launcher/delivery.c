@@ -1,0 +1,190 @@
+#include "delivery.h"
+
+#include "job/stop.h"
+#include "model/launcher_keys.h"
+#include "pmix/value_lists.h"
+#include "sources/env_journal.h"
+#include "sources/launcher_sources.h"
+
+/* One value in a list of PMIx's. */
+struct delivered {
+    char *name;
+    enum value_list list;
+    void *item;
+};
+
+static GSList *delivered_values;
+
+struct delivery {
+    const struct libpmix *pmix;
+    const Prrte *prrte;
+    const Outcome *outcome;
+};
+
+static bool is_from_ini(const struct setting *setting)
+{
+    return setting && level_of(setting->assignment) == LEVEL_INI;
+}
+
+static guint loser_count(const struct decision *decision)
+{
+    return decision && decision->losers ? decision->losers->len : 0;
+}
+
+static bool has_ini_line(const struct decision *decision)
+{
+    bool found = decision && is_from_ini(decision->winner);
+    for (guint i = 0; !found && i < loser_count(decision); i++)
+        found = is_from_ini(decision->losers->pdata[i]);
+    return found;
+}
+
+bool ini_has_a_say(const Outcome *outcome, const char *name)
+{
+    bool found = has_ini_line(outcome_decision(outcome, name));
+    for (const char *const *other = launcher_excluded_by(name); !found && *other; other++)
+        found = has_ini_line(outcome_decision(outcome, *other));
+    return found;
+}
+
+/* By PMIx's own rules a variable beats every file, and a synonym beats the main name. */
+static bool might_win_unfairly(const struct setting *loser, const struct setting *winner)
+{
+    const struct other_assignment *other = winner ? winner->assignment->other : NULL;
+    bool winner_replaces_it =
+        other && other->origin.in_environment && strcmp(loser->key, winner->key) == 0;
+    return !is_from_ini(loser) && !winner_replaces_it;
+}
+
+static bool is_contested(const struct decision *decision)
+{
+    bool found = false;
+    for (guint i = 0; !found && i < loser_count(decision); i++)
+        found = might_win_unfairly(decision->losers->pdata[i], decision->winner);
+    return found;
+}
+
+/* PMIx would move a key such as hwloc_* to Open MPI's ranks, unless its project is in front. */
+static char *key_in_list(const char *name)
+{
+    return g_strconcat(launcher_project_of(name) == PROJECT_PRRTE ? "prte_" : "", name, NULL);
+}
+
+static void put(const struct delivery *delivery, enum value_list list, const char *parameter,
+                const char *value, const Assignment *cause)
+{
+    const char *name =
+        delivery->prrte ? launcher_name_in_release(parameter, delivery->prrte->version) : parameter;
+    g_autofree char *key = key_in_list(name);
+    const char *file = cause->file ? cause->file : "the command line or the environment";
+    void *item = value_lists_add(delivery->pmix, list,
+                                 &(struct mca_params_setting){key, value, file, cause->line});
+    if (!item)
+        stop_for_ini("%s: PMIx did not take the value", place_of_assignment(cause));
+
+    struct delivered *delivered = g_new(struct delivered, 1);
+    *delivered = (struct delivered){g_strdup(name), list, item};
+    delivered_values = g_slist_prepend(delivered_values, delivered);
+}
+
+/* A rank under mpirun has no switch for PMIx's warning, but it hands its variables to nobody. */
+static void remove_losing_variables(const struct decision *decision)
+{
+    g_autoptr(Environment) environment = environment_capture();
+    for (guint i = 0; i < loser_count(decision); i++) {
+        const struct setting *loser = decision->losers->pdata[i];
+        g_autofree char *name =
+            g_strconcat(launcher_variable_prefix(PROJECT_PMIX), loser->key, NULL);
+        if (!is_from_ini(loser) && loser->assignment->other->origin.in_environment)
+            journal_change(environment, JOURNAL_PLUGIN, name, NULL);
+    }
+    environment_commit(environment);
+}
+
+/* A launcher must keep the losers' variables, since they still hold for hosts without a line. */
+static void enforce(const struct delivery *delivery, const struct decision *decision,
+                    const char *value, const Assignment *cause)
+{
+    put(delivery, OVERRIDE_VALUES, decision->name, value, cause);
+    bool *is_quiet = libpmix_storage(delivery->pmix, "mca_base_suppress_override_warning");
+    if (is_quiet)
+        *is_quiet = true;
+    if (!delivery->prrte)
+        remove_losing_variables(decision);
+}
+
+/* Else the system's interface would stay in force for PMIx, on a host that may not have it. */
+static void silence_echo(const struct delivery *delivery, const struct setting *loser,
+                         const Assignment *cause)
+{
+    g_autofree char *echo = launcher_echo_of(loser->key);
+    const struct decision *decision = echo ? outcome_decision(delivery->outcome, echo) : NULL;
+    const struct setting *winner = decision ? decision->winner : NULL;
+    if (winner && level_of(winner->assignment) == LEVEL_SYSTEM_FILE &&
+        strcmp(winner->key, echo) == 0 && strcmp(winner->value, loser->value) == 0)
+        enforce(delivery, decision, "", cause);
+}
+
+static void deliver(const struct delivery *delivery, const struct decision *decision)
+{
+    const struct setting *winner = decision->winner;
+    const Assignment *cause = winner ? winner->assignment : decision->withdrawn_by;
+    if (!is_contested(decision)) {
+        if (is_from_ini(winner))
+            put(delivery, FILE_VALUES, decision->name, winner->value, cause);
+    } else if (!winner || level_of(cause) != LEVEL_OVERRIDE_FILE) {
+        enforce(delivery, decision, winner ? winner->value : "", cause);
+        for (guint i = 0; i < loser_count(decision); i++)
+            silence_echo(delivery, decision->losers->pdata[i], cause);
+    }
+}
+
+static bool counts_here(const Prrte *prrte, const char *name)
+{
+    if (!launcher_project_of(name))
+        return false;
+    enum launcher_reach reach = launcher_reach_of(name);
+    return reach == REACH_EACH_HOST ||
+           (reach == REACH_MPIRUN_HOST && prrte && prrte->role != PRRTE_DAEMON);
+}
+
+void delivery_start(const struct libpmix *pmix, const Prrte *prrte, const Outcome *outcome)
+{
+    struct delivery delivery = {pmix, prrte, outcome};
+    for (guint i = 0; i < outcome->decisions->len; i++) {
+        const struct decision *decision = outcome->decisions->pdata[i];
+        if (counts_here(prrte, decision->name) && ini_has_a_say(outcome, decision->name))
+            deliver(&delivery, decision);
+    }
+}
+
+static void delivered_free(void *data)
+{
+    struct delivered *delivered = data;
+    g_free(delivered->name);
+    g_free(delivered);
+}
+
+void delivery_forget(void)
+{
+    g_slist_free_full(g_steal_pointer(&delivered_values), delivered_free);
+}
+
+static void take_back(const struct libpmix *pmix, bool unread_too)
+{
+    for (const GSList *each = delivered_values; each; each = each->next) {
+        const struct delivered *delivered = each->data;
+        if (unread_too || libpmix_storage(pmix, delivered->name))
+            value_lists_remove(pmix, delivered->list, delivered->item);
+    }
+}
+
+void delivery_take_back_read(const struct libpmix *pmix)
+{
+    take_back(pmix, false);
+}
+
+void delivery_take_back_all(const struct libpmix *pmix)
+{
+    take_back(pmix, true);
+}

@@ -1,0 +1,70 @@
+#include "prrte.h"
+
+#include "command_line.h"
+#include "model/launcher_keys.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+static enum prrte_role role_of(const char *program)
+{
+    if (strcmp(program, "prte") == 0 || strcmp(program, "prterun") == 0)
+        return PRRTE_LAUNCHER;
+    if (strcmp(program, "prted") == 0)
+        return PRRTE_DAEMON;
+    return strcmp(program, "prte_info") == 0 ? PRRTE_INFO : PRRTE_TOOL;
+}
+
+Prrte *prrte_find(void)
+{
+    /* Each of PRRTE's programs sets this first of all, whatever its file is called. */
+    const char *const *program = dlsym(RTLD_DEFAULT, "prte_tool_actual");
+    if (!program || !*program)
+        return NULL;
+    const char *version = dlsym(RTLD_DEFAULT, "prte_version_string");
+    char *(*expand)(const char *text);
+    *(void **)&expand = dlsym(RTLD_DEFAULT, "prte_install_dirs_expand");
+    if (!version || !expand)
+        return NULL;
+
+    Prrte *prrte = g_new(Prrte, 1);
+    *prrte = (Prrte){role_of(*program), version, expand("${sysconfdir}"), expand("${datadir}"),
+                     command_line_read()};
+    return prrte;
+}
+
+void prrte_free(Prrte *prrte)
+{
+    if (!prrte)
+        return;
+    g_free(prrte->sysconfdir);
+    g_free(prrte->datadir);
+    g_strfreev(prrte->arguments);
+    g_free(prrte);
+}
+
+/* srun, a parent daemon and a prte in the background all discard a daemon's output. */
+bool prrte_is_heard(const Prrte *prrte)
+{
+    if (prrte->role != PRRTE_DAEMON)
+        return true;
+    const char *job = command_line_value(prrte->arguments, "ess_base_nspace");
+    const char *parent = command_line_value(prrte->arguments, "prte_parent_uri");
+    const char *head = command_line_value(prrte->arguments, "prte_hnp_uri");
+    bool came_over_ssh = g_strcmp0(command_line_value(prrte->arguments, "ess"), "env") == 0;
+    return came_over_ssh && job && g_str_has_prefix(job, "prterun-") &&
+           (!parent || g_strcmp0(parent, head) == 0);
+}
+
+bool prrte_is_mpirun(const Environment *environment)
+{
+    return g_strcmp0(environment_get(environment, "PRTE_MCA_schizo_proxy"), "ompi") == 0;
+}
+
+bool prrte_takes_open_mpis_sources(const Prrte *prrte, const Environment *environment)
+{
+    const char *personality = command_line_value(prrte->arguments, "--personality");
+    if (personality)
+        return strstr(personality, "ompi") != NULL;
+    return prrte_is_mpirun(environment) && release_is_at_most(prrte->version, "3.0.6");
+}

@@ -1,0 +1,35 @@
+/* The PRRTE program that this process is, if it is one. */
+#pragma once
+
+#include "sources/environment.h"
+
+enum prrte_role {
+    PRRTE_LAUNCHER, /* mpirun and prte, which may also act as prun does */
+    PRRTE_DAEMON,
+    PRRTE_TOOL, /* prun and pterm */
+    PRRTE_INFO,
+};
+
+struct prrte {
+    enum prrte_role role;
+    const char *version;
+    char *sysconfdir;
+    char *datadir;
+    char **arguments; /* without the program's name */
+};
+
+/* NULL in every other program that uses PMIx. */
+struct prrte *prrte_find(void);
+void prrte_free(struct prrte *prrte);
+
+/* False for a daemon whose messages may not reach the user. */
+bool prrte_is_heard(const struct prrte *prrte);
+
+/* True under mpirun, as opposed to prte or prterun. */
+bool prrte_is_mpirun(const Environment *environment);
+
+/* True if PRRTE will take its own keys from Open MPI's variables and files too. */
+bool prrte_takes_open_mpis_sources(const struct prrte *prrte, const Environment *environment);
+
+typedef struct prrte Prrte;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Prrte, prrte_free)

@@ -1,0 +1,147 @@
+#include "start.h"
+
+#include "command_line.h"
+#include "copy_notes.h"
+#include "delivery.h"
+#include "interfaces.h"
+#include "job/stop.h"
+#include "model/launcher_keys.h"
+#include "open_mpi.h"
+#include "pmix/value_lists.h"
+#include "rendezvous.h"
+#include "resolve.h"
+#include "sources/ini_search.h"
+#include "sources/launcher_lines.h"
+#include "sources/launcher_sources.h"
+#include "sources/machine_facts.h"
+
+/* What the steps of one start share. */
+struct start {
+    const struct libpmix *pmix;
+    const char *missing; /* what the library lacks, or NULL */
+    const Prrte *prrte;  /* NULL in a rank */
+    Environment *environment;
+};
+
+static OtherSources *read_sources(const struct start *start, enum ompi_series series)
+{
+    const Prrte *prrte = start->prrte;
+    struct launcher_files files = {
+        .prrte_sysconfdir = prrte ? prrte->sysconfdir : NULL,
+        .takes_open_mpis_sources =
+            prrte && prrte_takes_open_mpis_sources(prrte, start->environment),
+    };
+    if (!start->missing) {
+        files.pmix_listed = libpmix_string(start->pmix, "mca_base_param_files");
+        files.pmix_override = libpmix_string(start->pmix, "mca_base_override_param_file");
+    }
+    OtherSources *sources = other_sources_new(series);
+    launcher_sources_add(sources, &files, start->environment);
+    return sources;
+}
+
+static bool has_launcher_line(const GPtrArray *lines)
+{
+    for (guint i = 0; i < lines->len; i++) {
+        const Assignment *line = lines->pdata[i];
+        if (line->value && launcher_project_of(line->key) &&
+            launcher_reach_of(line->key) != REACH_TOO_EARLY)
+            return true;
+    }
+    return false;
+}
+
+static void work_around_prrte(const Prrte *prrte, const Outcome *outcome)
+{
+    rendezvous_follow_session(prrte, outcome);
+    if (prrte->role == PRRTE_LAUNCHER || prrte->role == PRRTE_DAEMON)
+        interfaces_prepare(outcome, prrte->role == PRRTE_DAEMON);
+    /* mpirun checks later, since `mpirun --version` needs no interface. */
+    if (prrte->role == PRRTE_DAEMON)
+        interfaces_check();
+}
+
+static void apply(const struct start *start, const GPtrArray *lines, const OtherSources *sources)
+{
+    if (!has_launcher_line(lines))
+        return;
+    const char *missing = start->missing ? start->missing : value_lists_check_layout(start->pmix);
+    if (missing)
+        stop_unsupported(missing);
+
+    g_autoptr(Outcome) outcome = outcome_decide(lines, sources);
+    if (start->prrte)
+        work_around_prrte(start->prrte, outcome);
+    delivery_start(start->pmix, start->prrte, outcome);
+}
+
+static void show_own_parameters(const struct libpmix *pmix, const Resolution *resolution)
+{
+    static char *version;
+    static char *sections;
+    g_autoptr(GString) text = g_string_new(NULL);
+    const struct mca_params_section *section;
+    for (size_t i = 0; (section = resolution_section(resolution, i)); i++)
+        g_string_append_printf(text, "%s[%s] (%s:%u)", i ? ", " : "", section->patterns,
+                               section->file, section->line);
+    libpmix_show(pmix, "ini_version", "Version of the mca-params plug-in", MCA_PARAMS_VERSION,
+                 &version);
+    libpmix_show(pmix, "ini_sections", "The sections of mca-params.ini that match this host",
+                 text->str, &sections);
+}
+
+static void apply_files(const struct start *start, const OpenMpi *open_mpi, const GPtrArray *files)
+{
+    const Setup *setup = &open_mpi->setup;
+    enum prrte_role role = start->prrte->role;
+    g_autoptr(OtherSources) sources = read_sources(start, setup->series);
+    if (role != PRRTE_INFO)
+        note_launcher_copies(sources);
+    if (role == PRRTE_LAUNCHER || role == PRRTE_TOOL)
+        note_open_mpi_copies(setup, open_mpi->for_ranks);
+
+    g_autoptr(Facts) facts = machine_facts_new(setup->build.version, true);
+    g_autoptr(Resolution) resolution =
+        resolve_with_facts((File **)files->pdata, files->len, setup->host, facts);
+    resolution_require_decided(resolution);
+    if (resolution_fault(resolution))
+        stop_for_ini("%s", diagnostic_to_string(resolution_fault(resolution)));
+    apply(start, resolution->assignments, sources);
+    if (role == PRRTE_INFO && !start->missing)
+        show_own_parameters(start->pmix, resolution);
+}
+
+static void start_in_prrte(void *data)
+{
+    const struct start *start = data;
+    const Prrte *prrte = start->prrte;
+    command_line_set_launcher_variables(prrte->arguments, start->environment);
+    g_autoptr(OpenMpi) open_mpi = open_mpi_find(prrte, start->environment, start->pmix->reads_home);
+    g_autoptr(GPtrArray) files = ini_search_load(open_mpi->setup.ini_files, &open_mpi->setup.build);
+    if (prrte->role == PRRTE_LAUNCHER)
+        open_mpi_tell_daemons(open_mpi, prrte, files->len > 0);
+    if (files->len > 0)
+        apply_files(start, open_mpi, files);
+}
+
+static void start_in_rank(const struct start *start, const GPtrArray *lines)
+{
+    g_autoptr(OtherSources) sources = read_sources(start, OMPI_FROM_5);
+    apply(start, lines, sources);
+}
+
+void launcher_start(struct libpmix *pmix, const void *caller)
+{
+    g_autoptr(Prrte) prrte = prrte_find();
+    g_autoptr(GPtrArray) lines = prrte ? NULL : launcher_lines_take();
+    if (!prrte && !lines)
+        return;
+    g_autoptr(Environment) environment = environment_capture();
+    struct start start = {pmix, libpmix_attach(pmix, caller), prrte, environment};
+    if (!prrte)
+        start_in_rank(&start, lines);
+    else if (prrte_is_heard(prrte))
+        start_in_prrte(&start);
+    else
+        stop_guard(start_in_prrte, &start);
+}

@@ -1,0 +1,41 @@
+#include "interface_list.h"
+
+#include "list.h"
+
+#include <net/if.h>
+#include <string.h>
+
+/* A pmix_pif_t starts with the name. */
+static const char *name_of(const struct libpmix *pmix, void *item)
+{
+    return list_payload(pmix, item);
+}
+
+bool interface_list_is_understood(const struct libpmix *pmix)
+{
+    void *first = list_first(pmix, pmix->interfaces);
+    char name[IF_NAMESIZE + 1] = "";
+    return !first || (pmix->call.ifindextoname(pmix->call.ifbegin(), name, IF_NAMESIZE) == 0 &&
+                      strncmp(name_of(pmix, first), name, IF_NAMESIZE) == 0);
+}
+
+GSList *interface_list_hide(const struct libpmix *pmix,
+                            bool (*is_wanted)(const char *name, const void *data), const void *data)
+{
+    void *list = pmix->interfaces;
+    GSList *hidden = NULL;
+    for (void *item = list_first(pmix, list); item; item = list_next(pmix, list, item)) {
+        if (!is_wanted(name_of(pmix, item), data)) {
+            list_unlink(pmix, list, item);
+            hidden = g_slist_prepend(hidden, item);
+        }
+    }
+    return hidden;
+}
+
+void interface_list_restore(const struct libpmix *pmix, GSList *hidden)
+{
+    for (const GSList *each = hidden; each; each = each->next)
+        list_relink(pmix, pmix->interfaces, each->data);
+    g_slist_free(hidden);
+}

@@ -1,0 +1,24 @@
+/* The two lists in which PMIx keeps the values of flat files, until their variables register. */
+#pragma once
+
+#include "libpmix.h"
+
+#include <mca-params/mca-params.h>
+
+enum value_list {
+    FILE_VALUES,     /* which the environment beats */
+    OVERRIDE_VALUES, /* which beat the environment */
+};
+
+/*
+ * Has PMIx fill a list of our own, and looks for each field where we expect it. Returns what was
+ * not found, or NULL. No list of PMIx's may be touched before this has passed.
+ */
+const char *value_lists_check_layout(const struct libpmix *pmix);
+
+/* Copies the setting. Returns the item, which PMIx owns, or NULL if PMIx did not take it. */
+void *value_lists_add(const struct libpmix *pmix, enum value_list list,
+                      const struct mca_params_setting *setting);
+
+/* A variable may point at the item, so it is never freed. */
+void value_lists_remove(const struct libpmix *pmix, enum value_list list, void *item);

@@ -1,0 +1,15 @@
+/*
+ * In a rank both plug-ins load, Open MPI's first. It hands the PMIx lines of this host over, so
+ * that the files are read once, and so that no other user of PMIx is ever touched.
+ */
+#pragma once
+
+#include "model/versions.h"
+
+#include <glib.h>
+
+/* For the Open MPI plug-in, at each start. Copies what it needs; NULL stands for no lines. */
+void launcher_lines_leave(const GPtrArray *ini_assignments, enum ompi_series series);
+
+/* For the PMIx plug-in. Gives NULL if there is nothing. The array owns its assignments. */
+GPtrArray *launcher_lines_take(void);

@@ -1,0 +1,163 @@
+#include "launcher_sources.h"
+
+#include "flat_file.h"
+#include "model/launcher_keys.h"
+#include "mpirun_copies.h"
+#include "param_key.h"
+
+#define PMIX_SYSTEM_NAME "/pmix-mca-params.conf"
+
+/* How the values of one file or of the environment are added. */
+struct reading {
+    OtherSources *sources;
+    struct origin origin;
+};
+
+static char *replace_start(const char *key, const char *start, const char *replacement)
+{
+    return g_str_has_prefix(key, start) ? g_strconcat(replacement, key + strlen(start), NULL)
+                                        : NULL;
+}
+
+char *launcher_key_for_old_name(const char *key)
+{
+    char *renamed = replace_start(key, "orte_", "prte_");
+    renamed = renamed ? renamed : replace_start(key, "plm_rsh_", "plm_ssh_");
+    return renamed ? renamed : g_strdup(key);
+}
+
+char *launcher_echo_of(const char *key)
+{
+    char *echo = replace_start(key, "oob_", "ptl_");
+    if (echo && !launcher_key_is_synonym(echo))
+        g_clear_pointer(&echo, g_free);
+    return echo;
+}
+
+static void add_as(const struct reading *reading, const char *key, const struct other_value *value)
+{
+    struct other_value placed = {key, value->value, value->file, value->line, reading->origin};
+    if (key && launcher_project_of(key))
+        other_sources_add(reading->sources, &placed);
+}
+
+static void add_value(const struct other_value *value, void *reading)
+{
+    add_as(reading, value->key, value);
+}
+
+static void add_with_echo(const struct other_value *value, void *reading)
+{
+    g_autofree char *echo = launcher_echo_of(value->key);
+    add_as(reading, value->key, value);
+    add_as(reading, echo, value);
+}
+
+static void add_translated(const struct other_value *value, void *reading)
+{
+    g_autofree char *key = launcher_key_for_old_name(value->key);
+    struct other_value renamed = *value;
+    renamed.key = key;
+    add_with_echo(&renamed, reading);
+}
+
+static void add_file_in(const char *folder, const char *name,
+                        void (*add)(const struct other_value *value, void *reading),
+                        struct reading reading)
+{
+    g_autofree char *path = folder ? g_build_filename(folder, name, NULL) : NULL;
+    if (path)
+        flat_file_load(path, add, &reading);
+}
+
+static void add_pmix_files(OtherSources *sources, const struct launcher_files *files)
+{
+    if (!files->pmix_listed || !files->pmix_override || strcmp(files->pmix_listed, "none") == 0)
+        return;
+    g_autofree char *sysconfdir = g_path_get_dirname(files->pmix_override);
+    g_autofree char *system = g_strconcat(sysconfdir, PMIX_SYSTEM_NAME, NULL);
+    g_auto(GStrv) paths = g_strsplit(files->pmix_listed, ",", -1);
+    for (int count = (int)g_strv_length(paths), i = count; i-- > 0;) {
+        enum level level = strcmp(paths[i], system) == 0 ? LEVEL_SYSTEM_FILE : LEVEL_USER_FILE;
+        flat_file_load(paths[i], add_value,
+                       &(struct reading){sources, {.level = level, .file_order = count - i}});
+    }
+    flat_file_load(files->pmix_override, add_value,
+                   &(struct reading){sources, {.level = LEVEL_OVERRIDE_FILE}});
+}
+
+/* PRRTE copies its files into the environment. */
+static void add_prrte_files(OtherSources *sources, const char *sysconfdir, const char *home)
+{
+    add_file_in(sysconfdir, "prte-mca-params.conf", add_with_echo,
+                (struct reading){sources, {.level = LEVEL_SYSTEM_FILE, .in_environment = true}});
+    add_file_in(home, ".prte/mca-params.conf", add_with_echo,
+                (struct reading){sources, {.level = LEVEL_USER_FILE, .in_environment = true}});
+}
+
+static struct other_value value_of_variable(const Environment *environment, const char *prefix,
+                                            const char *key)
+{
+    g_autofree char *name = g_strconcat(prefix, key, NULL);
+    return (struct other_value){.key = key, .value = environment_get(environment, name)};
+}
+
+/* They are not marked as in the environment, since PRRTE's own system file may keep them out. */
+static void add_open_mpis_sources(OtherSources *sources, const Environment *environment)
+{
+    add_file_in(environment_get(environment, "OMPIHOME"), "etc/" SYSTEM_CONF_NAME, add_translated,
+                (struct reading){sources, {.level = LEVEL_SYSTEM_FILE}});
+    add_file_in(environment_get(environment, "HOME"), USER_CONF_NAME, add_translated,
+                (struct reading){sources, {.level = LEVEL_USER_FILE}});
+    g_autoptr(GPtrArray) keys = environment_names(environment, MCA_ENV_PREFIX);
+    for (guint i = 0; i < keys->len; i++) {
+        struct other_value value = value_of_variable(environment, MCA_ENV_PREFIX, keys->pdata[i]);
+        add_translated(&value, &(struct reading){sources, {.level = LEVEL_ENVIRONMENT}});
+    }
+}
+
+static void add_variables(OtherSources *sources, const Environment *environment,
+                          enum launcher_project project)
+{
+    const char *prefix = launcher_variable_prefix(project);
+    g_autoptr(GPtrArray) keys = environment_names(environment, prefix);
+    for (guint i = 0; i < keys->len; i++) {
+        struct other_value value = value_of_variable(environment, prefix, keys->pdata[i]);
+        bool is_copy = mpirun_noted_copy(environment, value.key, value.value);
+        value.origin.level = is_copy ? LEVEL_SYSTEM_FILE : LEVEL_ENVIRONMENT;
+        value.origin.in_environment = true;
+        if (launcher_project_of(value.key) == project)
+            other_sources_add(sources, &value);
+    }
+}
+
+void launcher_sources_add(OtherSources *sources, const struct launcher_files *files,
+                          const Environment *environment)
+{
+    add_pmix_files(sources, files);
+    if (files->takes_open_mpis_sources)
+        add_open_mpis_sources(sources, environment);
+    if (files->prrte_sysconfdir)
+        add_prrte_files(sources, files->prrte_sysconfdir, environment_get(environment, "HOME"));
+    add_variables(sources, environment, PROJECT_PRRTE);
+    add_variables(sources, environment, PROJECT_PMIX);
+}
+
+static char *default_pmix_files(const struct ompi_build *build, const Environment *environment)
+{
+    const char *home = build->reads_home ? environment_get(environment, "HOME") : NULL;
+    return g_strconcat(home ? home : "", home ? "/.pmix/mca-params.conf," : "", build->sysconfdir,
+                       PMIX_SYSTEM_NAME, NULL);
+}
+
+void launcher_sources_predict(OtherSources *sources, const struct ompi_build *build,
+                              const Environment *environment)
+{
+    const char *chosen = environment_get(environment, "PMIX_MCA_mca_base_param_files");
+    g_autofree char *usual = default_pmix_files(build, environment);
+    g_autofree char *override =
+        g_strconcat(build->sysconfdir, "/pmix-mca-params-override.conf", NULL);
+    struct launcher_files files = {build->sysconfdir, chosen ? chosen : usual, override,
+                                   build->version && release_is_at_most(build->version, "5.0.5")};
+    launcher_sources_add(sources, &files, environment);
+}

@@ -1,0 +1,29 @@
+/* What the sources other than INI files set for PRRTE and PMIx, from Open MPI 5.0 on. */
+#pragma once
+
+#include "setup.h"
+
+/* Which files a process reads. It borrows its strings, and each may be NULL. */
+struct launcher_files {
+    const char *prrte_sysconfdir; /* NULL in a rank, which reads none of PRRTE's files */
+    const char *pmix_listed;      /* PMIx's mca_base_param_files */
+    const char *pmix_override;    /* PMIx's system file is beside it */
+    bool takes_open_mpis_sources; /* OMPI_MCA_* and Open MPI's files, as mpirun did up to 5.0.5 */
+};
+
+/*
+ * Adds the files' values, and the PRTE_MCA_* and PMIX_MCA_* variables. The environment must not
+ * hold PRRTE's copies of its own files yet.
+ */
+void launcher_sources_add(OtherSources *sources, const struct launcher_files *files,
+                          const Environment *environment);
+
+/* The same for a tool: what mpirun would find, if this Open MPI has its own PRRTE and PMIx. */
+void launcher_sources_predict(OtherSources *sources, const struct ompi_build *build,
+                              const Environment *environment);
+
+/* The key that PRRTE makes of one from the time of ORTE, or else a copy. The caller frees it. */
+char *launcher_key_for_old_name(const char *key);
+
+/* PRRTE gives the value of an oob_* line in a flat file to this key of PMIx's too. Else NULL. */
+char *launcher_echo_of(const char *key);

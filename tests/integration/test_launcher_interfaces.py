@@ -1,0 +1,224 @@
+"""Three hosts on which a launcher that knows only one list of interfaces cannot start a job."""
+
+import os
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from harness import ON_HOST, run, sent_bytes, write
+from slurm import Slurm
+
+pytestmark = [pytest.mark.series(5), pytest.mark.every_release]
+
+# Each host's working interface has the name of another's dead one.
+LINKS = {"head": ("eth0", "eth1"), "a1": ("eth1", "eth2"), "b1": ("eth2", "eth0")}
+HOSTS = list(LINKS)
+GOOD_NETWORK, DEAD_NETWORK = "10.1.0.0/24", "172.17.0.0/16"
+SYN_BYTES = 74
+TREE = ["--prtemca", "rml_base_radix", 1]
+
+
+def add_host(host, number):
+    good, dead = LINKS[host]
+    outside = [
+        f"netns add {host}",
+        # The peer is on no bridge and ARP is off, so the link swallows what it is given.
+        f"link add dead{number} type veth peer name {dead} netns {host}",
+        f"link set dead{number} up",
+        f"link add good{number} type veth peer name {good} netns {host}",
+        f"link set good{number} master crossed up",
+    ]
+    inside = [
+        f"link set {dead} addrgenmode none",
+        f"address add 172.17.0.{number}/16 dev {dead}",
+        f"link set {dead} arp off up",
+        f"address add 10.1.0.{number}/24 dev {good}",
+        f"link set {good} up",
+        "link set lo up",
+    ]
+    run("ip", "-batch", "-", stdin="\n".join(outside))
+    run("ip", "-n", host, "-batch", "-", stdin="\n".join(inside))
+    with Path("/etc/hosts").open("a") as names:
+        names.write(f"10.1.0.{number} {host}\n")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def crossed_hosts(scratch):
+    run("ip", "-batch", "-", stdin="link add crossed type bridge\nlink set crossed up")
+    for number, host in enumerate(HOSTS, 1):
+        add_host(host, number)
+
+
+@pytest.fixture(scope="module")
+def crossed_slurm(scratch, crossed_hosts):
+    with Slurm(scratch / "crossed", "head", {"a1": "a1", "b1": "b1"}) as slurm:
+        yield slurm
+
+
+def sections(line):
+    """The line may name a host's {good} and {dead} interface."""
+    return f"btl_tcp_if_include = {GOOD_NETWORK}\n" + "".join(
+        f"[{host}]\n{line.format(good=good, dead=dead)}\n" for host, (good, dead) in LINKS.items()
+    )
+
+
+BY_NAME = sections("prte_if_include = {good}")
+
+
+def dead_bytes():
+    return sum(sent_bytes(host)[dead] for host, (_, dead) in LINKS.items())
+
+
+def job(mpi):
+    return [mpi.program("probe"), "collectives"]
+
+
+def placement():
+    return ["--bind-to", "none", "--host", ",".join(HOSTS), "-np", len(HOSTS)]
+
+
+def mpirun(mpi, *flags, **options):
+    return mpi.on("head", mpi.command("mpirun"), *placement(), *flags, *job(mpi), **options)
+
+
+def check(launch, hosts=HOSTS):
+    before = dead_bytes()
+    result = launch()
+    assert [host for host in HOSTS if f"{host} finished=yes" in result.stdout] == hosts
+    assert result.stderr == ""
+    assert dead_bytes() == before
+
+
+def end_launchers():
+    """The daemons have left mpirun's session, but they are in this test's own namespaces."""
+    for host in HOSTS:
+        for process in run("ip", "netns", "pids", host).stdout.split():
+            with suppress(FileNotFoundError, ProcessLookupError):
+                if Path(f"/proc/{process}/comm").read_text().startswith("prte"):
+                    os.kill(int(process), signal.SIGKILL)
+
+
+def test_stock_mpirun_hangs_on_a_dead_link(mpi):
+    mpi.remove_pmix_plugin()
+    write(mpi.ini, BY_NAME)
+    before = dead_bytes()
+    with ThreadPoolExecutor() as pool:
+        launch = pool.submit(mpirun, mpi, status="fails")
+        # Both daemons try again and again, for minutes.
+        while not launch.done() and dead_bytes() < before + 6 * SYN_BYTES:
+            time.sleep(0.2)
+        assert not launch.done()
+        end_launchers()
+        assert "started=yes" not in launch.result().stdout
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "prte_if_include = {good}",
+        "oob_tcp_if_include = {good}",
+        'prte_if_include = "lo, absent0, {good}"',
+        f"prte_if_include = {GOOD_NETWORK}",
+        "prte_if_include = 192.168.7.0/24,10.1.0.9/28,lo",
+        "prte_if_exclude = {dead}",
+        "oob_tcp_if_exclude = lo,{dead}",
+        f"prte_if_exclude = docker0,{DEAD_NETWORK}",
+        "prte_if_include = {dead}\nprte_if_exclude = {dead}",
+    ],
+)
+def test_each_form_of_list_starts_the_job_down_a_spawn_tree(mpi, line):
+    write(mpi.ini, sections(line))
+    check(lambda: mpirun(mpi, *TREE))
+
+
+def test_the_job_starts_over_an_ssh_agent(mpi):
+    write(mpi.ini, BY_NAME)
+    check(lambda: mpirun(mpi, "--prtemca", "plm_ssh_no_tree_spawn", 1))
+
+
+def test_the_tree_is_one(mpi):
+    write(mpi.ini, BY_NAME)
+    agent = write(
+        Path("agent").resolve(), f'#!/bin/sh\nhostname >> ~/parents\nexec {ON_HOST} "$@"\n'
+    )
+    agent.chmod(0o755)
+    check(lambda: mpirun(mpi, *TREE, env={"PRTE_MCA_plm_ssh_agent": agent}))
+    assert Path("parents").read_text().split() == ["head", "a1"]
+
+
+@pytest.mark.parametrize("moves_session", [False, True], ids=["plain", "prte_tmpdir_base"])
+def test_the_job_starts_with_prte_and_prun(mpi, home, moves_session):
+    (home / "scratch").mkdir()
+    write(mpi.ini, BY_NAME + moves_session * f"[head]\nprte_tmpdir_base = {home}/scratch\n")
+
+    def launch():
+        with mpi.virtual_machine("head", HOSTS) as prun:
+            return prun("--personality", "ompi", *placement(), *job(mpi))
+
+    check(launch)
+
+
+@pytest.mark.parametrize("launcher", ["salloc", "sbatch"])
+def test_the_job_starts_under_slurm(mpi, crossed_slurm, launcher):
+    write(mpi.ini, BY_NAME)
+    check(lambda: crossed_slurm.launch(launcher, mpi, *job(mpi)), hosts=["a1", "b1"])
+
+
+def test_it_works_from_the_home_folder(mpi, home):
+    mpi.remove_pmix_plugin()
+    mpi.install_pmix_plugin(home / ".pmix/components")
+    write(home / ".openmpi/mca-params.ini", BY_NAME)
+    check(lambda: mpirun(mpi, *TREE))
+
+
+@pytest.mark.parametrize(
+    "system", ["prte_if_include = eth0", "oob_tcp_if_include = eth0", "prte_if_exclude = eth0"]
+)
+def test_a_list_in_the_system_file_loses_under_any_name(mpi, system):
+    write(mpi.prte_conf, system + "\n")
+    write(mpi.ini, BY_NAME)
+    check(lambda: mpirun(mpi, *TREE))
+
+
+@pytest.mark.parametrize(
+    "flag",
+    [["--prtemca", "prte_if_include", GOOD_NETWORK], ["--mca", "prte_if_exclude", DEAD_NETWORK]],
+    ids=["include", "exclude"],
+)
+def test_the_users_list_wins_under_any_name(mpi, flag):
+    write(mpi.prte_conf, "prte_if_exclude = eth0,eth1,eth2\n")
+    write(mpi.ini, sections("oob_tcp_if_include = {dead}"))
+    check(lambda: mpirun(mpi, *TREE, *flag))
+
+
+def test_a_choice_of_components_does_not_shut_the_plugin_out(mpi):
+    write(
+        mpi.ini, "prtereachable = weighted\nfilem = raw\n" + sections("prte_if_include = lo,{good}")
+    )
+    check(lambda: mpirun(mpi, *TREE))
+
+
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize(
+    "line", ["prte_if_include = absent0", "prte_if_include"], ids=["no interface", "bad line"]
+)
+def test_a_fault_for_any_host_ends_the_job_with_its_line(mpi, host, line):
+    write(mpi.ini, f"{BY_NAME}[{host}]\n{line}\n")
+    result = mpi.on("head", mpi.command("mpirun"), *placement(), *TREE, "true", status="fails")
+    assert result.stderr.count(f"mca-params: {mpi.ini}:9:") == 1
+    assert f"stopping on {host}." in result.stderr
+
+
+def test_a_bad_line_ends_the_job_under_slurm(mpi, crossed_slurm):
+    write(mpi.ini, f"{BY_NAME}[b1]\nprte_if_include\n")
+    result = crossed_slurm.launch("salloc", mpi, "true", status="fails")
+    assert f"mca-params: {mpi.ini}:9:" in result.stderr
+
+
+def test_mpirun_tells_its_version_without_an_interface(mpi):
+    write(mpi.ini, "prte_if_include = absent0\n")
+    assert "Open MPI" in mpi.on("head", mpi.command("mpirun"), "--version").stdout
