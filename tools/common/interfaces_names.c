@@ -35,3 +35,13 @@ enum name_kind name_kind_of(struct span name)
     }
     return kind;
 }
+
+bool is_usual_interface(struct span name)
+{
+    static const char *const prefixes[] = {"bond", "br", "docker", "em", "en", "eth", "ib", "lo"};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+        if (starts_with(name, span_of(prefixes[i])))
+            return name_kind_of(name) == NAME_OF_INTERFACE;
+    }
+    return false;
+}

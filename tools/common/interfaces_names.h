@@ -11,3 +11,5 @@ enum name_kind {
 
 /* Takes a name, or a pattern with wildcards or brackets. */
 enum name_kind name_kind_of(struct span name);
+/* True for a name that only network interfaces get, such as eth0, enp1s0 or ib0. */
+bool is_usual_interface(struct span name);

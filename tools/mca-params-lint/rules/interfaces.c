@@ -1,27 +1,75 @@
 #include "interfaces.h"
 
-#include "inputs/network.h"
-#include "lists.h"
-#include "param_value.h"
+#include "model/launcher_keys.h"
+#include "param_key.h"
 
-#define INCLUDE "_if_include"
-#define EXCLUDE "_if_exclude"
+#define INCLUDE "_include"
+#define EXCLUDE "_exclude"
 
-/* A list's names as a set, built once for a group however many values ask about it. */
+bool is_include_or_exclude_list(const char *name)
+{
+    static const char *const endings[] = {"_if" INCLUDE, "_if" EXCLUDE, "_provider" INCLUDE,
+                                          "_provider" EXCLUDE};
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        if (g_str_has_suffix(name, endings[i]))
+            return !param_key_env_name(name);
+    }
+    return false;
+}
+
+void check_conflict(const struct group_check *check, const struct setting *setting,
+                    const char *name)
+{
+    /* PRRTE's and PMIx's lists replace each other. Only those of oob can be Open MPI 4's. */
+    if (launcher_project_of(name) && !g_str_has_prefix(name, "oob_"))
+        return;
+    g_autofree char *other_name =
+        g_strdup_printf("%.*s%s", (int)(strlen(name) - strlen(INCLUDE)), name,
+                        g_str_has_suffix(name, INCLUDE) ? EXCLUDE : INCLUDE);
+    const struct setting *other = group_setting(check, other_name);
+    if (!other || later_ini_line(check->lint, setting, other) != setting)
+        return;
+    struct finding *finding = findings_add_on(&check->lint->findings, RULE_INCLUDE_EXCLUDE_CONFLICT,
+                                              at_key(setting->assignment), other, check->group);
+    if (!finding)
+        return;
+    finding_say(finding, "%s conflicts with %s, and Open MPI refuses the pair",
+                EXCERPT_STR(setting->key), EXCERPT_STR(other->key));
+    if (is_ini_line(other))
+        finding_hint(finding, "add '%s = unset'", EXCERPT_STR(other->key));
+    else
+        finding_hint(finding,
+                     "move '%s' from the flat file into this one, where 'unset' can withdraw it",
+                     EXCERPT_STR(other->key));
+}
+
+/* A list's names as a set, built once however many values and groups ask about it. */
 struct name_list {
-    char *key;
-    struct effective source;
     GPtrArray *names;
     GHashTable *set;
     bool has_network;
 };
 
-struct group_check {
-    Lint *lint;
-    const GroupView *view;
-    guint group;
-    GHashTable *lists;        /* key -> struct name_list */
-    const GPtrArray *present; /* the host's interfaces, or NULL if unknown */
+/* The components that read a value for each interface. */
+enum reader {
+    READER_TCP,
+    READER_OPENIB,
+    READERS
+};
+
+static const char *const list_keys[READERS][2] = {
+    {"btl_tcp_if" INCLUDE, "btl_tcp_if" EXCLUDE},
+    {"btl_openib_if" INCLUDE, "btl_openib_if" EXCLUDE},
+};
+
+struct link_values {
+    GHashTable *winners; /* name -> setting */
+    /* The names to look at in the next group: those with a new winner or with a finding. */
+    GHashTable *unsettled;
+    GHashTable *name_lists; /* a list's value -> struct name_list */
+    /* While these stay as they are, a value that passed in one group passes in the next. */
+    const struct setting *lists[READERS][2];
+    const struct hardware *hardware;
 };
 
 static void name_list_free(void *data)
@@ -29,67 +77,58 @@ static void name_list_free(void *data)
     struct name_list *list = data;
     g_hash_table_unref(list->set);
     g_ptr_array_unref(list->names);
-    g_free(list->key);
     g_free(list);
 }
 
-static const struct name_list *list_for(struct group_check *check, struct span component,
-                                        const char *suffix)
+struct link_values *link_values_new(void)
 {
-    g_autofree char *key =
-        g_strdup_printf("%.*s%s", (int)span_length(component), component.start, suffix);
-    struct name_list *list = g_hash_table_lookup(check->lists, key);
-    if (list)
-        return list;
-    list = g_new(struct name_list, 1);
-    *list = (struct name_list){g_strdup(key), lint_effective(check->view, key),
-                               g_ptr_array_new_with_free_func(g_free),
-                               g_hash_table_new(g_str_hash, g_str_equal), false};
-    struct span rest = list->source.value ? span_of(list->source.value) : (struct span){0};
-    for (struct span item; span_split(&rest, ',', &item);) {
+    struct link_values *values = g_new0(struct link_values, 1);
+    values->winners = g_hash_table_new(g_str_hash, g_str_equal);
+    values->unsettled = g_hash_table_new(g_str_hash, g_str_equal);
+    values->name_lists = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, name_list_free);
+    return values;
+}
+
+void link_values_free(struct link_values *values)
+{
+    g_hash_table_unref(values->winners);
+    g_hash_table_unref(values->unsettled);
+    g_hash_table_unref(values->name_lists);
+    g_free(values);
+}
+
+void link_values_change(struct link_values *values, const char *name, const struct setting *winner)
+{
+    if (is_ini_line(winner) && winner->interface) {
+        g_hash_table_insert(values->winners, (char *)name, (void *)winner);
+        g_hash_table_add(values->unsettled, (char *)name);
+    } else if (g_hash_table_remove(values->winners, name)) {
+        g_hash_table_remove(values->unsettled, name);
+    }
+}
+
+static const struct name_list *names_of(struct link_values *values, const struct setting *setting)
+{
+    const char *value = setting ? setting->value : "";
+    struct name_list *names = g_hash_table_lookup(values->name_lists, value);
+    if (names)
+        return names;
+    names = g_new(struct name_list, 1);
+    *names = (struct name_list){g_ptr_array_new_with_free_func(g_free),
+                                g_hash_table_new(g_str_hash, g_str_equal), false};
+    struct device_list list;
+    device_list_open(&list, list_keys[READER_TCP][0], span_of(value));
+    for (struct device_item item; device_list_next(&list, &item);) {
         /* A bad item has its own finding, and might have meant any interface. */
-        if (!span_is_empty(item) && (is_network(item) || !is_interface_name(item))) {
-            list->has_network = true;
-        } else if (!span_is_empty(item)) {
-            g_ptr_array_add(list->names, span_dup(item));
-            g_hash_table_add(list->set, list->names->pdata[list->names->len - 1]);
+        if (item.is_network || !item.is_valid) {
+            names->has_network = true;
+        } else {
+            g_ptr_array_add(names->names, span_dup(item.text));
+            g_hash_table_add(names->set, names->names->pdata[names->names->len - 1]);
         }
     }
-    g_hash_table_insert(check->lists, list->key, list);
-    return list;
-}
-
-static struct finding *report_beside(struct group_check *check, enum rule_id rule,
-                                     struct location at, const struct name_list *other)
-{
-    const struct effective *source = &other->source;
-    unsigned line = source->setting ? source->setting->line : source->flat->line;
-    struct finding *finding =
-        findings_add_for_group(&check->lint->findings, rule, at, line, check->group);
-    if (finding && source->flat)
-        finding_cite_flat(finding, source->flat);
-    return finding;
-}
-
-static void check_conflict(struct group_check *check, const struct setting *setting,
-                           const struct name_list *other)
-{
-    /* Of two lines in this file, the later one reports. */
-    const struct setting *rival = other->source.setting;
-    if (!other->source.value || (rival && rival->line > setting->line))
-        return;
-    struct finding *finding =
-        report_beside(check, RULE_INCLUDE_EXCLUDE_CONFLICT, at_key(setting->assignment), other);
-    if (!finding)
-        return;
-    finding_say(finding, "%s conflicts with %s, and Open MPI refuses the pair",
-                EXCERPT_STR(setting->key), EXCERPT_STR(other->key));
-    if (rival)
-        finding_hint(finding, "add '%s = unset'", EXCERPT_STR(other->key));
-    else
-        finding_hint(finding,
-                     "move '%s' from the flat file into this one, where 'unset' can withdraw it",
-                     EXCERPT_STR(other->key));
+    g_hash_table_insert(values->name_lists, (char *)value, names);
+    return names;
 }
 
 /* "eth0:1" may be link 1 of eth0. */
@@ -115,10 +154,9 @@ static bool is_included(const struct name_list *include, const char *name)
 }
 
 /* The TCP BTL excludes by prefix: "eth1" also takes out eth10. */
-static bool is_excluded(const struct name_list *exclude, const char *name)
+static bool is_excluded(const struct name_list *exclude, const char *name, bool by_prefix)
 {
     g_autofree char *prefix = g_strndup(name, 64);
-    bool by_prefix = strcmp(exclude->key, "btl_tcp" EXCLUDE) == 0;
     for (size_t length = strlen(prefix); length > 0; length = by_prefix ? length - 1 : 0) {
         prefix[length] = '\0';
         if (g_hash_table_contains(exclude->set, prefix))
@@ -127,87 +165,90 @@ static bool is_excluded(const struct name_list *exclude, const char *name)
     return false;
 }
 
-static void check_present(struct group_check *check, const char *name, struct location at)
+static bool check_present(const struct group_check *check, const struct setting *setting)
 {
-    g_autofree char *device = without_link(name);
-    if (!check->present ||
-        g_ptr_array_find_with_equal_func((GPtrArray *)check->present, device, g_str_equal, NULL))
-        return;
-    struct finding *finding =
-        findings_add_for_group(&check->lint->findings, RULE_MISSING_INTERFACE, at, 0, check->group);
+    const struct hardware *hardware = check->hardware;
+    g_autofree char *device = without_link(setting->interface);
+    if (!(hardware->all_interfaces || hardware->all_addresses) ||
+        hardware_has_name(hardware, device))
+        return true;
+    struct finding *finding = group_report(check, RULE_MISSING_INTERFACE, setting, NULL);
     if (finding) {
-        finding_say(finding, "the host has no interface '%s'", EXCERPT_STR(name));
-        finding_suggest(finding, lint_suggest(check->lint, span_of(name), check->present));
+        finding_say(finding, "the host has no interface '%s'%s", EXCERPT_STR(setting->interface),
+                    hardware->all_interfaces ? "" : " with an address");
+        finding_suggest(finding,
+                        lint_suggest(check->lint, span_of(setting->interface), hardware->names));
     }
+    return false;
 }
 
-static void check_used(struct group_check *check, const struct setting *setting)
+static void report_unused(const struct group_check *check, const struct setting *setting,
+                          const struct setting *list, const struct name_list *include)
 {
-    struct link_key link;
-    if (!link_key_parse(setting->key, &link) || !reads_interface_values(&link))
-        return;
-    struct span component = {link.framework.start, link.component.end};
-    const struct name_list *include = list_for(check, component, INCLUDE);
-    const struct name_list *exclude = list_for(check, component, EXCLUDE);
-    const char *name = setting->interface;
-    bool included = is_included(include, name);
-
-    if (included && (include->source.value || !is_excluded(exclude, name))) {
-        /* An included name is looked for once, at the include list. */
-        bool named_here = include->source.setting && !include->has_network && include->names->len;
-        if (span_equals(component, "btl_tcp") && !named_here)
-            check_present(check, name, at_setting(setting));
-        return;
-    }
-    const struct name_list *list = included ? exclude : include;
-    struct finding *finding =
-        report_beside(check, RULE_UNKNOWN_INTERFACE, at_setting(setting), list);
+    struct finding *finding = group_report(check, RULE_UNKNOWN_INTERFACE, setting, list);
     if (!finding)
         return;
-    finding_say(finding, "interface '%s' is %s %s", EXCERPT_STR(name),
-                included ? "left out by" : "not in", EXCERPT_STR(list->key));
-    if (!included)
-        finding_suggest(finding, lint_suggest(check->lint, span_of(name), include->names));
+    finding_say(finding, "interface '%s' is %s %s", EXCERPT_STR(setting->interface),
+                include ? "not in" : "left out by", EXCERPT_STR(list->key));
+    if (include)
+        finding_suggest(finding,
+                        lint_suggest(check->lint, span_of(setting->interface), include->names));
 }
 
-static void check_included_are_present(struct group_check *check, const Assignment *include)
+/* Returns whether the value passed. */
+static bool check_used(struct link_values *values, const struct group_check *check,
+                       const char *name)
 {
-    const char *line_start = lint_line(check->lint, include->line).start;
-    struct span rest = lint_text(check->lint, at_value(include));
-    for (struct span item; span_split(&rest, ',', &item);) {
-        g_autofree char *name = span_dup(item);
-        if (!is_network(item) && is_interface_name(item))
-            check_present(check, name, at_span(include->line, line_start, item));
+    bool is_tcp = g_str_has_prefix(name, "btl_tcp_");
+    if (!is_tcp && !g_str_has_prefix(name, "btl_openib_"))
+        return true;
+    const struct setting *setting = g_hash_table_lookup(values->winners, name);
+    const struct setting *const *lists = values->lists[is_tcp ? READER_TCP : READER_OPENIB];
+    const struct name_list *include = names_of(values, lists[0]);
+    if (!is_included(include, setting->interface)) {
+        report_unused(check, setting, lists[0], include);
+        return false;
     }
+    if (!lists[0] && is_excluded(names_of(values, lists[1]), setting->interface, is_tcp)) {
+        report_unused(check, setting, lists[1], NULL);
+        return false;
+    }
+    /* An included name is looked for once, at the include list. */
+    bool is_named = is_ini_line(lists[0]) && !include->has_network && include->names->len;
+    return !is_tcp || is_named || check_present(check, setting);
 }
 
-static void check_list(struct group_check *check, const struct setting *setting, bool includes)
+/* Returns whether anything changed that a value's verdict rests on. */
+static bool follow_lists(struct link_values *values, const struct group_check *check)
 {
-    const char *key = setting->key;
-    struct span component = {key, key + strlen(key) - strlen(INCLUDE)};
-    if (lint_effective(check->view, key).setting != setting)
+    bool has_changed = values->hardware != check->hardware;
+    values->hardware = check->hardware;
+    for (int reader = 0; reader < READERS; reader++) {
+        for (int i = 0; i < 2; i++) {
+            const struct setting *list = group_setting(check, list_keys[reader][i]);
+            const struct setting *before = values->lists[reader][i];
+            has_changed |= g_strcmp0(value_of(list), value_of(before)) != 0 ||
+                           is_ini_line(list) != is_ini_line(before);
+            values->lists[reader][i] = list;
+        }
+    }
+    return has_changed;
+}
+
+void link_values_check(struct link_values *values, const struct group_check *check)
+{
+    if (g_hash_table_size(values->winners) == 0)
         return;
-    check_conflict(check, setting, list_for(check, component, includes ? EXCLUDE : INCLUDE));
-    if (includes && check->present && g_str_has_suffix(key, "_tcp" INCLUDE))
-        check_included_are_present(check, setting->assignment);
-}
-
-void check_interfaces(Lint *lint, const GroupView *view, guint group)
-{
-    guint tag = cluster_group(lint->cluster, group)->tag;
-    g_autoptr(GHashTable) lists =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, name_list_free);
-    const struct hardware *hardware = interfaces_hardware(lint->target->interfaces, tag);
-    struct group_check check = {lint, view, group, lists,
-                                hardware->all_interfaces ? hardware->names : NULL};
-
-    for (guint i = 0; i < view->settings->len; i++) {
-        const struct setting *setting = view->settings->pdata[i];
-        const char *key = setting->key;
-        if (setting->interface)
-            check_used(&check, setting);
-        else if (!param_key_env_name(key) &&
-                 (g_str_has_suffix(key, INCLUDE) || g_str_has_suffix(key, EXCLUDE)))
-            check_list(&check, setting, g_str_has_suffix(key, INCLUDE));
+    GHashTableIter each;
+    void *name;
+    if (follow_lists(values, check)) {
+        for (g_hash_table_iter_init(&each, values->winners);
+             g_hash_table_iter_next(&each, &name, NULL);)
+            g_hash_table_add(values->unsettled, name);
+    }
+    for (g_hash_table_iter_init(&each, values->unsettled);
+         g_hash_table_iter_next(&each, &name, NULL);) {
+        if (check_used(values, check, name))
+            g_hash_table_iter_remove(&each);
     }
 }

@@ -1,6 +1,16 @@
-/* A host's interface lists, held against each other, its bandwidths and its hardware. */
+/* A host's include and exclude lists, held against each other and against its bandwidths. */
 #pragma once
 
-#include "context.h"
+#include "transport_group.h"
 
-void check_interfaces(Lint *lint, const GroupView *view, guint group);
+/* Both take a parameter's one name. */
+bool is_include_or_exclude_list(const char *name);
+void check_conflict(const struct group_check *check, const struct setting *setting,
+                    const char *name);
+
+/* Holds bandwidths and latencies against the interfaces that are in use. */
+struct link_values *link_values_new(void);
+void link_values_free(struct link_values *values);
+/* Says that a parameter has a new winner, or none, from this group on. Borrows the name. */
+void link_values_change(struct link_values *values, const char *name, const struct setting *winner);
+void link_values_check(struct link_values *values, const struct group_check *check);

@@ -1,33 +1,19 @@
 #include "lists.h"
 
 #include "inputs/catalog.h"
-#include "inputs/network.h"
+#include "model/names.h"
 #include "param_key.h"
-#include "param_value.h"
 
 static struct finding *report(Lint *lint, const Assignment *assignment, enum rule_id rule,
                               struct span item, const char *verdict)
 {
-    struct location at = at_span(assignment->line, lint_line(lint, assignment->line).start, item);
+    struct location at = lint_at_part(lint, at_value(assignment), item);
     return findings_add(&lint->findings, rule, at, "'%s' %s", EXCERPT(item), verdict);
 }
 
-/* In quotes, the space beside a comma is part of the name. */
-static bool check_quoted_spaces(Lint *lint, const Assignment *assignment, enum rule_id rule,
-                                struct span list)
+static void check_component(Lint *lint, const Assignment *assignment, const char *framework,
+                            struct span item, bool excludes)
 {
-    if (!assignment->quoted || !strpbrk(assignment->value, " \t"))
-        return true;
-    finding_hint(
-        report(lint, assignment, rule, list, "has spaces, which the quotes make part of its names"),
-        "drop the quotes or the spaces");
-    return false;
-}
-
-static void check_component(Lint *lint, const Assignment *assignment, struct span item,
-                            bool excludes)
-{
-    const char *framework = assignment->key;
     g_autofree char *name = span_dup(item);
     if (strchr(name, '^')) {
         finding_hint(report(lint, assignment, RULE_COMPONENT_LIST, item,
@@ -51,17 +37,20 @@ static void check_component(Lint *lint, const Assignment *assignment, struct spa
     struct finding *finding = report(lint, assignment, RULE_COMPONENT_LIST, item,
                                      is_real ? "is not in this build, so jobs would stop"
                                              : "is no component of this framework");
-    if (strpbrk(name, " \t;"))
+    if (strpbrk(name, " \t;")) {
         finding_hint(finding, "separate the names with commas");
-    else if (!is_real)
+        return;
+    }
+    /* To exclude what is not there does no harm. */
+    if (excludes)
+        finding->severity = SEVERITY_NOTE;
+    if (!is_real)
         finding_suggest(finding, lint_suggest(lint, item, built));
 }
 
-static void check_components(Lint *lint, const Assignment *assignment)
+static void check_components(Lint *lint, const Assignment *assignment, const char *framework)
 {
-    struct span rest = lint_text(lint, at_value(assignment));
-    if (!check_quoted_spaces(lint, assignment, RULE_COMPONENT_LIST, rest))
-        return;
+    struct span rest = span_trim(lint_text(lint, at_value(assignment)));
     bool excludes = false;
     while (span_skip_nocase(&rest, "^"))
         excludes = true;
@@ -69,39 +58,10 @@ static void check_components(Lint *lint, const Assignment *assignment)
         finding_hint(report(lint, assignment, RULE_COMPONENT_LIST, rest, "starts with a space"),
                      "write the first name right after the '^'");
     for (struct span item; span_split(&rest, ',', &item);)
-        check_component(lint, assignment, item, excludes);
+        check_component(lint, assignment, framework, item, excludes);
 }
 
-static void check_interface(Lint *lint, const Assignment *assignment, struct span item)
-{
-    guint32 address;
-    unsigned prefix;
-    if (span_is_empty(item) ||
-        (is_network(item) ? network_parse(item, &address, &prefix) : is_interface_name(item)))
-        return;
-    bool looks_like_network = g_ascii_isdigit(*item.start) || span_find(item, '/');
-    struct finding *finding =
-        report(lint, assignment, RULE_INTERFACE_LIST, item,
-               looks_like_network ? "is no IPv4 network in CIDR notation" : "is no interface name");
-    if (span_find(item, ' ') || span_find(item, ';'))
-        finding_hint(finding, "separate the items with commas");
-    else if (looks_like_network)
-        finding_hint(finding, "write four numbers and a prefix length up to 32, as in 10.8.0.0/22");
-    else
-        finding_hint(finding,
-                     "Open MPI knows no wildcards or '^' here; name each interface, or a network");
-}
-
-static void check_interface_list(Lint *lint, const Assignment *assignment)
-{
-    struct span rest = lint_text(lint, at_value(assignment));
-    if (!check_quoted_spaces(lint, assignment, RULE_INTERFACE_LIST, rest))
-        return;
-    for (struct span item; span_split(&rest, ',', &item);)
-        check_interface(lint, assignment, item);
-}
-
-bool reads_interface_values(const struct link_key *link)
+static bool reads_interface_values(const struct link_key *link)
 {
     g_autofree char *framework = span_dup(link->framework);
     g_autofree char *component = span_dup(link->component);
@@ -121,16 +81,30 @@ static void check_interface_values(Lint *lint, const Assignment *assignment,
                      "give '%s' a plain number", EXCERPT(link->list));
 }
 
+static void check_zeros(Lint *lint, const Assignment *assignment, const struct link_key *link)
+{
+    for (unsigned i = 0; i < assignment->setting_count; i++) {
+        const struct setting *setting = &assignment->settings[i];
+        if (!setting->interface || strcmp(setting->value, "0") != 0)
+            continue;
+        finding_hint(findings_add(&lint->findings, RULE_ZERO_LINK_VALUE, at_setting(setting),
+                                  "0 means %s, and does not turn '%s' off",
+                                  link->quantity == MCA_PARAMS_BANDWIDTH ? "auto-detect"
+                                                                         : "the default latency",
+                                  EXCERPT_STR(setting->interface)),
+                     "to do that, leave it out with btl_tcp_if_include or btl_tcp_if_exclude");
+    }
+}
+
 void check_lists(Lint *lint, const Assignment *assignment)
 {
-    static const char *const interface_lists[] = {"btl_tcp_if_include", "btl_tcp_if_exclude",
-                                                  "oob_tcp_if_include", "oob_tcp_if_exclude", NULL};
-    const char *key = assignment->key;
+    g_autofree char *name = parameter_name(assignment->key, lint->flat_values->series);
     struct link_key link;
-    if (catalog_has_framework(key) || registry_components(lint->registry, key))
-        check_components(lint, assignment);
-    else if (g_strv_contains(interface_lists, key))
-        check_interface_list(lint, assignment);
-    else if (assignment->setting_count && link_key_parse(key, &link))
+    if (catalog_has_framework(name) || registry_components(lint->registry, name)) {
+        check_components(lint, assignment, name);
+    } else if (assignment->setting_count && link_key_parse(name, &link)) {
         check_interface_values(lint, assignment, &link);
+        if (g_str_has_prefix(name, "btl_tcp_"))
+            check_zeros(lint, assignment, &link);
+    }
 }

@@ -1,6 +1,8 @@
-/* What a host's settings leave out once they are merged. */
+/* What a host's list of BTLs lacks, and what its exclude list lets in. */
 #pragma once
 
-#include "context.h"
+#include "transport_reach.h"
 
-void check_merged(Lint *lint, const GroupView *view, guint group);
+extern const struct reach_words btl_words;
+
+void check_btls(const struct group_check *check, struct mutual_reach *btls);

@@ -59,8 +59,42 @@ bool check_bare_variable(Lint *lint, const Assignment *assignment, bool is_unkno
     return true;
 }
 
+/* Why every rank has the variable before any line is applied, or NULL. */
+static const char *why_always_set(const Lint *lint, const char *name)
+{
+    static const char *const of_logins[] = {"HOME",  "LOGNAME", "PATH", "PWD",
+                                            "SHELL", "USER",    NULL};
+    static const char *const of_launchers[] = {"OMPI_COMM_WORLD_", "OMPI_UNIVERSE_SIZE",
+                                               "PMIX_NAMESPACE",   "PMIX_RANK",
+                                               "PMIX_SERVER_URI",  "PMIX_HOSTNAME",
+                                               "SLURM_JOB_ID",     "SLURM_LOCALID",
+                                               "SLURM_PROCID",     NULL};
+    if (g_strv_contains(of_logins, name))
+        return "by the login";
+    if (starts_with_any(span_of(name), of_launchers))
+        return "by the launcher";
+    bool is_from_5 = series_within(lint->flat_values->series, OMPI_FROM_5);
+    return is_from_5 && strcmp(name, "LD_LIBRARY_PATH") == 0 ? "by mpirun" : NULL;
+}
+
+static bool check_always_set(Lint *lint, const Assignment *assignment, const char *name)
+{
+    const char *why = assignment->value ? why_always_set(lint, name) : NULL;
+    if (why)
+        finding_hint(findings_add(&lint->findings, RULE_ALWAYS_SET, at_key(assignment),
+                                  "'%s' is always set already, %s, so this line is never applied",
+                                  EXCERPT_STR(name), why),
+                     "%s",
+                     g_str_has_suffix(name, "PATH")
+                         ? "set it in the login profile or a module file, or with 'mpirun -x'"
+                         : "remove the line");
+    return why;
+}
+
 void check_variable(Lint *lint, const Assignment *assignment, const char *name)
 {
+    if (check_always_set(lint, assignment, name))
+        return;
     struct span text = span_of(name);
     const char *cause = NULL;
     if (starts_with_any(text, early_prefixes))
@@ -69,19 +103,20 @@ void check_variable(Lint *lint, const Assignment *assignment, const char *name)
         cause = "is for an MPI that loads no plug-in";
 
     if (cause && assignment->value) {
-        finding_hint(findings_add(&lint->findings, RULE_EARLY_VARIABLE, at_key(assignment),
-                                  "'%s' %s", EXCERPT(text), cause),
-                     "it takes effect under 'mca-params exec -- COMMAND'");
+        finding_hint(
+            findings_add(&lint->findings, RULE_EARLY_VARIABLE, at_key(assignment), "'%s' %s",
+                         EXCERPT(text), cause),
+            "it takes effect under 'mca-params exec -- COMMAND', unless it is set already");
     } else if (span_skip_nocase(&text, MCA_ENV_PREFIX)) {
         finding_hint(
             findings_add(&lint->findings, RULE_BARE_VARIABLE, at_key(assignment),
                          "'%s' is an MCA parameter; as a variable it outranks users' files",
                          EXCERPT(text)),
             "write '%s'", EXCERPT(text));
-    } else if (starts_with_any(text, (const char *const[]){"PRTE_MCA_", NULL})) {
+    } else if (span_skip_nocase(&text, "PRTE_MCA_")) {
         finding_hint(findings_add(&lint->findings, RULE_MOVED_PARAMETER, at_key(assignment),
                                   "'%s' belongs to PRRTE, which has started before any rank",
                                   EXCERPT(text)),
-                     "set it in prte-mca-params.conf");
+                     "write '%s', which the launcher reads", EXCERPT(text));
     }
 }

@@ -1,0 +1,293 @@
+#include "transport_devices.h"
+
+#include "inputs/ompi_reading.h"
+#include "interfaces_names.h"
+#include "param_key.h"
+
+struct presence {
+    GPtrArray *names_anywhere; /* what any listed host has */
+    GHashTable *is_anywhere;   /* an item's start in its line -> 1 + whether it names one of them */
+    GHashTable *lowered;       /* the same key -> its finding, while that is no error */
+};
+
+void check_blanks(Lint *lint, const Assignment *assignment, enum rule_id rule)
+{
+    struct span value = lint_text(lint, at_value(assignment));
+    g_autoptr(GString) tight = g_string_new("");
+    struct span rest = value;
+    for (struct span item; span_split(&rest, ',', &item);) {
+        g_string_append_len(tight, item.start, (gssize)span_length(item));
+        g_string_append(tight, rest.start ? "," : "");
+    }
+    if (!param_key_env_name(assignment->key) || tight->len == span_length(value) || !tight->len)
+        return;
+    struct finding *finding =
+        findings_add(&lint->findings, rule, at_value(assignment),
+                     "'%s' has a blank, which is part of the name beside it", EXCERPT(value));
+    finding_hint(finding, "write '%s'", EXCERPT_STR(tight->str));
+    finding->fix = g_strdup(tight->str);
+}
+
+static void hint_at_item(struct finding *finding, const struct device_list *list,
+                         const struct device_item *item)
+{
+    struct span text = item->text;
+    bool is_several = span_find(text, ' ') || span_find(text, ';') || span_find(text, ',');
+    if (is_several && (list->traits & LIST_OF_ONE))
+        finding_hint(finding, "%s takes one name here", list->reader);
+    else if (is_several)
+        finding_hint(finding, "separate the items with commas");
+    else if (item->is_network && !(list->traits & LIST_OF_NETWORKS))
+        finding_hint(finding, "%s takes no addresses; name the interface, under a network= header",
+                     list->reader);
+    else if (g_ascii_isdigit(*text.start) || span_find(text, '/'))
+        finding_hint(finding, "write four numbers and a prefix length up to 32, as in 10.8.0.0/22");
+    else if (list->traits & LIST_TAKES_EQUALS)
+        finding_hint(finding, "a name matches all that start with it; '^' and then '=' may only "
+                              "lead the whole list");
+    else if (list->traits & LIST_TAKES_CARET)
+        finding_hint(finding, "%s knows no wildcards, and a '^' may only lead the whole list",
+                     list->reader);
+    else
+        finding_hint(finding, "%s knows no wildcards or '^' here; name each %s", list->reader,
+                     (list->traits & LIST_OF_NETWORKS) ? "interface, or a network" : "one in full");
+}
+
+static void report_item(Lint *lint, const Assignment *assignment, const struct device_list *list,
+                        const struct device_item *item)
+{
+    bool looks_like_network = (list->traits & LIST_OF_NETWORKS) &&
+                              (g_ascii_isdigit(*item->text.start) || span_find(item->text, '/'));
+    const char *name = (list->traits & LIST_OF_INTERFACES) ? "interface name" : "device name";
+    hint_at_item(findings_add(&lint->findings, RULE_INTERFACE_LIST,
+                              lint_at_part(lint, at_value(assignment), item->text), "'%s' is no %s",
+                              EXCERPT(item->text),
+                              looks_like_network ? "IPv4 network in CIDR notation" : name),
+                 list, item);
+}
+
+void check_device_list(Lint *lint, const Assignment *assignment, const char *name)
+{
+    struct device_list list;
+    if (!device_list_open(&list, name, lint_text(lint, at_value(assignment))))
+        return;
+    check_blanks(lint, assignment, RULE_INTERFACE_LIST);
+    if (!*assignment->value && strcmp(name, "env.UCX_NET_DEVICES") == 0)
+        finding_hint(findings_add(&lint->findings, RULE_INTERFACE_LIST, at_key(assignment),
+                                  "an empty list leaves UCX no network device"),
+                     "write 'all', or 'unset'");
+    for (struct device_item item; device_list_next(&list, &item);) {
+        if (!item.is_valid)
+            report_item(lint, assignment, &list, &item);
+    }
+}
+
+struct presence *presence_new(const Lint *lint)
+{
+    const struct interfaces *interfaces = lint->target->interfaces;
+    struct presence *presence = g_new(struct presence, 1);
+    *presence = (struct presence){g_ptr_array_new(), g_hash_table_new(NULL, NULL),
+                                  g_hash_table_new(NULL, NULL)};
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint tag = 0; interfaces && tag < interfaces->hardware->len; tag++) {
+        const GPtrArray *names = interfaces_hardware(interfaces, tag)->names;
+        for (guint i = 0; i < names->len; i++) {
+            if (g_hash_table_add(seen, names->pdata[i]))
+                g_ptr_array_add(presence->names_anywhere, names->pdata[i]);
+        }
+    }
+    return presence;
+}
+
+void presence_free(struct presence *presence)
+{
+    g_ptr_array_unref(presence->names_anywhere);
+    g_hash_table_unref(presence->is_anywhere);
+    g_hash_table_unref(presence->lowered);
+    g_free(presence);
+}
+
+static bool names_any(const struct device_list *list, const struct device_item *item,
+                      const GPtrArray *names)
+{
+    for (guint i = 0; i < names->len; i++) {
+        if (device_item_names(list, item, names->pdata[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool has_address(const struct hardware *hardware, const struct device_list *list,
+                        const struct device_item *item)
+{
+    for (guint i = 0; i < hardware->addresses->len; i++) {
+        const struct host_address *address =
+            &g_array_index(hardware->addresses, struct host_address, i);
+        /* Only Open MPI's own lists are for IPv4 alone, and an interface that is up has IPv6. */
+        bool counts = !address->ip.is_ipv6 || !(list->traits & LIST_OF_NETWORKS);
+        if (counts && device_item_names(list, item, address->label))
+            return true;
+    }
+    return false;
+}
+
+/* False also where the hardware does not tell. */
+static bool is_missing(const struct hardware *hardware, const struct device_list *list,
+                       const struct device_item *item)
+{
+    if (!item->is_valid)
+        return false;
+    if (item->is_network)
+        return hardware->all_addresses && !hardware_is_in(hardware, &item->network);
+    if (device_item_is_rdma(list, item))
+        return hardware->all_devices && hardware->devices->len &&
+               !names_any(list, item, hardware->names);
+    bool may_be_device =
+        (list->traits & LIST_OF_DEVICES) && name_kind_of(item->name) != NAME_OF_INTERFACE;
+    if (may_be_device && (!hardware->all_devices || names_any(list, item, hardware->devices)))
+        return false;
+    if (hardware->all_addresses)
+        return !has_address(hardware, list, item);
+    /* `ls` does not show that eth0 has an address labelled eth0:1. */
+    struct device_item bare = *item;
+    const char *colon = span_find(item->name, ':');
+    bare.name.end = colon ? colon : bare.name.end;
+    return hardware->all_interfaces && !names_any(list, &bare, hardware->names);
+}
+
+static bool is_loopback(const struct device_item *item)
+{
+    const struct ip_network loopback = {{127}, 8, false};
+    if (!item->is_network)
+        return span_equals(item->text, "lo");
+    return item->is_valid && item->network.prefix >= loopback.prefix &&
+           ip_network_contains(&loopback, &item->network);
+}
+
+/* How many of a list's items fall in each class. */
+struct item_counts {
+    guint missing;
+    guint loopback;
+    guint others;
+};
+
+static struct item_counts count_items(const struct hardware *hardware, struct device_list list)
+{
+    struct item_counts counts = {0};
+    for (struct device_item item; device_list_next(&list, &item);) {
+        if (is_loopback(&item))
+            counts.loopback++;
+        else if (is_missing(hardware, &list, &item))
+            counts.missing++;
+        else
+            counts.others++;
+    }
+    return counts;
+}
+
+static bool is_on_some_host(struct presence *presence, const struct device_list *list,
+                            const struct device_item *item)
+{
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(presence->is_anywhere, item->text.start));
+    if (!known) {
+        known = 1 + names_any(list, item, presence->names_anywhere);
+        g_hash_table_insert(presence->is_anywhere, (void *)item->text.start,
+                            GUINT_TO_POINTER(known));
+    }
+    return known > 1;
+}
+
+/* Where the reader quietly takes the next item, one list may serve hosts of several kinds. */
+static bool is_fallback(struct presence *presence, const struct device_list *list,
+                        const struct device_item *item)
+{
+    bool is_family = (list->traits & LIST_BY_PREFIX) && !g_ascii_isdigit(item->name.end[-1]);
+    return !(list->traits & LIST_WARNS) &&
+           (item->is_network || is_family || is_on_some_host(presence, list, item));
+}
+
+static void say_missing(struct finding *finding, const struct group_check *check,
+                        const struct device_list *list, const struct device_item *item)
+{
+    const struct hardware *hardware = check->hardware;
+    bool is_device = device_item_is_rdma(list, item);
+    struct span name = is_device ? item->name : item->text;
+    if (item->is_network) {
+        finding_say(finding, "the host has no address in %s", EXCERPT(item->text));
+        finding_hint(finding, "put the line under [network=%s], or name a network of this host",
+                     EXCERPT(item->text));
+    } else if (names_any(list, item, hardware->names)) {
+        finding_say(finding, "interface '%s' has no %saddress on the host", EXCERPT(name),
+                    (list->traits & LIST_OF_NETWORKS) ? "IPv4 " : "");
+    } else {
+        finding_say(finding, "the host has no %s %s'%s'%s", is_device ? "RDMA device" : "interface",
+                    (list->traits & LIST_BY_PREFIX) ? "that starts with " : "", EXCERPT(name),
+                    is_device || hardware->all_interfaces ? "" : " with an address");
+        finding_suggest(finding, lint_suggest(check->lint, name,
+                                              is_device ? hardware->devices : hardware->names));
+    }
+}
+
+static void report_missing(struct presence *presence, const struct group_check *check,
+                           const struct setting *setting, const struct device_list *list,
+                           const struct device_item *item, bool stops_job)
+{
+    Lint *lint = check->lint;
+    struct finding *finding =
+        findings_add_on(&lint->findings, RULE_MISSING_INTERFACE,
+                        lint_at_part(lint, at_setting(setting), item->text), NULL, check->group);
+    if (finding)
+        say_missing(finding, check, list, item);
+    if (finding && !stops_job) {
+        finding->severity = SEVERITY_WARNING;
+        g_hash_table_insert(presence->lowered, (void *)item->text.start, finding);
+    }
+    finding = stops_job ? g_hash_table_lookup(presence->lowered, item->text.start) : NULL;
+    if (finding)
+        finding->severity = SEVERITY_ERROR;
+}
+
+static void report_loopback(const struct group_check *check, const struct setting *setting,
+                            bool is_alone)
+{
+    struct finding *finding =
+        group_report(check, is_alone ? RULE_NO_USABLE_NETWORK : RULE_LOCAL_NETWORK, setting, NULL);
+    if (finding && is_alone) {
+        finding_say(finding, "with loopback alone, no interface is left that reaches another host");
+        finding_hint(finding, "name the interface of the cluster's network");
+    } else if (finding) {
+        finding_say(finding, "the TCP BTL tries loopback for other hosts too, so such jobs hang");
+        finding_hint(finding, "leave it out: ranks on one host reach each other without it");
+    }
+}
+
+static void check_loopback(const struct group_check *check, const struct setting *setting,
+                           const char *name, struct item_counts counts)
+{
+    bool is_btl = g_str_has_prefix(name, "btl_tcp_");
+    /* PMIx joins ranks to their own host's daemon. */
+    if (!counts.loopback || !may_span_hosts(check->lint) || g_str_has_prefix(name, "ptl_"))
+        return;
+    if (is_btl && (!selection_allows(check->pml, "ob1") ||
+                   !selection_allows(value_of(group_setting(check, "btl")), "tcp")))
+        return;
+    if (is_btl || counts.others + counts.missing == 0)
+        report_loopback(check, setting, counts.others + counts.missing == 0);
+}
+
+void presence_check(struct presence *presence, const struct group_check *check,
+                    const struct setting *setting, const char *name)
+{
+    struct device_list list;
+    if (!device_list_open(&list, name, lint_text(check->lint, at_value(setting->assignment))) ||
+        (list.traits & LIST_EXCLUDES))
+        return;
+    struct item_counts counts = count_items(check->hardware, list);
+    check_loopback(check, setting, name, counts);
+    for (struct device_item item; counts.missing && device_list_next(&list, &item);) {
+        bool stops_job = !counts.others || ((list.traits & LIST_NEEDS_EACH) && !item.is_network);
+        if (!is_loopback(&item) && is_missing(check->hardware, &list, &item) &&
+            (stops_job || !is_fallback(presence, &list, &item)))
+            report_missing(presence, check, setting, &list, &item, stops_job);
+    }
+}

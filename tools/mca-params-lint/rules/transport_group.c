@@ -1,0 +1,46 @@
+#include "transport_group.h"
+
+#include "inputs/ompi_reading.h"
+
+const struct setting *later_ini_line(const Lint *lint, const struct setting *a,
+                                     const struct setting *b)
+{
+    if (is_ini_line(a) && is_ini_line(b))
+        return lint_is_before(lint, a, b) ? b : a;
+    if (is_ini_line(a))
+        return a;
+    return is_ini_line(b) ? b : NULL;
+}
+
+bool may_select(const Lint *lint, const char *framework, const char *selection,
+                const char *component)
+{
+    return selection_allows(selection, component) &&
+           (!lint->registry || registry_has_component(lint->registry, framework, component));
+}
+
+bool selects_only(const Lint *lint, const char *framework, const char *selection,
+                  const char *component)
+{
+    /* The other PMLs only wrap one of these. */
+    static const char *const pmls[] = {"ob1", "ucx", "cm", NULL};
+    static const char *const mtls[] = {"ofi", "psm", "psm2", "portals4", NULL};
+    for (const char *const *name = strcmp(framework, "pml") == 0 ? pmls : mtls; *name; name++) {
+        if (may_select(lint, framework, selection, *name) != (strcmp(*name, component) == 0))
+            return false;
+    }
+    return true;
+}
+
+const char *default_value(const Lint *lint, const char *key, const char *usual)
+{
+    const struct parameter *parameter = registry_find(lint->registry, key);
+    return parameter && parameter->value ? parameter->value : usual;
+}
+
+struct finding *group_report(const struct group_check *check, enum rule_id rule,
+                             const struct setting *setting, const struct setting *other)
+{
+    return findings_add_on(&check->lint->findings, rule, at_setting(setting),
+                           other == setting ? NULL : other, check->group);
+}

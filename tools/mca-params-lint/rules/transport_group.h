@@ -1,0 +1,54 @@
+/* One group of ranks, as the checks of its transports see it. */
+#pragma once
+
+#include "context.h"
+#include "device_list.h"
+
+struct group_check {
+    Lint *lint;
+    const GroupView *view;
+    guint group;
+    const struct hardware *hardware;
+    const char *pml; /* NULL if nothing sets it */
+};
+
+/* The winner under any of the parameter's names, of an INI file or a flat file, or NULL. */
+static inline const struct setting *group_setting(const struct group_check *check, const char *key)
+{
+    return effective_source(lint_effective(check->view, key));
+}
+
+static inline const char *value_of(const struct setting *setting)
+{
+    return setting ? setting->value : NULL;
+}
+
+/* Only these can hold a finding. Takes NULL. */
+static inline bool is_ini_line(const struct setting *setting)
+{
+    return setting && !setting->assignment->other;
+}
+
+/* The INI line that is read later, or NULL if neither is one. */
+const struct setting *later_ini_line(const Lint *lint, const struct setting *a,
+                                     const struct setting *b);
+
+/* Whether the selection lets the component in, and the build has it or is unknown. */
+bool may_select(const Lint *lint, const char *framework, const char *selection,
+                const char *component);
+/* Whether it lets no other one in either. */
+bool selects_only(const Lint *lint, const char *framework, const char *selection,
+                  const char *component);
+
+/* What a host has where nothing sets the parameter: the build's value, or else the usual one. */
+const char *default_value(const Lint *lint, const char *key, const char *usual);
+
+/* False if the list of hosts names only one, so that no job needs a network. */
+static inline bool may_span_hosts(const Lint *lint)
+{
+    return lint->samples || lint->hosts->names->len > 1;
+}
+
+/* Adds the group to a finding at the setting's value. Returns the finding if it is new. */
+struct finding *group_report(const struct group_check *check, enum rule_id rule,
+                             const struct setting *setting, const struct setting *other);

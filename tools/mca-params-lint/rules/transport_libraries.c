@@ -1,0 +1,271 @@
+#include "transport_libraries.h"
+
+#include "inputs/network_choices.h"
+#include "interfaces_names.h"
+
+#define UCX_DEVICES "env.UCX_NET_DEVICES"
+#define PML_TRANSPORTS "opal_common_ucx_tls"
+#define PROVIDER_EXCLUDE "opal_common_ofi_provider_exclude"
+
+const struct reach_words ucx_words = {
+    RULE_NO_COMMON_TRANSPORT,
+    "these hosts have no UCX network transport in common with others, so a job across both cannot "
+    "run",
+    "this leaves UCX no network transport, so a job cannot span these hosts",
+    "let UCX_TLS and UCX_NET_DEVICES allow one, such as tcp on an interface, on all of them",
+};
+
+const struct reach_words ofi_words = {
+    RULE_NO_COMMON_PROVIDER,
+    "these hosts have no libfabric provider in common with others, so a job across both cannot run",
+    "this leaves no provider that reaches another host",
+    "choose the same provider on all of them",
+};
+
+/* A BTL's setting, and the variables that do its job for UCX and for libfabric. */
+static const struct counterpart {
+    const char *key;
+    const char *for_ucx;
+    const char *for_ofi;
+} counterparts[] = {
+    {"btl_tcp_if_include", UCX_DEVICES, "env.FI_TCP_IFACE"},
+    {"btl_tcp_if_exclude", UCX_DEVICES, "env.FI_TCP_IFACE"},
+    {"btl_tcp_port_min_v4", "env.UCX_TCP_PORT_RANGE", "env.FI_TCP_PORT_LOW_RANGE"},
+    {"btl_openib_if_include", UCX_DEVICES, "env.FI_VERBS_DEVICE_NAME"},
+    {"btl_openib_if_exclude", UCX_DEVICES, "env.FI_VERBS_DEVICE_NAME"},
+};
+
+static void check_ignored(const struct group_check *check, const struct counterpart *counterpart,
+                          const char *library, const char *variable, bool over_tcp)
+{
+    const struct setting *setting = group_setting(check, counterpart->key);
+    if (!is_ini_line(setting) || group_setting(check, variable))
+        return;
+    struct finding *finding =
+        findings_add_on(&check->lint->findings, RULE_IGNORED_SETTING, at_key(setting->assignment),
+                        group_setting(check, "pml"), check->group);
+    if (!finding)
+        return;
+    bool matters = over_tcp && g_str_has_prefix(counterpart->key, "btl_tcp_");
+    finding->severity = matters ? SEVERITY_WARNING : SEVERITY_NOTE;
+    finding_say(finding, "%s carries these hosts' messages and does not read %s, so it may use %s",
+                library, counterpart->key,
+                strstr(counterpart->key, "_port_") ? "any port" : "what this list leaves out");
+    finding_hint(finding, "set %s too", variable);
+}
+
+/* The transports that can run on the devices of a list, which may be NULL. */
+static guint transports_of_devices(const struct setting *devices)
+{
+    struct device_list list;
+    device_list_open(&list, UCX_DEVICES, span_of(devices ? devices->value : "all"));
+    guint named = 0;
+    for (struct device_item item; device_list_next(&list, &item);) {
+        if (item.is_valid && device_item_is_rdma(&list, &item))
+            named |= UCX_RDMA;
+        else
+            named |= item.is_valid && is_usual_interface(item.name) ? UCX_TCP : UCX_NETWORK;
+    }
+    return (list.traits & LIST_EXCLUDES) || !named ? UCX_ALL : named | ~(guint)UCX_NETWORK;
+}
+
+/* What a group's settings say of UCX. */
+struct ucx_use {
+    const struct setting *transports;
+    const struct setting *devices;
+    guint asked;     /* by UCX_TLS */
+    guint available; /* of those */
+    guint accepted;  /* by the PML */
+};
+
+static bool read_ucx_use(const struct group_check *check, struct ucx_use *use)
+{
+    const char *usual = "rc_verbs,ud_verbs,rc_mlx5,dc_mlx5,ud_mlx5,cuda_ipc,rocm_ipc";
+    const struct setting *accepted = group_setting(check, PML_TRANSPORTS);
+    use->transports = group_setting(check, "env.UCX_TLS");
+    use->devices = group_setting(check, UCX_DEVICES);
+    /* A build without that parameter takes any transport. */
+    if (!choices_read(LIST_PML_UCX_TLS,
+                      accepted ? accepted->value
+                               : default_value(check->lint, "pml_ucx_tls",
+                                               check->lint->registry ? "any" : usual),
+                      &use->accepted))
+        use->accepted = UCX_ALL;
+    if (!choices_read(LIST_UCX_TLS, value_of(use->transports), &use->asked) || !use->asked)
+        return false;
+    use->available = use->asked & transports_of_devices(use->devices);
+    if (check->hardware->all_devices && check->hardware->devices->len == 0)
+        use->available &= ~(guint)UCX_RDMA;
+    return true;
+}
+
+static void report_mismatch(const struct group_check *check, const struct ucx_use *use,
+                            enum severity severity)
+{
+    const struct setting *line = later_ini_line(check->lint, use->transports, use->devices);
+    struct finding *finding =
+        line ? group_report(check, RULE_NO_COMMON_TRANSPORT, line,
+                            line == use->devices ? use->transports : use->devices)
+             : NULL;
+    if (!finding)
+        return;
+    finding->severity = severity;
+    finding_say(finding, "UCX has no network transport left: %s",
+                (use->asked & UCX_TCP) && use->transports && !(use->asked & UCX_RDMA)
+                    ? "tcp needs an interface, and only RDMA devices are named"
+                    : "these need an RDMA device, and the host has none to use");
+    finding_hint(finding, "use tcp with an interface such as ib0, or rc with a device such as "
+                          "mlx5_0:1");
+}
+
+static void report_decline(const struct group_check *check, const struct ucx_use *use,
+                           bool gpu_would_do)
+{
+    const struct setting *pml = group_setting(check, "pml");
+    const struct setting *cause = (use->asked & use->accepted & UCX_NETWORK) ? use->devices : NULL;
+    cause = cause ? cause : use->transports;
+    const struct setting *line = cause ? cause : pml;
+    struct finding *finding =
+        is_ini_line(line) ? group_report(check, RULE_UCX_DECLINES, line, pml) : NULL;
+    if (!finding)
+        return;
+    finding->severity = gpu_would_do ? SEVERITY_WARNING : SEVERITY_ERROR;
+    finding_say(finding, "the ucx PML declines the transports that are left, so jobs stop%s",
+                gpu_would_do ? " on hosts without a GPU" : "");
+    finding_hint(finding, "add 'pml_ucx_tls = any' and 'pml_ucx_devices = any'");
+}
+
+/* A list that names a GPU's transport shows that the hosts have one. */
+static void check_accepted(const struct group_check *check, const struct ucx_use *use)
+{
+    guint taken = use->available & use->accepted;
+    const char *list = value_of(use->transports);
+    bool names_gpu = list && *list != '^' && use->asked != UCX_ALL;
+    if (!taken || (taken == UCX_GPU_IPC && !names_gpu))
+        report_decline(check, use, taken != 0);
+}
+
+/* One who lets the PML take TCP, and lists no RDMA device, means to use it. */
+static bool runs_over_tcp(const struct group_check *check, const struct ucx_use *use)
+{
+    bool may_use_rdma = (use->available & UCX_NETWORK) != UCX_TCP;
+    bool shows_rdma = check->hardware->devices->len || use->asked != UCX_ALL;
+    return (use->available & UCX_TCP) &&
+           (!may_use_rdma || ((use->accepted & UCX_TCP) && !shows_rdma));
+}
+
+void check_ucx(const struct group_check *check, struct mutual_reach *transports)
+{
+    struct ucx_use use;
+    if (!may_select(check->lint, "pml", check->pml, "ucx") || !read_ucx_use(check, &use))
+        return;
+    bool is_forced = selects_only(check->lint, "pml", check->pml, "ucx");
+    for (size_t i = 0; is_forced && i < G_N_ELEMENTS(counterparts); i++)
+        check_ignored(check, &counterparts[i], "UCX", counterparts[i].for_ucx,
+                      runs_over_tcp(check, &use));
+
+    enum severity severity = is_forced ? SEVERITY_ERROR : SEVERITY_WARNING;
+    guint network = use.available & UCX_NETWORK;
+    if (!network && (use.asked & UCX_NETWORK)) {
+        /* Where the PML may decline, a host without RDMA devices falls back on another. */
+        if (is_forced || !(use.asked & UCX_NETWORK & transports_of_devices(use.devices)))
+            report_mismatch(check, &use, severity);
+        return;
+    }
+    if (is_forced)
+        check_accepted(check, &use);
+    if (is_forced || (use.available & use.accepted & ~(guint)UCX_GPU_IPC))
+        mutual_reach_see_bits(transports, check, network,
+                              use.transports ? use.transports : use.devices, severity);
+}
+
+/* What a group's settings say of libfabric. */
+struct ofi_use {
+    const struct setting *variable; /* FI_PROVIDER */
+    const struct setting *list;     /* Open MPI's include list, or else its exclude list */
+    bool includes;
+    guint providers;
+};
+
+static bool read_ofi_use(const struct group_check *check, struct ofi_use *use)
+{
+    use->variable = group_setting(check, "env.FI_PROVIDER");
+    use->list = group_setting(check, "opal_common_ofi_provider_include");
+    use->includes = use->list;
+    use->list = use->list ? use->list : group_setting(check, PROVIDER_EXCLUDE);
+    const char *list = use->list ? use->list->value
+                                 : default_value(check->lint, "mtl_ofi_provider_exclude",
+                                                 "shm,sockets,tcp,udp,rstream,usnic");
+    guint offered;
+    if (!choices_read(LIST_FI_PROVIDER, value_of(use->variable), &offered) ||
+        !choices_read(use->includes ? LIST_PROVIDER_INCLUDE : LIST_PROVIDER_EXCLUDE, list,
+                      &use->providers))
+        return false;
+    use->providers &= offered;
+    return true;
+}
+
+static void report_no_provider(const struct group_check *check, const struct ofi_use *use)
+{
+    const struct setting *line = later_ini_line(check->lint, use->variable, use->list);
+    struct finding *finding = line ? group_report(check, RULE_NO_COMMON_PROVIDER, line,
+                                                  line == use->list ? use->variable : use->list)
+                                   : NULL;
+    if (!finding)
+        return;
+    finding_say(finding, "FI_PROVIDER and %s leave no provider in common, so jobs stop",
+                use->includes ? "mtl_ofi_provider_include" : "mtl_ofi_provider_exclude");
+    if (use->list || *use->variable->value == '^')
+        finding_hint(finding, "choose the provider with mtl_ofi_provider_include alone");
+    else
+        finding_hint(finding, "add 'mtl_ofi_provider_include = %s'",
+                     EXCERPT_STR(use->variable->value));
+}
+
+static void check_ignored_by_ofi(const struct group_check *check, guint providers)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(counterparts); i++) {
+        const char *variable = counterparts[i].for_ofi;
+        bool is_list = strcmp(variable, "env.FI_TCP_IFACE") == 0;
+        if (is_list && providers == OFI_SOCKETS)
+            variable = "env.FI_SOCKETS_IFACE";
+        else if (is_list && providers == OFI_NET)
+            variable = "env.FI_NET_IFACE";
+        check_ignored(check, &counterparts[i], "libfabric", variable,
+                      !(providers & ~(guint)OFI_OVER_IP));
+    }
+}
+
+/* The sample that stands for hosts which no section names. There may be none. */
+static bool is_any_other_host(const struct group_check *check)
+{
+    const Lint *lint = check->lint;
+    const char *name =
+        lint->hosts->names->pdata[index_at(lint_group(lint, check->group)->hosts, 0)];
+    return lint->samples && name[strspn(name, "*")] == '\0';
+}
+
+void check_ofi(const struct group_check *check, struct mutual_reach *providers)
+{
+    if (!may_select(check->lint, "pml", check->pml, "cm"))
+        return;
+    const char *mtl = value_of(group_setting(check, "mtl"));
+    struct ofi_use use;
+    if (!may_select(check->lint, "mtl", mtl, "ofi") || !read_ofi_use(check, &use))
+        return;
+    bool is_forced = selects_only(check->lint, "pml", check->pml, "cm") &&
+                     (use.includes || use.variable || selects_only(check->lint, "mtl", mtl, "ofi"));
+    guint network = use.providers & ~(guint)OFI_SHARED_MEMORY;
+    if (is_forced && !use.providers) {
+        report_no_provider(check, &use);
+        return;
+    }
+    if (is_forced)
+        check_ignored_by_ofi(check, network);
+    /* With no provider named, another PML may well be the one that runs. */
+    if ((use.includes || use.variable) ? is_forced || network
+                                       : is_forced && !is_any_other_host(check))
+        mutual_reach_see_bits(providers, check, network,
+                              use.includes || !use.variable ? use.list : use.variable,
+                              is_forced ? SEVERITY_ERROR : SEVERITY_WARNING);
+}

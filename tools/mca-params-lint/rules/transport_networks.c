@@ -1,0 +1,309 @@
+#include "transport_networks.h"
+
+#include "inputs/ompi_reading.h"
+#include "transport_reach.h"
+
+#define INCLUDE "btl_tcp_if_include"
+#define EXCLUDE "btl_tcp_if_exclude"
+
+enum {
+    /* So many separate networks are a plan, such as one for each rack, with routers between. */
+    ROUTED_NETWORKS_MIN = 4,
+    POINT_TO_POINT_PREFIX = 30,
+    /* Stands among a host's links for all that public addresses reach. No link starts there. */
+    THE_INTERNET = 1,
+};
+
+static const struct reach_words network_words = {
+    RULE_NO_COMMON_NETWORK,
+    "the TCP BTL has no network in common between these hosts and others, so a job across both "
+    "hangs or stops",
+    "the TCP BTL uses a different network on each of these hosts, so a job across them hangs or "
+    "stops",
+    "include a network that all of them have, or allow this rule if a router joins theirs",
+};
+
+struct networks {
+    struct mutual_reach *links;
+    guint lone_hosts;         /* whose networks no other host has */
+    GHashTable *local_in_use; /* an interface's name -> its finding, where no line is at fault */
+};
+
+/* What the TCP BTL makes of one host's lists. */
+struct choice_of_interfaces {
+    const struct setting *setting; /* the list that decides, or NULL for the default */
+    bool includes;
+    GPtrArray *names; /* borrowed from the hardware */
+};
+
+struct networks *networks_new(void)
+{
+    struct networks *networks = g_new(struct networks, 1);
+    *networks = (struct networks){mutual_reach_new(&network_words), 0,
+                                  g_hash_table_new(g_str_hash, g_str_equal)};
+    return networks;
+}
+
+static const struct host_address *address_at(const struct hardware *hardware, guint index)
+{
+    return &g_array_index(hardware->addresses, struct host_address, index);
+}
+
+static bool has_address_in(const struct hardware *hardware, const char *label,
+                           const struct ip_network *network)
+{
+    for (guint i = 0; i < hardware->addresses->len; i++) {
+        const struct host_address *address = address_at(hardware, i);
+        if (ip_network_contains(network, &address->ip) && strcmp(address->label, label) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool list_covers(struct device_list list, const struct hardware *hardware, const char *name)
+{
+    for (struct device_item item; device_list_next(&list, &item);) {
+        if (item.is_network ? item.is_valid && has_address_in(hardware, name, &item.network)
+                            : device_item_names(&list, &item, name))
+            return true;
+    }
+    return false;
+}
+
+/* Open MPI sees an interface only through its IPv4 addresses, which are sorted by their labels. */
+static GPtrArray *candidates(const struct hardware *hardware)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (guint i = 0; i < hardware->addresses->len; i++) {
+        const struct host_address *address = address_at(hardware, i);
+        if (!address->ip.is_ipv6 && (!names->len || names->pdata[names->len - 1] != address->label))
+            g_ptr_array_add(names, (char *)address->label);
+    }
+    for (guint i = 0; !hardware->all_addresses && i < hardware->names->len; i++)
+        g_ptr_array_add(names, hardware->names->pdata[i]);
+    return names;
+}
+
+static GPtrArray *chosen_by(const struct hardware *hardware, const char *key, const char *value)
+{
+    struct device_list list;
+    device_list_open(&list, key, span_of(value));
+    GPtrArray *names = candidates(hardware);
+    guint kept = 0;
+    for (guint i = 0; i < names->len; i++) {
+        if (list_covers(list, hardware, names->pdata[i]) == !(list.traits & LIST_EXCLUDES))
+            names->pdata[kept++] = names->pdata[i];
+    }
+    g_ptr_array_set_size(names, (gint)kept);
+    return names;
+}
+
+static struct choice_of_interfaces choose_interfaces(const struct group_check *check)
+{
+    const struct setting *include = group_setting(check, INCLUDE);
+    if (include && *include->value)
+        return (struct choice_of_interfaces){include, true,
+                                             chosen_by(check->hardware, INCLUDE, include->value)};
+    const struct setting *exclude = group_setting(check, EXCLUDE);
+    return (struct choice_of_interfaces){
+        exclude, false,
+        chosen_by(check->hardware, EXCLUDE, exclude ? exclude->value : "127.0.0.1/8,sppp")};
+}
+
+/* Kubernetes gives these every service's address, and leaves them down. */
+static bool is_never_up(const char *name)
+{
+    return strcmp(name, "kube-ipvs0") == 0 || strcmp(name, "nodelocaldns") == 0;
+}
+
+static bool is_bridge_of_guests(const char *name)
+{
+    static const char *const prefixes[] = {"docker", "virbr",      "lxcbr",   "lxdbr", "incusbr",
+                                           "podman", "cni-podman", "vboxnet", "vmnet"};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+        if (g_str_has_prefix(name, prefixes[i]))
+            return true;
+    }
+    /* Docker names the bridge of each further network after the start of its id. */
+    const size_t digits = 12;
+    return g_str_has_prefix(name, "br-") && strspn(name + 3, "0123456789abcdef") == digits;
+}
+
+static bool is_private(const struct ip_network *address)
+{
+    static const struct ip_network private[] = {
+        {{10}, 8, false}, {{172, 16}, 12, false}, {{192, 168}, 16, false}, {{169, 254}, 16, false}};
+    for (size_t i = 0; i < G_N_ELEMENTS(private); i++) {
+        if (ip_network_contains(&private[i], address))
+            return true;
+    }
+    return false;
+}
+
+/* What the chosen interfaces amount to. */
+struct usage {
+    guint outward; /* those that lead to other hosts */
+    bool is_routed;
+    GArray *links;
+    const struct host_address *local; /* the first of an interface that leads to none */
+};
+
+static void add_address(struct usage *usage, const struct host_address *address)
+{
+    const guint8 *b = address->link.bytes;
+    guint link = (guint)b[0] << 24 | (guint)b[1] << 16 | (guint)b[2] << 8 | b[3];
+    usage->is_routed |= address->ip.prefix >= POINT_TO_POINT_PREFIX;
+    if (!address->is_alone)
+        g_array_append_val(usage->links, link);
+    if (!is_private(&address->ip))
+        g_array_append_vals(usage->links, &(guint){THE_INTERNET}, 1);
+}
+
+static void add_interface(struct usage *usage, const struct hardware *hardware, const char *name)
+{
+    const struct host_address *local = NULL;
+    bool leads_out = !hardware->all_addresses;
+    for (guint i = 0; i < hardware->addresses->len; i++) {
+        const struct host_address *address = address_at(hardware, i);
+        if (address->ip.is_ipv6 || address->label != name)
+            continue;
+        if (address->is_repeated || is_bridge_of_guests(name)) {
+            local = address;
+        } else {
+            leads_out = true;
+            add_address(usage, address);
+        }
+    }
+    usage->outward += leads_out;
+    usage->local = usage->local || leads_out ? usage->local : local;
+}
+
+static struct usage usage_of(const struct hardware *hardware, const GPtrArray *names)
+{
+    struct usage usage = {.links = index_list_new()};
+    for (guint i = 0; i < names->len; i++) {
+        if (strcmp(names->pdata[i], "lo") != 0 && !is_never_up(names->pdata[i]))
+            add_interface(&usage, hardware, names->pdata[i]);
+    }
+    index_list_sort(usage.links);
+    return usage;
+}
+
+/* Hosts for which no line is at fault share one finding for each name. */
+static struct finding *report_without_line(struct networks *networks,
+                                           const struct group_check *check, enum rule_id rule,
+                                           const char *name)
+{
+    struct finding *finding = g_hash_table_lookup(networks->local_in_use, name);
+    if (finding) {
+        g_array_append_val(finding->groups, check->group);
+        return NULL;
+    }
+    finding = findings_add(&check->lint->findings, rule, AT_WHOLE, "%s", name);
+    g_clear_pointer(&finding->message, g_free);
+    finding->groups = g_array_append_val(index_list_new(), check->group);
+    g_hash_table_insert(networks->local_in_use, (char *)name, finding);
+    return finding;
+}
+
+static void hint_at_exclusion(struct finding *finding, const struct choice_of_interfaces *choice,
+                              const char *name)
+{
+    /* The exclude list matches by prefix, and these bridges' names differ from host to host. */
+    const char *item = g_str_has_prefix(name, "br-") && is_bridge_of_guests(name) ? "br-" : name;
+    if (choice->includes)
+        finding_hint(finding, "name only the interfaces or networks that lead to other hosts");
+    else
+        finding_hint(finding, "write '" EXCLUDE " = %s,%s'",
+                     choice->setting ? EXCERPT_STR(choice->setting->value) : "lo",
+                     EXCERPT_STR(item));
+}
+
+static void report_local(struct networks *networks, const struct group_check *check,
+                         const struct choice_of_interfaces *choice, const char *name,
+                         enum severity severity)
+{
+    bool has_id = g_str_has_prefix(name, "br-") && is_bridge_of_guests(name);
+    struct finding *finding =
+        is_ini_line(choice->setting)
+            ? group_report(check, RULE_LOCAL_NETWORK, choice->setting, NULL)
+            : report_without_line(networks, check, RULE_LOCAL_NETWORK, has_id ? "br-" : name);
+    if (!finding)
+        return;
+    finding->severity = severity;
+    finding_say(finding, "the TCP BTL uses '%s', %s, so a job across hosts can hang",
+                EXCERPT_STR(name),
+                is_bridge_of_guests(name) ? "a bridge that leads to no other host"
+                                          : "whose address other hosts have too");
+    hint_at_exclusion(finding, choice, name);
+}
+
+static void report_none(struct networks *networks, const struct group_check *check,
+                        const struct choice_of_interfaces *choice, enum severity severity)
+{
+    struct finding *finding =
+        is_ini_line(choice->setting)
+            ? group_report(check, RULE_NO_USABLE_NETWORK, choice->setting, NULL)
+            : report_without_line(networks, check, RULE_NO_USABLE_NETWORK, "");
+    if (!finding)
+        return;
+    finding->severity = severity == SEVERITY_NOTE ? severity : finding->severity;
+    finding_say(finding, "the TCP BTL has no interface left that reaches another host");
+    if (choice->includes)
+        finding_hint(finding, "include one that has an IPv4 address on the cluster's network");
+    else if (choice->setting)
+        finding_hint(finding, "exclude less; each name here also excludes all that start with it");
+}
+
+/* Where hosts have RDMA devices, Open MPI prefers them unless it is told otherwise. */
+static enum severity gravity(const struct group_check *check, const char *btl)
+{
+    bool has_choice = !selects_only(check->lint, "pml", check->pml, "ob1") ||
+                      may_select(check->lint, "btl", btl, "openib");
+    return check->hardware->devices->len && check->hardware->all_devices && has_choice
+               ? SEVERITY_NOTE
+               : SEVERITY_WARNING;
+}
+
+/* An include list that names what is not there, or only loopback, has a finding of its own. */
+static bool is_reported_elsewhere(const struct choice_of_interfaces *choice)
+{
+    const GPtrArray *names = choice->names;
+    return choice->includes &&
+           (names->len == 0 || (names->len == 1 && strcmp(names->pdata[0], "lo") == 0));
+}
+
+void networks_see(struct networks *networks, const struct group_check *check)
+{
+    const struct hardware *hardware = check->hardware;
+    if ((!hardware->all_addresses && !hardware->all_interfaces) || !may_span_hosts(check->lint))
+        return;
+    const char *btl = value_of(group_setting(check, "btl"));
+    if (!selection_allows(check->pml, "ob1") || !selection_allows(btl, "tcp"))
+        return;
+    struct choice_of_interfaces choice = choose_interfaces(check);
+    g_autoptr(GPtrArray) names = choice.names;
+    if (is_reported_elsewhere(&choice))
+        return;
+
+    struct usage usage = usage_of(hardware, names);
+    g_autoptr(GArray) links = usage.links;
+    enum severity severity = gravity(check, btl);
+    if (usage.local)
+        report_local(networks, check, &choice, usage.local->label, severity);
+    else if (!usage.outward && (hardware->all_addresses || choice.setting))
+        report_none(networks, check, &choice, severity);
+    if (usage.outward && hardware->all_addresses && !usage.is_routed) {
+        mutual_reach_see(networks->links, check, links, choice.setting, severity);
+        networks->lone_hosts += links->len ? 0 : lint_group(check->lint, check->group)->hosts->len;
+    }
+}
+
+void networks_finish(struct networks *networks, Lint *lint)
+{
+    bool looks_routed = mutual_reach_count_apart(networks->links) + 1 >= ROUTED_NETWORKS_MIN ||
+                        networks->lone_hosts >= ROUTED_NETWORKS_MIN;
+    mutual_reach_finish(networks->links, lint, looks_routed ? SEVERITY_NOTE : SEVERITY_WARNING);
+    g_hash_table_unref(networks->local_in_use);
+    g_free(networks);
+}

@@ -1,0 +1,173 @@
+#include "transport_reach.h"
+
+/* Each set of means is held against this many of the most usual ones, to keep the work linear. */
+enum {
+    COMPARED_MAX = 64
+};
+
+/* The hosts that have one set of means. */
+struct reach {
+    const GArray *means;
+    const struct setting *setting; /* the earliest line that makes it so, or NULL */
+    enum severity severity;
+    GArray *groups;
+    const GArray *latest_hosts;
+    guint host_count;
+};
+
+struct mutual_reach {
+    const struct reach_words *words;
+    GHashTable *by_means;
+    GPtrArray *reaches;
+};
+
+static void reach_free(void *data)
+{
+    struct reach *reach = data;
+    g_array_unref(reach->groups);
+    g_free(reach);
+}
+
+struct mutual_reach *mutual_reach_new(const struct reach_words *words)
+{
+    struct mutual_reach *all = g_new(struct mutual_reach, 1);
+    *all = (struct mutual_reach){words, index_list_table_new(NULL),
+                                 g_ptr_array_new_with_free_func(reach_free)};
+    return all;
+}
+
+static struct reach *reach_for(struct mutual_reach *all, const GArray *means)
+{
+    struct reach *reach = g_hash_table_lookup(all->by_means, means);
+    if (reach)
+        return reach;
+    GArray *copy = index_list_extend(index_list_new(), means);
+    reach = g_new(struct reach, 1);
+    *reach = (struct reach){.means = copy, .groups = index_list_new()};
+    g_hash_table_insert(all->by_means, copy, reach);
+    g_ptr_array_add(all->reaches, reach);
+    return reach;
+}
+
+void mutual_reach_see(struct mutual_reach *all, const struct group_check *check,
+                      const GArray *means, const struct setting *setting, enum severity severity)
+{
+    struct reach *reach = reach_for(all, means);
+    const GArray *hosts = lint_group(check->lint, check->group)->hosts;
+    g_array_append_val(reach->groups, check->group);
+    /* The groups of one host's local ranks follow each other. */
+    reach->host_count += hosts == reach->latest_hosts ? 0 : hosts->len;
+    reach->latest_hosts = hosts;
+    reach->severity = MAX(reach->severity, severity);
+    if (is_ini_line(setting) &&
+        (!reach->setting || lint_is_before(check->lint, setting, reach->setting)))
+        reach->setting = setting;
+}
+
+void mutual_reach_see_bits(struct mutual_reach *all, const struct group_check *check, guint bits,
+                           const struct setting *setting, enum severity severity)
+{
+    guint list[32];
+    GArray means = {(char *)list, 0};
+    for (guint bit = 0; bit < G_N_ELEMENTS(list); bit++) {
+        if (bits >> bit & 1)
+            list[means.len++] = bit;
+    }
+    mutual_reach_see(all, check, &means, setting, severity);
+}
+
+static bool have_means_in_common(const struct reach *a, const struct reach *b)
+{
+    for (guint i = 0; i < a->means->len; i++) {
+        if (index_list_contains(b->means, index_at(a->means, i)))
+            return true;
+    }
+    return false;
+}
+
+static int compare_by_size(const void *left, const void *right)
+{
+    const struct reach *a = *(const struct reach *const *)left;
+    const struct reach *b = *(const struct reach *const *)right;
+    return (a->host_count < b->host_count) - (a->host_count > b->host_count);
+}
+
+guint mutual_reach_count_apart(const struct mutual_reach *all)
+{
+    GPtrArray *reaches = all->reaches;
+    g_ptr_array_sort(reaches, compare_by_size);
+    guint count = 0;
+    for (guint i = 1; i < reaches->len; i++)
+        count += !have_means_in_common(reaches->pdata[0], reaches->pdata[i]);
+    return count;
+}
+
+/* Of two sides, the one with the later line reports, or else the smaller one. */
+static bool reports(const Lint *lint, const GPtrArray *reaches, guint own, guint other)
+{
+    const struct reach *a = reaches->pdata[own];
+    const struct reach *b = reaches->pdata[other];
+    if (a->means->len == 0 || own >= COMPARED_MAX)
+        return true;
+    if (a->setting == b->setting)
+        return own > other;
+    return later_ini_line(lint, a->setting, b->setting) == a->setting;
+}
+
+/* Prefers hosts with a line to point at, and then the most. */
+static const struct reach *find_unreachable(const Lint *lint, const GPtrArray *reaches, guint own)
+{
+    const struct reach *found = NULL;
+    for (guint i = 0; i < MIN(reaches->len, COMPARED_MAX); i++) {
+        const struct reach *other = reaches->pdata[i];
+        if (other->means->len && !have_means_in_common(reaches->pdata[own], other) &&
+            reports(lint, reaches, own, i) && (!found || (!found->setting && other->setting)))
+            found = other;
+    }
+    return found;
+}
+
+static struct finding *report(Lint *lint, const struct reach_words *words,
+                              const struct reach *reach, const struct reach *other)
+{
+    struct finding *finding = findings_add(
+        &lint->findings, words->rule, reach->setting ? at_setting(reach->setting) : AT_WHOLE, "%s",
+        other ? words->nothing_in_common : words->nothing_at_all);
+    finding_hint(finding, "%s", words->hint);
+    finding->groups = index_list_new();
+    finding->severity = MIN(reach->severity, (other ? other : reach)->severity);
+    if (other) {
+        finding_cite(finding, other->setting == reach->setting ? NULL : other->setting);
+        finding->other_groups = g_array_ref(other->groups);
+    }
+    return finding;
+}
+
+static void sort_groups(G_GNUC_UNUSED void *setting, void *data, void *severity)
+{
+    struct finding *finding = data;
+    index_list_sort(finding->groups);
+    finding->severity = MIN(finding->severity, *(enum severity *)severity);
+}
+
+void mutual_reach_finish(struct mutual_reach *all, Lint *lint, enum severity severity)
+{
+    g_autoptr(GHashTable) by_setting = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) reaches = all->reaches;
+    g_ptr_array_sort(reaches, compare_by_size);
+    for (guint i = 0; i < reaches->len; i++) {
+        const struct reach *reach = reaches->pdata[i];
+        const struct reach *other = find_unreachable(lint, reaches, i);
+        /* Samples cannot tell a cluster from one workstation, where no network is fine. */
+        bool is_alone = reach->means->len == 0 && reach->host_count > 1 && !lint->samples;
+        if (!other && !is_alone)
+            continue;
+        struct finding *finding = g_hash_table_lookup(by_setting, reach->setting);
+        finding = finding ? finding : report(lint, all->words, reach, other);
+        g_hash_table_insert(by_setting, (void *)reach->setting, finding);
+        index_list_extend(finding->groups, reach->groups);
+    }
+    g_hash_table_foreach(by_setting, sort_groups, &severity);
+    g_hash_table_unref(all->by_means);
+    g_free(all);
+}

@@ -1,0 +1,154 @@
+#include "transports.h"
+
+#include "inputs/network_variables.h"
+#include "merged.h"
+#include "model/names.h"
+#include "param_key.h"
+#include "rules/interfaces.h"
+#include "transport_devices.h"
+#include "transport_libraries.h"
+#include "transport_networks.h"
+#include "variables_unexpanded.h"
+
+struct transports {
+    Lint *lint;
+    struct known_variables *variables;
+    struct presence *presence;
+    struct link_values *link_values;
+    struct networks *networks;
+    struct mutual_reach *btls;
+    struct mutual_reach *ucx;
+    struct mutual_reach *ofi;
+    GHashTable *lists; /* name -> setting, for the INI lines that win now and name devices */
+};
+
+static void add_networks(GArray *networks, const Assignment *assignment, enum ompi_series series)
+{
+    if (!assignment->value || !strchr(assignment->value, '/'))
+        return;
+    g_autofree char *name = parameter_name(assignment->key, series);
+    struct device_list list;
+    if (!device_list_open(&list, name, span_of(assignment->value)))
+        return;
+    for (struct device_item item; device_list_next(&list, &item);) {
+        if (item.is_network && item.is_valid)
+            g_array_append_val(networks, item.network);
+    }
+}
+
+static void tell_hosts_apart(const Lint *lint)
+{
+    g_autoptr(GArray) networks = g_array_new(FALSE, FALSE, sizeof(struct ip_network));
+    const OtherSources *flat = lint->flat_values;
+    for (guint i = 0; i < lint->document->assignments->len; i++)
+        add_networks(networks, lint->document->assignments->pdata[i], flat->series);
+    for (guint i = 0; i < flat->all->len; i++)
+        add_networks(networks, ((const struct other_assignment *)flat->all->pdata[i])->assignment,
+                     flat->series);
+    interfaces_tell_apart(lint->target->interfaces, networks);
+}
+
+struct transports *transports_new(Lint *lint)
+{
+    if (lint->target->interfaces)
+        tell_hosts_apart(lint);
+    struct transports *transports = g_new(struct transports, 1);
+    *transports = (struct transports){
+        .lint = lint,
+        .variables = known_variables_new(lint->registry ? lint->registry->bindir : NULL),
+        .presence = presence_new(lint),
+        .link_values = link_values_new(),
+        .networks = networks_new(),
+        .btls = mutual_reach_new(&btl_words),
+        .ucx = mutual_reach_new(&ucx_words),
+        .ofi = mutual_reach_new(&ofi_words),
+        .lists = g_hash_table_new(g_str_hash, g_str_equal),
+    };
+    return transports;
+}
+
+static void check_spelling(struct transports *transports, const Assignment *assignment)
+{
+    const char *name = param_key_env_name(assignment->key);
+    const char *meant = name ? known_variables_correct(transports->variables, name) : NULL;
+    if (meant)
+        finding_suggest(findings_add(&transports->lint->findings, RULE_MISSPELT_VARIABLE,
+                                     at_key(assignment), "nothing reads '%s'", EXCERPT_STR(name)),
+                        meant);
+}
+
+bool transports_check_line(struct transports *transports, const Assignment *assignment)
+{
+    Lint *lint = transports->lint;
+    check_spelling(transports, assignment);
+    if (!assignment->value)
+        return true;
+    if (!check_leftovers(lint, assignment))
+        return false;
+    g_autofree char *name = parameter_name(assignment->key, lint->flat_values->series);
+    check_device_list(lint, assignment, name);
+    check_choice_list(lint, assignment, name);
+    return true;
+}
+
+struct change {
+    const char *name;
+    const struct setting *after;
+};
+
+static void follow_change(struct transports *transports, const struct change *change)
+{
+    link_values_change(transports->link_values, change->name, change->after);
+    if (!is_ini_line(change->after))
+        g_hash_table_remove(transports->lists, change->name);
+    else if (is_device_list(change->name) || is_include_or_exclude_list(change->name))
+        g_hash_table_insert(transports->lists, (char *)change->name, (void *)change->after);
+}
+
+static void check_lists_of_group(struct transports *transports, const struct group_check *check)
+{
+    GHashTableIter each;
+    void *name;
+    void *setting;
+    for (g_hash_table_iter_init(&each, transports->lists);
+         g_hash_table_iter_next(&each, &name, &setting);) {
+        if (is_include_or_exclude_list(name))
+            check_conflict(check, setting, name);
+        presence_check(transports->presence, check, setting, name);
+    }
+}
+
+void transports_see(struct transports *transports, const GroupView *view, guint group)
+{
+    Lint *lint = transports->lint;
+    g_hash_table_remove_all(transports->lists);
+    link_values_free(transports->link_values);
+    transports->link_values = link_values_new();
+    for (guint i = 0; i < view->outcome->decisions->len; i++) {
+        const struct decision *decision = view->outcome->decisions->pdata[i];
+        follow_change(transports, &(struct change){decision->name, decision->winner});
+    }
+    const struct group_check check = {
+        lint, view, group,
+        interfaces_hardware(lint->target->interfaces, lint_group(lint, group)->tag),
+        lint_effective(view, "pml").value};
+    check_lists_of_group(transports, &check);
+    link_values_check(transports->link_values, &check);
+    check_btls(&check, transports->btls);
+    networks_see(transports->networks, &check);
+    check_ucx(&check, transports->ucx);
+    check_ofi(&check, transports->ofi);
+}
+
+void transports_finish(struct transports *transports)
+{
+    mutual_reach_finish(transports->btls, transports->lint, SEVERITY_ERROR);
+    mutual_reach_finish(transports->ucx, transports->lint, SEVERITY_ERROR);
+    mutual_reach_finish(transports->ofi, transports->lint, SEVERITY_ERROR);
+    networks_finish(transports->networks, transports->lint);
+    link_values_free(transports->link_values);
+    presence_free(transports->presence);
+    known_variables_free(transports->variables);
+    g_hash_table_unref(transports->lists);
+    g_free(transports);
+}
