@@ -73,6 +73,8 @@ plugin = shared_module(
     '-Wl,--version-script=' + meson.current_source_dir() / 'plugin/plugin.map',
     # Open MPI closes the file at once, but its variables point into it.
     '-Wl,-z,nodelete',
+    # The PMIx plug-in finds this one by that name.
+    '-Wl,-soname,mca_if_ini.so',
   ],
   link_depends: 'plugin/plugin.map',
   install: true,

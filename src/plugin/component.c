@@ -7,6 +7,7 @@
 #include "process_role.h"
 #include "sources/env_journal.h"
 #include "sources/ini_search.h"
+#include "sources/launcher_lines.h"
 #include "sources/machine_facts.h"
 
 static void run(Opal *opal, const Setup *setup, Environment *environment, bool is_launcher)
@@ -22,6 +23,7 @@ static void run(Opal *opal, const Setup *setup, Environment *environment, bool i
     resolution_require_decided(resolution);
     if (resolution_fault(resolution))
         stop_for_ini("%s", diagnostic_to_string(resolution_fault(resolution)));
+    launcher_lines_leave(resolution->assignments, setup->series);
     if (opal)
         own_parameters_publish_sections(opal, resolution);
     hand_over(&(struct process){opal, setup, environment, resolution, undone_keys, files->len > 0,
@@ -50,6 +52,7 @@ static void start(void *data)
     /* A process may finalise and start again, and then needs its values again. */
     if (opal && own_parameters_are_registered(opal))
         return;
+    launcher_lines_leave(NULL, OMPI_ANY);
     g_autoptr(Environment) environment = environment_capture();
     g_auto(Setup) setup = {0};
     bool has_answered = opal && own_parameters_set_up(&setup, opal, environment);

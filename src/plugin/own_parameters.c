@@ -50,10 +50,12 @@ static const char *register_choice(const Opal *opal, const struct opal_parameter
     opal_register_string(opal, parameter, storage);
     enum opal_source source = opal_source_of(opal, parameter->name);
     const char *copy = mpirun_copy_of_base_parameter(environment, parameter->name);
-    if (copy && source <= OPAL_FROM_FILE)
-        return copy;
-    if (source <= OPAL_FROM_DEFAULT)
+    if (copy && source <= OPAL_FROM_FILE) {
+        free(*storage);
+        *storage = with_home_folder(copy, environment);
+    } else if (source <= OPAL_FROM_DEFAULT) {
         return NULL;
+    }
     return *storage ? *storage : "";
 }
 

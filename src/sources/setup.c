@@ -47,6 +47,14 @@ static const char *base_variable(const Environment *environment, const char *key
     return value ? value : environment_get(environment, name);
 }
 
+char *with_home_folder(const char *value, const Environment *environment)
+{
+    const char *home = environment_get(environment, "HOME");
+    if (value && home && g_str_has_prefix(value, "~/"))
+        return g_strconcat(home, value + 1, NULL);
+    return g_strdup(value);
+}
+
 static char *default_flat_files(const struct ompi_build *build, const Environment *environment)
 {
     if (environment_get(environment, SYSTEM_FILE_COPIED))
@@ -78,7 +86,7 @@ static char *find_parameter_set(const struct ompi_build *build, const Environmen
 static char *find_parameter_sets(const struct ompi_build *build, const Environment *environment,
                                  const char *key, const char *separator)
 {
-    const char *list = base_variable(environment, key);
+    g_autofree char *list = with_home_folder(base_variable(environment, key), environment);
     g_auto(GStrv) names = g_strsplit(list ? list : "", separator, -1);
     for (char **name = names; *name; name++) {
         g_autofree char *bare = *name;
@@ -100,8 +108,9 @@ static const char *own_parameter(const Outcome *outcome, const Environment *envi
 void setup_predict(Setup *setup, const struct ompi_build *build, const Environment *environment)
 {
     *setup = (Setup){.build = *build, .series = series_of_version(build->version)};
-    const char *listed = base_variable(environment, "mca_param_files");
-    listed = listed ? listed : base_variable(environment, "mca_base_param_files");
+    const char *given = base_variable(environment, "mca_param_files");
+    g_autofree char *listed = with_home_folder(
+        given ? given : base_variable(environment, "mca_base_param_files"), environment);
     g_autofree char *usual = default_flat_files(build, environment);
     g_autofree char *tune =
         find_parameter_sets(build, environment, "mca_base_envar_file_prefix", ",");
@@ -112,7 +121,8 @@ void setup_predict(Setup *setup, const struct ompi_build *build, const Environme
     g_autoptr(OtherSources) sources = setup_read_sources(setup, environment);
     g_autoptr(GPtrArray) no_lines = g_ptr_array_new();
     g_autoptr(Outcome) outcome = outcome_decide(no_lines, sources);
-    setup_choose_ini_files(setup, own_parameter(outcome, environment, INI_FILES_PARAMETER),
-                           listed != NULL);
+    g_autofree char *ini_files =
+        with_home_folder(own_parameter(outcome, environment, INI_FILES_PARAMETER), environment);
+    setup_choose_ini_files(setup, ini_files, listed != NULL);
     setup_choose_host(setup, own_parameter(outcome, environment, INI_HOSTNAME_PARAMETER));
 }

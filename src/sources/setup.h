@@ -31,6 +31,9 @@ void setup_predict(struct setup *setup, const struct ompi_build *build,
                    const Environment *environment);
 void setup_clear(struct setup *setup);
 
+/* Open MPI reads a leading "~/" in any string as the home folder. The caller frees the result. */
+char *with_home_folder(const char *value, const Environment *environment);
+
 /* These two take what the user set for the parameter, or NULL. */
 void setup_choose_host(struct setup *setup, const char *value);
 /* A user who turns the flat files off gets no INI files either, unless they are named. */

@@ -160,7 +160,7 @@ def test_the_files_can_be_chosen_and_turned_off(mpi, home):
         "0",
         "0",
     ]
-    write(home / ".openmpi/mca-params.conf", f"mca_base_ini_files = {right}\n")
+    write(home / ".openmpi/mca-params.conf", "mca_base_ini_files = ~/right\n")
     assert found() == ["3", "3", "0"]
 
 
