@@ -6,10 +6,30 @@
 /* TCP's slow start and a shaper's burst are over by then. */
 static const double warm_up_seconds = 0.04;
 static const double window_seconds = 0.04;
-static const double usual_seconds = 0.22;
+static const double usual_seconds = 0.2;
 /* A slow link, or a busy host, may take this long to give enough arrivals. */
 static const double longest_seconds = 1;
-static const guint enough_arrivals = 12;
+static const guint enough_arrivals = 6;
+
+static int compare_values(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static double *sorted_copy(const double *values, guint count)
+{
+    double *copy = memcpy(g_new(double, count), values, count * sizeof(double));
+    qsort(copy, count, sizeof(double), compare_values);
+    return copy;
+}
+
+double median(const double *values, guint count)
+{
+    g_autofree double *sorted = sorted_copy(values, count);
+    return sorted[count / 2];
+}
 
 static const struct arrival *arrival_at(const GArray *arrivals, guint index)
 {
@@ -51,27 +71,11 @@ double arrivals_mbps(const GArray *arrivals)
         rates[count++] = 8e-6 * (to->bytes - from->bytes) / (to->seconds - from->seconds);
         start++;
     }
-    return count ? median(rates, count) : 0;
-}
-
-static int compare_values(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-static double *sorted_copy(const double *values, guint count)
-{
-    double *copy = memcpy(g_new(double, count), values, count * sizeof(double));
-    qsort(copy, count, sizeof(double), compare_values);
-    return copy;
-}
-
-double median(const double *values, guint count)
-{
-    g_autofree double *sorted = sorted_copy(values, count);
-    return sorted[count / 2];
+    if (count == 0)
+        return 0;
+    /* A stall lowers every window that spans it, and the burst after it raises only a few. */
+    qsort(rates, count, sizeof(double), compare_values);
+    return rates[(count - 1) * 7 / 10];
 }
 
 bool are_alike(double a, double b, struct likeness likeness)

@@ -6,6 +6,11 @@
 static const struct likeness like_bandwidth = {1.07, 0};
 /* Waking a process adds tens of microseconds to a round trip, or does not. */
 static const struct likeness like_latency = {2, 50};
+/* Of the fastest link's bandwidth. */
+static const double least_useful_share = 0.05;
+
+static const char use_all_links[] =
+    "pml_ob1_use_all_rdma = true    # large messages use the links of higher latency too\n";
 
 /* What is written for a link. */
 struct entry {
@@ -51,33 +56,59 @@ static GArray *list_entries(const struct entry *entries, const struct host *host
     return list;
 }
 
-/*
- * Open MPI sends short messages only over the links of the very lowest latency. Noise must not
- * give that place to a slower link, nor take it from one of two equal links.
- */
-static void settle_close_latencies(struct entry *list, guint count)
+static const struct entry *fastest_of(const struct entry *list, guint count)
 {
     const struct entry *fastest = list;
     for (guint i = 1; i < count; i++)
         fastest = list[i].bandwidth > fastest->bandwidth ? &list[i] : fastest;
+    return fastest;
+}
+
+static bool adds_bandwidth(const struct entry *entry, const struct entry *fastest)
+{
+    return entry->bandwidth >= least_useful_share * fastest->bandwidth;
+}
+
+/*
+ * Open MPI sends a peer's messages, large ones too, only over the links of the very lowest latency.
+ * Noise must not take that place from a useful link, nor give it to one that only delays messages.
+ */
+static void settle_close_latencies(struct entry *list, guint count)
+{
+    const struct entry *fastest = fastest_of(list, count);
     for (guint i = 0; i < count; i++) {
         if (!are_alike(list[i].latency, fastest->latency, like_latency))
             continue;
-        list[i].latency = are_alike(list[i].bandwidth, fastest->bandwidth, like_bandwidth)
+        list[i].latency = adds_bandwidth(&list[i], fastest)
                               ? fastest->latency
                               : MAX(list[i].latency, fastest->latency + 1);
     }
 }
 
+static bool latency_idles_a_useful_link(const struct entry *list, guint count)
+{
+    const struct entry *fastest = fastest_of(list, count);
+    guint lowest = G_MAXUINT;
+    for (guint i = 0; i < count; i++)
+        lowest = MIN(lowest, list[i].latency);
+    for (guint i = 0; i < count; i++) {
+        if (list[i].latency > lowest && adds_bandwidth(&list[i], fastest))
+            return true;
+    }
+    return false;
+}
+
 static char *section_body(const struct entry *entries, const struct host *host)
 {
     g_autoptr(GArray) list = list_entries(entries, host);
-    settle_close_latencies(&g_array_index(list, struct entry, 0), list->len);
+    struct entry *first = &g_array_index(list, struct entry, 0);
+    settle_close_latencies(first, list->len);
+    const char *all_links = latency_idles_a_useful_link(first, list->len) ? use_all_links : "";
     g_autoptr(GString) names = g_string_new(NULL);
     g_autoptr(GString) bandwidths = g_string_new(NULL);
     g_autoptr(GString) latencies = g_string_new(NULL);
     for (guint i = 0; i < list->len; i++) {
-        const struct entry *entry = &g_array_index(list, struct entry, i);
+        const struct entry *entry = &first[i];
         const char *comma = i ? ", " : "";
         g_string_append_printf(names, "%s%s", comma, entry->name);
         g_string_append_printf(bandwidths, "%s%s=%u", comma, entry->name, entry->bandwidth);
@@ -86,8 +117,8 @@ static char *section_body(const struct entry *entries, const struct host *host)
     return g_strdup_printf("btl_tcp_if_exclude = unset\n"
                            "btl_tcp_if_include = %s\n"
                            "btl_tcp_bandwidth  = %s\n"
-                           "btl_tcp_latency    = %s\n",
-                           names->str, bandwidths->str, latencies->str);
+                           "btl_tcp_latency    = %s\n%s",
+                           names->str, bandwidths->str, latencies->str, all_links);
 }
 
 static void append_sections(GString *ini, const Survey *survey, const struct entry *entries)

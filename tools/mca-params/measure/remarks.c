@@ -12,7 +12,9 @@ static const char *const fault_texts[FAULT_COUNT] = {
     [FAULT_NO_CARRIER] = "no carrier",
     [FAULT_NO_ADDRESS] = "no IPv4 address",
     [FAULT_BAD_NAME] = "Open MPI's lists need a letter first, then letters, digits and '._:-'",
-    [FAULT_ALIAS] = "an alias; Open MPI uses a device by its first address",
+    [FAULT_ALIAS] = "an alias, which Open MPI 4.1 calls all the same if its device is included",
+    [FAULT_STRAY_ALIAS] = "Open MPI 4.1 would call its alias, whose subnet other hosts lack; give "
+                          "that address no label",
     [FAULT_CANNOT_LISTEN] = "cannot listen on its address",
     [FAULT_NO_ROUTE] = "no route to the other hosts of its subnet",
     [FAULT_PEER_DETOUR] = "the other hosts answer it through another interface",

@@ -34,6 +34,7 @@ enum fault {
     /* Faults that show among all calls. */
     FAULT_ALONE,
     FAULT_SOME_UNREACHED,
+    FAULT_STRAY_ALIAS,
     FAULT_STALLED,
     FAULT_UNMATCHED,
     FAULT_COUNT,
