@@ -1,0 +1,136 @@
+"""Hosts with links of known speed, for the benchmark and the demo. Each is a network namespace."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+IN_NAMESPACES = HERE.parent / "tests/integration/in-namespaces"
+ON_HOST = IN_NAMESPACES.with_name("on-host")
+SHAPER = "root tbf rate {}mbit burst 256k latency 50ms"
+LAUNCH_ENVIRONMENT = {
+    "OMPI_MCA_plm_rsh_agent": str(ON_HOST),
+    "PRTE_MCA_plm_ssh_agent": str(ON_HOST),
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    # The hosts share one kernel and its processors; without these, ranks would skip the network.
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "tcp,self",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+}
+
+
+def is_in_namespaces() -> bool:
+    return "MCA_PARAMS_IN_NAMESPACES" in os.environ
+
+
+def can_make_hosts() -> bool:
+    trial = "ip netns add host && ip link add switch type bridge && ip link add wire type veth"
+    trial += f" && tc qdisc add dev wire {SHAPER.format(1)}"
+    command: list[str | Path] = [IN_NAMESPACES, "sh", "-c", trial]
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+def run_in_namespaces(script: str, *arguments: Path) -> None:
+    subprocess.run([IN_NAMESPACES, sys.executable, "-B", script, *arguments], check=True)
+
+
+def configure(program: str, *lines: str, host: str | None = None) -> None:
+    """Gives lines to ip or tc."""
+    command = [program, *(["-n", host] if host else []), "-batch", "-"]
+    subprocess.run(command, input="\n".join(lines), text=True, check=True)
+
+
+class ShapedHosts:
+    """They share a home folder with the plug-in, and last as long as the namespaces around them."""
+
+    def __init__(self, build: Path, ompi_info: Path, names: Sequence[str]) -> None:
+        self.names = names
+        self.bin = ompi_info.parent
+        self.tool = build / "tools/mca-params/mca-params"
+        self.linter = build / "tools/mca-params-lint/mca-params-lint"
+        self.home = Path(tempfile.mkdtemp(dir="/run"))
+        self.ini = self.home / ".openmpi/mca-params.ini"
+        components = self.home / ".openmpi/components"
+        components.mkdir(parents=True)
+        shutil.copy(build / "src/mca_if_ini.so", components)
+        for name in names:
+            configure("ip", f"netns add {name}")
+            configure("ip", "link set lo up", host=name)
+
+    def plug(self, host: str, interface: str, address: str, switch: str = "") -> None:
+        port = f"{host}-{interface[-2:]}"
+        configure(
+            "ip",
+            f"link add {port} type veth peer name {interface} netns {host}",
+            f"link set {port} {switch and 'master ' + switch} up",
+        )
+        configure(
+            "ip",
+            f"address add {address} dev {interface}",
+            f"link set {interface} addrgenmode none arp {'on' if switch else 'off'} up",
+            host=host,
+        )
+
+    def add_networks(self, rates: Mapping[str, int]) -> None:
+        """One network for each interface name, at so many Mbps."""
+        for network, (interface, mbps) in enumerate(rates.items(), 1):
+            switch = f"{self.names[0]}-s{network}"
+            configure("ip", f"link add {switch} type bridge", f"link set {switch} up")
+            for number, host in enumerate(self.names, 1):
+                self.plug(host, interface, f"10.{network}.0.{number}/24", switch)
+                configure("tc", f"qdisc add dev {interface} {SHAPER.format(mbps)}", host=host)
+
+    def add_dead_docker_bridges(self) -> None:
+        """They seem to share a subnet, and swallow every packet."""
+        for number, host in enumerate(self.names, 1):
+            self.plug(host, "docker0", f"172.17.0.{number}/16")
+
+    def run(self, host: str, *command: str | Path) -> subprocess.CompletedProcess[str]:
+        settings = [f"{name}={value}" for name, value in LAUNCH_ENVIRONMENT.items()]
+        folders = {"HOME": str(self.home), "TMPDIR": str(self.home), "PYTHON": sys.executable}
+        result = subprocess.run(
+            [ON_HOST, host, "exec", shlex.join(["env", *settings, *map(str, command)])],
+            env={**os.environ, **folders},
+            cwd=self.home,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=300,
+            check=False,
+        )
+        if result.returncode:
+            raise RuntimeError(
+                f"{command} gave {result.returncode}:\n{result.stdout}{result.stderr}"
+            )
+        return result
+
+    def open_mpi_command(self, name: str) -> Path:
+        """Debian's mpirun and mpicc may be MPICH's; the ones with a suffix are not."""
+        own = self.bin / f"{name}.openmpi"
+        return own if own.exists() else self.bin / name
+
+    def mpirun(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
+        hosts = ["--host", ",".join(self.names), "-N", "1", "--bind-to", "none"]
+        return self.run(self.names[0], self.open_mpi_command("mpirun"), *hosts, *arguments)
+
+    def deploy(self, text: str) -> None:
+        """Makes the text every host's file. Unless it is empty, it must lint clean."""
+        self.ini.write_text(text)
+        if text:
+            target: list[str | Path] = ["--ompi-info", self.bin / "ompi_info"]
+            self.run(self.names[0], self.linter, *target, "--hosts", ",".join(self.names), self.ini)
+
+    def job_mbps(self, *flags: str) -> float:
+        """The rate of 16 MiB messages from the first host to the second."""
+        program = self.home / "stream"
+        if not program.exists():
+            compiler = self.open_mpi_command("mpicc")
+            source = HERE / "stream.c"
+            self.run(self.names[0], "env", "OMPI_CC=cc", compiler, "-O2", source, "-o", program)
+        return float(self.mpirun(*flags, program).stdout)
