@@ -126,7 +126,8 @@ static bool class_has(struct span class, char c, bool keeps_case)
                        : c >= g_ascii_tolower(low) && c <= g_ascii_tolower(high))
             return !negated;
     }
-    return negated;
+    /* In the linter's sample names a wildcard stands for any character, the listed ones too. */
+    return negated && c != '*' && c != '?';
 }
 
 bool class_contains(struct span class, char c)

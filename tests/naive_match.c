@@ -13,7 +13,7 @@ static bool in_class(const char *class, const char *end, char c)
             return !negated;
         p += is_range ? 2 : 0;
     }
-    return negated;
+    return negated && c != '*' && c != '?';
 }
 
 /* The text is a number of the list if printing that number as the item says gives the text. */

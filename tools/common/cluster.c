@@ -1,171 +1,246 @@
 #include "cluster.h"
 
-#include "pattern_index.h"
+#include "cluster_cases.h"
+#include "pattern_sweep.h"
 
-/* Each different pattern once, with the sections that it stands in. */
-struct pattern_table {
-    GArray *patterns;
-    GPtrArray *uses; /* for each pattern: section * 2, plus 1 where it excludes */
-    GHashTable *ids;
-    GByteArray *is_default; /* for each section */
+enum {
+    /* The hosts with undecided sections share this many cases, but each group of them gets two. */
+    CASE_GROUPS_MAX = 300000,
+    DESCRIBED_CONDITIONS_MAX = 6,
 };
 
-static void add_use(struct pattern_table *table, struct span pattern, guint use)
+/* Hosts that the known facts do not tell apart. Each case of theirs becomes a group. */
+struct alike {
+    struct {
+        IndexSet sections;
+        IndexSet undecided;
+        IndexSet doubts;
+        guint tag;
+    } key;
+    GArray *hosts;
+    const struct case_list *cases; /* NULL if nothing is to be assumed */
+};
+
+/* The walk over all hosts. */
+struct survey {
+    Cluster *cluster;
+    struct graph *graph;
+    const struct cluster_options *options;
+    GArray *hardware_tags;       /* for each host, or NULL */
+    GArray *hardware_conditions; /* those that depend on them */
+    GPtrArray *alikes;
+    GHashTable *by_key;
+};
+
+static guint hash_alike(const void *data)
 {
-    char *text = g_ascii_strdown(pattern.start, (gssize)span_length(pattern));
-    GArray *uses = g_hash_table_lookup(table->ids, text);
-    if (uses) {
-        g_free(text);
-    } else {
-        uses = index_list_new();
-        g_hash_table_insert(table->ids, text, uses);
-        g_ptr_array_add(table->uses, uses);
-        g_array_append_val(table->patterns, pattern);
-    }
-    g_array_append_val(uses, use);
+    const struct alike *it = data;
+    return ((it->key.sections * 8191 + it->key.undecided) * 8191 + it->key.doubts) * 8191 +
+           it->key.tag;
 }
 
-/* Returns whether the section takes every host that it does not exclude. */
-static bool add_header(struct pattern_table *table, struct span header, guint section)
+static gboolean same_alike(const void *left, const void *right)
 {
-    bool has_star = false;
-    bool only_exclusions = true;
-    bool excludes;
-    for (struct span pattern; header_next_pattern(&header, &pattern, &excludes);) {
-        only_exclusions = only_exclusions && excludes;
-        if (!excludes && span_equals(pattern, "*"))
-            has_star = true;
-        else
-            add_use(table, pattern, section * 2 + excludes);
-    }
-    return has_star || only_exclusions;
+    const struct alike *a = left;
+    return memcmp(&a->key, &((const struct alike *)right)->key, sizeof a->key) == 0;
 }
 
-static GArray *exceptions_for(const struct pattern_table *table, const GArray *matches)
+static void alike_free(void *alike)
 {
-    g_autoptr(GArray) uses = index_list_new();
-    for (guint i = 0; i < matches->len; i++)
-        index_list_extend(uses, table->uses->pdata[index_at(matches, i)]);
-    index_list_sort(uses);
+    g_array_unref(((struct alike *)alike)->hosts);
+    g_free(alike);
+}
 
-    GArray *exceptions = index_list_new();
-    for (guint i = 0; i < uses->len; i++) {
-        guint section = index_at(uses, i) / 2;
-        /* A section's exclusion sorts last, and decides. */
-        if (i + 1 < uses->len && index_at(uses, i + 1) / 2 == section)
+static struct alike *alike_for(struct survey *survey, guint tag)
+{
+    const struct graph *graph = survey->graph;
+    bool has_cases = survey->options->try_outcomes && graph->undecided.set != EMPTY_SET;
+    struct alike wanted = {.key = {graph->applying.set, graph->undecided.set,
+                                   has_cases ? graph->doubts.set : EMPTY_SET, tag}};
+    struct alike *alike = g_hash_table_lookup(survey->by_key, &wanted);
+    if (!alike) {
+        alike = g_new(struct alike, 1);
+        *alike = wanted;
+        alike->hosts = index_list_new();
+        alike->cases = has_cases ? case_finder_find(survey->cluster->case_finder) : NULL;
+        g_ptr_array_add(survey->alikes, alike);
+        g_hash_table_add(survey->by_key, alike);
+    }
+    return alike;
+}
+
+/* Answers the conditions that are the same for all hosts, and lists the others. */
+static void answer_conditions(struct survey *survey, const HostSet *hosts)
+{
+    const struct known_facts *known = &survey->options->known;
+    g_autoptr(GArray) networks = g_array_new(FALSE, FALSE, sizeof(struct ip_network));
+    for (guint i = 0; i < survey->graph->conditions->len; i++) {
+        const struct graph_condition *it = graph_condition(survey->graph, i);
+        enum condition_kind kind = it->condition.kind;
+        enum answer answer = known_answer(known, &it->condition);
+        g_ptr_array_add(survey->cluster->conditions, condition_to_string(&it->condition));
+        if (answer != ANSWER_UNKNOWN || !known->interfaces ||
+            (kind != CONDITION_INTERFACE && kind != CONDITION_NETWORK)) {
+            graph_set(survey->graph, it->node, answer);
             continue;
-        bool excluded = index_at(uses, i) % 2;
-        if (excluded == table->is_default->data[section])
-            g_array_append_val(exceptions, section);
+        }
+        index_list_add(survey->hardware_conditions, i);
+        if (kind == CONDITION_NETWORK)
+            g_array_append_vals(networks, (struct ip_network[]){condition_network(&it->condition)},
+                                1);
     }
-    return exceptions;
+    if (known->interfaces) {
+        interfaces_tell_apart(known->interfaces, networks);
+        survey->hardware_tags = interfaces_tags(known->interfaces, hosts);
+    }
 }
 
-static void group_free(void *data)
+static void set_hardware(const struct survey *survey, guint tag)
 {
-    struct host_group *group = data;
-    g_array_unref(group->hosts);
-    g_array_unref(group->exceptions);
+    const struct hardware *hardware = interfaces_hardware(survey->options->known.interfaces, tag);
+    for (guint i = 0; i < survey->hardware_conditions->len; i++) {
+        const struct graph_condition *it =
+            graph_condition(survey->graph, index_at(survey->hardware_conditions, i));
+        graph_set(survey->graph, it->node, hardware_answer(hardware, &it->condition));
+    }
+}
+
+static void flip_patterns(struct graph *graph, const GArray *patterns)
+{
+    for (guint i = 0; i < patterns->len; i++) {
+        guint node = index_at(graph->pattern_nodes, index_at(patterns, i));
+        graph_set(graph, node, answer_of(graph_node(graph, node)->answer == ANSWER_NO));
+    }
+}
+
+static void sort_out_hosts(struct survey *survey, const HostSet *hosts)
+{
+    const GArray *tags = survey->options->tags ? survey->options->tags : survey->hardware_tags;
+    const GArray *hardware = survey->hardware_conditions->len ? survey->hardware_tags : NULL;
+    g_autoptr(GArray) order = pattern_sweep_order(hosts, hardware);
+    g_autoptr(GArray) flips = index_list_new();
+    g_autofree struct alike **alike_of = g_new0(struct alike *, order->len);
+    struct pattern_sweep *sweep = pattern_sweep_new(survey->graph->patterns);
+
+    struct alike *alike = NULL;
+    for (guint i = 0, previous = 0; i < order->len; previous = index_at(order, i++)) {
+        guint host = index_at(order, i);
+        if (hardware && (i == 0 || index_at(hardware, host) != index_at(hardware, previous)))
+            set_hardware(survey, index_at(hardware, host));
+        pattern_sweep_move(sweep, hosts->names->pdata[host], g_array_set_size(flips, 0));
+        flip_patterns(survey->graph, flips);
+        guint tag = tags ? index_at(tags, host) : 0;
+        if (graph_settle(survey->graph) || !alike || alike->key.tag != tag)
+            alike = alike_for(survey, tag);
+        alike_of[host] = alike;
+    }
+    for (guint host = 0; host < order->len; host++)
+        index_list_add(alike_of[host]->hosts, host);
+    pattern_sweep_free(sweep);
+}
+
+static void add_groups(Cluster *cluster, const struct alike *alike, guint cases_max)
+{
+    const GArray *cases = alike->cases ? alike->cases->cases : NULL;
+    guint count = cases ? MIN(cases->len, cases_max) : 1;
+    guint first = cluster->groups->len;
+    for (guint i = 0; i < count; i++) {
+        struct host_group *group = g_new(struct host_group, 1);
+        *group = (struct host_group){
+            .hosts = g_array_ref(alike->hosts),
+            .tag = alike->key.tag,
+            .sections = alike->key.sections,
+            .undecided = alike->key.undecided,
+            .first_case = first,
+            .end_case = first + count,
+            .assumed.local_rank = NO_LOCAL_RANK,
+        };
+        if (cases) {
+            const struct outcome_case *it = &g_array_index(cases, struct outcome_case, i);
+            group->sections = index_set_toggle(cluster->sets, group->sections, it->sections);
+            group->assumed = it->assumed;
+            group->lacks_cases = count < cases->len || !alike->cases->is_whole;
+        }
+        cluster->lacks_cases = cluster->lacks_cases || group->lacks_cases;
+        g_ptr_array_add(cluster->groups, group);
+    }
+}
+
+static void make_groups(Cluster *cluster, const GPtrArray *alikes)
+{
+    guint64 wanted = 0;
+    guint with_cases = 0;
+    for (guint i = 0; i < alikes->len; i++) {
+        const struct alike *alike = alikes->pdata[i];
+        wanted += alike->cases ? alike->cases->cases->len : 0;
+        with_cases += alike->cases != NULL;
+    }
+    guint cases_max = wanted > CASE_GROUPS_MAX ? MAX(CASE_GROUPS_MAX / with_cases, 2) : G_MAXUINT;
+    for (guint i = 0; i < alikes->len; i++)
+        add_groups(cluster, alikes->pdata[i], cases_max);
+}
+
+/* Marks what the set adds to the one before it, and puts it in that one's place. */
+static void mark_used(Cluster *cluster, IndexSet set, IndexSet *before, GArray *scratch)
+{
+    index_set_subtract(cluster->sets, set, *before, g_array_set_size(scratch, 0));
+    for (guint i = 0; i < scratch->len; i++)
+        cluster->is_used->data[index_at(scratch, i)] = true;
+    *before = set;
+}
+
+static void find_used_sections(Cluster *cluster, bool tried_outcomes)
+{
+    g_autoptr(GArray) scratch = index_list_new();
+    IndexSet sections = EMPTY_SET;
+    IndexSet undecided = EMPTY_SET;
+    for (guint i = 0; i < cluster->groups->len; i++) {
+        const struct host_group *group = cluster_group(cluster, i);
+        mark_used(cluster, group->sections, &sections, scratch);
+        if (!tried_outcomes || group->lacks_cases)
+            mark_used(cluster, group->undecided, &undecided, scratch);
+    }
+}
+
+static void group_free(void *group)
+{
+    g_array_unref(((struct host_group *)group)->hosts);
     g_free(group);
 }
 
-static GArray *tagged_copy(const GArray *list, guint tag)
+Cluster *cluster_build(const Document *document, const HostSet *hosts,
+                       const struct cluster_options *options)
 {
-    return g_array_append_val(index_list_extend(index_list_new(), list), tag);
-}
-
-/* Takes the exceptions. */
-static struct host_group *group_for(Cluster *cluster, GHashTable *by_sections, GArray *exceptions,
-                                    guint tag)
-{
-    GArray *key = tagged_copy(exceptions, tag);
-    struct host_group *group = g_hash_table_lookup(by_sections, key);
-    if (group) {
-        g_array_unref(key);
-        g_array_unref(exceptions);
-        return group;
-    }
-    group = g_new(struct host_group, 1);
-    *group = (struct host_group){index_list_new(), tag, exceptions};
-    g_ptr_array_add(cluster->groups, group);
-    for (guint i = 0; i < exceptions->len; i++)
-        g_array_index(cluster->exception_counts, guint, index_at(exceptions, i))++;
-    g_hash_table_insert(by_sections, key, group);
-    return group;
-}
-
-static void group_hosts(Cluster *cluster, const struct pattern_table *table, const HostSet *hosts,
-                        const GArray *tags)
-{
-    struct pattern_index *index = pattern_index_new(table->patterns);
-    g_autoptr(GHashTable) by_patterns = index_list_table_new(NULL);
-    g_autoptr(GHashTable) by_sections = index_list_table_new(NULL);
-    g_autoptr(GArray) matches = index_list_new();
-
-    for (guint host = 0; host < hosts->names->len; host++) {
-        struct host_name name;
-        g_array_set_size(matches, 0);
-        if (host_name_init(&name, hosts->names->pdata[host]))
-            pattern_index_match(index, &name, matches);
-        guint tag = tags ? index_at(tags, host) : 0;
-        struct host_group *group =
-            g_hash_table_lookup(by_patterns, g_array_append_val(matches, tag));
-        if (!group) {
-            g_array_set_size(matches, matches->len - 1);
-            group = group_for(cluster, by_sections, exceptions_for(table, matches), tag);
-            g_hash_table_insert(by_patterns, tagged_copy(matches, tag), group);
-        }
-        g_array_append_val(group->hosts, host);
-    }
-    pattern_index_free(index);
-}
-
-/* Lets a group find a key's last default without walking thousands of "[*, !one]" sections. */
-static void index_section(Cluster *cluster, GHashTable *by_key, guint index)
-{
-    const struct section *section = document_section(cluster->document, index);
-    cluster->default_count += cluster->is_default->data[index];
-    for (guint i = section->first; i < section->end; i++) {
-        g_array_append_val(cluster->section_of, index);
-        if (!cluster->is_default->data[index])
-            continue;
-        char *key = ((Assignment *)cluster->document->assignments->pdata[i])->key;
-        GArray *assignments = g_hash_table_lookup(by_key, key);
-        if (!assignments) {
-            assignments = index_list_new();
-            g_hash_table_insert(by_key, key, assignments);
-            g_ptr_array_add(cluster->default_keys, assignments);
-        }
-        g_array_append_val(assignments, i);
-    }
-}
-
-Cluster *cluster_new(const Document *document, const HostSet *hosts, const GArray *tags)
-{
+    static const struct cluster_options no_options;
+    options = options ? options : &no_options;
+    struct graph *graph = graph_new(document);
+    guint section_count = document->sections->len;
     Cluster *cluster = g_new(Cluster, 1);
     *cluster = (Cluster){
         .document = document,
         .groups = g_ptr_array_new_with_free_func(group_free),
-        .is_default = g_byte_array_new(),
-        .default_keys = g_ptr_array_new_with_free_func(index_list_free),
-        .section_of = index_list_new(),
-        .exception_counts =
-            g_array_set_size(g_array_new(FALSE, TRUE, sizeof(guint)), document->sections->len),
+        .conditions = g_ptr_array_new_with_free_func(g_free),
+        .sets = graph->section_sets,
+        .is_used = g_byte_array_new_take(g_malloc0(section_count), section_count),
+        .graph = graph,
+        .case_finder = options->try_outcomes ? case_finder_new(graph, options->known.given) : NULL,
     };
 
-    g_autoptr(GArray) patterns = g_array_new(FALSE, FALSE, sizeof(struct span));
-    g_autoptr(GPtrArray) uses = g_ptr_array_new_with_free_func(index_list_free);
-    g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
-    struct pattern_table table = {patterns, uses, ids, cluster->is_default};
-    for (guint i = 0; i < document->sections->len; i++) {
-        const struct section *section = document_section(document, i);
-        guint8 is_default = !section->broken && add_header(&table, section->patterns, i);
-        g_byte_array_append(cluster->is_default, &is_default, 1);
-        index_section(cluster, by_key, i);
-    }
-    group_hosts(cluster, &table, hosts, tags);
+    g_autoptr(GArray) hardware_conditions = index_list_new();
+    g_autoptr(GPtrArray) alikes = g_ptr_array_new_with_free_func(alike_free);
+    g_autoptr(GHashTable) by_key = g_hash_table_new(hash_alike, same_alike);
+    struct survey survey = {cluster, graph, options, NULL, hardware_conditions, alikes, by_key};
+    answer_conditions(&survey, hosts);
+    sort_out_hosts(&survey, hosts);
+    index_list_free(survey.hardware_tags);
+    make_groups(cluster, alikes);
+    find_used_sections(cluster, options->try_outcomes);
     return cluster;
+}
+
+Cluster *cluster_new(const Document *document, const HostSet *hosts, const GArray *tags)
+{
+    return cluster_build(document, hosts, &(struct cluster_options){.tags = tags});
 }
 
 void cluster_free(Cluster *cluster)
@@ -173,66 +248,44 @@ void cluster_free(Cluster *cluster)
     if (!cluster)
         return;
     g_ptr_array_unref(cluster->groups);
-    g_byte_array_unref(cluster->is_default);
-    g_ptr_array_unref(cluster->default_keys);
-    g_array_unref(cluster->section_of);
-    g_array_unref(cluster->exception_counts);
+    g_ptr_array_unref(cluster->conditions);
+    g_byte_array_unref(cluster->is_used);
+    case_finder_free(cluster->case_finder);
+    graph_free(cluster->graph);
     g_free(cluster);
 }
 
-bool cluster_uses_section(const Cluster *cluster, guint section)
+enum answer cluster_term_holds(const Cluster *cluster, const struct term *term)
 {
-    guint exceptions = index_at(cluster->exception_counts, section);
-    return cluster->is_default->data[section] ? exceptions < cluster->groups->len : exceptions > 0;
+    const struct graph_node *node = graph_find(cluster->graph, term);
+    return node ? node->best_answer : ANSWER_UNKNOWN;
 }
 
-static void add_last_default(GroupView *view, const Cluster *cluster, const GArray *exceptions,
-                             const GArray *assignments)
+static void describe_conditions(GString *text, const Cluster *cluster,
+                                const struct assumption *assumed)
 {
-    for (guint i = assignments->len; i-- > 0;) {
-        guint assignment = index_at(assignments, i);
-        if (!index_list_contains(exceptions, index_at(cluster->section_of, assignment))) {
-            g_array_append_val(view->assignments, assignment);
-            return;
-        }
+    /* Among many, those that fail go without saying. */
+    bool only_holding = assumed->open->len > DESCRIBED_CONDITIONS_MAX && assumed->holding->len;
+    const GArray *shown = only_holding ? assumed->holding : assumed->open;
+    for (guint i = 0; i < MIN(shown->len, DESCRIBED_CONDITIONS_MAX); i++) {
+        guint index = index_at(shown, i);
+        g_string_append_printf(text, ", %s%s",
+                               index_list_contains(assumed->holding, index) ? "" : "!",
+                               EXCERPT_STR(cluster->conditions->pdata[index]));
     }
+    if (shown->len > DESCRIBED_CONDITIONS_MAX)
+        g_string_append(text, ", ...");
 }
 
-GroupView cluster_view(const Cluster *cluster, const struct host_group *group,
-                       const OtherSources *others)
+char *cluster_describe_assumption(const Cluster *cluster, const struct host_group *group)
 {
-    const Document *document = cluster->document;
-    GroupView view = {cluster->default_count, index_list_new(), NULL, g_ptr_array_new()};
-    for (guint i = 0; i < cluster->default_keys->len; i++)
-        add_last_default(&view, cluster, group->exceptions, cluster->default_keys->pdata[i]);
-    for (guint i = 0; i < group->exceptions->len; i++) {
-        guint index = index_at(group->exceptions, i);
-        if (cluster->is_default->data[index]) {
-            view.section_count--;
-            continue;
-        }
-        view.section_count++;
-        const struct section *section = document_section(document, index);
-        for (guint j = section->first; j < section->end; j++)
-            g_array_append_val(view.assignments, j);
-    }
-    index_list_sort(view.assignments);
-
-    g_autoptr(GPtrArray) assignments = g_ptr_array_sized_new(view.assignments->len);
-    for (guint i = 0; i < view.assignments->len; i++)
-        g_ptr_array_add(assignments, document->assignments->pdata[index_at(view.assignments, i)]);
-    view.outcome = outcome_decide(assignments, others);
-    for (guint i = 0; i < view.outcome->winners->len; i++) {
-        struct setting *winner = view.outcome->winners->pdata[i];
-        if (!winner->assignment->other)
-            g_ptr_array_add(view.settings, winner);
-    }
-    return view;
-}
-
-void group_view_clear(GroupView *view)
-{
-    g_array_unref(view->assignments);
-    g_ptr_array_unref(view->settings);
-    outcome_free(view->outcome);
+    const struct assumption *assumed = &group->assumed;
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (assumed->local_rank != NO_LOCAL_RANK)
+        g_string_append_printf(text, ", local_rank=%d", assumed->local_rank);
+    if (assumed->openmpi)
+        g_string_append_printf(text, ", openmpi=%s", EXCERPT_STR(assumed->openmpi));
+    if (assumed->open)
+        describe_conditions(text, cluster, assumed);
+    return text->len ? g_strdup(text->str + strlen(", ")) : NULL;
 }

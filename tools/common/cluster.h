@@ -1,30 +1,65 @@
-/* Many hosts against a document. Hosts that match the same sections form a group. */
+/* Many hosts against a document. Hosts that get the same sections form a group. */
 #pragma once
 
 #include "document.h"
-#include "host_set.h"
+#include "host_facts.h"
 #include "index_list.h"
-#include "model/levels.h"
+#include "index_sets.h"
+
+enum {
+    NO_LOCAL_RANK = -1
+};
+
+/* One way in which the facts that are unknown for some hosts can turn out. */
+struct assumption {
+    /*
+     * The unknown conditions on interfaces, networks and paths that matter to these hosts, and
+     * those of them that are taken to hold. Both are ascending indexes into the cluster's
+     * conditions, or NULL if none matters. Equal lists are one pointer.
+     */
+    const GArray *open;
+    const GArray *holding;
+    /* The lowest of the ranks that no header tells apart, or NO_LOCAL_RANK if none matters. */
+    int local_rank;
+    /* Likewise the likeliest such version, or NULL. Equal versions are one pointer. */
+    const char *openmpi;
+};
 
 struct host_group {
-    GArray *hosts;
+    GArray *hosts; /* ascending */
     guint tag;
-    /* The sections in which these hosts differ from one that no pattern names. */
-    GArray *exceptions;
+    IndexSet sections;  /* those that apply */
+    IndexSet undecided; /* those that the known facts leave open; none applies unless assumed */
+
+    /* The groups from first_case up to end_case are these same hosts under other assumptions. */
+    guint first_case;
+    guint end_case;
+    struct assumption assumed;
+    bool lacks_cases; /* there were too many, so these are a sample */
+};
+
+struct cluster_options {
+    /* A guint for each host; hosts with different tags stay apart. NULL takes the interfaces'. */
+    const GArray *tags;
+    struct known_facts known;
+    bool try_outcomes; /* makes a group for each way in which the unknown facts can turn out */
 };
 
 struct cluster {
     const Document *document;
-    GPtrArray *groups; /* in the order of their first hosts */
-    /* A default section is one that takes every host which it does not exclude. */
-    GByteArray *is_default;
-    guint default_count;
-    GPtrArray *default_keys;  /* for each key in those sections, its assignments' indexes */
-    GArray *section_of;       /* for each assignment */
-    GArray *exception_counts; /* for each section, the groups that have it as an exception */
+    /* Neighbours differ little, so that a view moves quickly through them in this order. */
+    GPtrArray *groups;
+    GPtrArray *conditions; /* the text of each different condition */
+    IndexSets *sets;
+    GByteArray *is_used; /* for each section */
+    bool lacks_cases;    /* some group does */
+    struct graph *graph;
+    struct case_finder *case_finder;
 };
 
-/* Tags, if given, hold a guint for each host. Hosts with different tags are kept apart. */
+/* Borrows the document. The options may be NULL. */
+struct cluster *cluster_build(const Document *document, const HostSet *hosts,
+                              const struct cluster_options *options);
 struct cluster *cluster_new(const Document *document, const HostSet *hosts, const GArray *tags);
 void cluster_free(struct cluster *cluster);
 
@@ -33,22 +68,25 @@ static inline const struct host_group *cluster_group(const struct cluster *clust
     return cluster->groups->pdata[index];
 }
 
-bool cluster_uses_section(const struct cluster *cluster, guint section);
+/* True if the section applies to some host, or an unknown fact leaves that open. */
+static inline bool cluster_uses_section(const struct cluster *cluster, guint section)
+{
+    return cluster->is_used->data[section];
+}
 
-/* What one group gets. */
-struct group_view {
-    guint section_count;
-    /* Indexes into the document, in order. Some that lose to a later one are left out. */
-    GArray *assignments;
-    Outcome *outcome;
-    GPtrArray *settings; /* the winners that are lines of the document, by key */
-};
+/* The best answer that any host has for the term without its '!'. */
+enum answer cluster_term_holds(const struct cluster *cluster, const struct term *term);
 
-struct group_view cluster_view(const struct cluster *cluster, const struct host_group *group,
-                               const OtherSources *others);
-void group_view_clear(struct group_view *view);
+static inline bool group_assumes_facts(const struct host_group *group)
+{
+    return group->assumed.holding || group->assumed.local_rank != NO_LOCAL_RANK ||
+           group->assumed.openmpi;
+}
+
+/* As in "local_rank=4, path=/dev/nvidia0", or NULL if it assumes nothing. The caller frees it. */
+char *cluster_describe_assumption(const struct cluster *cluster, const struct host_group *group);
 
 typedef struct cluster Cluster;
-typedef struct group_view GroupView;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cluster, cluster_free)
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GroupView, group_view_clear)
+
+#include "group_view.h"

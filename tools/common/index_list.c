@@ -9,7 +9,7 @@ void index_list_free(void *list)
         g_array_unref(list);
 }
 
-static int compare(const void *left, const void *right)
+int index_compare(const void *left, const void *right)
 {
     guint a = *(const guint *)left;
     guint b = *(const guint *)right;
@@ -18,7 +18,7 @@ static int compare(const void *left, const void *right)
 
 void index_list_sort(GArray *list)
 {
-    g_array_sort(list, compare);
+    g_array_sort(list, index_compare);
     guint kept = 0;
     for (guint i = 0; i < list->len; i++) {
         if (kept == 0 || index_at(list, i) != index_at(list, kept - 1))
@@ -29,7 +29,7 @@ void index_list_sort(GArray *list)
 
 gboolean index_list_contains(const GArray *list, guint index)
 {
-    return list->len && bsearch(&index, list->data, list->len, sizeof index, compare);
+    return list->len && bsearch(&index, list->data, list->len, sizeof index, index_compare);
 }
 
 static guint hash(const void *data)

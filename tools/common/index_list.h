@@ -13,12 +13,19 @@ static inline guint index_at(const GArray *list, guint position)
     return g_array_index(list, guint, position);
 }
 
+static inline void index_list_add(GArray *list, guint index)
+{
+    g_array_append_val(list, index);
+}
+
 static inline GArray *index_list_extend(GArray *list, const GArray *more)
 {
     return g_array_append_vals(list, more->data, more->len);
 }
 
 void index_list_free(void *list);
+/* Compares two guint. */
+int index_compare(const void *left, const void *right);
 /* Also drops repeats. */
 void index_list_sort(GArray *list);
 /* The list is sorted. */

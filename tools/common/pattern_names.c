@@ -45,14 +45,13 @@ static void list_numbers(struct part *part)
 static void list_characters(struct part *part)
 {
     part->characters = g_string_new(NULL);
-    if (class_contains(part->token.text, '?')) {
-        g_string_append_c(part->characters, '?');
-    } else {
-        for (const char *c = "0123456789abcdefghijklmnopqrstuvwxyz._"; *c; c++) {
-            if (class_contains(part->token.text, *c))
-                g_string_append_c(part->characters, *c);
-        }
+    for (const char *c = "0123456789abcdefghijklmnopqrstuvwxyz._"; *c; c++) {
+        if (class_contains(part->token.text, *c))
+            g_string_append_c(part->characters, *c);
     }
+    /* A negated class may list all of those. */
+    if (part->characters->len == 0)
+        g_string_append_c(part->characters, '-');
     part->count = part->characters->len;
 }
 
