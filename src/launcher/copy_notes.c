@@ -15,11 +15,17 @@ static void note(const char *prefix, const char *key, const char *value)
         unsetenv(name);
 }
 
-/* PRRTE cannot put an empty variable on a daemon's command line. */
+/* PRRTE puts a note on a daemon's command line, between double quotes that it does not guard. */
+static bool can_travel(const struct other_assignment *other)
+{
+    const char *value = other->assignment->value;
+    return *value && (other->origin.in_environment || !strpbrk(value, "\"$`\\!"));
+}
+
 static void note_launcher_value(const struct other_assignment *other)
 {
     const Assignment *line = other->assignment;
-    bool is_copy = other->origin.level == LEVEL_SYSTEM_FILE && *line->value;
+    bool is_copy = other->origin.level == LEVEL_SYSTEM_FILE && can_travel(other);
     note(LAUNCHER_COPY_PREFIX, line->key, is_copy ? line->value : NULL);
 }
 

@@ -1,0 +1,270 @@
+"""The PMIx plug-in in 5.0's mpirun, daemons and ranks: whose value counts, and where it goes."""
+
+import re
+
+import pytest
+
+from harness import HEAD, NODE1, NODE2, by_host, values, write
+from launching import (
+    HOSTS,
+    SAVE_ENVIRONMENT,
+    TREE,
+    environments,
+    folder,
+    pmix_values,
+    prte_info,
+    saved_environments,
+    session_bases,
+    tmpdir,
+)
+
+pytestmark = [pytest.mark.series(5), pytest.mark.every_release]
+
+
+def test_each_daemon_takes_its_own_hosts_values(mpi):
+    lines = [
+        f"[{host}]\n{tmpdir(host)}ptl_tcp_ipv4_port = {7000 + i}\n" for i, host in enumerate(HOSTS)
+    ]
+    write(mpi.ini, "".join(lines))
+    found = environments(mpi)
+    assert session_bases(found) == HOSTS
+    ports = [env["PMIX_SERVER_URI41"].rsplit(":")[-1] for env in found.values()]
+    assert ports == ["7000", "7001", "7002"]
+
+
+LAUNCH_NODE_ONLY = """\
+gds = hash
+ptl_base_if_include = lo,telltale0
+pnet_base_verbose = 0
+prte_if_exclude = telltale1
+odls_base_cutoff = 31
+rmaps_default_inherit = false
+filem_raw_flatten_directory_trees = false
+"""
+
+
+@pytest.mark.parametrize("system", ["", "gds = ^telltale\n"], ids=["alone", "over a system value"])
+@pytest.mark.parametrize("launcher", ["mpirun", "prun"])
+def test_no_value_of_the_launch_node_reaches_another_host(mpi, launcher, system):
+    def remote():
+        if launcher == "mpirun":
+            return environments(mpi)[NODE2]
+        with mpi.virtual_machine(HEAD, HOSTS) as prun:
+            prun("--personality", "ompi", "--map-by", "ppr:1:node", *SAVE_ENVIRONMENT)
+        return saved_environments()[NODE2]
+
+    def parameters(env):
+        return {name: value for name, value in env.items() if "_MCA_" in name}
+
+    write(mpi.pmix_conf, system)
+    write(mpi.ini, "")
+    before = remote()
+    write(mpi.ini, f"[{HEAD}]\n{tmpdir('telltale')}{LAUNCH_NODE_ONLY}")
+    after = remote()
+    assert parameters(after) == parameters(before)
+    assert after["PMIX_GDS_MODULE"] == before["PMIX_GDS_MODULE"] != "hash"
+    assert "telltale" not in after["PMIX_SERVER_TMPDIR"]
+
+
+def test_no_value_is_on_a_daemons_command_line(mpi, home):
+    real_agent = mpi.launch_environment()["PRTE_MCA_plm_ssh_agent"]
+    agent = write(home / "agent", f'#!/bin/sh\necho "$@" >> ~/commands\nexec {real_agent} "$@"\n')
+    agent.chmod(0o755)
+    write(mpi.ini, f"[{HEAD}, {NODE1}]\n{tmpdir('telltale')}{LAUNCH_NODE_ONLY}")
+    environments(mpi, env={"PRTE_MCA_plm_ssh_agent": agent})
+    commands = (home / "commands").read_text()
+    assert commands.count("prte_hnp_uri") == 2
+    assert not re.search("telltale|gds|cutoff|inherit", commands)
+
+
+def test_each_step_beats_all_below_it(mpi, home):
+    flags, env = [*TREE], {}
+    steps = {
+        "pmix-system": lambda line: write(mpi.pmix_conf, line),
+        "prte-system": lambda line: write(mpi.prte_conf, line),
+        "system-ini": lambda line: write(mpi.ini, line),
+        "user-ini": lambda line: write(home / ".openmpi/mca-params.ini", line),
+        "pmix-user": lambda line: write(home / ".pmix/mca-params.conf", line),
+        "prte-user": lambda line: write(home / ".prte/mca-params.conf", line),
+        "environment": lambda line: env.update(PRTE_MCA_prte_tmpdir_base=line.split()[-1]),
+        "flag": lambda line: flags.extend(["--mca", *line.split()[::2]]),
+        "override": lambda line: write(mpi.pmix_override, line),
+    }
+    for name, add in steps.items():
+        add(tmpdir(name))
+        mpi.mpirun(*SAVE_ENVIRONMENT, hosts=HOSTS, flags=flags, env=env)
+        assert session_bases(saved_environments()) == [name] * 3
+
+
+@pytest.mark.parametrize("key", ["prte_tmpdir_base", "prte_remote_tmpdir_base"])
+def test_the_system_file_still_serves_hosts_without_a_line(mpi, key):
+    write(mpi.prte_conf, tmpdir("system", key))
+    write(mpi.ini, f"[{NODE1}]\n{tmpdir('ini')}")
+    assert session_bases(environments(mpi))[1:] == ["ini", "system"]
+
+
+@pytest.mark.parametrize("launcher", ["salloc", "sbatch"])
+def test_the_order_holds_under_slurm(mpi, slurm, launcher):
+    write(mpi.prte_conf, tmpdir("system"))
+    write(mpi.ini, f"[{NODE2}]\n{tmpdir('ini')}")
+    assert slurm.launch(launcher, mpi, *SAVE_ENVIRONMENT).stderr == ""
+    assert session_bases(saved_environments([NODE1, NODE2])) == ["system", "ini"]
+
+
+@pytest.mark.parametrize("way", ["flag", "environment", "file"])
+def test_a_user_may_ask_for_the_launchers_system_value(mpi, home, way):
+    write(mpi.prte_conf, tmpdir("system"))
+    write(mpi.ini, tmpdir("ini"))
+    flags = ["--prtemca", "prte_tmpdir_base", folder("system")] if way == "flag" else []
+    env = {"PRTE_MCA_prte_tmpdir_base": folder("system")} if way == "environment" else {}
+    write(home / ".prte/mca-params.conf", tmpdir("system") if way == "file" else "")
+    assert session_bases(environments(mpi, flags=TREE + flags, env=env)) == ["system"] * 3
+
+
+def test_open_mpis_variables_count_just_where_prrte_takes_them(mpi):
+    env = {"OMPI_MCA_orte_tmpdir_base": folder("user")}
+    is_taken = session_bases(environments(mpi, env=env)) == ["user"] * 3
+    write(mpi.ini, tmpdir("ini"))
+    assert session_bases(environments(mpi, env=env)) == ["user" if is_taken else "ini"] * 3
+
+
+def test_the_system_files_interface_does_not_linger_in_pmix(mpi):
+    # PRRTE gives this line to PMIx too, and the head node has no ib0.
+    write(mpi.prte_conf, "oob_tcp_if_include = ib0\n")
+    write(mpi.ini, "oob_tcp_if_include = 10.0.0.0/24\n")
+    assert list(environments(mpi)) == HOSTS
+
+
+@pytest.mark.parametrize("system", ["pmix_conf", "prte_conf"])
+def test_pmix_in_a_rank_keeps_the_order(mpi, system):
+    write(getattr(mpi, system), "gds = ^system\nptl_base_if_exclude = system\n")
+    write(mpi.ini, f"[{NODE1}]\ngds = hash\nptl_base_if_include = lo\n")
+    names = "gds", "ptl_base_if_include", "ptl_base_if_exclude"
+    systems, ours = (
+        dict(zip(names, ["^system", "", "system"])),
+        dict(zip(names, ["hash", "lo", ""])),
+    )
+    assert pmix_values(mpi, *names) == [systems, ours, systems]
+    asked = pmix_values(mpi, "gds", flags=["--pmixmca", "gds", "^system"])
+    assert asked == [{"gds": "^system"}] * 3
+
+
+def test_pmix_in_a_rank_takes_its_hosts_values_under_srun(mpi, slurm):
+    write(mpi.pmix_conf, "gds = ^system\n")
+    write(mpi.ini, f"[{NODE1}]\ngds = hash\n")
+    found = by_host(slurm.srun(mpi, mpi.program("pmix_values"), "gds"))
+    assert [found[host]["gds"].value for host in (NODE1, NODE2)] == ["hash", "^system"]
+
+
+def test_each_process_opens_the_file_once(mpi, home):
+    write(mpi.ini, "gds = hash\nprte_if_include = eth1\n")
+    trace = ["strace", "-f", "-qq", "-o", home / "trace", "-P", mpi.ini, "-e", "trace=openat"]
+    mpi.on(HEAD, *trace, mpi.command("mpirun"), "-np", 1, mpi.program("pmix_values"))
+    processes = re.findall(r"^(\d+) +openat", (home / "trace").read_text(), re.M)
+    assert len(processes) == len(set(processes)) == 2
+
+
+@pytest.mark.parametrize("key", ["rmaps_default_mapping_policy", "mapby"])
+def test_mpiruns_host_decides_the_mapping(mpi, key):
+    write(mpi.ini, f"{key} = slot\n[{HEAD}]\n{key} = node\n")
+    hosts = f"{NODE1}:2,{NODE2}:2"
+    job = mpi.on(HEAD, mpi.command("mpirun"), "--host", hosts, "-np", 2, "uname", "-n")
+    assert (sorted(job.stdout.split()), job.stderr) == ([NODE1, NODE2], "")
+
+
+def test_conditions_and_drop_ins_hold_in_the_launcher(mpi):
+    version = re.search(r"v(\S+)", mpi.ompi_info("--version").stdout)[1]
+    write(mpi.ini, f"[openmpi={version}]\n{tmpdir('version')}[openmpi=4]\n{tmpdir('old')}")
+    text = f"[interface=myri0]\n{tmpdir('myrinet')}[local_rank=0]\n{tmpdir('rank')}"
+    write(mpi.drop_ins / "a.ini", text)
+    expected = ["version", "version", "myrinet"]
+    assert session_bases(environments(mpi, env={"SLURM_LOCALID": 0})) == expected
+    assert prte_info(mpi)["prte_tmpdir_base"][0] == str(folder("version"))
+
+
+def test_daemons_read_the_files_that_the_user_names(mpi, home):
+    write(mpi.ini, tmpdir("default"))
+    write(folder("my files") / "a=$b.ini", tmpdir("named"))
+    env = {"OMPI_MCA_mca_base_ini_files": "my files/a=$b.ini"}
+    assert session_bases(environments(mpi, env=env)) == ["named"] * 3
+
+
+def test_daemons_take_the_users_host_name_but_not_the_launch_nodes_own(mpi, home):
+    write(mpi.ini, f"{tmpdir('plain')}[other]\n{tmpdir('other')}")
+    env = {"OMPI_MCA_mca_base_ini_hostname": "other"}
+    assert session_bases(environments(mpi, env=env)) == ["other"] * 3
+
+    own_conf = write(home / "own.conf", "mca_base_ini_hostname = other\n")
+    # The agent leaves this mount behind, as ssh would leave the host.
+    agent = mpi.launch_environment()["PRTE_MCA_plm_ssh_agent"]
+    leave = f'#!/bin/sh\nexec unshare -m sh -c \'umount {mpi.conf}; exec {agent} "$@"\' sh "$@"\n'
+    write(home / "agent", leave).chmod(0o755)
+    mount = f'mount --bind {own_conf} {mpi.conf} && exec "$@"'
+    launch = [mpi.command("mpirun"), "--host", ",".join(HOSTS), *SAVE_ENVIRONMENT]
+    env = {"PRTE_MCA_plm_ssh_agent": home / "agent", "PRTE_MCA_plm_ssh_no_tree_spawn": 1}
+    mpi.on(HEAD, "sh", "-c", mount, "sh", *launch, env=env)
+    assert session_bases(saved_environments()) == ["other", "plain", "plain"]
+
+
+@pytest.mark.parametrize("way", ["environment", "--mca", "-x", "--tune"])
+def test_under_ompihome_a_users_value_that_equals_the_system_files_wins(mpi, home, way):
+    mpi.add_to_conf("btl_tcp_sndbuf = 3\nbtl_tcp_rcvbuf = 3\n")
+    write(mpi.ini, "btl_tcp_sndbuf = 2\nbtl_tcp_rcvbuf = 2\n")
+    env = {"OMPIHOME": mpi.bin.parent}
+    if way == "environment":
+        env["OMPI_MCA_btl_tcp_sndbuf"] = 3
+    flags = {
+        "--mca": [way, "btl_tcp_sndbuf", 3],
+        "-x": [way, "OMPI_MCA_btl_tcp_sndbuf=3"],
+        "--tune": [way, write(home / "tune", "--mca btl_tcp_sndbuf 3\n")],
+    }.get(way, [])
+    # A shell puts the environment into an order of its own.
+    rank = ["bash", "-c", '"$@"', "bash", mpi.program("probe"), "plain"]
+    job = mpi.mpirun(*rank, "btl_tcp_sndbuf", "btl_tcp_rcvbuf", hosts=[NODE2], flags=flags, env=env)
+    assert values(by_host(job)[NODE2]) == {"btl_tcp_sndbuf": "3", "btl_tcp_rcvbuf": "2"}
+
+
+def test_under_ompihome_a_copy_loses_though_only_the_launch_node_has_the_line(mpi, home):
+    conf = write(home / "prefix/etc/openmpi-mca-params.conf", "btl_tcp_sndbuf = 3\n")
+    write(mpi.ini, "btl_tcp_sndbuf = 2\n")
+    rank = ["sh", "-c", f': > {conf}; exec "$@";', "sh", mpi.program("probe"), "plain"]
+    job = mpi.mpirun(*rank, "btl_tcp_sndbuf", hosts=[NODE2], env={"OMPIHOME": home / "prefix"})
+    assert by_host(job)[NODE2]["btl_tcp_sndbuf"].value == "2"
+
+
+def test_under_ompihome_the_system_file_loses_without_the_pmix_plugin_too(mpi):
+    mpi.remove_pmix_plugin()
+    mpi.add_to_conf("btl_tcp_sndbuf = 3\nbtl_tcp_rcvbuf = 3\n")
+    write(mpi.ini, "btl_tcp_sndbuf = 2\nbtl_tcp_rcvbuf = 2\n")
+    options = {"flags": ["--mca", "btl_tcp_sndbuf", 3], "env": {"OMPIHOME": mpi.bin.parent}}
+    found = mpi.ranks("btl_tcp_sndbuf", "btl_tcp_rcvbuf", hosts=[NODE2], **options)
+    assert values(found[NODE2]) == {"btl_tcp_sndbuf": "3", "btl_tcp_rcvbuf": "2"}
+
+
+def test_prte_info_shows_each_value_with_its_file_and_line(mpi):
+    write(mpi.prte_conf, "prte_strip_prefix = system\n")
+    text = "[n1]\noob_tcp_if_include = eth0, ib0\nprte_strip_prefix = ini\nstate_base_verbose = 0\n"
+    write(mpi.ini, text + 'plm_ssh_args = "-o A=#1"\n')
+    listed = prte_info(mpi, OMPI_MCA_mca_base_ini_hostname="n1")
+    assert listed["prte_if_include"][:2] == ("eth0,ib0", f"file ({mpi.ini}:2)")
+    assert listed["prte_strip_prefix"][:2] == ("ini", f"file ({mpi.ini}:3)")
+    assert listed["state_base_verbose"][:2] == ("0", f"file ({mpi.ini}:4)")
+    assert listed["plm_ssh_args"][:2] == ("-o A=#1", f"file ({mpi.ini}:5)")
+    assert listed["mca_base_ini_sections"][0] == f"[n1] ({mpi.ini}:1)"
+    assert prte_info(mpi)["prte_if_include"][:2] == ("", "default")
+
+
+def test_every_parameter_of_prrte_can_be_set_under_each_of_its_names(mpi):
+    stock = prte_info(mpi)
+    pmixs = "mca_", "pmix_", "iof_"
+    own = {name: it for name, it in stock.items() if not name.startswith(pmixs)}
+    assert len(own) > 150
+    main_names = [name for name, (*_, main) in own.items() if not main]
+    synonyms = [name for name in own if name not in main_names]
+    # Two synonyms of one parameter go into different rounds.
+    for names in (main_names, synonyms[0::2], synonyms[1::2]):
+        names = list({own[name][2] or name: name for name in names}.values())
+        write(mpi.ini, "".join(f'{name} = "{own[name][0]}"\n' for name in names))
+        listed = prte_info(mpi)
+        for line, name in enumerate(names, 1):
+            assert listed[own[name][2] or name][1] == f"file ({mpi.ini}:{line})", name
