@@ -1,10 +1,11 @@
 """The PMIx plug-in in 5.0's mpirun, daemons and ranks: whose value counts, and where it goes."""
 
+import os
 import re
 
 import pytest
 
-from harness import HEAD, NODE1, NODE2, by_host, values, write
+from harness import HEAD, NODE1, NODE2, ON_HOST, by_host, values, write
 from launching import (
     HOSTS,
     SAVE_ENVIRONMENT,
@@ -170,6 +171,57 @@ def test_mpiruns_host_decides_the_mapping(mpi, key):
     hosts = f"{NODE1}:2,{NODE2}:2"
     job = mpi.on(HEAD, mpi.command("mpirun"), "--host", hosts, "-np", 2, "uname", "-n")
     assert (sorted(job.stdout.split()), job.stderr) == ([NODE1, NODE2], "")
+
+
+def test_mpiruns_host_decides_the_binding(mpi):
+    last = len(os.sched_getaffinity(0)) - 1
+    lines = "hwloc_default_binding_policy = hwthread\nhwloc_default_cpu_list = {}\n"
+    lines += "rmaps_default_mapping_policy = :hwtcpus\n"
+    launch = mpi.command("mpirun"), "--host", NODE1, "grep", "Cpus_allowed:", "/proc/self/status"
+    write(mpi.prte_conf, lines.format(last))
+    expected = mpi.on(HEAD, *launch).stdout
+    mpi.prte_conf.unlink()
+    write(mpi.ini, f"{lines.format(0)}[{HEAD}]\n{lines.format(last)}")
+    job = mpi.on(HEAD, *launch)
+    assert (job.stdout, job.stderr) == (expected, "")
+
+
+def test_any_value_of_the_system_file_leaves_the_daemons_command_line_whole(mpi, slurm):
+    write(mpi.pmix_conf, "plog_base_order = a b;c'd\npnet_opa_include_envars = \"`$(x\n")
+    write(mpi.ini, tmpdir("ini"))
+    assert session_bases(environments(mpi)) == ["ini"] * 3
+    assert slurm.launch("salloc", mpi, "true").stderr == ""
+
+
+def test_a_prrte_from_another_prefix_reads_open_mpis_file(mpi, home):
+    elsewhere = f"PRTE_SYSCONFDIR={folder('elsewhere')}"
+    write(mpi.ini, tmpdir("ini"))
+    agent = write(
+        home / "agent", f'#!/bin/sh\nh=$1; shift; exec {ON_HOST} $h export {elsewhere}\\; "$@"\n'
+    )
+    agent.chmod(0o755)
+    env = {"PRTE_MCA_plm_ssh_agent": agent, "PRTE_SYSCONFDIR": folder("elsewhere")}
+    assert session_bases(environments(mpi, env=env)) == ["ini"] * 3
+
+
+def test_a_spawned_rank_gets_nothing_from_its_parents_host(mpi):
+    write(mpi.pmix_conf, "gds = ^system\n")
+    write(mpi.ini, f"[{HEAD}, {NODE1}]\ngds = hash\n{tmpdir('telltale')}")
+    launch = [
+        mpi.command("mpirun"),
+        "--host",
+        f"{NODE1},{NODE2}",
+        "-np",
+        1,
+        "-x",
+        f"CHILD_HOST={NODE2}",
+    ]
+    job = mpi.on(
+        HEAD, *launch, mpi.program("probe"), "spawn", "$PMIX_MCA_gds", "$PMIX_SERVER_TMPDIR"
+    )
+    found = values(by_host(job)[NODE2])
+    assert found["$PMIX_MCA_gds"] == "^system"
+    assert "telltale" not in found["$PMIX_SERVER_TMPDIR"]
 
 
 def test_conditions_and_drop_ins_hold_in_the_launcher(mpi):

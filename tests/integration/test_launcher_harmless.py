@@ -142,6 +142,14 @@ def test_open_mpi_4_and_its_older_pmix_run_as_before(mpi, home):
     assert "pmix_mca_pif_ini" in mpi.mpirun("sh", "-c", "cat /proc/$PPID/maps").stdout
 
 
+def test_pmix_takes_the_values_again_in_a_second_session(mpi):
+    # Open MPI 5.0.3 itself crashes in a second session.
+    write(mpi.ini, "gds_base_verbose = 10\n")
+    session = mpi.program("probe"), "second-session", "btl"
+    opened = "opening gds components"
+    assert mpi.on(HEAD, *session).stderr.count(opened) == 2
+
+
 def test_it_is_installed_into_the_pmix_of_the_chosen_open_mpi(mpi, home):
     def installed(*options):
         build = home / f"build{len(options)}"

@@ -1,0 +1,124 @@
+"""Usage: launcher.py BUILD OMPI_INFO. What the PMIx plug-in adds to a two-host mpirun on 5.0."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from measure import Command, report, seconds_once
+
+HERE = Path(__file__).resolve().parent
+INTEGRATION = HERE.parent / "tests/integration"
+ROUNDS = 41
+EMPTY_PROGRAM = "#include <mpi.h>\nint main(void) { MPI_Init(0, 0); return MPI_Finalize(); }\n"
+HOSTS = """\
+netns add head
+netns add node
+link add eth0 netns head type veth peer name eth1 netns node
+"""
+LAUNCHER_LINES = """
+[head]
+prte_if_include = eth0
+[node]
+prte_if_include = eth1
+prte_tmpdir_base = /run
+gds = hash
+"""
+
+
+def make_hosts(folder: Path) -> None:
+    subprocess.run(["ip", "-batch", "-"], input=HOSTS, text=True, check=True)
+    for number, host in enumerate(["head", "node"]):
+        link = f"eth{number}"
+        script = (
+            f"address add 10.0.0.{number + 1}/24 dev {link}\nlink set {link} up\nlink set lo up"
+        )
+        subprocess.run(["ip", "-n", host, "-batch", "-"], input=script, text=True, check=True)
+    (folder / "hosts").write_text("127.0.0.1 localhost\n10.0.0.1 head\n10.0.0.2 node\n")
+    subprocess.run(["mount", "--bind", folder / "hosts", "/etc/hosts"], check=True)
+
+
+class Jobs:
+    """Jobs whose home folder holds the INI and the Open MPI plug-in, and maybe the PMIx one."""
+
+    def __init__(self, folder: Path, build: Path, programs: Path) -> None:
+        self.folder = folder
+        self.build = build
+        self.mpirun = programs / "mpirun"
+        self.log = folder / "log"
+        (folder / "empty.c").write_text(EMPTY_PROGRAM)
+        meter = ["-D_GNU_SOURCE", "-O2", "-shared", "-fPIC", "-o", str(folder / "meter.so")]
+        subprocess.run(["cc", HERE / "launcher_cost.c", *meter], check=True)
+        subprocess.run(
+            [programs / "mpicc", folder / "empty.c", "-o", folder / "empty"],
+            check=True,
+            env={**os.environ, "OMPI_CC": "cc"},
+        )
+
+    def make_home(self, name: str, has_plugin: bool) -> Path:
+        home = self.folder / name
+        for components in (".openmpi/components", ".pmix/components"):
+            (home / components).mkdir(parents=True)
+        shutil.copy(self.build / "src/mca_if_ini.so", home / ".openmpi/components")
+        example = (HERE.parent / "examples/mca-params.ini").read_text()
+        (home / ".openmpi/mca-params.ini").write_text(example + LAUNCHER_LINES)
+        plugin = self.build / "src/pmix/pmix_mca_pif_ini.so"
+        names = re.findall(rb"(pmix_mca_\w+_ini)_component", plugin.read_bytes())
+        for link in {f"{name.decode()}.so" for name in names} if has_plugin else ():
+            (home / ".pmix/components" / link).symlink_to(plugin)
+        return home
+
+    def command(self, name: str, has_plugin: bool) -> Command:
+        home = self.make_home(name, has_plugin)
+        variables = f"HOME={home} LD_PRELOAD={self.folder}/meter.so COST_LOG={self.log}"
+        agent = home / "agent"
+        agent.write_text(
+            f'#!/bin/sh\nshift\nexec {INTEGRATION}/on-host node "export {variables}; $*"\n'
+        )
+        agent.chmod(0o755)
+        flags = ["--allow-run-as-root", "--bind-to", "none", "--host", "head,node"]
+        flags += ["--prtemca", "plm_ssh_agent", str(agent), "--mca", "btl", "tcp,self"]
+        job = shlex.join([str(self.mpirun), *flags, str(self.folder / "empty")])
+        return [INTEGRATION / "on-host", "head", f"exec env {variables} {job}"]
+
+    def run(self, command: Command) -> tuple[float, float]:
+        """The seconds of the job, and those that all of its processes spent on the plug-in."""
+        self.log.write_text("")
+        return seconds_once(command), sum(map(float, self.log.read_text().split()))
+
+
+def measure_in_namespaces(folder: Path, build: Path, ompi_info: Path) -> None:
+    os.environ.update(PYTHON=sys.executable, TMPDIR=str(folder))
+    make_hosts(folder)
+    jobs = Jobs(folder, build, ompi_info.parent)
+    commands = [jobs.command("without", False), jobs.command("with", True)]
+    runs = [[jobs.run(command) for command in commands] for _ in range(ROUNDS)]
+    without, whole = (median(run[case][0] for run in runs) for case in (0, 1))
+    before, spent = (median(run[case][1] for run in runs) for case in (0, 1))
+    if before or not spent:
+        sys.exit("this needs a PMIx that loads plug-ins, and does not have ours installed")
+    detail = f"{spent * 1e3:.2f} ms / {without * 1e3:.0f} ms"
+    report("PMIx plug-in / two-host mpirun", 100 * spent / without, 1, detail, "%")
+    detail = f"{whole * 1e3:.0f} ms / {without * 1e3:.0f} ms"
+    report("two-host mpirun, with it / without", whole / without, None, detail)
+
+
+def in_a_launcher(build: Path, ompi_info: Path) -> None:
+    """Does nothing for an Open MPI before 5.0."""
+    version = subprocess.run([ompi_info, "--version"], check=True, capture_output=True, text=True)
+    if int(version.stdout.split(" v")[1].split(".")[0]) >= 5:
+        inside = [sys.executable, "-B", __file__, str(build), str(ompi_info)]
+        subprocess.run([INTEGRATION / "in-namespaces", *inside], check=True)
+
+
+if __name__ == "__main__":
+    BUILD, OMPI_INFO = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).absolute()
+    if "MCA_PARAMS_IN_NAMESPACES" in os.environ:
+        measure_in_namespaces(Path(tempfile.mkdtemp(dir="/run")), BUILD, OMPI_INFO)
+    else:
+        in_a_launcher(BUILD, OMPI_INFO)
