@@ -2,7 +2,7 @@ mca-params(1)
 
 # NAME
 
-mca-params - see, compare, migrate and apply a cluster's MCA parameters
+mca-params - see, compare, migrate, apply, verify and measure a cluster's MCA parameters
 
 # SYNOPSIS
 
@@ -10,63 +10,134 @@ mca-params - see, compare, migrate and apply a cluster's MCA parameters
 *mca-params show --hosts* _LIST_ [*--format* text|json]++
 *mca-params diff* [_OLD_] _NEW_ *--hosts* _LIST_++
 *mca-params import* _DIR_ [*--hosts* _LIST_]++
-*mca-params exec --* _COMMAND_ [_ARGUMENT_]...
+*mca-params exec --* _COMMAND_ [_ARGUMENT_]...++
+*mca-params status* [*--format* text|json]++
+*mpirun -N 1 mca-params measure*
 
 # OPTIONS
 
 *--file* _FILE_
-	Read _FILE_, or standard input for *-*. If it is given several times, the
-	last file wins. The default is the files that the plug-in would read in the
-	Open MPI whose *ompi_info* is on *PATH*. For any but the one that mca-params
-	was built for, finding them runs *ompi_info*, unless *OPAL_SYSCONFDIR* is set.
+	For *show*, *diff* and *exec*. Read _FILE_, or standard input for *-*. A folder
+	stands for its _mca-params.ini_ and _mca-params.d_. If the option is given
+	several times, the last file wins. The default is the files that the plug-in
+	would read.
 
 *--hosts* _LIST_, *--hostfile* _FILE_
 	The hosts, as in *mca-params-lint*(1).
 
+*--interfaces* _FILE_
+	For *show* and *diff*. What other hosts have, to decide *interface=* and
+	*network=*. This decides all that it can:
+
+```
+{ clush -a ls /sys/class/net; clush -a ip -o addr
+  clush -a ls /sys/class/infiniband; } >interfaces.txt 2>&1
+```
+
+*--given* _CONDITION_
+	For *show*, *diff* and *exec*. States that a condition holds, as in
+	*local_rank=2* or *openmpi=5.0*, or with a leading *!* that it does not. It
+	may be repeated, and beats every other source of facts.
+
 *--help*, *--version*
+
+# WHICH OPEN MPI
+
+The default files, the flat files and the synonyms are those of the Open MPI
+whose *ompi_info* is on *PATH*, or else of the one that mca-params was built for.
+*OPAL_PREFIX* and its like count as they do in Open MPI. *--given openmpi=* picks
+the synonyms of another series.
+
+Finding this out takes a few milliseconds, since it reads that build's library
+and does not start it. Only a static build, and an *ompi_info* that is a wrapper
+script, are run and asked, which can take half a second.
 
 # SHOW
 
 Prints what the INI files give _HOST_, by default this host, with file and line.
-Lists are expanded. Flat files and the environment are not shown; *ompi_info*
-shows all levels together. Like a rank, it passes over a bad line that is for
-other hosts.
+Lists are expanded. Like a rank, it passes over a bad line that is for other
+hosts.
+
+Without _HOST_, conditions are decided by looking at this machine. With it, they
+are decided by *--interfaces* and *--given* alone. A section that stays open does
+not apply, and is named.
 
 *--trace*
-	Add the sections that matched, what each value overrode, and what was
-	withdrawn.
+	Add why each section applies or not, down to the group line or condition,
+	what each value overrode, and what was withdrawn.
+
+	For this host, the flat files and the environment count too, so each key of
+	the INI files shows the value that a rank would get, and where that stands:
+
+```
+btl_tcp_links = 4                  # /home/u/.openmpi/mca-params.conf:1
+#   overrides btl_tcp_links = 2    # /etc/openmpi/mca-params.ini:7
+```
 
 *--format conf*
 	A flat file that a stock Open MPI reads to the same effect. What such a file
-	cannot hold is named on standard error: *env.* keys, keys with a colon, and
-	values with white space at an end.
+	cannot hold is named on standard error: *env.* keys, keys with a colon, values
+	with white space at an end, and from 5.0 on the keys of PRRTE and PMIx.
 
 *--format env*
-	*export* lines that are safe to *eval*. Keys that make no shell variable are
-	named on standard error.
+	*export* and *unset* lines that do to the calling shell what *exec* does to its
+	command. They are safe to *eval*, also again after the files have changed. Keys
+	that make no variable are named on standard error.
 
 *--format json*
-	An object with *host* and *settings*. A setting has *key*, *value*, *file* and
-	*line*, and *too_early* if Open MPI may read it before the plug-in loads.
-	*--trace* adds *overrides* to each, and *sections* and *withdrawn* to the object.
+	An object with *host*, *settings*, and *undecided* if any section is. A section
+	has *patterns*, *file* and *line*. A setting has *key*, *value*, *file* and
+	*line*. It also has *too_early* if Open MPI may read it before the plug-in
+	loads, and *mpirun_host_only* if only the line for *mpirun*'s host counts.
+
+	*--trace* adds *overrides* to each setting, and *sections*, *verdicts* and
+	*withdrawn* to the object. A verdict is a section with *applies* (true, false
+	or null) and *reasons*. A reason has *term*, *excludes*, *holds*, *depth* and
+	*text*, and *file* and *line* if it stands in a group line.
+
+	A value from outside the INI files has a *source*: *override-file*,
+	*environment*, *tune-file*, *user-file*, *exported* or *system-file*. For a
+	variable, *file* and *line* are null.
 
 With *--hosts* or *--hostfile*, hosts with equal settings stand together under a
 folded name, with a table of their interfaces. The JSON form is an object with
-*groups*, each with *hosts*, *count* and *settings*.
+*groups*, each with *hosts*, *count*, *settings*, and *undecided* if any section is.
 
 # DIFF
 
 Prints the settings that hosts lose (*-*) and gain (*+*) from _OLD_ to _NEW_,
-grouped by change. Reordering and reformatting are no change. Without _OLD_, it
-compares with the files of *--file* or their default.
+grouped by change. Either may be a folder. Reordering, reformatting and another
+name for a parameter are no change.
+
+Without _OLD_, it compares with the files of *--file*, or else with the site's:
+those that a user without any settings would get. Your _~/.openmpi_ and your
+variables play no part.
+
+This host's _openmpi-mca-params.conf_ and override file are taken to be every
+host's. So a line that repeats their value is no change, and a value of theirs
+that a list drops is one, shown with its place.
+
+A change that hangs on an unknown fact is shown with its condition, and the
+undecided sections are named on standard error:
+
+```
+- env.UCX_NET_DEVICES = mlx5_1:1     # if local_rank=[4-7]
++ env.UCX_NET_DEVICES = mlx5_2:1     # if local_rank=[4-7]
+```
+
+A parameter with more than 4,096 such cases counts as changed, and is marked *?*.
+
+A fault in the old files is no error, so that a pipeline can roll back from it.
+The hosts that it stops lose the line *# stops at* _FILE_:_LINE_, and gain all
+their settings.
 
 # IMPORT
 
 Prints one INI file that gives each host exactly what its flat file gave it,
 and checks that first. Lines that all hosts share come before any section, and
 so reach hosts that _DIR_ does not name too. Per-interface keys become lists, and
-*-x* lines become *env.* keys. Comments are not kept. *--hosts* picks some of
-the hosts.
+*-x* _NAME_*=*_value_ becomes an *env.* key. Of two names for one parameter, the
+one that Open MPI took is kept. Comments are not. *--hosts* picks some of the hosts.
 
 A host's file is one of:
 
@@ -75,27 +146,96 @@ A host's file is one of:
 - in or below _DIR/HOST/_ or _DIR/openmpi.HOST/_, the first there is of
   _openmpi-mca-params.conf_, _mca-params.conf_ and a lone other _.conf_ file.
 
-Other entries, and override files, are left out and named on standard error.
+These are left out and named on standard error:
+
+- other entries, backups, override files, and the files of PRRTE and PMIx;
+- *-x* _NAME_ without a value;
+- a line such as *NCCL_SOCKET_IFNAME=eth0*, which Open MPI ignores.
+
+One thing changes, and is named too. In a flat file, the blank in _eth0, ib0_ is
+part of the second name. An INI file cannot say that, so _ib0_ begins to count.
 
 # EXEC
 
 Runs _COMMAND_ with this host's *env.* keys, and its parameters as *OMPI_MCA\_*
-variables. It never replaces a variable that is set, or a key of
-_~/.openmpi/mca-params.conf_.
-
-This serves what loads no plug-in: MPICH, MVAPICH, an Open MPI built without
-dlopen, and libraries that read their variables before *MPI_Init*. Put it after
-the launcher, so that it runs on each host:
+variables. This serves what loads no plug-in: MPICH, MVAPICH, an Open MPI built
+without dlopen, and libraries that read their variables before *MPI_Init*. Put it
+after the launcher, so that it runs on each host:
 
 ```
 mpiexec -n 64 mca-params exec -- ./solver
 ```
 
+The order of precedence is that of *mca-params.ini*(5), with or without the
+plug-in. It never replaces a variable of the user's, and leaves out each
+parameter that a higher level sets under any name. Where a list replaces the
+number in the system's flat file, it exports 0, which means auto-detect.
+
+It notes its changes in *OMPI_INI_TOOL\_* variables. A later *exec* undoes them, and
+so does the plug-in on another host, so that each host gets its own values. On
+the same host, the values from *--file* or *--given* stay, above the INI files
+and below the user's flat file.
+
+From 5.0 on it exports no key of PRRTE or PMIx, since *mpirun* would send that to
+every host. The PMIx plug-in applies those.
+
+*mca_base_ini_report = 1* works as it does in the plug-in. Under *srun* or Hydra, a
+fault in the files also ends the other ranks, which would wait for this one for
+ever.
+
+# STATUS
+
+Proves through the real *ompi_info*, and from 5.0 on *prte_info*, that the
+plug-ins load on this host and that its values are taken. Healthy hosts with the
+same files print the same bytes, so that *clush -ab mca-params status* folds them:
+
+```
+Open MPI 5.0.11
+Open MPI plug-in 0.2.0
+PMIx plug-in 0.2.0
+9f2c...e41b  /etc/openmpi/mca-params.ini
+ok
+```
+
+Each file has its SHA-256, as *sha256sum* prints it. The files and settings are
+those of the calling user's jobs. In place of *ok* there is a line that starts
+with *problem:* for each of these:
+
+*missing-plugin*, *outdated-plugin*
+	A plug-in does not load, or is older than this command.
+
+*open-mpi-fails*
+	There is no *ompi_info*, or it or *prte_info* fails.
+
+*turned-off*
+	*mca_base_ini_files* or *mca_base_param_files* is *none*.
+
+*bad-file*
+	A fault stops this host's ranks, or one local rank.
+
+*unreadable*
+	Other users cannot read a file of the site's or the Open MPI plug-in, or cannot
+	enter a folder on the way. This goes by the mode for others, so root sees it too.
+
+*value-not-taken*
+	A line wins, but the parameter has its value from elsewhere. Names that the
+	build does not list are for *mca-params-lint*(1) to judge.
+
+*missing-interface*
+	An include list, a per-interface value, or a device list of UCX, NCCL or
+	libfabric names what this host lacks, for any local rank. Of networks and of
+	beginnings of names, one that fits is enough, unless each job would warn.
+
+*--format json* gives an object with *ok*, *open_mpi*, *plugins* (*open_mpi* and
+*pmix*, each a version or null), *files* (each with *file* and *sha256*) and
+*problems* (each with a *kind* from above and a *message*).
+
 # EXIT STATUS
 
 0 on success. 2 for bad arguments or a broken file, with nothing on standard
-output. *diff* gives 1 if anything changes. *exec* becomes the command, and gives
-126 if that cannot be run and 127 if it is not found.
+output. *diff* gives 1 if anything changes, and *status* if there is a problem.
+*exec* becomes the command, and gives 126 if that cannot be run and 127 if it is
+not found.
 
 # SEE ALSO
 

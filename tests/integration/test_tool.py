@@ -43,6 +43,8 @@ def test_trace_tells_why():
     assert squeezed(tool("show", "n1", "--trace", text=LAYERS)) == [
         "# Sections that match n1",
         "# [n*] # <stdin>:4",
+        "# Sections that do not match",
+        "# [other] # <stdin>:8",
         "a = 2 # <stdin>:5",
         "# overrides a = 1 # <stdin>:1",
         "btl_tcp_latency_x = 1000 # <stdin>:7",
@@ -211,10 +213,16 @@ def test_exec_keeps_the_commands_fate(home):
         "diff ok ok",
         "diff ok bad --hosts a",
         "diff ok absent --hosts a",
+        "diff absent ok --hosts a",
+        "diff ok ok --hosts a --given nonsense",
+        "show --interfaces ok",
+        "show a --given local_rank=1 --given local_rank=2",
         "diff --hosts a",
         "exec",
         "exec --file bad -- echo ran",
         "exec --hosts a -- true",
+        "status n1",
+        "status --format=env",
         "import",
         "import absent",
         "import ok",
@@ -257,6 +265,9 @@ def test_help_manual_and_completion_know_the_same_options(program):
 
 def test_completion_of_values():
     assert completions("mca-params", "i") == ["import"]
+    assert completions("mca-params", "st") == ["status"]
+    assert completions("mca-params", "status", "--format", "") == ["text", "json"]
+    assert completions("mca-params", "diff", "--given", "lo") == ["local_rank="]
     assert completions("mca-params", "show", "--format", "c") == ["conf"]
     assert completions("mca-params-lint", "--explain", "missing-s") == ["missing-self"]
 

@@ -1,94 +1,192 @@
-/* Whose settings differ between two files, and how. */
-#include "cli.h"
-#include "cluster.h"
+/* Whose settings differ between two sets of files, and how. */
+#include "diff_cases.h"
+#include "diff_lines.h"
 #include "display.h"
+#include "folder.h"
 #include "ini_inputs.h"
+#include "setups.h"
+#include "string_order.h"
 #include "verbs.h"
 
-static void append_change(GString *text, const char *sign, const struct setting *setting)
+/* The two views move from group to group together, and only what differs is looked at again. */
+struct walk {
+    struct comparison comparison;
+    const HostSet *hosts;
+    GHashTable *differing; /* the names of the parameters that differ under the decided sections */
+    bool has_news;         /* since `latest` was described */
+    struct block *latest;
+    struct blocks blocks;
+};
+
+static const struct setting *winner_on(const struct walk *walk, guint which, const char *name)
 {
-    display_assignment(g_string_append(text, sign), setting->key, setting->value);
-    g_string_append_c(text, '\n');
+    return outcome_winner(walk->comparison.sides[which].view->outcome, name);
 }
 
-/* Both are sorted by key. */
-static void describe_changes(GString *text, const GPtrArray *old, const GPtrArray *new)
+static void compare_again(struct walk *walk, const GArray *changes)
 {
-    for (guint i = 0, j = 0; i < old->len || j < new->len;) {
-        const struct setting *before = i < old->len ? old->pdata[i] : NULL;
-        const struct setting *after = j < new->len ? new->pdata[j] : NULL;
-        int order = before && after ? strcmp(before->key, after->key) : !before - !after;
-        bool same = before && after && order == 0 && strcmp(before->value, after->value) == 0;
-        if (before && order <= 0 && !same)
-            append_change(text, "- ", before);
-        if (after && order >= 0 && !same)
-            append_change(text, "+ ", after);
-        i += order <= 0;
-        j += order >= 0;
+    for (guint i = 0; i < changes->len; i++) {
+        const char *name = g_array_index(changes, struct winner_change, i).name;
+        if (is_change(winner_on(walk, OLD, name), winner_on(walk, NEW, name))) {
+            g_hash_table_add(walk->differing, (char *)name);
+            walk->has_news = true;
+        } else if (g_hash_table_remove(walk->differing, name)) {
+            walk->has_news = true;
+        }
     }
 }
 
-static GArray *group_of_each_host(const Cluster *cluster, const HostSet *hosts)
+static void add_keys(GPtrArray *keys, GHashTable *table, GHashTable *unless_in)
 {
-    GArray *groups = g_array_set_size(index_list_new(), hosts->names->len);
-    for (guint i = 0; i < cluster->groups->len; i++) {
-        const struct host_group *group = cluster->groups->pdata[i];
-        for (guint j = 0; j < group->hosts->len; j++)
-            g_array_index(groups, guint, index_at(group->hosts, j)) = i;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, table);
+    for (void *key; g_hash_table_iter_next(&iterator, &key, NULL);) {
+        if (!unless_in || !g_hash_table_contains(unless_in, key))
+            g_ptr_array_add(keys, key);
     }
-    return groups;
 }
 
-static void find_changes(struct blocks *blocks, const Document *old, const Document *new,
-                         const HostSet *hosts)
+/* The table, which may be NULL, has the last word on the parameters in it. */
+static void describe_changes(GString *text, const struct walk *walk, GHashTable *undecided)
 {
-    /* Tagged with their old groups, the new ones hold hosts that are alike before and after. */
-    g_autoptr(Cluster) before = cluster_new(old, hosts, NULL);
-    g_autoptr(GArray) old_groups = group_of_each_host(before, hosts);
-    g_autoptr(Cluster) after = cluster_new(new, hosts, old_groups);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    add_keys(names, walk->differing, undecided);
+    if (undecided)
+        add_keys(names, undecided, NULL);
+    g_ptr_array_sort(names, compare_strings);
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        const char *lines = undecided ? g_hash_table_lookup(undecided, name) : NULL;
+        if (lines)
+            g_string_append(text, lines);
+        else
+            append_change(text, winner_on(walk, OLD, name), winner_on(walk, NEW, name), NULL);
+    }
+}
+
+static void describe_repair(GString *text, const struct mca_params_diagnostic *fault,
+                            GroupView *view)
+{
+    g_autofree char *cause = diagnostic_to_string(fault);
+    g_string_append_printf(text, "- # stops at %s\n", cause);
+    group_view_complete(view);
+    for (guint i = 0; i < view->settings->len; i++)
+        append_change(text, NULL, view->settings->pdata[i], NULL);
+}
+
+static void compare_group(struct walk *walk, const struct host_group *after)
+{
+    const struct side *sides = walk->comparison.sides;
+    const struct host_group *before = side_group(&sides[OLD], after->tag);
+    group_view_move(sides[OLD].view, before);
+    group_view_move(sides[NEW].view, after);
+    compare_again(walk, sides[OLD].view->changes);
+    compare_again(walk, sides[NEW].view->changes);
+
+    const struct mca_params_diagnostic *fault = side_fault(&sides[OLD], before);
+    bool is_decided = before->undecided == EMPTY_SET && after->undecided == EMPTY_SET;
+    if (!fault && is_decided && !walk->has_news) {
+        if (walk->latest)
+            index_list_extend(walk->latest->hosts, after->hosts);
+        return;
+    }
     g_autoptr(GString) text = g_string_new(NULL);
+    const char *host = walk->hosts->names->pdata[index_at(after->hosts, 0)];
+    g_autoptr(GHashTable) undecided =
+        fault || is_decided ? NULL : describe_undecided_changes(&walk->comparison, host);
+    if (fault)
+        describe_repair(text, fault, sides[NEW].view);
+    else
+        describe_changes(text, walk, undecided);
+    walk->latest = text->len ? blocks_add(&walk->blocks, text->str, after->hosts, NULL) : NULL;
+    walk->has_news = fault || !is_decided;
+}
 
-    for (guint i = 0; i < after->groups->len; i++) {
-        const struct host_group *group = after->groups->pdata[i];
-        g_auto(GroupView) old_view =
-            cluster_view(before, before->groups->pdata[group->tag], no_other_sources());
-        g_auto(GroupView) new_view = cluster_view(after, group, no_other_sources());
-        describe_changes(g_string_truncate(text, 0), old_view.settings, new_view.settings);
-        if (text->len)
-            blocks_add(blocks, text->str, group->hosts, NULL);
+static void name_undecided(const struct side *side)
+{
+    g_autoptr(GArray) indexes = index_list_new();
+    IndexSet previous = EMPTY_SET;
+    for (guint i = 0; i < side->groups->len; i++) {
+        IndexSet undecided = side_group(side, i)->undecided;
+        index_set_subtract(side->cluster->sets, undecided, previous, indexes);
+        previous = undecided;
+    }
+    index_list_sort(indexes);
+    for (guint i = 0; i < indexes->len; i++) {
+        const struct section *section = document_section(side->document, index_at(indexes, i));
+        g_autofree char *patterns = span_dup(section->patterns);
+        complain_of_undecided(&(struct mca_params_section){patterns, section->file, section->line});
     }
 }
 
-static GPtrArray *load_one(char *path)
+/* Returns whether anything changes. */
+static bool print_changes(const Document *old, const Document *new, const struct options *options)
 {
-    g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    g_ptr_array_add(paths, path);
-    return ini_inputs_load(paths);
+    g_autoptr(OtherSources) others = read_site_sources(chosen_series(options->known.given));
+    g_autoptr(GHashTable) differing = g_hash_table_new(g_str_hash, g_str_equal);
+    struct walk walk = {.hosts = options->hosts, .differing = differing};
+    walk.comparison = (struct comparison){.others = others,
+                                          .known = &options->known,
+                                          .no_supposition = supposition_new(options->statements)};
+    struct side *sides = walk.comparison.sides;
+    /* Tagged with their old groups, the new ones hold hosts that are alike before and after. */
+    side_init(&sides[OLD], old, walk.hosts, NULL, &options->known, others);
+    g_autoptr(GArray) old_groups = side_group_of_each_host(&sides[OLD], walk.hosts);
+    side_init(&sides[NEW], new, walk.hosts, old_groups, &options->known, others);
+
+    blocks_init(&walk.blocks);
+    for (guint i = 0; i < sides[NEW].groups->len; i++)
+        compare_group(&walk, side_group(&sides[NEW], i));
+    blocks_sort(&walk.blocks);
+    for (guint i = 0; i < walk.blocks.all->len; i++) {
+        const struct block *block = walk.blocks.all->pdata[i];
+        block_print_heading(block, walk.hosts);
+        fputs(block->text, stdout);
+    }
+    bool has_changes = walk.blocks.all->len > 0;
+    blocks_clear(&walk.blocks);
+    for (guint which = 0; which < SIDE_COUNT; which++) {
+        name_undecided(&sides[which]);
+        side_clear(&sides[which]);
+    }
+    supposition_free(walk.comparison.no_supposition);
+    return has_changes;
+}
+
+static GPtrArray *load_one(const char *path)
+{
+    GPtrArray *files = file_list_new();
+    file_list_add_argument(files, path);
+    return files;
+}
+
+/* A fault in the old files is a state to leave, but a wrong name for them is the caller's. */
+static GPtrArray *load_old(const struct options *options)
+{
+    if (options->operand_count == 1 && options->files->len == 0)
+        return setup_load_ini_files(site_setup());
+    GPtrArray *files =
+        options->files->len ? ini_inputs_load(options->files) : load_one(options->operands[0]);
+    for (guint i = 0; i < files->len; i++) {
+        const File *file = files->pdata[i];
+        if (file->failure)
+            die("%s: %s", file->name, file->failure);
+    }
+    return files;
 }
 
 int verb_diff(const struct options *options)
 {
     int count = options->operand_count;
     if (count < 1 || count > (options->files->len ? 1 : 2))
-        die("diff takes OLD and NEW, or NEW alone to compare it with the files in force");
+        die("diff takes OLD and NEW, or NEW alone to compare it with the site's files");
     if (!options->hosts)
         die("diff needs --hosts or --hostfile");
 
-    g_autoptr(GPtrArray) old_files =
-        count == 2 ? load_one(options->operands[0]) : ini_inputs_load(options->files);
+    g_autoptr(GPtrArray) old_files = load_old(options);
     g_autoptr(GPtrArray) new_files = load_one(options->operands[count - 1]);
-    g_autoptr(Document) old = ini_inputs_parse(old_files);
+    g_autoptr(Document) old =
+        document_read((File **)old_files->pdata, old_files->len, DIAGNOSTICS_MAX);
     g_autoptr(Document) new = ini_inputs_parse(new_files);
-
-    struct blocks blocks;
-    blocks_init(&blocks);
-    find_changes(&blocks, old, new, options->hosts);
-    for (guint i = 0; i < blocks.all->len; i++) {
-        const struct block *block = blocks.all->pdata[i];
-        block_print_heading(block, options->hosts);
-        fputs(block->text, stdout);
-    }
-    int status = blocks.all->len > 0;
-    blocks_clear(&blocks);
-    return status;
+    return print_changes(old, new, options);
 }

@@ -6,11 +6,71 @@
 
 #include <stdio.h>
 
+enum {
+    COMMENT_COLUMN = 44
+};
+
 void display_assignment(GString *out, const char *key, const char *value)
 {
     g_autofree char *quoted = ini_quote_value(key, value);
-    g_string_append(g_string_append(out, key), *value ? " = " : " =");
-    g_string_append(out, quoted ? quoted : value);
+    printable_append(out, span_of(key));
+    g_string_append(out, *value ? " = " : " =");
+    if (quoted)
+        g_string_append(out, quoted);
+    else
+        printable_append(out, span_of(value));
+}
+
+void display_comment(GString *out, gsize line_start)
+{
+    do
+        g_string_append_c(out, ' ');
+    while (out->len - line_start < COMMENT_COLUMN);
+    g_string_append(out, "# ");
+}
+
+void display_place(GString *out, const char *file, unsigned line)
+{
+    printable_append(out, span_of(file));
+    g_string_append_printf(out, ":%u", line);
+}
+
+void display_section(GString *out, const struct mca_params_section *section)
+{
+    gsize start = out->len;
+    g_string_append_printf(out, "#   [%s]", section->patterns);
+    display_comment(out, start);
+    display_place(out, section->file, section->line);
+    g_string_append_c(out, '\n');
+}
+
+void display_undecided(GString *out, const GArray *sections)
+{
+    if (sections->len)
+        g_string_append(out, "# " UNDECIDED_HEADING "\n");
+    for (guint i = 0; i < sections->len; i++)
+        display_section(out, &g_array_index(sections, struct mca_params_section, i));
+}
+
+void complain_of_undecided(const struct mca_params_section *section)
+{
+    complain("%s:%u: cannot decide [%s] without --given or --interfaces", section->file,
+             section->line, EXCERPT_STR(section->patterns));
+}
+
+json_t *section_as_json(const struct mca_params_section *section)
+{
+    return json_pack("{so so si}", "patterns", json_text(section->patterns), "file",
+                     json_text(section->file), "line", section->line);
+}
+
+json_t *sections_as_json(const GArray *sections)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < sections->len; i++)
+        json_array_append_new(
+            array, section_as_json(&g_array_index(sections, struct mca_params_section, i)));
+    return array;
 }
 
 static void block_free(void *data)
@@ -33,7 +93,8 @@ void blocks_clear(struct blocks *blocks)
     g_ptr_array_unref(blocks->all);
 }
 
-void blocks_add(struct blocks *blocks, const char *text, const GArray *hosts, const void *example)
+struct block *blocks_add(struct blocks *blocks, const char *text, const GArray *hosts,
+                         const void *example)
 {
     struct block *block = g_hash_table_lookup(blocks->by_text, text);
     if (!block) {
@@ -43,6 +104,21 @@ void blocks_add(struct blocks *blocks, const char *text, const GArray *hosts, co
         g_hash_table_insert(blocks->by_text, block->text, block);
     }
     index_list_extend(block->hosts, hosts);
+    return block;
+}
+
+static int compare_first_hosts(const void *left, const void *right)
+{
+    guint a = index_at((*(const struct block *const *)left)->hosts, 0);
+    guint b = index_at((*(const struct block *const *)right)->hosts, 0);
+    return (a > b) - (a < b);
+}
+
+void blocks_sort(struct blocks *blocks)
+{
+    for (guint i = 0; i < blocks->all->len; i++)
+        index_list_sort(((struct block *)blocks->all->pdata[i])->hosts);
+    g_ptr_array_sort(blocks->all, compare_first_hosts);
 }
 
 void block_print_heading(const struct block *block, const HostSet *hosts)

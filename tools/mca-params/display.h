@@ -2,10 +2,26 @@
 #pragma once
 
 #include "assignment.h"
+#include "cli.h"
 #include "host_set.h"
 
 /* Appends "key = value", quoted so that it reads back the same. */
 void display_assignment(GString *out, const char *key, const char *value);
+
+/* Pads the line that starts at that offset, and opens a comment. */
+void display_comment(GString *out, gsize line_start);
+/* Appends "FILE:LINE". */
+void display_place(GString *out, const char *file, unsigned line);
+/* Appends a line of comment with the header and its place. */
+void display_section(GString *out, const struct mca_params_section *section);
+json_t *section_as_json(const struct mca_params_section *section);
+
+#define UNDECIDED_HEADING "Sections that could not be decided without --given or --interfaces"
+/* These take an array of struct mca_params_section. */
+void display_undecided(GString *out, const GArray *sections);
+json_t *sections_as_json(const GArray *sections);
+/* For where standard output has no room for it. */
+void complain_of_undecided(const struct mca_params_section *section);
 
 /* Hosts that share one block of text, in the order in which the blocks first came. */
 struct block {
@@ -21,6 +37,9 @@ struct blocks {
 
 void blocks_init(struct blocks *blocks);
 void blocks_clear(struct blocks *blocks);
-void blocks_add(struct blocks *blocks, const char *text, const GArray *hosts, const void *example);
+struct block *blocks_add(struct blocks *blocks, const char *text, const GArray *hosts,
+                         const void *example);
+/* Puts each block's hosts in order, and the blocks in the order of their first hosts. */
+void blocks_sort(struct blocks *blocks);
 /* The folded hosts between two rules, as `clush -b` prints them. */
 void block_print_heading(const struct block *block, const HostSet *hosts);

@@ -4,6 +4,7 @@
 #include "ini_inputs.h"
 #include "job/report.h"
 #include "job/stop.h"
+#include "setups.h"
 #include "verbs.h"
 
 #include <errno.h>
@@ -18,13 +19,19 @@ enum {
 static void export_settings(const struct options *options)
 {
     const char *host = this_setup()->host;
-    g_autoptr(Resolution) resolution = ini_inputs_resolve(options->files, host);
+    g_autoptr(GPtrArray) files = ini_inputs_load(options->files);
+    g_autoptr(Facts) facts = this_machine(options->known.given);
+    g_autoptr(Resolution) resolution =
+        resolve_with_facts((File **)files->pdata, files->len, host, facts);
+    resolution_require_decided(resolution);
+    die_on_fault(resolution_fault(resolution));
+
     g_autoptr(Environment) environment = own_environment();
     g_autoptr(OtherSources) others = read_other_sources(environment, resolution);
     g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
     report_if_asked(&(struct report_subject){host, resolution, outcome, environment, true});
     export_winners(environment, outcome, others,
-                   &(struct export_request){host, options->files->len > 0, NULL});
+                   &(struct export_request){host, options_choose_values(options), NULL});
     environment_commit(environment);
 }
 

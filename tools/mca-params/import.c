@@ -2,10 +2,12 @@
 #include "cli.h"
 #include "cluster.h"
 #include "display.h"
+#include "group_view.h"
 #include "host_fold.h"
 #include "import_profile.h"
 #include "import_scan.h"
 #include "ini_inputs.h"
+#include "setups.h"
 #include "verbs.h"
 
 struct import {
@@ -117,17 +119,19 @@ static const char *first_difference(const GPtrArray *a, const GPtrArray *b)
 static void verify(const struct import *import, const GString *ini)
 {
     g_autoptr(File) file = mca_params_file_from_text("the new file", ini->str, ini->len);
-    g_autoptr(Document) document = document_new(1);
-    document_append(document, file);
-    if (document->diagnostics->seen)
-        die("%s", diagnostic_to_string(mca_params_diagnostics_get(document->diagnostics, 0)));
+    g_autoptr(Document) document = document_read(&file, 1, 1);
+    die_on_fault(mca_params_diagnostics_get(document->diagnostics, 0));
 
-    g_autoptr(Cluster) cluster = cluster_new(document, import->hosts, import->profile_of_host);
+    g_autoptr(Cluster) cluster = cluster_build(
+        document, import->hosts, &(struct cluster_options){.tags = import->profile_of_host});
+    g_autoptr(OtherSources) names = names_only(document->assignments, NULL);
+    g_autoptr(GroupView) view = group_view_new(cluster, names);
     for (guint i = 0; i < cluster->groups->len; i++) {
         const struct host_group *group = cluster->groups->pdata[i];
         const struct profile *profile = import->profiles->pdata[group->tag];
-        g_auto(GroupView) view = cluster_view(cluster, group, no_other_sources());
-        const char *key = first_difference(view.settings, profile->outcome->winners);
+        group_view_move(view, group);
+        group_view_complete(view);
+        const char *key = first_difference(view->settings, profile->outcome->winners);
         if (key)
             die("%s would not get its own %s: is its name there both with and without a domain?",
                 (char *)import->hosts->names->pdata[index_at(group->hosts, 0)], key);

@@ -4,10 +4,10 @@
 #include "display.h"
 #include "frameworks.h"
 #include "index_list.h"
-#include "ini_inputs.h"
 #include "ini_parser.h"
 #include "model/names.h"
 #include "param_key.h"
+#include "setups.h"
 #include "sources/flat_file.h"
 
 struct reading {

@@ -12,7 +12,7 @@ char *local_ompi_info(void)
     return program ? program : g_find_program_in_path(BUILT_OMPI_INFO);
 }
 
-char *output_of(const char *const *argv, GStrv environment, GError **error)
+char *output_of(const char *const *argv, GStrv environment, char **warnings, GError **error)
 {
     g_autofree char *output = NULL;
     g_autofree char *complaints = NULL;
@@ -21,6 +21,8 @@ char *output_of(const char *const *argv, GStrv environment, GError **error)
     if (!g_spawn_sync(NULL, (char **)argv, environment, G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL,
                       &output, &complaints, &status, error))
         return NULL;
+    if (status == 0 && warnings)
+        *warnings = g_steal_pointer(&complaints);
     if (status == 0)
         return g_steal_pointer(&output);
     fail(error, "%s failed: %.400s", argv[0], g_strstrip(g_strdelimit(complaints, "\n", ' ')));
@@ -41,7 +43,7 @@ char *parsable_field(const char *output, const char *start)
     return NULL;
 }
 
-GStrv environment_without_parameters(void)
+static GStrv environment_without_parameters(void)
 {
     GPtrArray *kept = g_ptr_array_new();
     g_auto(GStrv) all = g_get_environ();
@@ -61,7 +63,8 @@ static char *find_libopen_pal(const char *program)
     g_auto(GStrv) environment =
         g_environ_setenv(g_get_environ(), "LD_TRACE_LOADED_OBJECTS", "1", TRUE);
     g_autofree char *listing =
-        binary ? output_of((const char *[]){program, "--version", NULL}, environment, NULL) : NULL;
+        binary ? output_of((const char *[]){program, "--version", NULL}, environment, NULL, NULL)
+               : NULL;
     g_autoptr(GRegex) line =
         g_regex_new("^\t\\S*open-pal\\S* => (.+) \\(0x", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
@@ -82,7 +85,7 @@ static bool ask_ompi_info(struct ompi_build *build, const char *program, GError 
     environment =
         g_environ_setenv(environment, MCA_ENV_PREFIX "mca_base_param_files", "none", TRUE);
     g_autofree char *output =
-        output_of((const char *[]){program, "--all", "--parsable", NULL}, environment, error);
+        output_of((const char *[]){program, "--all", "--parsable", NULL}, environment, NULL, error);
     if (!output)
         return false;
     const char *folders =

@@ -12,11 +12,11 @@ char *local_ompi_info(void);
  */
 struct ompi_build local_build_find(GError **error);
 
-/* Returns the standard output of a program that succeeds. The caller frees it. */
-char *output_of(const char *const *argv, GStrv environment, GError **error);
+/*
+ * Returns the standard output of a program that succeeds, and its standard error unless `warnings`
+ * is NULL. The caller frees both.
+ */
+char *output_of(const char *const *argv, GStrv environment, char **warnings, GError **error);
 
 /* The rest of the line of `--parsable` output that starts so, or NULL. The caller frees it. */
 char *parsable_field(const char *output, const char *start);
-
-/* This process's environment without anyone's MCA parameters. The caller frees it. */
-GStrv environment_without_parameters(void);

@@ -9,29 +9,35 @@ static const char help[] =
     "       mca-params diff [OLD] NEW --hosts LIST\n"
     "       mca-params import DIR [--hosts LIST]\n"
     "       mca-params exec -- COMMAND [ARGUMENT]...\n"
+    "       mca-params status [--format text|json]\n"
     "       mpirun -N 1 mca-params measure\n"
     "\n"
     "  show    what a host gets from mca-params.ini, and from which line\n"
     "  diff    which hosts' settings change between two files, and how\n"
     "  import  print one INI file made from DIR/HOST.conf or DIR/HOST/...\n"
     "  exec    run a command with this host's settings in its environment\n"
+    "  status  prove that the plug-ins load on this host and that its values are taken\n"
     "  measure time the links between the hosts of a job, and print an INI file\n"
     "\n"
-    "  --file FILE      read FILE (default: the files that the plug-in would read)\n"
-    "  --hosts LIST     the hosts, as in 'node[001-512],gpu[1-8]'\n"
-    "  --hostfile FILE  the same, from an Open MPI hostfile or a plain list\n"
-    "  --trace          add the sections that matched and what each value overrode\n"
-    "  --format FORMAT  conf is a flat parameter file, and env is safe to eval\n"
+    "  --file FILE        read this file or folder, not those that the plug-in would\n"
+    "  --hosts LIST       the hosts, as in 'node[001-512],gpu[1-8]'\n"
+    "  --hostfile FILE    the same, from an Open MPI hostfile or a plain list\n"
+    "  --interfaces FILE  the hosts' interfaces, as 'clush -a ip -o addr' prints them\n"
+    "  --given CONDITION  a fact about the hosts, as in local_rank=2 or openmpi=5.0\n"
+    "  --trace            say why each section applies or not, and what wins over what\n"
+    "  --format FORMAT    conf is a flat parameter file, and env is safe to eval\n"
     "  --help, --version\n"
     "\n"
-    "Exit status: 0, or 2 for trouble. diff gives 1 if anything changes. exec gives\n"
-    "the command's status, 126 if it cannot be run, or 127 if it is not found.\n";
+    "Exit status: 0, or 2 for trouble. diff gives 1 if anything changes, and status if\n"
+    "it finds a problem. exec gives the command's status, 126 if that cannot be run, or\n"
+    "127 if it is not found.\n";
 
 static const struct option long_options[] = {
     {"file", required_argument, NULL, 'f'},     {"hosts", required_argument, NULL, 'H'},
     {"hostfile", required_argument, NULL, 'F'}, {"format", required_argument, NULL, 'o'},
     {"trace", no_argument, NULL, 't'},          {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},        {NULL, 0, NULL, 0},
+    {"version", no_argument, NULL, 'V'},        {"interfaces", required_argument, NULL, 'i'},
+    {"given", required_argument, NULL, 'g'},    {NULL, 0, NULL, 0},
 };
 
 static const char *const formats[] = {"text", "json", "conf", "env", NULL};
@@ -42,9 +48,9 @@ static const struct verb {
     const char *option_codes;
     bool ends_at_operand; /* what follows is the command's own */
 } verbs[] = {
-    {"show", verb_show, "fHFot", false},  {"diff", verb_diff, "fHF", false},
-    {"import", verb_import, "HF", false}, {"exec", verb_exec, "f", true},
-    {"measure", verb_measure, "", false},
+    {"show", verb_show, "fHFigot", false}, {"diff", verb_diff, "fHFig", false},
+    {"import", verb_import, "HF", false},  {"exec", verb_exec, "fg", true},
+    {"status", verb_status, "o", false},   {"measure", verb_measure, "", false},
 };
 
 static const struct verb *find_verb(const char *name)
@@ -56,6 +62,21 @@ static const struct verb *find_verb(const char *name)
             return &verbs[i];
     }
     die("there is no verb '%s'; try --help", name);
+}
+
+static void take_interfaces(struct options *options, const char *path)
+{
+    if (options->known.interfaces)
+        die("--interfaces takes one file, which may hold the output of several commands");
+    options->known.interfaces = interfaces_load(path);
+}
+
+static void take_statement(struct options *options, char *text)
+{
+    static Given *given;
+    given_option(&given, text);
+    options->known.given = given;
+    g_ptr_array_add(options->statements, text);
 }
 
 /* Returns false after --help or --version. Adds the options that it saw to a string of codes. */
@@ -76,6 +97,10 @@ static bool read_options(struct options *options, GString *seen, int argc, char 
             host_option_list(&options->hosts, optarg);
         else if (code == 'F')
             host_option_file(&options->hosts, optarg);
+        else if (code == 'i')
+            take_interfaces(options, optarg);
+        else if (code == 'g')
+            take_statement(options, optarg);
         else if (code == 'o')
             options->format = (enum format)choose("--format", optarg, formats);
         else if (code == 't')
@@ -94,6 +119,7 @@ int main(int argc, char **argv)
     static struct options options;
     g_set_prgname("mca-params");
     options.files = g_ptr_array_new();
+    options.statements = g_ptr_array_new();
     g_autoptr(GString) seen = g_string_new(NULL);
 
     /* Options may stand before the verb too. */

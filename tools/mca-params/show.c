@@ -1,137 +1,125 @@
-/* One host's settings, in each format. */
-#include "cli.h"
+/* What one host gets. */
 #include "display.h"
 #include "host_pattern.h"
 #include "ini_inputs.h"
-#include "model/levels.h"
-#include "model/names.h"
+#include "setups.h"
 #include "show_script.h"
+#include "shown.h"
+#include "sources/env_journal.h"
 #include "verbs.h"
 
-enum {
-    SOURCE_COLUMN = 44
-};
-
-static void print_with_source(GString *line, const char *file, unsigned number, const char *remark)
+static bool has_ini_line(const struct decision *decision)
 {
-    do
-        g_string_append_c(line, ' ');
-    while (line->len < SOURCE_COLUMN);
-    printable_append(g_string_append(line, "# "), span_of(file));
-    printf("%s:%u%s\n", line->str, number, remark);
-}
-
-static const char *remark_on(const char *key)
-{
-    if (is_too_early(key, OMPI_ANY))
-        return " (not applied by the plug-in)";
-    if (is_too_early(key, OMPI_4))
-        return " (not applied by the plug-in in Open MPI 4.1)";
-    return is_too_early(key, OMPI_FROM_5) ? " (not applied by the plug-in in Open MPI 5.0)" : "";
-}
-
-static void print_setting(const char *lead, const struct setting *setting)
-{
-    g_autoptr(GString) line = g_string_new(lead);
-    display_assignment(line, setting->key, setting->value);
-    print_with_source(line, setting->file, setting->line, *lead ? "" : remark_on(setting->key));
-}
-
-static void print_losers(const struct decision *decision, const char *lead)
-{
-    for (guint i = 0; decision->losers && i < decision->losers->len; i++)
-        print_setting(lead, decision->losers->pdata[i]);
-}
-
-static const char *withdrawn_key(const struct decision *decision)
-{
-    return ((const struct setting *)decision->losers->pdata[0])->key;
-}
-
-static void print_trace(const Resolution *resolution, const Outcome *outcome, const char *host)
-{
-    const struct mca_params_section *section;
-    printf("# %s that match %s\n", resolution->sections->len ? "Sections" : "There are no sections",
-           EXCERPT_STR(host));
-    for (size_t i = 0; (section = resolution_section(resolution, i)); i++) {
-        g_autoptr(GString) line = g_string_new(NULL);
-        g_string_printf(line, "#   [%s]", section->patterns);
-        print_with_source(line, section->file, section->line, "");
+    if (decision->winner && !decision->winner->assignment->other)
+        return true;
+    for (guint i = 0; decision->losers && i < decision->losers->len; i++) {
+        if (!((const struct setting *)decision->losers->pdata[i])->assignment->other)
+            return true;
     }
-    for (guint i = 0; i < outcome->winners->len; i++) {
-        const struct setting *setting = outcome->winners->pdata[i];
-        print_setting("", setting);
-        print_losers(outcome_decision(outcome, setting->key), "#   overrides ");
-    }
+    return decision->withdrawn_by && !decision->withdrawn_by->other;
+}
+
+static bool is_launchers(const char *name, enum ompi_series series)
+{
+    return series_within(series, OMPI_FROM_5) && launcher_project_of(name);
+}
+
+/* A list that replaces an INI file's is shown whole. */
+static void choose_decisions(struct shown *shown, const Outcome *outcome, bool of_launcher)
+{
+    g_autoptr(GHashTable) replacing = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) with_value = g_ptr_array_new();
     for (guint i = 0; i < outcome->decisions->len; i++) {
-        const struct decision *decision = outcome->decisions->pdata[i];
-        const Assignment *by = decision->withdrawn_by;
-        if (!by)
+        struct decision *decision = outcome->decisions->pdata[i];
+        if (is_launchers(decision->name, outcome->series) != of_launcher)
             continue;
-        g_autoptr(GString) line = g_string_new(NULL);
-        g_string_printf(line, "# %s is %s", withdrawn_key(decision),
-                        by->value ? "not in the later list" : "unset");
-        print_with_source(line, by->file, by->line, "");
-        print_losers(decision, "#   withdraws ");
+        if (decision->winner) {
+            g_ptr_array_add(with_value, decision);
+        } else if (decision->withdrawn_by && has_ini_line(decision)) {
+            g_ptr_array_add(shown->withdrawn, decision);
+            g_hash_table_add(replacing, (void *)decision->withdrawn_by);
+        }
+    }
+    for (guint i = 0; i < with_value->len; i++) {
+        struct decision *decision = with_value->pdata[i];
+        if (has_ini_line(decision) ||
+            g_hash_table_contains(replacing, decision->winner->assignment))
+            g_ptr_array_add(shown->settled, decision);
     }
 }
 
-static json_t *setting_as_json(const struct setting *setting)
+static int compare_winners(const void *left, const void *right)
 {
-    return json_pack("{ss ss so si}", "key", setting->key, "value", setting->value, "file",
-                     json_text(setting->file), "line", setting->line);
+    return strcmp((*(const struct decision *const *)left)->winner->key,
+                  (*(const struct decision *const *)right)->winner->key);
 }
 
-static json_t *losers_as_json(const struct decision *decision)
+/* Open MPI and its launcher each have other sources of their own. */
+static void show_against(const Resolution *resolution, const char *host,
+                         const struct options *options, const OtherSources *for_ranks,
+                         const OtherSources *for_launcher)
 {
-    json_t *array = json_array();
-    for (guint i = 0; decision->losers && i < decision->losers->len; i++)
-        json_array_append_new(array, setting_as_json(decision->losers->pdata[i]));
-    return array;
+    g_autoptr(Outcome) in_ranks = outcome_decide(resolution->assignments, for_ranks);
+    g_autoptr(Outcome) in_launcher =
+        for_launcher ? outcome_decide(resolution->assignments, for_launcher) : NULL;
+    g_autoptr(GPtrArray) settled = g_ptr_array_new();
+    g_autoptr(GPtrArray) withdrawn = g_ptr_array_new();
+    struct shown shown = {host, resolution, for_ranks->series, options->trace, settled, withdrawn};
+    choose_decisions(&shown, in_ranks, false);
+    choose_decisions(&shown, in_launcher ? in_launcher : in_ranks, true);
+    g_ptr_array_sort(settled, compare_winners);
+    (options->format == FORMAT_JSON ? show_as_json : show_as_text)(&shown);
 }
 
-static void add_trace_to_json(json_t *root, const Resolution *resolution, const Outcome *outcome)
+/* A plug-in keeps some of what `exec` or `eval` has exported on its host, and that then wins. */
+static Environment *environment_of_a_rank(const struct options *options, const GPtrArray *files)
 {
-    json_t *sections = json_array();
-    const struct mca_params_section *section;
-    for (size_t i = 0; (section = resolution_section(resolution, i)); i++)
-        json_array_append_new(sections,
-                              json_pack("{ss so si}", "patterns", section->patterns, "file",
-                                        json_text(section->file), "line", section->line));
-    json_object_set_new(root, "sections", sections);
+    if (options_choose_values(options))
+        return own_environment();
+    Environment *environment = environment_capture();
+    struct heir heir = {this_setup()->host, this_setup()->series, files->len > 0, false};
+    g_ptr_array_unref(journal_undo_for(environment, &heir));
+    return environment;
+}
 
-    json_t *withdrawn = json_array();
-    for (guint i = 0; i < outcome->decisions->len; i++) {
-        const struct decision *decision = outcome->decisions->pdata[i];
-        const Assignment *by = decision->withdrawn_by;
-        if (by)
-            json_array_append_new(withdrawn,
-                                  json_pack("{ss so si so}", "key", withdrawn_key(decision), "file",
-                                            json_text(by->file), "line", by->line, "overrides",
-                                            losers_as_json(decision)));
+static void show_for_people(const Resolution *resolution, const char *host,
+                            const struct options *options, const GPtrArray *files)
+{
+    if (!options->trace || !is_this_host(host)) {
+        g_autoptr(OtherSources) names = names_only(resolution->assignments, options->known.given);
+        show_against(resolution, host, options, names, NULL);
+        return;
     }
-    json_object_set_new(root, "withdrawn", withdrawn);
+    g_autoptr(Environment) environment = environment_of_a_rank(options, files);
+    g_autoptr(OtherSources) for_ranks = read_other_sources(environment, resolution);
+    g_autoptr(OtherSources) for_launcher = read_launcher_sources(environment);
+    show_against(resolution, host, options, for_ranks, for_launcher);
 }
 
-static void print_json(const Resolution *resolution, const Outcome *outcome, const char *host,
-                       bool trace)
+static void show_for_programs(const Resolution *resolution, const char *host,
+                              const struct options *options)
 {
-    json_t *array = json_array();
-    for (guint i = 0; i < outcome->winners->len; i++) {
-        const struct setting *setting = outcome->winners->pdata[i];
-        json_t *object = setting_as_json(setting);
-        if (*remark_on(setting->key))
-            json_object_set_new(object, "too_early", json_true());
-        if (trace)
-            json_object_set_new(object, "overrides",
-                                losers_as_json(outcome_decision(outcome, setting->key)));
-        json_array_append_new(array, object);
+    for (guint i = 0; i < resolution->undecided->len; i++)
+        complain_of_undecided(&g_array_index(resolution->undecided, struct mca_params_section, i));
+    if (options->format == FORMAT_ENV) {
+        print_shell_script(resolution, host, options_choose_values(options));
+        return;
     }
-    json_t *root = json_pack("{so so}", "host", json_text(host), "settings", array);
-    if (trace)
-        add_trace_to_json(root, resolution, outcome);
-    json_print(root);
-    putchar('\n');
+    g_autoptr(OtherSources) names = names_only(resolution->assignments, options->known.given);
+    g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, names);
+    for (guint i = 0; i < outcome->winners->len; i++)
+        print_conf_line(outcome->winners->pdata[i], outcome->series);
+}
+
+static void check_arguments(const struct options *options)
+{
+    if (options->trace && options->format > FORMAT_JSON)
+        die("--trace goes with --format text or json");
+    if (options->operand_count && !is_host_name(options->operands[0]))
+        die("'%s' is no host name; for several hosts use --hosts",
+            EXCERPT_STR(options->operands[0]));
+    if (!options->operand_count && options->known.interfaces)
+        die("--interfaces needs a HOST or --hosts; without them, show looks at this machine");
 }
 
 int verb_show(const struct options *options)
@@ -140,32 +128,18 @@ int verb_show(const struct options *options)
         die("show takes one HOST, or else --hosts or --hostfile");
     if (options->hosts)
         return verb_show_cluster(options);
-    if (options->trace && options->format > FORMAT_JSON)
-        die("--trace goes with --format text or json");
+    check_arguments(options);
 
     const char *host = options->operand_count ? options->operands[0] : this_setup()->host;
-    if (options->operand_count && !is_host_name(host))
-        die("'%s' is no host name; for several hosts use --hosts", EXCERPT_STR(host));
-    g_autoptr(Resolution) resolution = ini_inputs_resolve(options->files, host);
-    if (options->format == FORMAT_ENV) {
-        print_shell_script(resolution, host, options->files->len > 0);
-        return 0;
-    }
-    g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, no_other_sources());
-    if (options->format == FORMAT_JSON) {
-        print_json(resolution, outcome, host, options->trace);
-        return 0;
-    }
-    if (options->trace) {
-        print_trace(resolution, outcome, host);
-        return 0;
-    }
-    for (guint i = 0; i < outcome->winners->len; i++) {
-        const struct setting *setting = outcome->winners->pdata[i];
-        if (options->format == FORMAT_CONF)
-            print_conf_line(setting, outcome->series);
-        else
-            print_setting("", setting);
-    }
+    g_autoptr(Facts) facts = options->operand_count ? host_facts_new(&options->known, host)
+                                                    : this_machine(options->known.given);
+    g_autoptr(GPtrArray) files = ini_inputs_load(options->files);
+    g_autoptr(Resolution) resolution = (options->trace ? resolve_traced : resolve_with_facts)(
+        (File **)files->pdata, files->len, host, facts);
+    die_on_fault(resolution_fault(resolution));
+    if (options->format > FORMAT_JSON)
+        show_for_programs(resolution, host, options);
+    else
+        show_for_people(resolution, host, options, files);
     return 0;
 }

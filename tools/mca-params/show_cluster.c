@@ -1,26 +1,52 @@
 /* Many hosts at a glance: those with equal settings stand together. */
-#include "cli.h"
 #include "cluster.h"
 #include "display.h"
+#include "group_view.h"
 #include "host_fold.h"
 #include "ini_inputs.h"
 #include "link_table.h"
+#include "setups.h"
 #include "verbs.h"
 
-static void group_by_settings(struct blocks *blocks, const Cluster *cluster)
+static void clear_section(void *data)
+{
+    g_free((char *)((struct mca_params_section *)data)->patterns);
+}
+
+static GArray *undecided_sections(const GroupView *view)
+{
+    g_autoptr(GArray) indexes = index_set_list(view->cluster->sets, view->group->undecided);
+    GArray *sections = g_array_new(FALSE, FALSE, sizeof(struct mca_params_section));
+    g_array_set_clear_func(sections, clear_section);
+    for (guint i = 0; i < indexes->len; i++) {
+        const struct section *own = document_section(view->cluster->document, index_at(indexes, i));
+        struct mca_params_section section = {span_dup(own->patterns), own->file, own->line};
+        g_array_append_val(sections, section);
+    }
+    return sections;
+}
+
+static void describe(GString *text, GroupView *view)
+{
+    group_view_complete(view);
+    g_string_printf(text, "%u\n", view->group->undecided);
+    for (guint i = 0; i < view->settings->len; i++) {
+        const struct setting *setting = view->settings->pdata[i];
+        g_string_append_c(g_string_append(text, setting->key), '=');
+        g_string_append_c(g_string_append(text, setting->value), '\n');
+    }
+}
+
+static void group_by_settings(struct blocks *blocks, GroupView *view)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < cluster->groups->len; i++) {
-        const struct host_group *group = cluster->groups->pdata[i];
-        g_auto(GroupView) view = cluster_view(cluster, group, no_other_sources());
-        g_string_truncate(text, 0);
-        for (guint j = 0; j < view.settings->len; j++) {
-            const struct setting *setting = view.settings->pdata[j];
-            g_string_append_c(g_string_append(text, setting->key), '=');
-            g_string_append_c(g_string_append(text, setting->value), '\n');
-        }
+    for (guint i = 0; i < view->cluster->groups->len; i++) {
+        const struct host_group *group = cluster_group(view->cluster, i);
+        group_view_move(view, group);
+        describe(text, view);
         blocks_add(blocks, text->str, group->hosts, group);
     }
+    blocks_sort(blocks);
 }
 
 static void print_text(const struct block *block, const HostSet *hosts, const GroupView *view)
@@ -37,6 +63,9 @@ static void print_text(const struct block *block, const HostSet *hosts, const Gr
     block_print_heading(block, hosts);
     fputs(text->str, stdout);
     link_table_print(view->outcome);
+    g_autoptr(GArray) undecided = undecided_sections(view);
+    display_undecided(g_string_truncate(text, 0), undecided);
+    fputs(text->str, stdout);
 }
 
 static void print_json(const struct block *block, const HostSet *hosts, const GroupView *view)
@@ -49,8 +78,12 @@ static void print_json(const struct block *block, const HostSet *hosts, const Gr
         json_array_append_new(array,
                               json_pack("{ss ss}", "key", setting->key, "value", setting->value));
     }
-    json_print(
-        json_pack("{ss si so}", "hosts", folded, "count", block->hosts->len, "settings", array));
+    json_t *object =
+        json_pack("{ss si so}", "hosts", folded, "count", block->hosts->len, "settings", array);
+    g_autoptr(GArray) undecided = undecided_sections(view);
+    if (undecided->len)
+        json_object_set_new(object, "undecided", sections_as_json(undecided));
+    json_print(object);
 }
 
 int verb_show_cluster(const struct options *options)
@@ -60,17 +93,21 @@ int verb_show_cluster(const struct options *options)
         die("--trace, --format conf and --format env are for one HOST");
     g_autoptr(GPtrArray) files = ini_inputs_load(options->files);
     g_autoptr(Document) document = ini_inputs_parse(files);
-    g_autoptr(Cluster) cluster = cluster_new(document, options->hosts, NULL);
+    g_autoptr(Cluster) cluster =
+        cluster_build(document, options->hosts, &(struct cluster_options){.known = options->known});
+    g_autoptr(OtherSources) names = names_only(document->assignments, options->known.given);
+    g_autoptr(GroupView) view = group_view_new(cluster, names);
     struct blocks blocks;
     blocks_init(&blocks);
-    group_by_settings(&blocks, cluster);
+    group_by_settings(&blocks, view);
 
     for (guint i = 0; i < blocks.all->len; i++) {
         const struct block *block = blocks.all->pdata[i];
-        g_auto(GroupView) view = cluster_view(cluster, block->example, no_other_sources());
+        group_view_move(view, block->example);
+        group_view_complete(view);
         if (json)
             fputs(i ? ",\n" : "{\"groups\": [\n", stdout);
-        (json ? print_json : print_text)(block, options->hosts, &view);
+        (json ? print_json : print_text)(block, options->hosts, view);
     }
     if (json)
         fputs("\n]}\n", stdout);

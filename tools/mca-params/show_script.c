@@ -2,8 +2,8 @@
 
 #include "cli.h"
 #include "export.h"
-#include "ini_inputs.h"
 #include "param_key.h"
+#include "setups.h"
 #include "string_order.h"
 
 static void leave_out(const struct setting *setting, const char *cause)

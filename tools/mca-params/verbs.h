@@ -1,6 +1,7 @@
 /* The verbs. Each has a file of its name, returns the exit status, and dies on trouble. */
 #pragma once
 
+#include "host_facts.h"
 #include "host_set.h"
 
 enum format {
@@ -11,17 +12,26 @@ enum format {
 };
 
 struct options {
-    GPtrArray *files; /* from --file */
-    HostSet *hosts;   /* or NULL */
+    GPtrArray *files;      /* from --file */
+    HostSet *hosts;        /* or NULL */
+    GPtrArray *statements; /* the text of each --given */
+    struct known_facts known;
     enum format format;
     bool trace;
     char **operands;
     int operand_count;
 };
 
+/* True if a plug-in could not come to the same values by itself. */
+static inline bool options_choose_values(const struct options *options)
+{
+    return options->files->len > 0 || options->statements->len > 0;
+}
+
 int verb_show(const struct options *options);
 int verb_show_cluster(const struct options *options);
 int verb_diff(const struct options *options);
 int verb_import(const struct options *options);
 int verb_exec(const struct options *options);
+int verb_status(const struct options *options);
 int verb_measure(const struct options *options);

@@ -1,0 +1,156 @@
+"""mca-params status, on real hosts with real installs."""
+
+import hashlib
+import json
+import os
+import re
+
+import pytest
+
+from harness import BUILD, CLUSTER_INI, HEAD, NODE1, NODE2, TOOL, run, write
+
+VERSION = run(TOOL, "--version").stdout.split()[1]
+SOUND = CLUSTER_INI.replace("mryi0", "myri0")
+
+
+def status(mpi, *flags, host=NODE1, env=None, **options):
+    env = {"PATH": f"{mpi.bin}:{os.environ['PATH']}", **(env or {})}
+    return mpi.on(host, TOOL, "status", *flags, env=env, **options)
+
+
+def problems(mpi, **options):
+    result = status(mpi, "--format=json", status=None, **options)
+    report = json.loads(result.stdout)
+    assert (result.returncode, report["ok"]) == ((1, False) if report["problems"] else (0, True))
+    return [(it["kind"], it["message"]) for it in report["problems"]]
+
+
+def sha256(path):
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+@pytest.mark.every_release
+def test_healthy_hosts_print_the_same_bytes(mpi):
+    write(mpi.ini, "mpi_abort_delay = 1\nbtl = tcp,self\nno_such_parameter = 1\n" + SOUND)
+    extra = write(mpi.drop_ins / "10.ini", "[compute*]\noob_tcp_if_include = eth0\ngds = hash\n")
+    version = re.search(r"v(\S+)", mpi.ompi_info("--version").stdout)[1]
+    expected = [
+        f"Open MPI {version}",
+        f"Open MPI plug-in {VERSION}",
+        *[f"PMIx plug-in {VERSION}"] * (mpi.major == 5),
+        f"{sha256(mpi.ini)}  {mpi.ini}",
+        f"{sha256(extra)}  {extra}",
+        "ok",
+    ]
+    for host in (HEAD, NODE2):
+        result = status(mpi, host=host)
+        assert (result.stdout.splitlines(), result.stderr) == (expected, "")
+    assert json.loads(status(mpi, "--format=json").stdout) == {
+        "ok": True,
+        "open_mpi": version,
+        "plugins": dict.fromkeys(["open_mpi", "pmix"][: mpi.major - 3], VERSION),
+        "files": [{"file": str(path), "sha256": sha256(path)} for path in (mpi.ini, extra)],
+        "problems": [],
+    }
+
+
+def test_the_plugins_are_proved_without_a_file_too(mpi):
+    assert status(mpi).stdout.splitlines()[-2:] == ["no INI files", "ok"]
+    mpi.remove_plugin()
+    assert [kind for kind, _ in problems(mpi)] == ["missing-plugin"] * (mpi.major - 3)
+    assert "problem: the Open MPI plug-in is missing" in status(mpi, status=1).stdout
+
+
+@pytest.mark.series(5)
+def test_a_missing_pmix_plugin(mpi):
+    mpi.remove_plugin()
+    mpi.install_plugin(mpi.pkglibdir)
+    assert problems(mpi) == [
+        ("missing-plugin", f"the PMIx plug-in is missing: {mpi.bin}/prte_info does not load it")
+    ]
+
+
+def test_a_plugin_that_is_there_but_does_not_load(mpi):
+    mpi.add_to_conf("mca_base_component_path = /nowhere\n")
+    assert problems(mpi)[0][0] in ("missing-plugin", "open-mpi-fails")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [(f"{VERSION}\0", "0.0.9\0", "0.0.9"), ("ini_version\0", "ini_unknown\0", "0.1.0")],
+    ids=["lower", "none, as in the first release"],
+)
+def test_an_outdated_plugin(mpi, old, new, named):
+    built = (BUILD / "src/mca_if_ini.so").read_bytes()
+    older = built.replace(old.encode(), new.encode().ljust(len(old), b"\0"))
+    (mpi.pkglibdir / "mca_if_ini.so").write_bytes(older)
+    message = f"the Open MPI plug-in is outdated: it is {named}, and mca-params is {VERSION}"
+    assert problems(mpi) == [("outdated-plugin", message)]
+
+
+def test_a_bad_line_counts_for_its_hosts_and_any_of_their_ranks(mpi):
+    write(mpi.ini, f"[{NODE1}]\nwords\n[{NODE2}, local_rank=3]\nwords\n")
+    for host, line in ((NODE1, 2), (NODE2, 4)):
+        ((kind, message),) = problems(mpi, host=host)
+        assert kind == "bad-file"
+        assert f"{mpi.ini}:{line}:1: " in message
+    assert problems(mpi, host=HEAD) == []
+
+
+def test_a_value_that_open_mpi_does_not_take(mpi, home):
+    lines = ["btl_tcp_sndbuf = 1", "btl_tcp_rcvbuf = 1"]
+    lines += ["coll_tuned_bcast_algorithm = best", "mpi_have_sparse_group_storage = 1"]
+    write(mpi.ini, "\n".join(lines))
+    write(home / ".openmpi/mca-params.conf", "btl_tcp_sndbuf = 2\n")
+    write(mpi.override, "btl_tcp_rcvbuf = 2\n")
+    said = f"{mpi.bin}/ompi_info did not take"
+    assert problems(mpi) == [
+        ("value-not-taken", f"{mpi.ini}:3: {said} {lines[2]}: it calls the value invalid"),
+        ("value-not-taken", f"{mpi.ini}:4: {said} {lines[3]}: it gives the source as default"),
+    ]
+
+
+def test_files_that_are_turned_off(mpi):
+    write(mpi.ini, SOUND)
+    mpi.add_to_conf("mca_base_ini_files = none\n")
+    assert [kind for kind, _ in problems(mpi)] == ["turned-off"]
+
+
+@pytest.mark.series(4)
+def test_what_only_root_can_read(mpi, home):
+    def unreadable():
+        return [message for kind, message in problems(mpi) if kind == "unreadable"]
+
+    write(home / ".openmpi/mca-params.ini", "").chmod(0o600)
+    write(mpi.ini, SOUND).chmod(0o600)
+    mpi.drop_ins.mkdir(mode=0o711)
+    (mpi.pkglibdir / "mca_if_ini.so").chmod(0o700)
+    assert unreadable() == [
+        f"other users cannot read {mpi.drop_ins} (mode 0711)",
+        f"other users cannot read {mpi.ini} (mode 0600)",
+        f"other users cannot read {mpi.pkglibdir}/mca_if_ini.so (mode 0700)",
+    ]
+    mpi.reset()
+    mpi.ini.symlink_to(write(home / "private/site/all.ini", SOUND))
+    (home / "private").chmod(0o750)
+    assert f"other users cannot enter {home}/private (mode 0750)" in unreadable()
+
+
+@pytest.mark.parametrize(
+    ("text", "lacking"),
+    [
+        (CLUSTER_INI, ["mryi0"]),
+        ("btl_tcp_if_include = eth0,ib0,10.0.1.0/24,10.7.0.0/16", ["ib0", "10.7.0.0/16"]),
+        ("oob_tcp_if_include = 10.0.0.0/24,10.7.0.0/16\nbtl_tcp_if_exclude = lo,ib9", []),
+        ("btl_tcp_latency_ib0 = 1\n[local_rank=2]\nenv.UCX_NET_DEVICES = eth0,x9", ["ib0", "x9"]),
+        ("env.NCCL_SOCKET_IFNAME = ib,eth\nenv.NCCL_IB_HCA = nothing", ["nothing"]),
+        ("btl_tcp_if_include = ib0\nbtl_tcp_if_include = myri0", []),
+    ],
+)
+@pytest.mark.series(4)
+def test_interfaces_that_the_host_lacks(mpi, text, lacking):
+    write(mpi.ini, text)
+    found = problems(mpi, host=NODE2)
+    assert [(kind, re.search("'(.*)'", message)[1]) for kind, message in found] == [
+        ("missing-interface", name) for name in lacking
+    ]

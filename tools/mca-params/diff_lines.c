@@ -1,0 +1,34 @@
+#include "diff_lines.h"
+
+#include "display.h"
+#include "model/other_sources.h"
+
+static bool is_ini_line(const struct setting *setting)
+{
+    return setting && !setting->assignment->other;
+}
+
+static void append_line(GString *text, const char *sign, const struct setting *setting,
+                        const char *condition)
+{
+    gsize start = text->len;
+    display_assignment(g_string_append(text, sign), setting->key, setting->value);
+    if (condition || !is_ini_line(setting))
+        display_comment(text, start);
+    if (!is_ini_line(setting))
+        display_place(text, setting->file, setting->line);
+    if (condition)
+        g_string_append_printf(text, "%sif %s", is_ini_line(setting) ? "" : ", ", condition);
+    g_string_append_c(text, '\n');
+}
+
+void append_change(GString *text, const struct setting *before, const struct setting *after,
+                   const char *condition)
+{
+    /* A flat file's value is news only where no line of an INI file shows the change. */
+    bool shows_flat_value = !is_ini_line(before) && !is_ini_line(after);
+    if (before && (is_ini_line(before) || shows_flat_value))
+        append_line(text, "- ", before, condition);
+    if (after && (is_ini_line(after) || shows_flat_value))
+        append_line(text, "+ ", after, condition);
+}

@@ -1,0 +1,36 @@
+/* What a verb knows beside the INI files: the Open MPI on PATH, this host, and the site. */
+#pragma once
+
+#include "given.h"
+#include "resolve.h"
+#include "sources/setup.h"
+
+/* These three live until the process ends. */
+const struct ompi_build *this_build(void);
+/* What a rank would find that this user started here. */
+const Setup *this_setup(void);
+/* What a rank of a user without any settings would find. */
+const Setup *site_setup(void);
+
+/* The name may lack the domain. */
+bool is_this_host(const char *name);
+/* That of --given openmpi=, or else that of this build. Takes NULL. */
+enum ompi_series chosen_series(const Given *given);
+
+/* The caller frees the results of all the calls below. */
+
+/* The files that a plug-in would read. The last one wins. Dies if the build cannot be asked. */
+GPtrArray *setup_load_ini_files(const Setup *setup);
+/* This machine's facts, below the statements, which may be NULL. */
+Facts *this_machine(const Given *given);
+/* The environment as it was before any plug-in or tool changed it. */
+Environment *own_environment(void);
+
+/* What competes with a host's lines in a rank that starts here. */
+OtherSources *read_other_sources(const Environment *environment, const Resolution *resolution);
+/* What competes with the lines for PRRTE and PMIx in an mpirun that starts here. */
+OtherSources *read_launcher_sources(const Environment *environment);
+/* The system's flat file and the override file. */
+OtherSources *read_site_sources(enum ompi_series series);
+/* No values, but the right names for these lines: for what the INI files give by themselves. */
+OtherSources *names_only(const GPtrArray *assignments, const Given *given);
