@@ -10,7 +10,10 @@
 static struct interfaces *parse(const char *text, GError **error)
 {
     g_autoptr(File) file = mca_params_file_from_text("list", text, strlen(text));
-    return interfaces_parse(file, error);
+    struct interfaces *interfaces = interfaces_parse(file, error);
+    if (interfaces)
+        g_array_unref(interfaces_tags(interfaces, interfaces->hosts));
+    return interfaces;
 }
 
 /* The names, the addresses, and a letter for each of interfaces, devices and addresses if whole. */
@@ -149,15 +152,35 @@ UNIT_TEST(a_group_is_wholly_inside_or_outside_a_network_that_was_named)
         g_array_append_val(networks, network);
     }
     interfaces_tell_apart(interfaces, networks);
+    g_autoptr(GArray) tags = interfaces_tags(interfaces, interfaces->hosts);
     assert_in_range(interfaces->hardware->len, 3, 1 + 21);
     for (guint host = 0; host < 1024; host++) {
         struct ip_network own = {{10, 8, (guint8)(host / 256), (guint8)host}, 32, false};
-        const struct hardware *hardware =
-            interfaces_hardware(interfaces, index_at(interfaces->tags, host));
+        const struct hardware *hardware = interfaces_hardware(interfaces, index_at(tags, host));
         for (guint i = 0; i < networks->len; i++) {
             const struct ip_network *network = &g_array_index(networks, struct ip_network, i);
             assert_int_equal(hardware_is_in(hardware, network), ip_network_contains(network, &own));
         }
+    }
+    interfaces_free(interfaces);
+}
+
+UNIT_TEST(one_host_is_found_with_or_without_its_domain)
+{
+    static const char *const cases[][2] = {
+        {"a", "eth0 eth0=10.0.0.1/8 (a)"},
+        {"A.example.org", "eth0 eth0=10.0.0.1/8 (a)"},
+        {"b", "eth0 eth0=10.0.0.2/8 (a)"},
+        {"b.example.com", "()"},
+    };
+    struct interfaces *interfaces =
+        parse(ETH0("a: ", "10.0.0.1/8") ETH0("b.example.org: ", "10.0.0.2/8"), NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GString) text = g_string_new("");
+        struct hardware *hardware = interfaces_of_host(interfaces, cases[i][0]);
+        describe(text, hardware);
+        assert_string_equal(text->str, cases[i][1]);
+        hardware_free(hardware);
     }
     interfaces_free(interfaces);
 }
@@ -170,6 +193,7 @@ int main(void)
         cmocka_unit_test(a_missing_name_counts_only_where_its_kind_was_listed),
         cmocka_unit_test(hosts_are_grouped_by_networks_and_not_by_addresses),
         cmocka_unit_test(a_group_is_wholly_inside_or_outside_a_network_that_was_named),
+        cmocka_unit_test(one_host_is_found_with_or_without_its_domain),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

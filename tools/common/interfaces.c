@@ -187,9 +187,10 @@ static struct hardware *hardware_new(void)
     return hardware;
 }
 
-static void hardware_free(void *data)
+void hardware_free(struct hardware *hardware)
 {
-    struct hardware *hardware = data;
+    if (!hardware)
+        return;
     g_ptr_array_unref(hardware->names);
     g_ptr_array_unref(hardware->devices);
     g_array_unref(hardware->addresses);
@@ -253,9 +254,7 @@ static void give_tags(struct interfaces *interfaces)
 {
     g_autoptr(GHashTable) tags = index_list_table_new(NULL);
     g_autoptr(GArray) key = index_list_new();
-    g_array_set_size(interfaces->tags, 0);
-    g_ptr_array_set_size(interfaces->hardware, 0);
-    g_ptr_array_add(interfaces->hardware, hardware_new());
+    g_ptr_array_set_size(interfaces->hardware, 1);
     for (guint host = 0; host < interfaces->hosts->names->len; host++) {
         describe(interfaces, host, key);
         guint tag = GPOINTER_TO_UINT(g_hash_table_lookup(tags, key));
@@ -273,10 +272,16 @@ static struct interfaces *interfaces_new(struct listing *listing)
 {
     struct interfaces *interfaces = g_new(struct interfaces, 1);
     *interfaces = (struct interfaces){
-        listing->hosts, index_list_new(),    g_ptr_array_new_with_free_func(hardware_free),
-        listing,        survey_new(listing), g_new0(struct network_set, 1)};
+        .hosts = listing->hosts,
+        .listing = listing,
+        .survey = survey_new(listing),
+        .named = g_new0(struct network_set, 1),
+        .tags = index_list_new(),
+        .hardware = g_ptr_array_new_with_free_func((GDestroyNotify)hardware_free),
+        .long_names = index_list_new(),
+    };
     interfaces->named->members = network_table_new();
-    give_tags(interfaces);
+    g_ptr_array_add(interfaces->hardware, hardware_new());
     return interfaces;
 }
 
@@ -307,6 +312,8 @@ void interfaces_free(struct interfaces *interfaces)
     survey_free(interfaces->survey);
     g_hash_table_unref(interfaces->named->members);
     g_free(interfaces->named);
+    host_set_free(interfaces->short_names);
+    g_array_unref(interfaces->long_names);
     g_free(interfaces);
 }
 
@@ -321,34 +328,66 @@ void interfaces_tell_apart(struct interfaces *interfaces, const GArray *ip_netwo
             network_set_put(interfaces->named, &network, (int)g_hash_table_size(members) + 1);
     }
     if (g_hash_table_size(members) > before)
-        give_tags(interfaces);
+        g_array_set_size(interfaces->tags, 0);
 }
 
-GArray *interfaces_tags(const struct interfaces *interfaces, const HostSet *hosts)
+static void file_short_names(struct interfaces *interfaces)
 {
-    g_autoptr(HostSet) short_names = host_set_new();
-    g_autoptr(GArray) short_tags = index_list_new();
+    interfaces->short_names = host_set_new();
     for (guint i = 0; i < interfaces->hosts->names->len; i++) {
         const char *name = interfaces->hosts->names->pdata[i];
-        g_autofree char *short_name = g_strndup(name, strcspn(name, "."));
-        if (strchr(name, '.') && host_set_add(short_names, short_name) == short_tags->len)
-            g_array_append_vals(short_tags, &(guint){index_at(interfaces->tags, i)}, 1);
+        g_autofree char *short_name =
+            strchr(name, '.') ? g_strndup(name, strcspn(name, ".")) : NULL;
+        if (short_name &&
+            host_set_add(interfaces->short_names, short_name) == interfaces->long_names->len)
+            g_array_append_val(interfaces->long_names, i);
     }
+}
 
+/* A name with a domain and one without are taken for the same host. */
+static bool find_host(struct interfaces *interfaces, const char *name, guint *host)
+{
+    if (host_set_find(interfaces->hosts, name, host))
+        return true;
+    if (strchr(name, '.')) {
+        g_autofree char *short_name = g_strndup(name, strcspn(name, "."));
+        return host_set_find(interfaces->hosts, short_name, host);
+    }
+    if (!interfaces->short_names)
+        file_short_names(interfaces);
+    guint index;
+    if (!host_set_find(interfaces->short_names, name, &index))
+        return false;
+    *host = index_at(interfaces->long_names, index);
+    return true;
+}
+
+GArray *interfaces_tags(struct interfaces *interfaces, const HostSet *hosts)
+{
+    if (interfaces->tags->len == 0)
+        give_tags(interfaces);
+    if (hosts == interfaces->hosts)
+        return index_list_extend(index_list_new(), interfaces->tags);
     GArray *tags = index_list_new();
     for (guint i = 0; i < hosts->names->len; i++) {
-        const char *name = hosts->names->pdata[i];
-        g_autofree char *short_name = g_strndup(name, strcspn(name, "."));
-        guint found;
-        guint tag = 0;
-        if (host_set_find(interfaces->hosts, name, &found) ||
-            host_set_find(interfaces->hosts, short_name, &found))
-            tag = index_at(interfaces->tags, found);
-        else if (host_set_find(short_names, name, &found))
-            tag = index_at(short_tags, found);
+        guint host;
+        guint tag = find_host(interfaces, hosts->names->pdata[i], &host)
+                        ? index_at(interfaces->tags, host)
+                        : 0;
         g_array_append_val(tags, tag);
     }
     return tags;
+}
+
+struct hardware *interfaces_of_host(struct interfaces *interfaces, const char *name)
+{
+    guint host;
+    return find_host(interfaces, name, &host) ? hardware_of(interfaces, host) : hardware_new();
+}
+
+const GPtrArray *interfaces_all_names(const struct interfaces *interfaces)
+{
+    return interfaces->listing->names;
 }
 
 const struct hardware *interfaces_hardware(const struct interfaces *interfaces, guint tag)

@@ -30,11 +30,15 @@ struct hardware {
 /* Hosts with the same hardware share a tag. Tag 0 is that of hosts with no data. */
 struct interfaces {
     HostSet *hosts;
-    GArray *tags;        /* for each of those hosts */
-    GPtrArray *hardware; /* for each tag */
     struct listing *listing;
     struct survey *survey;
     struct network_set *named; /* those that interfaces_tell_apart() was given */
+
+    /* These are made when they are first needed. */
+    GArray *tags;         /* for each of those hosts */
+    GPtrArray *hardware;  /* for each tag */
+    HostSet *short_names; /* of the hosts that have a domain */
+    GArray *long_names;   /* for each of those, its host */
 };
 
 /* Reads a file, a pipe or "-". Dies on a fault, and complains of lines that it passes over. */
@@ -49,9 +53,16 @@ void interfaces_free(struct interfaces *interfaces);
 void interfaces_tell_apart(struct interfaces *interfaces, const GArray *ip_networks);
 
 /* A tag for each host. A name with a domain and one without are taken for the same host. */
-GArray *interfaces_tags(const struct interfaces *interfaces, const HostSet *hosts);
+GArray *interfaces_tags(struct interfaces *interfaces, const HostSet *hosts);
 /* Never NULL. With no interfaces, or for tag 0, nothing is known. */
 const struct hardware *interfaces_hardware(const struct interfaces *interfaces, guint tag);
+
+/* One host's own hardware, with its exact addresses. Never NULL, and the caller frees it. */
+struct hardware *interfaces_of_host(struct interfaces *interfaces, const char *name);
+void hardware_free(struct hardware *hardware);
+
+/* Every name that any host has. */
+const GPtrArray *interfaces_all_names(const struct interfaces *interfaces);
 
 bool hardware_has_name(const struct hardware *hardware, const char *name);
 /* True if the names would hold any interface or RDMA device that this name or pattern means. */

@@ -185,7 +185,10 @@ static void read_answer(struct reading *reading, const struct ini_line *line)
 static void read_line(struct reading *reading, const struct ini_line *line)
 {
     diagnostics_enter_line(reading->diagnostics, line->number, line->start);
-    if (ini_line_is_comment(line) || !ini_line_check_bytes(line, line->text, reading->diagnostics))
+    /* Half of each line of ip comes after a backslash, and is not read. */
+    const char *backslash = span_find(line->text, '\\');
+    struct span code = {line->text.start, backslash ? backslash : line->text.end};
+    if (ini_line_is_comment(line) || !ini_line_check_bytes(line, code, reading->diagnostics))
         return;
     if (is_rule(line->text) || reading->place == BEFORE_HEADING || reading->place == AFTER_HEADING)
         read_heading(reading, line);

@@ -34,6 +34,8 @@ enum {
 
     OFI_OVER_IP = OFI_TCP | OFI_SOCKETS | OFI_NET | OFI_UDP,
     OFI_ALL = (1 << 16) - 1,
+    /* No list gives this: it is for telling "tcp;ofi_rxm" from plain tcp. */
+    OFI_LAYERED_TCP = 1 << 16,
 };
 
 enum choice_list {

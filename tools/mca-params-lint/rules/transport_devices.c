@@ -5,9 +5,8 @@
 #include "param_key.h"
 
 struct presence {
-    GPtrArray *names_anywhere; /* what any listed host has */
-    GHashTable *is_anywhere;   /* an item's start in its line -> 1 + whether it names one of them */
-    GHashTable *lowered;       /* the same key -> its finding, while that is no error */
+    GHashTable *is_anywhere; /* an item's start in its line -> 1 + whether any host has it */
+    GHashTable *lowered;     /* the same key -> its finding, while that is no error */
 };
 
 void check_blanks(Lint *lint, const Assignment *assignment, enum rule_id rule)
@@ -82,26 +81,15 @@ void check_device_list(Lint *lint, const Assignment *assignment, const char *nam
     }
 }
 
-struct presence *presence_new(const Lint *lint)
+struct presence *presence_new(void)
 {
-    const struct interfaces *interfaces = lint->target->interfaces;
     struct presence *presence = g_new(struct presence, 1);
-    *presence = (struct presence){g_ptr_array_new(), g_hash_table_new(NULL, NULL),
-                                  g_hash_table_new(NULL, NULL)};
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (guint tag = 0; interfaces && tag < interfaces->hardware->len; tag++) {
-        const GPtrArray *names = interfaces_hardware(interfaces, tag)->names;
-        for (guint i = 0; i < names->len; i++) {
-            if (g_hash_table_add(seen, names->pdata[i]))
-                g_ptr_array_add(presence->names_anywhere, names->pdata[i]);
-        }
-    }
+    *presence = (struct presence){g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
     return presence;
 }
 
 void presence_free(struct presence *presence)
 {
-    g_ptr_array_unref(presence->names_anywhere);
     g_hash_table_unref(presence->is_anywhere);
     g_hash_table_unref(presence->lowered);
     g_free(presence);
@@ -185,12 +173,12 @@ static struct item_counts count_items(const struct hardware *hardware, struct de
     return counts;
 }
 
-static bool is_on_some_host(struct presence *presence, const struct device_list *list,
-                            const struct device_item *item)
+static bool is_on_some_host(struct presence *presence, const Lint *lint,
+                            const struct device_list *list, const struct device_item *item)
 {
     guint known = GPOINTER_TO_UINT(g_hash_table_lookup(presence->is_anywhere, item->text.start));
     if (!known) {
-        known = 1 + names_any(list, item, presence->names_anywhere);
+        known = 1 + names_any(list, item, interfaces_all_names(lint->target->interfaces));
         g_hash_table_insert(presence->is_anywhere, (void *)item->text.start,
                             GUINT_TO_POINTER(known));
     }
@@ -198,12 +186,12 @@ static bool is_on_some_host(struct presence *presence, const struct device_list 
 }
 
 /* Where the reader quietly takes the next item, one list may serve hosts of several kinds. */
-static bool is_fallback(struct presence *presence, const struct device_list *list,
+static bool is_fallback(struct presence *presence, const Lint *lint, const struct device_list *list,
                         const struct device_item *item)
 {
     bool is_family = (list->traits & LIST_BY_PREFIX) && !g_ascii_isdigit(item->name.end[-1]);
     return !(list->traits & LIST_WARNS) &&
-           (item->is_network || is_family || is_on_some_host(presence, list, item));
+           (item->is_network || is_family || is_on_some_host(presence, lint, list, item));
 }
 
 static void say_missing(struct finding *finding, const struct group_check *check,
@@ -287,7 +275,7 @@ void presence_check(struct presence *presence, const struct group_check *check,
     for (struct device_item item; counts.missing && device_list_next(&list, &item);) {
         bool stops_job = !counts.others || ((list.traits & LIST_NEEDS_EACH) && !item.is_network);
         if (!is_loopback(&item) && is_missing(check->hardware, &list, &item) &&
-            (stops_job || !is_fallback(presence, &list, &item)))
+            (stops_job || !is_fallback(presence, check->lint, &list, &item)))
             report_missing(presence, check, setting, &list, &item, stops_job);
     }
 }

@@ -13,6 +13,7 @@ const struct reach_words ucx_words = {
     "run",
     "this leaves UCX no network transport, so a job cannot span these hosts",
     "let UCX_TLS and UCX_NET_DEVICES allow one, such as tcp on an interface, on all of them",
+    NULL,
 };
 
 const struct reach_words ofi_words = {
@@ -20,6 +21,7 @@ const struct reach_words ofi_words = {
     "these hosts have no libfabric provider in common with others, so a job across both cannot run",
     "this leaves no provider that reaches another host",
     "choose the same provider on all of them",
+    NULL,
 };
 
 /* A BTL's setting, and the variables that do its job for UCX and for libfabric. */
@@ -245,6 +247,18 @@ static bool is_any_other_host(const struct group_check *check)
     return lint->samples && name[strspn(name, "*")] == '\0';
 }
 
+static void compare_providers(struct mutual_reach *providers, const struct group_check *check,
+                              const struct ofi_use *use, bool is_forced)
+{
+    const struct setting *setting = use->includes || !use->variable ? use->list : use->variable;
+    guint network = use->providers & ~(guint)OFI_SHARED_MEMORY;
+    /* From libfabric 1.18 on, which is older than Open MPI 5, plain tcp has its own protocol. */
+    bool is_layered = network == OFI_TCP && setting && strstr(setting->value, "tcp;") &&
+                      series_within(check->lint->flat_values->series, OMPI_FROM_5);
+    mutual_reach_see_bits(providers, check, is_layered ? OFI_LAYERED_TCP : network, setting,
+                          is_forced && !is_layered ? SEVERITY_ERROR : SEVERITY_WARNING);
+}
+
 void check_ofi(const struct group_check *check, struct mutual_reach *providers)
 {
     if (!may_select(check->lint, "pml", check->pml, "cm"))
@@ -265,7 +279,5 @@ void check_ofi(const struct group_check *check, struct mutual_reach *providers)
     /* With no provider named, another PML may well be the one that runs. */
     if ((use.includes || use.variable) ? is_forced || network
                                        : is_forced && !is_any_other_host(check))
-        mutual_reach_see_bits(providers, check, network,
-                              use.includes || !use.variable ? use.list : use.variable,
-                              is_forced ? SEVERITY_ERROR : SEVERITY_WARNING);
+        compare_providers(providers, check, &use, is_forced);
 }

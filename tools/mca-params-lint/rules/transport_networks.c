@@ -12,6 +12,8 @@ enum {
     POINT_TO_POINT_PREFIX = 30,
     /* Stands among a host's links for all that public addresses reach. No link starts there. */
     THE_INTERNET = 1,
+    /* Stands likewise for any network that no other host has. */
+    ITS_OWN = 2,
 };
 
 static const struct reach_words network_words = {
@@ -21,10 +23,41 @@ static const struct reach_words network_words = {
     "the TCP BTL uses a different network on each of these hosts, so a job across them hangs or "
     "stops",
     "include a network that all of them have, or allow this rule if a router joins theirs",
+    NULL,
+};
+
+static bool has_spare_link(const GArray *links, const GArray *other_links)
+{
+    for (guint i = 0; i < links->len; i++) {
+        if (index_at(links, i) == ITS_OWN || !index_list_contains(other_links, index_at(links, i)))
+            return true;
+    }
+    return false;
+}
+
+/* Open MPI 4 pairs as many interfaces as it can, whatever their networks. */
+static bool would_be_paired(const GArray *links, const GArray *other_links)
+{
+    bool share_one = false;
+    for (guint i = 0; i < links->len; i++)
+        share_one |=
+            index_at(links, i) != ITS_OWN && index_list_contains(other_links, index_at(links, i));
+    return share_one && has_spare_link(links, other_links) && has_spare_link(other_links, links);
+}
+
+static const struct reach_words pairing_words = {
+    RULE_MISMATCHED_NETWORKS,
+    "these hosts and others each use a network that the other lacks, and the TCP BTL of Open MPI 4 "
+    "connects the two, so a job across both hangs",
+    "each of these hosts uses a network of its own, and the TCP BTL of Open MPI 4 connects those, "
+    "so a job across them hangs",
+    "include only the networks that they share, or allow this rule if a router joins the others",
+    would_be_paired,
 };
 
 struct networks {
     struct mutual_reach *links;
+    struct mutual_reach *private_links;
     guint lone_hosts;         /* whose networks no other host has */
     GHashTable *local_in_use; /* an interface's name -> its finding, where no line is at fault */
 };
@@ -39,8 +72,9 @@ struct choice_of_interfaces {
 struct networks *networks_new(void)
 {
     struct networks *networks = g_new(struct networks, 1);
-    *networks = (struct networks){mutual_reach_new(&network_words), 0,
-                                  g_hash_table_new(g_str_hash, g_str_equal)};
+    *networks =
+        (struct networks){mutual_reach_new(&network_words), mutual_reach_new(&pairing_words), 0,
+                          g_hash_table_new(g_str_hash, g_str_equal)};
     return networks;
 }
 
@@ -145,6 +179,7 @@ struct usage {
     guint outward; /* those that lead to other hosts */
     bool is_routed;
     GArray *links;
+    GArray *private_links;
     const struct host_address *local; /* the first of an interface that leads to none */
 };
 
@@ -157,6 +192,8 @@ static void add_address(struct usage *usage, const struct host_address *address)
         g_array_append_val(usage->links, link);
     if (!is_private(&address->ip))
         g_array_append_vals(usage->links, &(guint){THE_INTERNET}, 1);
+    else
+        g_array_append_vals(usage->private_links, &(guint){address->is_alone ? ITS_OWN : link}, 1);
 }
 
 static void add_interface(struct usage *usage, const struct hardware *hardware, const char *name)
@@ -180,12 +217,13 @@ static void add_interface(struct usage *usage, const struct hardware *hardware, 
 
 static struct usage usage_of(const struct hardware *hardware, const GPtrArray *names)
 {
-    struct usage usage = {.links = index_list_new()};
+    struct usage usage = {.links = index_list_new(), .private_links = index_list_new()};
     for (guint i = 0; i < names->len; i++) {
         if (strcmp(names->pdata[i], "lo") != 0 && !is_never_up(names->pdata[i]))
             add_interface(&usage, hardware, names->pdata[i]);
     }
     index_list_sort(usage.links);
+    index_list_sort(usage.private_links);
     return usage;
 }
 
@@ -268,9 +306,28 @@ static enum severity gravity(const struct group_check *check, const char *btl)
 /* An include list that names what is not there, or only loopback, has a finding of its own. */
 static bool is_reported_elsewhere(const struct choice_of_interfaces *choice)
 {
-    const GPtrArray *names = choice->names;
-    return choice->includes &&
-           (names->len == 0 || (names->len == 1 && strcmp(names->pdata[0], "lo") == 0));
+    GPtrArray *names = choice->names;
+    if (!choice->includes)
+        return false;
+    struct device_list list;
+    device_list_open(&list, INCLUDE, span_of(choice->setting->value));
+    for (struct device_item item; device_list_next(&list, &item);) {
+        g_autofree char *name = span_dup(item.text);
+        if (!item.is_network && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+            return true;
+    }
+    return names->len == 0 || (names->len == 1 && strcmp(names->pdata[0], "lo") == 0);
+}
+
+static void compare_with_others(struct networks *networks, const struct group_check *check,
+                                const struct usage *usage, const struct setting *setting,
+                                enum severity severity)
+{
+    mutual_reach_see(networks->links, check, usage->links, setting, severity);
+    if (usage->links->len == 0)
+        networks->lone_hosts += lint_group(check->lint, check->group)->hosts->len;
+    if (check->lint->flat_values->series == OMPI_4)
+        mutual_reach_see(networks->private_links, check, usage->private_links, setting, severity);
 }
 
 void networks_see(struct networks *networks, const struct group_check *check)
@@ -288,22 +345,26 @@ void networks_see(struct networks *networks, const struct group_check *check)
 
     struct usage usage = usage_of(hardware, names);
     g_autoptr(GArray) links = usage.links;
+    g_autoptr(GArray) private_links = usage.private_links;
     enum severity severity = gravity(check, btl);
     if (usage.local)
         report_local(networks, check, &choice, usage.local->label, severity);
     else if (!usage.outward && (hardware->all_addresses || choice.setting))
         report_none(networks, check, &choice, severity);
-    if (usage.outward && hardware->all_addresses && !usage.is_routed) {
-        mutual_reach_see(networks->links, check, links, choice.setting, severity);
-        networks->lone_hosts += links->len ? 0 : lint_group(check->lint, check->group)->hosts->len;
-    }
+    if (usage.outward && hardware->all_addresses && !usage.is_routed)
+        compare_with_others(networks, check, &usage, choice.setting, severity);
+}
+
+static void finish(struct mutual_reach *reach, guint lone_hosts, Lint *lint)
+{
+    bool looks_routed = MAX(mutual_reach_count_apart(reach) + 1, lone_hosts) >= ROUTED_NETWORKS_MIN;
+    mutual_reach_finish(reach, lint, looks_routed ? SEVERITY_NOTE : SEVERITY_WARNING);
 }
 
 void networks_finish(struct networks *networks, Lint *lint)
 {
-    bool looks_routed = mutual_reach_count_apart(networks->links) + 1 >= ROUTED_NETWORKS_MIN ||
-                        networks->lone_hosts >= ROUTED_NETWORKS_MIN;
-    mutual_reach_finish(networks->links, lint, looks_routed ? SEVERITY_NOTE : SEVERITY_WARNING);
+    finish(networks->links, networks->lone_hosts, lint);
+    finish(networks->private_links, 0, lint);
     g_hash_table_unref(networks->local_in_use);
     g_free(networks);
 }

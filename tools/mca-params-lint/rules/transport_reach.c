@@ -76,13 +76,20 @@ void mutual_reach_see_bits(struct mutual_reach *all, const struct group_check *c
     mutual_reach_see(all, check, &means, setting, severity);
 }
 
-static bool have_means_in_common(const struct reach *a, const struct reach *b)
+bool have_means_in_common(const GArray *a, const GArray *b)
 {
-    for (guint i = 0; i < a->means->len; i++) {
-        if (index_list_contains(b->means, index_at(a->means, i)))
+    for (guint i = 0; i < a->len; i++) {
+        if (index_list_contains(b, index_at(a, i)))
             return true;
     }
     return false;
+}
+
+static bool are_apart(const struct mutual_reach *all, guint own, guint other)
+{
+    const GArray *a = ((const struct reach *)all->reaches->pdata[own])->means;
+    const GArray *b = ((const struct reach *)all->reaches->pdata[other])->means;
+    return all->words->clash ? all->words->clash(a, b) : !have_means_in_common(a, b);
 }
 
 static int compare_by_size(const void *left, const void *right)
@@ -98,7 +105,7 @@ guint mutual_reach_count_apart(const struct mutual_reach *all)
     g_ptr_array_sort(reaches, compare_by_size);
     guint count = 0;
     for (guint i = 1; i < reaches->len; i++)
-        count += !have_means_in_common(reaches->pdata[0], reaches->pdata[i]);
+        count += are_apart(all, 0, i);
     return count;
 }
 
@@ -115,12 +122,14 @@ static bool reports(const Lint *lint, const GPtrArray *reaches, guint own, guint
 }
 
 /* Prefers hosts with a line to point at, and then the most. */
-static const struct reach *find_unreachable(const Lint *lint, const GPtrArray *reaches, guint own)
+static const struct reach *find_unreachable(const Lint *lint, const struct mutual_reach *all,
+                                            guint own)
 {
+    const GPtrArray *reaches = all->reaches;
     const struct reach *found = NULL;
     for (guint i = 0; i < MIN(reaches->len, COMPARED_MAX); i++) {
         const struct reach *other = reaches->pdata[i];
-        if (other->means->len && !have_means_in_common(reaches->pdata[own], other) &&
+        if (other->means->len && i != own && are_apart(all, own, i) &&
             reports(lint, reaches, own, i) && (!found || (!found->setting && other->setting)))
             found = other;
     }
@@ -157,9 +166,9 @@ void mutual_reach_finish(struct mutual_reach *all, Lint *lint, enum severity sev
     g_ptr_array_sort(reaches, compare_by_size);
     for (guint i = 0; i < reaches->len; i++) {
         const struct reach *reach = reaches->pdata[i];
-        const struct reach *other = find_unreachable(lint, reaches, i);
+        const struct reach *other = find_unreachable(lint, all, i);
         /* Samples cannot tell a cluster from one workstation, where no network is fine. */
-        bool is_alone = reach->means->len == 0 && reach->host_count > 1 && !lint->samples;
+        bool is_alone = are_apart(all, i, i) && reach->host_count > 1 && !lint->samples;
         if (!other && !is_alone)
             continue;
         struct finding *finding = g_hash_table_lookup(by_setting, reach->setting);

@@ -11,7 +11,11 @@ struct reach_words {
     const char *nothing_in_common;
     const char *nothing_at_all; /* for hosts that cannot even reach their own kind */
     const char *hint;
+    /* Where hosts that do have means in common can fail too, this says when. Else it is NULL. */
+    bool (*clash)(const GArray *means, const GArray *other_means);
 };
+
+bool have_means_in_common(const GArray *a, const GArray *b);
 
 /* Borrows the words. */
 struct mutual_reach *mutual_reach_new(const struct reach_words *words);

@@ -11,6 +11,12 @@ RULE(NO_COMMON_NETWORK, "no-common-network", SEVERITY_WARNING, NEEDS_INTERFACES,
      "router joins them. 'ip -o addr' shows no routes, so allow this rule if one does. Public "
      "addresses and point-to-point links count as routed, and four or more separate networks are "
      "only a note.")
+RULE(
+    MISMATCHED_NETWORKS, "mismatched-networks", SEVERITY_WARNING, NEEDS_REGISTRY | NEEDS_INTERFACES,
+    "two private networks that Open MPI 4 would connect",
+    "Its TCP BTL pairs as many interfaces of two hosts as it can. If one has eth0 and ib0, and the "
+    "other eth0 and myri0, it connects ib0 to myri0, and the job hangs unless a router joins them. "
+    "From 5.0 on it asks the kernel for a route first.")
 RULE(LOCAL_NETWORK, "local-network", SEVERITY_WARNING, NEEDS_INTERFACES,
      "a network in use that does not leave its host",
      "The TCP BTL uses every interface that it is not told to leave out, and takes two hosts' "

@@ -56,7 +56,7 @@ struct transports *transports_new(Lint *lint)
     *transports = (struct transports){
         .lint = lint,
         .variables = known_variables_new(lint->registry ? lint->registry->bindir : NULL),
-        .presence = presence_new(lint),
+        .presence = presence_new(),
         .link_values = link_values_new(),
         .networks = networks_new(),
         .btls = mutual_reach_new(&btl_words),
