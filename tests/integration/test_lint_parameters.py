@@ -174,7 +174,6 @@ def test_a_value_that_only_mpirun_reads(mpi, text, flags, expected):
     check(lint(text.format(key=binding(mpi)), *saved(mpi), *flags), expected)
 
 
-@pytest.mark.series(4)
 def test_binding_does_follow_the_host_of_mpirun(mpi):
     def processors(header):
         write(mpi.ini, f"[{header}]\n{binding(mpi)} = none\n")
@@ -294,6 +293,17 @@ def test_no_parameter_of_an_older_install_is_called_unknown(mpi):
     names = attributes("".join(run(it, "--all", "--parsable", env=off).stdout for it in programs))
     findings = lint("\n".join(f"{name} = unset" for name in names), *with_launcher(mpi))
     assert [it["message"] for it in findings if it["rule"] == "unknown-parameter"] == []
+
+
+@pytest.mark.series(5)
+@pytest.mark.every_release
+def test_a_launcher_without_its_plugin_is_a_note(mpi, monkeypatch):
+    text = "btl_tcp_links = 2 / prte_tmpdir_base = /scratch"
+    monkeypatch.setenv("PRTE_MCA_plm", "nothing")
+    write(mpi.ini, "[broken")
+    assert lint(text, *live(mpi)) == []
+    mpi.remove_pmix_plugin()
+    check(lint(text, *live(mpi)), ["2 plugin-missing|PMIx"])
 
 
 @pytest.mark.series(5)

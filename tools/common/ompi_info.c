@@ -14,7 +14,7 @@ static bool is_parameter_variable(const char *name)
            g_str_has_prefix(name, launcher_variable_prefix(PROJECT_PMIX));
 }
 
-static GStrv clean_environment(const char *flat_files)
+static GStrv clean_environment(const char *ini_files, const char *flat_files)
 {
     GStrv environment = g_get_environ();
     g_auto(GStrv) names = g_listenv();
@@ -22,13 +22,15 @@ static GStrv clean_environment(const char *flat_files)
         if (is_parameter_variable(*name) && !g_str_has_suffix(*name, "_component_path"))
             environment = g_environ_unsetenv(environment, *name);
     }
-    environment = g_environ_setenv(environment, MCA_ENV_PREFIX "mca_base_ini_files", "none", TRUE);
+    environment =
+        g_environ_setenv(environment, MCA_ENV_PREFIX "mca_base_ini_files", ini_files, TRUE);
     return g_environ_setenv(environment, MCA_ENV_PREFIX "mca_base_param_files", flat_files, TRUE);
 }
 
-static char *run(const char *const *argv, const char *flat_files, GError **error)
+static char *run(const char *const *argv, const char *ini_files, const char *flat_files,
+                 GError **error)
 {
-    g_auto(GStrv) environment = clean_environment(flat_files);
+    g_auto(GStrv) environment = clean_environment(ini_files, flat_files);
     g_autofree char *output = NULL;
     g_autofree char *complaints = NULL;
     int status;
@@ -45,7 +47,7 @@ char *ompi_info_sysconfdir(const char *program, GError **error)
 {
     static const char label[] = "path:sysconfdir:";
     const char *argv[] = {program, "--path", "sysconfdir", "--parsable", NULL};
-    g_autofree char *output = run(argv, "none", error);
+    g_autofree char *output = run(argv, "none", "none", error);
     const char *found = output ? strstr(output, label) : NULL;
     if (found)
         return g_strndup(found + strlen(label), strcspn(found + strlen(label), "\n"));
@@ -58,7 +60,7 @@ char *ompi_info_all(const char *program, const char *sysconfdir, GError **error)
 {
     const char *argv[] = {program, "--all", "--parsable", NULL};
     g_autofree char *system_file = g_build_filename(sysconfdir, SYSTEM_CONF_NAME, NULL);
-    return run(argv, system_file, error);
+    return run(argv, "none", system_file, error);
 }
 
 char *ompi_info_bindir(const char *program)
@@ -71,5 +73,6 @@ char *ompi_info_bindir(const char *program)
 char *launcher_info_all(const char *bindir, const char *name)
 {
     g_autofree char *program = g_build_filename(bindir, name, NULL);
-    return run((const char *[]){program, "--all", NULL}, "none", NULL);
+    /* The plug-in for PMIx shows itself only if it has a file to read. */
+    return run((const char *[]){program, "--all", NULL}, "/dev/null", "none", NULL);
 }

@@ -42,7 +42,6 @@ static const struct successor {
     {"hwloc_base_report_bindings", "display", "bind", "--display bind"},
     {"orte_abort_on_non_zero_status", "state_base_error_non_zero_exit", "$", NULL},
     {"orte_allocation_required", "prte_allocation_required", "$", NULL},
-    {"orte_default_dash_host", "prte_default_dash_host", "$", NULL},
     {"orte_default_hostfile", "prte_default_hostfile", "$", NULL},
     {"orte_display_alloc", "display", "allocation", "--display allocation"},
     {"orte_keep_fqdn_hostnames", "prte_keep_fqdn_hostnames", "$", NULL},
@@ -50,7 +49,6 @@ static const struct successor {
     {"orte_local_tmpdir_base", "prte_local_tmpdir_base", "$", NULL},
     {"orte_max_vm_size", "prte_max_vm_size", "$", NULL},
     {"orte_no_session_dirs", "prte_no_session_dirs", "$", NULL},
-    {"orte_output_filename", NULL, NULL, "--output file=$"},
     {"orte_remote_tmpdir_base", "prte_remote_tmpdir_base", "$", NULL},
     {"orte_report_launch_progress", "state_base_show_launch_progress", "$", NULL},
     {"orte_set_default_slots", "prte_set_default_slots", "$", NULL},
@@ -82,12 +80,13 @@ static const struct successor {
 /* A component that is gone has one that does its work, whatever the parameter was. */
 static const struct {
     const char *old_names;
-    const char *line;
+    const char *framework;
+    const char *component;
 } replaced_components[] = {
-    {"btl_openib_* pml_yalla_*", "pml = ucx"},
-    {"fcoll_two_phase_*", "fcoll = vulcan"},
-    {"mtl_psm_*", "mtl = ofi"},
-    {"osc_pt2pt_*", "osc = rdma"},
+    {"btl_openib_* pml_yalla_*", "pml", "ucx"},
+    {"fcoll_two_phase_*", "fcoll", "vulcan"},
+    {"mtl_psm_*", "mtl", "ofi"},
+    {"osc_pt2pt_*", "osc", "rdma"},
 };
 
 enum fate fate_of(const struct registry *registry, const char *key)
@@ -184,9 +183,9 @@ static char *advise(const struct registry *registry, const struct successor *suc
     return g_strdup_printf("give mpirun '%s'", EXCERPT_STR(option));
 }
 
-static char *advise_single_copy(const char *mechanism)
+static char *advise_single_copy(const struct registry *registry, const char *mechanism)
 {
-    bool is_named = is_among(mechanism, "cma knem xpmem");
+    bool is_named = registry_has_component(registry, "smsc", mechanism);
     if (!is_named && !is_among(mechanism, "none emulated"))
         return NULL;
     return g_strdup_printf("write 'smsc = %s'", is_named ? mechanism : "^cma,knem,xpmem");
@@ -196,11 +195,14 @@ char *successor_advice(const struct registry *registry, const char *key, const c
 {
     g_autofree char *name = parameter_name(key, OMPI_4);
     for (size_t i = 0; i < G_N_ELEMENTS(replaced_components); i++) {
-        if (is_among(name, replaced_components[i].old_names))
-            return g_strdup_printf("write '%s'", replaced_components[i].line);
+        const char *framework = replaced_components[i].framework;
+        const char *component = replaced_components[i].component;
+        if (is_among(name, replaced_components[i].old_names) &&
+            registry_has_component(registry, framework, component))
+            return g_strdup_printf("write '%s = %s'", framework, component);
     }
     if (value && g_str_has_suffix(name, "_single_copy_mechanism"))
-        return advise_single_copy(value);
+        return advise_single_copy(registry, value);
     for (size_t i = 0; value && i < G_N_ELEMENTS(successors); i++) {
         if (strcmp(name, successors[i].old_name) == 0)
             return advise(registry, &successors[i], value);
@@ -213,6 +215,10 @@ const char *renamed_parameter(const struct registry *registry, const char *key)
     static const char *const renamings[][2] = {
         {"orte_", "prte_"}, {"plm_rsh_", "plm_ssh_"}, {"io_romio321_", "io_romio341_"}};
     g_autofree char *name = parameter_name(key, OMPI_4);
+    /* PRRTE registers these under its own prefix, and never looks at them again. */
+    if (is_among(name,
+                 "orte_default_dash_host orte_show_resolved_nodenames orte_stat_history_size"))
+        return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(renamings); i++) {
         if (!g_str_has_prefix(name, renamings[i][0]))
             continue;

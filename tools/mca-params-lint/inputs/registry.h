@@ -33,6 +33,7 @@ struct registry {
     /* Whether the output of these programs was there. If not, the catalog stands in for it. */
     bool has_prte_info;
     bool has_pmix_info;
+    bool has_launcher_plugin; /* saved output may not show it */
     const char *pmix_version; /* or NULL */
 };
 

@@ -83,7 +83,8 @@ static void read_attribute(struct registry *registry, struct parameter *paramete
 /* PMIx has mca_base_ parameters too, but in an INI file those names are Open MPI's. */
 static void add_launchers(struct registry *registry, struct span name, struct span type)
 {
-    if (span_has_prefix_nocase(name, "mca_") && !span_equals(name, "mca_base_ini_sections"))
+    registry->has_launcher_plugin |= span_equals(name, "mca_base_ini_sections");
+    if (span_has_prefix_nocase(name, "mca_"))
         return;
     struct parameter *parameter = registry_add(registry, name);
     parameter->type = registry_keep(registry, type);

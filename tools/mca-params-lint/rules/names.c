@@ -32,12 +32,25 @@ static void report_too_early(Lint *lint, const Assignment *assignment)
                      "set it in openmpi-mca-params.conf, or start ranks with 'mca-params exec'");
 }
 
+/* Where Open MPI lacks its plug-in too, one note about the whole file says enough. */
+static void check_launcher_plugin(Lint *lint, const Assignment *assignment)
+{
+    const struct registry *registry = lint->registry;
+    if (registry->bindir && registry->has_prte_info && !registry->has_launcher_plugin &&
+        registry_find(registry, "mca_base_ini_files"))
+        finding_hint(report(lint, assignment, RULE_PLUGIN_MISSING,
+                            "needs the plug-in for PMIx, which this launcher does not load"),
+                     "install it, or the line does nothing");
+}
+
 static bool check_known(Lint *lint, const Assignment *assignment, const struct parameter *parameter)
 {
     if (catalog_is_informational(lint->registry, parameter)) {
         report(lint, assignment, RULE_NOT_PER_HOST, "only reports a fact, and cannot be set");
         return false;
     }
+    if (parameter->is_launchers)
+        check_launcher_plugin(lint, assignment);
     if (parameter->deprecated) {
         struct finding *finding =
             report(lint, assignment, RULE_DEPRECATED_PARAMETER, "is deprecated");
