@@ -108,9 +108,3 @@ guint document_file_index(const Document *document, const char *file)
 {
     return GPOINTER_TO_UINT(g_hash_table_lookup(document->file_indexes, file));
 }
-
-Diagnostics *mca_params_file_check(const File *file)
-{
-    g_autoptr(Document) document = document_read((File *const *)&file, 1, DIAGNOSTICS_MAX);
-    return g_steal_pointer(&document->diagnostics);
-}

@@ -54,7 +54,7 @@ bool group_name_check(struct span name, Diagnostics *diagnostics)
     struct span at = {p, p + MIN(g_utf8_next_char(p) - p, name.end - p)};
     diagnostics_add(diagnostics, FAULT_GROUP, at, "'%s' cannot stand in a group's name",
                     EXCERPT(at));
-    if (*p == '=')
+    if (span_find(name, '='))
         return diagnostics_hint(diagnostics, "define the group on a line of its own, no brackets");
     if (*p == '*' && at.end == name.end)
         return diagnostics_hint(diagnostics, "write the name out; with sinfo, use %%R for %%P");

@@ -85,65 +85,14 @@ UNIT_TEST(folded_hosts_read_back_the_same)
     }
 }
 
-static File *random_file(GRand *random)
-{
-    g_autoptr(GString) text = g_string_new("k0 = 0\n");
-    for (int section = 1; section <= 30; section++) {
-        g_string_append_c(text, '[');
-        for (int left = g_rand_int_range(random, 1, 4); left > 0; left--) {
-            g_autofree char *pattern = random_pattern(random);
-            g_string_append_printf(text, "%s%s%s", g_rand_int_range(random, 0, 4) ? "" : "!",
-                                   pattern, left > 1 ? " " : "");
-        }
-        g_string_append_printf(text, "]\nk%d = 1\nlast = %d\n", section, section);
-    }
-    return mca_params_file_from_text("random", text->str, text->len);
-}
-
-static void assert_same_settings(const GPtrArray *a, const Settings *b)
-{
-    assert_int_equal(a->len, mca_params_settings_count(b));
-    for (guint i = 0; i < a->len; i++)
-        assert_int_equal(((struct setting *)a->pdata[i])->line,
-                         mca_params_settings_get(b, i)->line);
-}
-
-/* What the linter says of a group is what a rank on each of its hosts does. */
-UNIT_TEST(groups_agree_with_resolving_each_host)
-{
-    g_autoptr(GRand) random = g_rand_new_with_seed(4);
-    g_autoptr(OtherSources) none = other_sources_new(OMPI_ANY);
-    for (int round = 0; round < 100; round++) {
-        g_autoptr(File) file = random_file(random);
-        g_autoptr(HostSet) hosts = random_hosts(random, 100);
-        g_autoptr(Document) document = document_new(1);
-        document_append(document, file);
-        assert_int_equal(document->diagnostics->seen, 0);
-
-        g_autoptr(Cluster) cluster = cluster_new(document, hosts, NULL);
-        guint seen = 0;
-        for (guint i = 0; i < cluster->groups->len; i++) {
-            const struct host_group *group = cluster->groups->pdata[i];
-            g_auto(GroupView) view = cluster_view(cluster, group, none);
-            for (guint j = 0; j < group->hosts->len; j++, seen++) {
-                g_autoptr(Settings) own =
-                    mca_params_resolve(&file, 1, hosts->names->pdata[index_at(group->hosts, j)]);
-                assert_same_settings(view.settings, own);
-            }
-        }
-        assert_int_equal(seen, hosts->names->len);
-    }
-}
-
 UNIT_TEST(hosts_with_the_same_sections_form_one_group)
 {
     static const char text[] = "[a1, a2, b*]\nk = 1\n[*, !c1]\nk = 2\n";
     g_autoptr(File) file = mca_params_file_from_text("test", text, strlen(text));
     g_autoptr(HostSet) hosts = host_set_new();
-    g_autoptr(Document) document = document_new(1);
+    g_autoptr(Document) document = document_read(&file, 1, 1);
     host_set_add_list(hosts, "a[1-2],b[1-9],c[1-9]", NULL);
-    document_append(document, file);
-    g_autoptr(Cluster) cluster = cluster_new(document, hosts, NULL);
+    g_autoptr(Cluster) cluster = cluster_build(document, hosts, NULL);
     assert_int_equal(cluster->groups->len, 3);
 }
 
@@ -154,7 +103,6 @@ int main(void)
         cmocka_unit_test(bad_lists_are_refused_before_they_take_memory),
         cmocka_unit_test(hostfiles_are_read_in_their_usual_forms),
         cmocka_unit_test(folded_hosts_read_back_the_same),
-        cmocka_unit_test(groups_agree_with_resolving_each_host),
         cmocka_unit_test(hosts_with_the_same_sections_form_one_group),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -36,7 +36,7 @@ struct mca_params_setting {
     unsigned line;
 };
 
-/* A section that matched the host. */
+/* A section, by its header. */
 struct mca_params_section {
     const char *patterns; /* the text between the outer brackets */
     const char *file;
@@ -44,7 +44,9 @@ struct mca_params_section {
 };
 
 struct mca_params_file;
+struct mca_params_files;
 struct mca_params_diagnostics;
+struct mca_params_facts;
 struct mca_params_settings;
 struct mca_params_link_value;
 
@@ -56,7 +58,22 @@ struct mca_params_file *mca_params_file_from_text(const char *name, const char *
 bool mca_params_file_is_missing(const struct mca_params_file *file);
 void mca_params_file_free(struct mca_params_file *file);
 
-/* Finds the faults in all sections, in file order. The caller frees the result. */
+/*
+ * Loads each path in turn. A folder gives its mca-params.ini and then the *.ini files of its
+ * mca-params.d. Never returns NULL: what cannot be read yields its fault when checked or resolved.
+ */
+struct mca_params_files *mca_params_files_load(const char *const *paths, size_t count);
+/* These two give the first two arguments of the calls below. */
+struct mca_params_file *const *mca_params_files_get(const struct mca_params_files *files);
+size_t mca_params_files_count(const struct mca_params_files *files);
+void mca_params_files_free(struct mca_params_files *files);
+
+/*
+ * Finds the faults in all sections, in file order. A group holds in all the files. The caller frees
+ * the result.
+ */
+struct mca_params_diagnostics *mca_params_check(struct mca_params_file *const *files, size_t count);
+/* The same for a file that stands alone. */
 struct mca_params_diagnostics *mca_params_file_check(const struct mca_params_file *file);
 size_t mca_params_diagnostics_count(const struct mca_params_diagnostics *diagnostics);
 /* NULL past the end. */
@@ -64,10 +81,31 @@ const struct mca_params_diagnostic *
 mca_params_diagnostics_get(const struct mca_params_diagnostics *diagnostics, size_t index);
 void mca_params_diagnostics_free(struct mca_params_diagnostics *diagnostics);
 
+/* Where the answer comes from for a condition that no statement decides. */
+enum mca_params_lookup {
+    MCA_PARAMS_STATEMENTS_ONLY,
+    /* For interface=, network= and path=. The other two must be stated. */
+    MCA_PARAMS_LOOK_AT_THIS_MACHINE,
+};
+
 /*
- * Applies the files in order, so the last one wins. The caller frees the result, which does not
- * refer to the files.
+ * Each statement is a condition that holds, or with a '!' one that does not: "local_rank=2",
+ * "openmpi=5.0.8", "!interface=ib0". Copies them, and never returns NULL.
  */
+struct mca_params_facts *mca_params_facts_new(const char *const *statements, size_t count,
+                                              enum mca_params_lookup lookup);
+/* What is wrong with the first bad statement, or NULL. Resolving with such facts is a fault. */
+const char *mca_params_facts_error(const struct mca_params_facts *facts);
+void mca_params_facts_free(struct mca_params_facts *facts);
+
+/*
+ * Applies the files in order, so the last one wins. A section that the facts leave undecided does
+ * not apply. The caller frees the result, which refers to none of the arguments.
+ */
+struct mca_params_settings *mca_params_resolve_with_facts(struct mca_params_file *const *files,
+                                                          size_t count, const char *host,
+                                                          const struct mca_params_facts *facts);
+/* The same with no facts, as a NULL for them also means. */
 struct mca_params_settings *mca_params_resolve(struct mca_params_file *const *files, size_t count,
                                                const char *host);
 /* The first fault that can affect the host, or NULL. After a fault there are no settings. */
@@ -80,9 +118,12 @@ const struct mca_params_setting *mca_params_settings_get(const struct mca_params
 /* Takes any name of a parameter that holds in every Open MPI. NULL if the host has no value. */
 const struct mca_params_setting *
 mca_params_settings_find(const struct mca_params_settings *settings, const char *key);
-/* In file order; NULL past the end. */
+/* The sections that apply, in file order; NULL past the end. */
 const struct mca_params_section *
 mca_params_settings_section(const struct mca_params_settings *settings, size_t index);
+/* Likewise those that would apply or not by a fact that is not known. */
+const struct mca_params_section *
+mca_params_settings_undecided(const struct mca_params_settings *settings, size_t index);
 void mca_params_settings_free(struct mca_params_settings *settings);
 
 enum mca_params_quantity {
