@@ -7,7 +7,7 @@
 static void print_escaped(const char *text)
 {
     for (; *text; text++) {
-        if (strchr("\\*_", *text))
+        if (strchr("\\*_[", *text))
             putchar('\\');
         putchar(*text);
     }

@@ -6,20 +6,25 @@ mca-params-lint - find the mistakes in an mca-params.ini before it is deployed
 
 # SYNOPSIS
 
-*mca-params-lint* [_OPTION_]... _FILE_...
+*mca-params-lint* [_OPTION_]... _FILE_|_FOLDER_...
 
 # DESCRIPTION
 
-Checks each _FILE_ on its own, or standard input for *-*, and prints one finding
-for each cause to standard output. A good file prints nothing. It needs neither
-the cluster nor its hardware.
+Checks each argument on its own, or standard input for *-*, and prints one
+finding for each cause to standard output. A good file prints nothing. It needs
+neither the cluster nor its hardware.
+
+A _FOLDER_ stands for its _mca-params.ini_ and _mca-params.d/\*.ini_. They are
+checked as one whole, so a conflict between two of them is found, and each
+finding names its own file.
 
 # OPTIONS
 
 *--ompi-info* _PATH_
 	The target Open MPI; by default the *ompi_info* on *PATH*. It gives the real
-	parameters, and its system and override files are read too. An installed INI
-	and the caller's own settings do not affect it.
+	parameters, as do the *prte_info* and *pmix_info* beside it, and its system
+	and override files are read too. An installed INI and the caller's own
+	settings do not affect it.
 
 *--registry* _FILE_
 	The target's saved output instead. The flat files' values are then those
@@ -27,24 +32,37 @@ the cluster nor its hardware.
 
 	OMPI_MCA_mca_base_ini_files=none ompi_info --all --parsable
 
+	For 5.0, append the output of *prte_info --all* and, where it is installed,
+	*pmix_info --all --parsable*. Without them, the launcher's parameters are
+	checked against a built-in list of names.
+
 *--hosts* _LIST_
-	The hosts, as *sinfo -h -o %N* prints them: _node[001-512],gpu[1-8]_. At most
-	2,000,000. Without any, sample hosts are derived from each pattern; they do
-	not cover hosts that only two wildcard patterns together describe.
+	The hosts: folded, as in _node[001-512],gpu[1-8]_, or one to a line, as
+	*sinfo -h -o %n* prints them. At most 2,000,000. Without any, sample hosts are
+	derived from the patterns of each header and its groups; they do not cover
+	hosts that only two wildcard patterns together describe.
 
 *--hostfile* _FILE_
-	The same from an Open MPI hostfile or a plain list. Both options add up.
+	The same from a file. Both options add up. It may be a plain list, an Open
+	MPI hostfile or rankfile, or a batch system's node file: _a slots=4_,
+	_rank 0=a slot=0_, _a 4_, _a:4_ and _a\*4_ all name the host _a_. Comments start
+	with *#* or *//*, or stand between */\** and *\*/*. List names, since sections
+	do not match addresses.
 
 *--interfaces* _FILE_
-	The _host: name_ lines that *clush -a ls /sys/class/net* or *pdsh* prints.
-	Without a host list, its hosts are the list.
+	What *clush -a* or *pdsh* prints for *ls /sys/class/net*, *ip -o addr* and
+	*ls /sys/class/infiniband*, alone or mixed. It decides *interface=* and
+	*network=*, and the lists of interfaces and devices are held against it.
+	Without a host list, its hosts are the list. Keep the error messages too:
+	they tell that a host has no RDMA device.
+
+*--given* _CONDITION_
+	A fact about every host, as in _path=/dev/nvidia0_, _local_rank=2_ or
+	_'!interface=ib0'_. It may be repeated.
 
 *--format* text|gcc|json
 	*text* shows the source line, the other line involved and the hosts. *gcc*
-	prints _FILE:LINE:COLUMN: severity: message [rule]_. *json* prints an object
-	with *findings*, each with *file*, *line*, *column*, *length*, *severity*, *rule*,
-	*message*, *hint*, *fix*, *hosts*, *other_hosts* and *related*; what does not apply
-	is null. Columns count bytes, and a finding about the whole file is at 1:1.
+	prints _FILE:LINE:COLUMN: severity: message [rule]_. For *json*, see *JSON*.
 
 *--color*[=auto|always|never]
 	By default, colour is used on a terminal unless *NO_COLOR* is set.
@@ -54,10 +72,45 @@ the cluster nor its hardware.
 
 *--fix*
 	Make the corrections that cannot change the meaning, then report the rest.
-	The file is replaced in one step, and keeps its comments, layout, owner and
-	permissions. A typo is never guessed at.
+	Each file is replaced in one step, and keeps its comments, layout, owner and
+	permissions. A typo is never guessed at, and lines below another language's
+	heading, such as _gpu01:_ in YAML, stay as they are. A file that is read-only
+	or has hard links is left alone, also by root; that gives exit status 2.
 
 *--list-rules*, *--explain* _RULE_, *--help*, *--version*
+
+# SEVERAL BUILDS
+
+Repeat or mix *--ompi-info* and *--registry*, up to 32 times, to check against
+each build:
+
+```
+mca-params-lint --registry ompi-4.1.txt --registry ompi-5.0.txt site/
+```
+
+A finding is printed once, with the versions that have it. A line is checked
+only against the builds that it can apply to, so put one that is for 4.1 alone
+under *[openmpi=4.1]*. *--fix* makes a correction only if all of those builds ask
+for it.
+
+# UNKNOWN FACTS
+
+Where neither *--interfaces* nor *--given* decides a condition, both outcomes are
+checked, and so is each local rank that a header tells apart. A finding then
+says what it assumes, as in _on gpu\* if interface=ib0_. It keeps its severity
+if it holds however the facts turn out, or if its line is wrong wherever that
+line counts. Otherwise it is a note:
+
+```
+btl_tcp_if_exclude = lo
+pml = ob1
+[interface=ib0]
+btl_tcp_if_include = ib0   # an error: it always meets the exclude list
+pml = ucx                  # a note: all hosts, or none, may have ib0
+```
+
+Whether a line or a header is dead does not depend on *--given*, nor on which
+builds are checked.
 
 # SUPPRESSIONS
 
@@ -68,7 +121,33 @@ pml = ucx
 
 The comment stands on a line or above it, and may list several rules with
 commas. Either line of a finding with two will do. For a finding about the whole
-file, put it at the top. A suppression that suppresses nothing is reported.
+file, put it at the top; for one about a folder, at the top of any of its files.
+A suppression that none of the checked builds needs is reported.
+
+# JSON
+
+The output is an object with the array *findings*. In each finding, what does not
+apply is null.
+
+*file*, *line*, *column*, *length*
+	Columns count bytes. A finding about a whole file or folder is at 1:1.
+
+*severity*, *rule*, *message*, *hint*, *fix*
+	*fix* is the text that *--fix* would put at that place.
+
+*related*
+	The *file* and *line* of the other line involved.
+
+*hosts*, *other_hosts*
+	Folded names. A list of more than 200 bytes stands whole only in the first
+	finding that has it. Later ones cut it short with _..._, and give that
+	finding's index, from 0, in *hosts_as_in* or *other_hosts_as_in*.
+
+*assumed*, *other_assumed*
+	The conditions under which those hosts are concerned.
+
+*openmpi*
+	With several builds, the versions that have the finding.
 
 # EXIT STATUS
 
@@ -76,6 +155,9 @@ file, put it at the top. A suppression that suppresses nothing is reported.
 run.
 
 # RULES
+
+A single finding may have another severity than its rule, where the rule says so
+or a fact is unknown.
 
 @RULES@
 

@@ -39,6 +39,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (guint i = 0; i < lint->findings.all->len; i++)
         report_with_source(out, lint, lint->findings.all->pdata[i], false);
     assert_printable(out->str);
-    mca_params_file_free(fix_text(&target, file, &(unsigned){0}));
+    whole_free(fix_text(&target, whole, &(unsigned){0}));
     return 0;
 }

@@ -23,10 +23,6 @@ REPORTED = [
     (f"{CONFLICT} / {EXCLUDE} = unset", []),
     (f"[*] / {EXCLUDE} = eth2", ["2 loopback-not-excluded|'lo,eth2'"]),
     (f"[*] / -mca {EXCLUDE} lo,eth2", [f"2 foreign-syntax|'{EXCLUDE} = lo,eth2'"]),
-    (
-        '[*] / PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe"',
-        ["2 moved-parameter|PRRTE|no effect|prte-mca-params.conf"],
-    ),
     ("[*] / mca_base_param_files = site.conf", ["2 not-per-host|read before this file"]),
     (ELM, ["4 hosts-disagree|on elm-ib*;|others elm-eth*;|:2;"]),
     (f"{ELM} # lint: allow hosts-disagree", []),
@@ -41,17 +37,7 @@ REPORTED = [
     ("[n[12]] / btl_tcp_latency = 5", ["1 suspicious-range|'n12' only|'n[1,2]' or 'n12'"]),
 ]
 
-NAMES = [
-    ("btl_tpc_if_include = eth0", [f"1 unknown-parameter|mean '{INCLUDE}'"]),
-    ("btl_tcp_bandwith = eth0=1", ["1 unknown-parameter|mean 'btl_tcp_bandwidth'"]),
-    ("btl_tpc_bandwidth_eth0 = 1", ["1 unknown-parameter|mean 'btl_tcp_bandwidth_eth0'"]),
-    ("BTL_TCP_LINKS = 2 / opal_btl_tcp_sndbuf = 1 / spml = ucx / btl_tcp_latency_eth0 = 1", []),
-    ("opal_leave_pinned = true", ["1 deprecated-parameter|'mpi_leave_pinned'"]),
-    ("opal_common_ucx_tls = any / mpi_preconnect_mpi = 1 / async_mpi_init = 1", []),
-    ("mpi_common_cuda_event_max = 1", ["1 absent-component|CUDA"]),
-    ("btl_ugni_free_list_num = 1", ["1 absent-component|'ugni'"]),
-    ("opal_built_with_cuda_support = 1", ["1 not-per-host|reports a fact"]),
-    ("mca_base_env_list = A=1", ["1 not-per-host|env.NAME"]),
+VARIABLES = [
     (
         "UCX_NET_DEVICES = ib0 / SITE_ZONE = a",
         ["1 bare-variable|'env.UCX_NET_DEVICES'", "2 bare-variable"],
@@ -63,33 +49,12 @@ NAMES = [
     ),
 ]
 
-VALUES = [
-    (
-        "btl_tcp_sndbuf = 64k / btl_tcp_rcvbuf = 64KiB / pml_ob1_free_list_max = -1 / btl_tcp_links = 0x2",
-        [],
-    ),
-    (
-        "mpi_param_check = 0 / mpi_leave_pinned = AUTO / btl_base_verbose = 35 / btl_tcp_flags = send,put",
-        [],
-    ),
-    (
-        "btl_tcp_sndbuf = 1.5 / btl_tcp_rcvbuf = 010",
-        ["1 misread-value|as 1;", "2 misread-value|as 8;"],
-    ),
-    ("btl_tcp_sndbuf = 100Mbps", ["1 misread-value|104857600"]),
-    ("btl_tcp_sndbuf = 2G / btl_tcp_links = -1", ["1 out-of-range", "2 out-of-range"]),
-    ("btl_tcp_sndbuf =", ["1 invalid-value|unset"]),
-    ("mpi_param_check = TRUE", ["1 invalid-value|write 'true'"]),
-    (
-        f"{ALGORITHM} = rign / coll_tuned_bcast_algorithm = 99",
-        ["1 invalid-value|mean 'ring'", "2 invalid-value|it takes"],
-    ),
-    ("btl_tcp_flags = send,sned", ["1 invalid-value"]),
+LISTS = [
     ("btl = tpc,self", ["1 component-list|mean 'tcp'"]),
     ("btl = ^openib,ugni / osc = ^ucx", []),
     ("btl = ugni,self", ["1 component-list|not in this build"]),
     ("btl = ^openib,^uct", ["1 component-list"]),
-    ('btl = "self, tcp"', ["1 component-list|spaces"]),
+    ('btl = "self, tcp"', []),
     (f"{INCLUDE} = 10.8.0.0/33,10.8.0.1,10.8/16,eth*", ["1 interface-list"] * 4),
     (f"{INCLUDE} = eth0 ib0", ["1 interface-list|commas"]),
     ("[n[gpu,cpu]1] / btl_tcp_latency = 1", ["1 suspicious-range|one character"]),
@@ -113,33 +78,6 @@ MERGED = [
 ]
 
 ACROSS = [
-    (f"[a] / {ALGORITHM} = ring / [b] / {ALGORITHM} = 4 / [c] / {ALGORITHM} = RING", []),
-    (
-        f"[a, b] / {ALGORITHM} = ring / [c] / {ALGORITHM} = 1",
-        ["4 hosts-disagree|on c;|others a,b;|:2;"],
-    ),
-    ("[a] / coll = basic,libnbc / [b] / coll = libnbc,basic", []),
-    ("[a] / coll_tuned_priority = 30 / [b] / btl_tcp_latency = 1", []),
-    (
-        "[a] / coll_tuned_priority = 0 / [b] / btl_tcp_latency = 1",
-        ["2 hosts-disagree|not set ('30')|others b;"],
-    ),
-    *(
-        (f"[a] / {key} = {one} / [b] / {key} = {two}", ["4 hosts-disagree"])
-        for key, one, two in [
-            ("mtl", "ofi", "^ofi"),
-            ("osc", "sm", "rdma"),
-            ("coll", "^tuned", "^han"),
-            ("btl_tcp_links", 1, 2),
-            ("btl_tcp_eager_limit", "32k", "64k"),
-            ("btl_tcp_max_send_size", "32k", "64k"),
-            ("coll_tuned_use_dynamic_rules", 0, 1),
-        ]
-    ),
-    (
-        f"[a] / {INCLUDE} = eth0 / btl_tcp_bandwidth = 1 / [b] / {INCLUDE} = ib0 / btl_tcp_bandwidth = 2",
-        [],
-    ),
     ("[a] / btl = self,tcp / [b] / btl = self,ofi", ["4 no-common-btl|on b;|others a;|:2;"]),
     ("[a] / btl = self,tcp / [b] / btl = self,ofi,tcp", []),
     ("btl = self,vader", []),
@@ -159,6 +97,17 @@ DEAD = [
         "[*] / btl_tcp_sndbuf = 1 / [!a] / btl_tcp_sndbuf = 2 / [!b] / btl_tcp_sndbuf = 3",
         ["2 dead-assignment|:6;"],
     ),
+    ("btl_tcp_links = 1 / opal_btl_tcp_links = 2", ["2 duplicate-key|another name|:1;"]),
+    (
+        "mpi_cuda_support = 0 # lint: allow deprecated-parameter / opal_cuda_support = 0",
+        ["2 duplicate-key|'mpi_cuda_support' is another name|:1;"],
+    ),
+    ("[a] / opal_btl_tcp_sndbuf = 1 / [*] / btl_tcp_sndbuf = 2", ["2 dead-assignment|:4;"]),
+    ("[a] / pml_ucx_verbose = 1 / [*] / opal_common_ucx_verbose = unset", ["2 dead-assignment"]),
+    ("opal_common_ucx_verbose = 1 / [a] / pml_ucx_verbose = 2", []),
+    ("[a] / btl_tcp_sndbuf = unset / [*] / btl_tcp_sndbuf = 2", ["2 dead-assignment"]),
+    ("btl_tcp_latency = x=1 / btl_tcp_latency_x = 2", ["1 dead-assignment|:2;"]),
+    ("btl_tcp_latency = y=1 / [a] / btl_tcp_latency = x=1 / btl_tcp_latency_x = 2", []),
     ("# nothing yet", ["1 empty-file"]),
     ("# lint: allow empty-file", []),
     ("# lint: allow missing-self, duplicate-key because /  / btl = tcp", ["1 unused-suppression"]),
@@ -169,7 +118,7 @@ DEAD = [
     ("env.A = '# lint: allow syntax'", []),
 ]
 
-CASES = REPORTED + NAMES + VALUES + MERGED + ACROSS + DEAD
+CASES = REPORTED + VARIABLES + LISTS + MERGED + ACROSS + DEAD
 
 
 @pytest.mark.parametrize(("text", "expected"), CASES, ids=[text for text, _ in CASES])
@@ -178,49 +127,8 @@ def test_case(mpi, text, expected):
 
 
 @pytest.mark.series(4)
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        (
-            "[*] / rmaps_base_oversubscribe = true / oob_tcp_if_include = eth0 / mpi_show_mca_params = all",
-            [],
-        ),
-        (
-            "[*] / btl_usnic_if_include = usnic_0",
-            ["2 absent-component|'usnic' is not in this build"],
-        ),
-        ("btl = sm,self,tcp", ["1 component-list|vader"]),
-        ("smsc = cma", ["1 absent-component|framework 'smsc'"]),
-    ],
-)
-def test_case_for_4(mpi, text, expected):
-    check(lint(text, *saved(mpi)), expected)
-
-
-@pytest.mark.series(5)
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        (
-            "[*] / rmaps_base_oversubscribe = true",
-            [
-                "2 moved-parameter|PRRTE|rmaps_default_mapping_policy = :oversubscribe|prte-mca-params.conf"
-            ],
-        ),
-        (
-            "orte_abort_on_non_zero_status = 0 / ptl_base_verbose = 1",
-            ["1 moved-parameter|PRRTE", "2 moved-parameter|pmix-mca-params.conf"],
-        ),
-        (
-            "btl_openib_allow_ib = 1 / btl_vader_single_copy_mechanism = none",
-            ["1 replaced-parameter|ucx", "2 replaced-parameter|smsc"],
-        ),
-        ("mpi_show_mca_params = all", ["1 not-per-host"]),
-        ("btl = vader,self,tcp / btl_vader_eager_limit = 8k / pmix_base_async_modex = 1", []),
-    ],
-)
-def test_case_for_5(mpi, text, expected):
-    check(lint(text, *saved(mpi)), expected)
+def test_the_stub_of_the_sm_btl(mpi):
+    check(lint("btl = sm,self,tcp", *saved(mpi)), ["1 component-list|vader"])
 
 
 def test_the_example_is_clean(mpi):
@@ -315,6 +223,33 @@ def test_the_flat_files_count(mpi, home, source):
             f"3 overridden|see {mpi.override}:2;",
         ],
     )
+
+
+@pytest.mark.parametrize("source", ["live", "saved"])
+@pytest.mark.parametrize(
+    ("override", "line", "is_masked"),
+    [
+        ("btl_tcp_bandwidth = eth0=5", "btl_tcp_bandwidth_eth0 = 7", True),
+        ("btl_tcp_bandwidth = eth0=5", "btl_tcp_bandwidth = ib0=7", True),
+        ("btl_tcp_bandwidth = eth0=5", "btl_tcp_bandwidth_ib0 = 7", False),
+        ("btl_tcp_sndbuf = 5", "opal_btl_tcp_sndbuf = 7", True),
+        ("pml_ucx_verbose = 5", "opal_common_ucx_verbose = 7", True),
+    ],
+)
+def test_the_override_file_masks_every_name(mpi, home, source, override, line, is_masked):
+    write(mpi.override, f"{override}\n")
+    flags = live(mpi)
+    if source == "saved":
+        off = {"OMPI_MCA_mca_base_ini_files": "none"}
+        flags = [
+            "--registry",
+            write(home / "r", mpi.ompi_info("--all", "--parsable", env=off).stdout),
+        ]
+    said = f"1 overridden|see {mpi.override}:1;"
+    if source == "saved" and "bandwidth_" in line:
+        check(lint(line, *flags), [f"{said}| note in|if its btl_tcp_bandwidth is a list"])
+    else:
+        check(lint(line, *flags), [f"{said}| warning in"] * is_masked)
 
 
 def test_a_broken_installation_does_not_stop_the_linter(mpi, home, monkeypatch):

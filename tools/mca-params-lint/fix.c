@@ -1,6 +1,7 @@
 #include "fix.h"
 
 #include "cli.h"
+#include "folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,46 +11,68 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-static File *fix_once(const struct target *target, const File *file, unsigned *count)
+struct correction {
+    GString *text; /* NULL until the file has one */
+    const char *copied;
+};
+
+static bool correct(struct correction *correction, const File *file, struct span faulty,
+                    const char *fix)
 {
-    g_autoptr(Whole) whole =
-        whole_of_file(mca_params_file_from_text(file->name, file->bytes, file->size));
+    if (!correction->text)
+        *correction = (struct correction){g_string_new(NULL), file->bytes};
+    /* One that overlaps the last waits for the next pass. */
+    if (faulty.start < correction->copied)
+        return false;
+    g_string_append_len(correction->text, correction->copied, faulty.start - correction->copied);
+    g_string_append(correction->text, fix);
+    correction->copied = faulty.end;
+    return true;
+}
+
+static File *corrected_file(const struct correction *correction, const File *file)
+{
+    if (!correction->text)
+        return mca_params_file_from_text(file->name, file->bytes, file->size);
+    g_autoptr(GString) text = correction->text;
+    g_string_append_len(text, correction->copied, file->bytes + file->size - correction->copied);
+    return mca_params_file_from_text(file->name, text->str, text->len);
+}
+
+static Whole *fix_once(const struct target *target, const Whole *whole, unsigned *counts)
+{
     g_autoptr(Lint) lint = lint_run(target, whole);
-    unsigned mode = file->mode;
-    file = whole_file(whole, 0);
-    g_autoptr(GString) text = g_string_new(NULL);
-    const char *copied = file->bytes;
-    unsigned before = *count;
+    g_autofree struct correction *corrections = g_new0(struct correction, whole->files->len);
+    bool changed = false;
     for (guint i = 0; i < lint->findings.all->len; i++) {
         const struct finding *finding = lint->findings.all->pdata[i];
         if (!finding->fix || finding->suppressed)
             continue;
-        struct span faulty = lint_text(lint, finding->at);
-        g_string_append(g_string_append_len(text, copied, faulty.start - copied), finding->fix);
-        copied = faulty.end;
-        ++*count;
+        guint index = (guint)whole_index_of(whole, finding->at.file);
+        counts[index] += correct(&corrections[index], whole_file(whole, index),
+                                 lint_text(lint, finding->at), finding->fix);
+        changed = true;
     }
-    if (*count == before)
+    if (!changed)
         return NULL;
-    g_string_append_len(text, copied, file->bytes + file->size - copied);
-    File *fixed = mca_params_file_from_text(file->name, text->str, text->len);
-    fixed->mode = mode;
-    return fixed;
+    GPtrArray *files = file_list_new();
+    for (guint i = 0; i < whole->files->len; i++)
+        g_ptr_array_add(files, corrected_file(&corrections[i], whole_file(whole, i)));
+    return whole_new(whole->name, files);
 }
 
-File *fix_text(const struct target *target, const File *file, unsigned *count)
+Whole *fix_text(const struct target *target, const Whole *whole, unsigned *counts)
 {
     /* First the syntax, then names and values. The bound guards against a registry with a cycle. */
     enum {
         PASSES_MAX = 4
     };
-    File *result = NULL;
-    *count = 0;
+    Whole *result = NULL;
     for (int pass = 0; pass < PASSES_MAX; pass++) {
-        File *next = fix_once(target, result ? result : file, count);
+        Whole *next = fix_once(target, result ? result : whole, counts);
         if (!next)
             break;
-        mca_params_file_free(result);
+        whole_free(result);
         result = next;
     }
     return result;
@@ -82,11 +105,28 @@ static bool write_like(const char *path, int fd, const File *file)
     return fsync(fd) == 0;
 }
 
+/* A new file in its place would get round the mode, and leave the other links with the old text. */
+static bool may_replace(const char *path, GError **error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return true;
+    if (!(status.st_mode & S_IWUSR) || eaccess(path, W_OK) != 0)
+        return fail(error, "%s is unchanged: it is read-only", path);
+    if (status.st_nlink > 1)
+        return fail(error,
+                    "%s is unchanged: it has another hard link, which would keep the old text",
+                    path);
+    return true;
+}
+
 /* Not g_file_set_contents(): that drops the owner and the mode, and replaces a link. */
 bool replace_file(const File *file, GError **error)
 {
     if (file->failure)
         return fail(error, "%s is unchanged: fixed, %s", file->name, file->failure);
+    if (!may_replace(file->name, error))
+        return false;
     g_autofree char *path = realpath(file->name, NULL);
     g_autofree char *temporary = path ? g_strconcat(path, ".XXXXXX", NULL) : NULL;
     int fd = path ? g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0600) : -1;

@@ -3,87 +3,132 @@
 #include "inputs/samples.h"
 #include "param_key.h"
 #include "rules/agreement.h"
+#include "rules/builds.h"
+#include "rules/certainty.h"
+#include "rules/coverage.h"
 #include "rules/deployment.h"
-#include "rules/interfaces.h"
+#include "rules/faults.h"
+#include "rules/headers.h"
 #include "rules/lists.h"
 #include "rules/liveness.h"
-#include "rules/merged.h"
 #include "rules/names.h"
-#include "rules/patterns.h"
+#include "rules/permissions.h"
 #include "rules/precedence.h"
-#include "rules/reachability.h"
 #include "rules/suppressions.h"
+#include "rules/transports.h"
 #include "rules/values.h"
 #include "rules/variables.h"
 
 enum {
-    SUGGESTION_BUDGET = 500000
+    SUGGESTION_BUDGET = 500000,
+    PROOF_BUDGET = 30000000
 };
 
-static void report_faults(Lint *lint)
+static void check_line(Lint *lint, struct transports *transports, const Assignment *assignment)
 {
-    const Diagnostics *diagnostics = lint->document->diagnostics;
-    const struct mca_params_diagnostic *fault;
-    for (size_t i = 0; (fault = mca_params_diagnostics_get(diagnostics, i)); i++) {
-        const File *file = whole_file(lint->whole, (guint)whole_index_of(lint->whole, fault->file));
-        struct location at = {file->name, fault->line, {fault->column, fault->length}};
-        struct finding *finding =
-            findings_add(&lint->findings, (enum rule_id)(rule_find(fault->rule) - rules), at, "%s",
-                         fault->message);
-        finding->hint = g_strdup(fault->hint);
-        finding->fix = g_strdup(fault->fix);
+    const char *variable = param_key_env_name(assignment->key);
+    bool is_as_meant = transports_check_line(transports, assignment);
+    if (variable) {
+        check_variable(lint, assignment, variable);
+    } else if (check_name(lint, assignment) && assignment->value && is_as_meant) {
+        check_value(lint, assignment);
+        check_lists(lint, assignment);
+        check_override(lint, assignment);
     }
-    if (diagnostics->seen >= diagnostics->limit)
-        findings_add(&lint->findings, RULE_LIMIT, AT_WHOLE,
-                     "stopped reading after %zu errors; the rest is unchecked", diagnostics->limit);
 }
 
-static void check_lines(Lint *lint)
+static void check_lines(Lint *lint, struct transports *transports, guint build)
 {
-    check_patterns(lint);
-    for (guint i = 0; i < lint->document->assignments->len; i++) {
-        const Assignment *assignment = lint->document->assignments->pdata[i];
-        const char *variable = param_key_env_name(assignment->key);
-        if (variable) {
-            check_variable(lint, assignment, variable);
-        } else if (check_name(lint, assignment) && assignment->value) {
-            check_value(lint, assignment);
-            check_lists(lint, assignment);
-            check_override(lint, assignment);
-        }
+    for (guint i = 0; i < lint->document->sections->len; i++) {
+        const struct section *section = document_section(lint->document, i);
+        if (!(lint->section_builds[i] >> build & 1))
+            continue;
+        for (guint j = section->first; j < section->end; j++)
+            check_line(lint, transports, lint->document->assignments->pdata[j]);
+        check_duplicates(lint, section);
     }
     offer_synonym_fixes(lint);
 }
 
-static void check_hosts(Lint *lint)
+static void check_hosts(Lint *lint, struct transports *transports)
 {
-    const struct target *target = lint->target;
-    lint->hosts = target->hosts;
-    if (!lint->hosts)
-        lint->hosts = lint->samples = sample_hosts(lint->document);
-    g_autoptr(GArray) tags =
-        target->interfaces ? interfaces_tags(target->interfaces, lint->hosts) : NULL;
-    lint->cluster = cluster_new(lint->document, lint->hosts, tags);
-    for (guint i = 0; i < lint->cluster->groups->len; i++) {
-        const struct host_group *hosts = cluster_group(lint->cluster, i);
-        g_array_append_vals(lint->groups, &(struct rank_group){hosts->hosts, hosts->tag, -1}, 1);
-    }
-
     struct agreement *agreement = agreement_new();
-    struct reachability *reachability = reachability_new(lint);
-    struct liveness *liveness = liveness_new(lint);
-    for (guint group = 0; group < lint->cluster->groups->len; group++) {
-        g_auto(GroupView) view =
-            cluster_view(lint->cluster, cluster_group(lint->cluster, group), lint->flat_values);
-        check_interfaces(lint, &view, group);
-        check_merged(lint, &view, group);
-        agreement_see(agreement, lint, &view, group);
-        reachability_see(reachability, lint, &view, group);
-        liveness_see(liveness, lint, &view, group);
+    g_autoptr(GroupView) view = group_view_new(lint->cluster, lint->flat_values);
+    for (guint group = 0; group < lint->groups->len; group++) {
+        group_view_move(view, cluster_group(lint->cluster, group));
+        group_view_complete(view);
+        transports_see(transports, view, group);
+        agreement_see(agreement, lint, view, group);
     }
     agreement_finish(agreement, lint);
-    reachability_finish(reachability, lint);
-    liveness_finish(liveness, lint);
+    transports_finish(transports);
+}
+
+static void enter_cluster(Lint *lint, const Given *given, const char *version)
+{
+    struct cluster_options options = {.known = {given, lint->target->interfaces, version},
+                                      .try_outcomes = true};
+    Cluster *cluster = cluster_build(lint->document, lint->hosts, &options);
+    g_ptr_array_add(lint->clusters, cluster);
+    lint->cluster = cluster;
+    g_array_set_size(lint->groups, 0);
+    for (guint i = 0; i < cluster->groups->len; i++) {
+        const struct host_group *group = cluster_group(cluster, i);
+        g_array_append_vals(
+            lint->groups, &(struct rank_group){group->hosts, group->tag, group->assumed.local_rank},
+            1);
+    }
+}
+
+static void label_findings(Lint *lint, guint32 builds)
+{
+    for (guint i = 0; i < lint->findings.all->len; i++) {
+        struct finding *finding = lint->findings.all->pdata[i];
+        finding->cluster = lint->cluster;
+        finding->builds = builds;
+    }
+}
+
+/* Moves its findings to the array. */
+static void check_build(Lint *lint, guint index, GPtrArray *findings)
+{
+    const struct build *build = lint_build(lint, index);
+    lint->registry = build->registry;
+    lint->flat_values = build->registry ? build->registry->flat_values : lint->no_flat_values;
+    struct transports *transports = transports_new(lint);
+    /* The networks in a build's interface lists may tell more hosts apart. */
+    if (lint->target->interfaces || lint->target->given ||
+        headers_ask_for_version(lint->clusters->pdata[0]))
+        enter_cluster(lint, lint->target->given, build->version);
+
+    findings_init(&lint->findings);
+    check_lines(lint, transports, index);
+    check_hosts(lint, transports);
+    check_deployment(lint);
+    weigh_certainty(lint);
+    label_findings(lint, 1U << index);
+    findings_move(&lint->findings, findings);
+}
+
+static void check_builds(Lint *lint)
+{
+    struct findings of_text = lint->findings;
+    GPtrArray *of_builds = g_ptr_array_new();
+    for (guint i = 0; i < lint->builds->len; i++)
+        check_build(lint, i, of_builds);
+    lint->findings = of_text;
+    builds_merge_findings(lint, of_builds);
+}
+
+/* The files may serve other builds and other facts than those at hand, so these go by neither. */
+static void check_text(Lint *lint)
+{
+    report_faults(lint);
+    check_headers(lint);
+    check_liveness(lint);
+    check_coverage(lint);
+    check_permissions(lint);
+    label_findings(lint, 0);
 }
 
 /* Findings about a whole file follow its lines, and those about all files come last. */
@@ -99,42 +144,32 @@ static int compare_places(const void *left, const void *right, void *lint)
     return order ? order : (int)a.place.column - (int)b.place.column;
 }
 
-/* Goes once no check calls at_span() or sets other_line itself. */
-static void assume_first_file(Lint *lint)
-{
-    for (guint i = 0; i < lint->findings.all->len; i++) {
-        struct finding *finding = lint->findings.all->pdata[i];
-        if (finding->at.line && !finding->at.file)
-            finding->at.file = whole_file(lint->whole, 0)->name;
-        if (finding->other_line && !finding->other_file)
-            finding->other_file = whole_file(lint->whole, 0)->name;
-    }
-}
-
 Lint *lint_run(const struct target *target, const Whole *whole)
 {
     Lint *lint = g_new(Lint, 1);
     *lint = (Lint){
         .target = target,
-        .registry = target->registry,
         .whole = whole,
+        .document =
+            document_read((File *const *)whole->files->pdata, whole->files->len, DIAGNOSTICS_MAX),
+        .hosts = target->hosts,
         .groups = g_array_new(FALSE, FALSE, sizeof(struct rank_group)),
-        .document = document_new(DIAGNOSTICS_MAX),
+        .builds = g_array_new(FALSE, FALSE, sizeof(struct build)),
         .suggestion_budget = SUGGESTION_BUDGET,
-        .folded_by_address = g_hash_table_new(NULL, NULL),
+        .proof_budget = PROOF_BUDGET,
+        .clusters = g_ptr_array_new_with_free_func((GDestroyNotify)cluster_free),
+        .no_flat_values = other_sources_new(OMPI_ANY),
         .folded = index_list_table_new(g_free),
+        .folded_by_address = g_hash_table_new_full(NULL, NULL, index_list_free, NULL),
     };
-    lint->no_flat_values = other_sources_new(OMPI_ANY);
-    lint->flat_values = lint->registry ? lint->registry->flat_values : lint->no_flat_values;
     findings_init(&lint->findings);
-    for (guint i = 0; i < whole->files->len; i++)
-        document_append(lint->document, whole_file(whole, i));
+    if (!lint->hosts)
+        lint->hosts = lint->samples = sample_hosts(lint->document);
+    enter_cluster(lint, NULL, NULL);
+    builds_choose(lint, lint->cluster);
 
-    report_faults(lint);
-    check_lines(lint);
-    check_hosts(lint);
-    check_deployment(lint);
-    assume_first_file(lint);
+    check_text(lint);
+    check_builds(lint);
     apply_suppressions(lint);
     g_ptr_array_sort_with_data(lint->findings.all, compare_places, lint);
     return lint;
@@ -148,9 +183,11 @@ void lint_free(Lint *lint)
     g_hash_table_unref(lint->folded_by_address);
     g_hash_table_unref(lint->folded);
     other_sources_free(lint->no_flat_values);
-    cluster_free(lint->cluster);
+    g_ptr_array_unref(lint->clusters);
+    g_free(lint->section_builds);
+    g_array_unref(lint->groups);
+    g_array_unref(lint->builds);
     host_set_free(lint->samples);
     document_free(lint->document);
-    g_array_unref(lint->groups);
     g_free(lint);
 }

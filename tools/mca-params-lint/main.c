@@ -1,5 +1,6 @@
 #include "cli.h"
 #include "fix.h"
+#include "folder.h"
 #include "inputs/target.h"
 #include "report/report.h"
 
@@ -10,14 +11,18 @@
 #include <unistd.h>
 
 static const char help[] =
-    "Usage: mca-params-lint [OPTION]... FILE...\n"
+    "Usage: mca-params-lint [OPTION]... FILE|FOLDER...\n"
     "Find the mistakes in mca-params.ini files. FILE may be - for standard input.\n"
+    "A FOLDER is its mca-params.ini and mca-params.d/*.ini, checked as one whole.\n"
     "\n"
     "  --hosts LIST       the cluster's hosts, as in 'node[001-512],gpu[1-8]'\n"
     "  --hostfile FILE    the same, from an Open MPI hostfile or a plain list\n"
-    "  --interfaces FILE  the 'host: name' lines of 'clush -a ls /sys/class/net'\n"
+    "  --interfaces FILE  what 'clush -a' prints for 'ls /sys/class/net', 'ip -o addr'\n"
+    "                     and 'ls /sys/class/infiniband'\n"
+    "  --given CONDITION  a fact about all hosts, as in path=/dev/nvidia0\n"
     "  --ompi-info PATH   the target's ompi_info (default: the one on PATH)\n"
     "  --registry FILE    saved output of 'ompi_info --all --parsable' instead\n"
+    "                     (repeat either to check against several builds)\n"
     "  --format FORMAT    text (default), gcc or json\n"
     "  --color[=WHEN]     auto (default), always or never\n"
     "  --ignore RULE,...  do not report these rules\n"
@@ -33,6 +38,7 @@ static const struct option long_options[] = {
     {"hosts", required_argument, NULL, 'H'},
     {"hostfile", required_argument, NULL, 'F'},
     {"interfaces", required_argument, NULL, 'I'},
+    {"given", required_argument, NULL, 'g'},
     {"ompi-info", required_argument, NULL, 'O'},
     {"registry", required_argument, NULL, 'R'},
     {"format", required_argument, NULL, 'f'},
@@ -54,10 +60,16 @@ enum {
     COLOR_AUTO
 };
 
+/* One of the two is NULL. */
+struct build_option {
+    const char *registry;
+    const char *ompi_info;
+};
+
 struct options {
     struct target target;
-    const char *ompi_info;
-    const char *registry;
+    GArray *builds; /* struct build_option */
+    Given *given;
     const char *interfaces;
     enum report_format format;
     int color;
@@ -123,11 +135,14 @@ static bool read_option(struct options *options, int code, char **argv)
     case 'I':
         options->interfaces = optarg;
         return true;
+    case 'g':
+        given_option(&options->given, optarg);
+        return true;
     case 'O':
-        options->ompi_info = optarg;
+        g_array_append_vals(options->builds, &(struct build_option){.ompi_info = optarg}, 1);
         return true;
     case 'R':
-        options->registry = optarg;
+        g_array_append_vals(options->builds, &(struct build_option){.registry = optarg}, 1);
         return true;
     case 'f':
         options->format = (enum report_format)choose("--format", optarg, formats);
@@ -167,36 +182,98 @@ static bool wants_color(int mode)
            g_strcmp0(getenv("TERM"), "dumb") != 0;
 }
 
-static bool fix_file(const struct target *target, File **file)
+/* NULL after a complaint. A fragment that cannot be read is a finding, like any fault of a whole.
+ */
+static Whole *load_whole(const char *path)
 {
-    g_autoptr(GError) error = NULL;
-    unsigned count;
-    g_autoptr(File) fixed = fix_text(target, *file, &count);
-    if (!fixed)
-        return true;
-    if (!replace_file(fixed, &error)) {
-        complain("%s", error->message);
-        return false;
+    g_autoptr(GPtrArray) files = file_list_new();
+    file_list_add_argument(files, path);
+    const File *only = files->len == 1 ? files->pdata[0] : NULL;
+    if (only && only->failure) {
+        complain("%s: %s", only->name, only->failure);
+        return NULL;
     }
-    complain("%s: made %u correction%s", fixed->name, count, count == 1 ? "" : "s");
-    mca_params_file_free(*file);
-    *file = g_steal_pointer(&fixed);
+    return whole_new(only && !g_file_test(path, G_FILE_TEST_IS_DIR) ? only->name : path,
+                     g_steal_pointer(&files));
+}
+
+static bool can_fix(const Whole *whole)
+{
+    for (guint i = 0; i < whole->files->len; i++) {
+        const File *file = whole_file(whole, i);
+        if (file->failure || !S_ISREG(file->mode) ||
+            !g_file_test(file->name, G_FILE_TEST_IS_REGULAR)) {
+            complain("%s: %s", file->name,
+                     file->failure ? file->failure : "--fix needs a regular file");
+            return false;
+        }
+    }
     return true;
 }
 
-static int lint_file(const struct options *options, struct report *report, const char *path)
+static bool save_fixed(const File *file, unsigned count)
 {
-    g_autoptr(File) file = file_load_stream(path);
-    if (file->failure || (options->fix && !S_ISREG(file->mode))) {
-        complain("%s: %s", file->name,
-                 file->failure ? file->failure : "--fix needs a regular file");
-        return EXIT_TROUBLE;
+    g_autoptr(GError) error = NULL;
+    if (!replace_file(file, &error)) {
+        complain("%s", error->message);
+        return false;
     }
-    if (options->fix && !fix_file(&options->target, &file))
+    complain("%s: made %u correction%s", file->name, count, count == 1 ? "" : "s");
+    return true;
+}
+
+/* Returns false if a correction had to be left out. */
+static bool fix_files(const struct target *target, const Whole *whole)
+{
+    g_autofree unsigned *counts = g_new0(unsigned, whole->files->len);
+    g_autoptr(Whole) fixed = fix_text(target, whole, counts);
+    bool saved_all = true;
+    for (guint i = 0; i < whole->files->len; i++) {
+        if (counts[i] && !save_fixed(whole_file(fixed, i), counts[i]))
+            saved_all = false;
+    }
+    return saved_all;
+}
+
+static int lint_path(const struct options *options, struct report *report, const char *path)
+{
+    g_autoptr(Whole) whole = load_whole(path);
+    if (!whole || (options->fix && !can_fix(whole)))
         return EXIT_TROUBLE;
-    g_autoptr(Whole) whole = whole_of_file(g_steal_pointer(&file));
-    g_autoptr(Lint) lint = lint_run(&options->target, whole);
-    return report_findings(report, lint) ? EXIT_FAILURE : EXIT_SUCCESS;
+    bool had_trouble = options->fix && !fix_files(&options->target, whole);
+    if (options->fix) {
+        whole_free(whole);
+        whole = load_whole(path);
+    }
+    g_autoptr(Lint) lint = whole ? lint_run(&options->target, whole) : NULL;
+    bool failed = lint && report_findings(report, lint);
+    if (had_trouble || !lint)
+        return EXIT_TROUBLE;
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static bool is_ruled_out(const struct options *options, const struct registry *registry)
+{
+    return !given_allows(options->given, CONDITION_OPENMPI, registry->version);
+}
+
+static void load_builds(struct options *options)
+{
+    if (options->builds->len > BUILDS_MAX)
+        die("at most %d builds can be checked at once", BUILDS_MAX);
+    for (guint i = 0; i < options->builds->len; i++) {
+        const struct build_option *build = &g_array_index(options->builds, struct build_option, i);
+        struct registry *registry = load_registry(build->registry, build->ompi_info);
+        if (is_ruled_out(options, registry))
+            die("--given rules out Open MPI %s, which %s is of", registry->version,
+                build->registry ? build->registry : build->ompi_info);
+        g_ptr_array_add(options->target.registries, registry);
+    }
+    struct registry *on_path = options->builds->len ? NULL : load_registry(NULL, NULL);
+    if (on_path && !is_ruled_out(options, on_path))
+        g_ptr_array_add(options->target.registries, on_path);
+    else
+        registry_free(on_path);
 }
 
 static int lint_files(struct options *options, char **paths)
@@ -204,10 +281,9 @@ static int lint_files(struct options *options, char **paths)
     struct target *target = &options->target;
     if (!*paths)
         die("no file to check; try --help");
-    if (options->registry && options->ompi_info)
-        die("give --registry or --ompi-info, not both");
-    target->registry = load_registry(options->registry, options->ompi_info);
-    target->interfaces = options->interfaces ? load_interfaces(options->interfaces) : NULL;
+    load_builds(options);
+    target->given = options->given;
+    target->interfaces = options->interfaces ? interfaces_load(options->interfaces) : NULL;
     if (!target->hosts && target->interfaces)
         target->hosts = target->interfaces->hosts;
 
@@ -215,7 +291,7 @@ static int lint_files(struct options *options, char **paths)
     int worst = EXIT_SUCCESS;
     report_begin(&report);
     for (; *paths; paths++) {
-        int status = lint_file(options, &report, *paths);
+        int status = lint_path(options, &report, *paths);
         worst = MAX(worst, status);
     }
     report_end(&report);
@@ -229,6 +305,8 @@ int main(int argc, char **argv)
     g_set_prgname("mca-params-lint");
     /* Past a file size limit, --fix must get an error and clean up, not be killed. */
     signal(SIGXFSZ, SIG_IGN);
+    options.builds = g_array_new(FALSE, FALSE, sizeof(struct build_option));
+    options.target.registries = g_ptr_array_new();
     options.target.ignored = g_hash_table_new(NULL, NULL);
     for (int code; (code = getopt_long(argc, argv, ":h", long_options, NULL)) != -1;) {
         if (!read_option(&options, code, argv))

@@ -1,14 +1,14 @@
 /* Gathers what a file is checked against. These die when something named cannot be had. */
 #pragma once
 
+#include "given.h"
 #include "interfaces.h"
 #include "registry.h"
 
 /* What a file is checked against. Each part may be NULL. */
 struct target {
     GPtrArray *registries; /* one for each build; may be empty */
-    GPtrArray *given;      /* the arguments of --given */
-    struct registry *registry;
+    const Given *given;
     HostSet *hosts;
     struct interfaces *interfaces;
     GHashTable *ignored; /* a set of struct rule */

@@ -1,5 +1,6 @@
 #include "whole.h"
 
+#include "folder.h"
 #include "index_list.h"
 #include "ini_lines.h"
 
@@ -17,8 +18,9 @@ static GArray *find_line_starts(const File *file)
 
 Whole *whole_new(const char *name, GPtrArray *files)
 {
+    bool is_folder = files->len != 1 || strcmp(((const File *)files->pdata[0])->name, name) != 0;
     Whole *whole = g_new(Whole, 1);
-    *whole = (Whole){g_strdup(name), files, g_hash_table_new(g_str_hash, g_str_equal),
+    *whole = (Whole){g_strdup(name), is_folder, files, g_hash_table_new(g_str_hash, g_str_equal),
                      g_ptr_array_new_with_free_func(index_list_free)};
     for (guint i = 0; i < files->len; i++) {
         g_hash_table_insert(whole->order, whole_file(whole, i)->name, GUINT_TO_POINTER(i + 1));
@@ -29,7 +31,7 @@ Whole *whole_new(const char *name, GPtrArray *files)
 
 Whole *whole_of_file(File *file)
 {
-    GPtrArray *files = g_ptr_array_new_with_free_func((GDestroyNotify)mca_params_file_free);
+    GPtrArray *files = file_list_new();
     g_ptr_array_add(files, file);
     return whole_new(file->name, files);
 }
@@ -50,6 +52,12 @@ int whole_index_of(const Whole *whole, const char *file)
     if (whole->files->len && file == whole_file(whole, 0)->name)
         return 0;
     return file ? GPOINTER_TO_INT(g_hash_table_lookup(whole->order, file)) - 1 : -1;
+}
+
+bool whole_has_lines(const Whole *whole, const char *file)
+{
+    const GArray *starts = whole->line_starts->pdata[whole_index_of(whole, file)];
+    return starts->len > 1;
 }
 
 struct span whole_line(const Whole *whole, const char *file, unsigned number)

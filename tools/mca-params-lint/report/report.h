@@ -3,6 +3,10 @@
 
 #include "rules/context.h"
 
+enum {
+    HOSTS_BYTES = 200
+};
+
 enum report_format {
     REPORT_TEXT,
     REPORT_GCC,
@@ -29,5 +33,9 @@ static inline const char *report_file_name(const Lint *lint, const struct findin
 void report_with_source(GString *out, Lint *lint, const struct finding *finding, bool color);
 /* "FILE:LINE:COLUMN: severity: message" */
 void report_heading(GString *out, const Lint *lint, const struct finding *finding, bool color);
-/* The folded hosts, cut to what a person can read. */
-void report_hosts(GString *out, Lint *lint, const GArray *groups);
+/* The folded hosts, cut to what a person can read, and what must hold on them. */
+void report_hosts(GString *out, const char *hosts, const char *assumed);
+/* The versions of the builds that have the finding, or NULL if that would tell nothing. */
+GPtrArray *report_versions(const Lint *lint, const struct finding *finding);
+void report_builds(GString *out, const Lint *lint, const struct finding *finding,
+                   const char *before, const char *after);

@@ -3,8 +3,7 @@
 
 /* Of a long line, this much shows before and after the caret. */
 enum {
-    CONTEXT_BYTES = 100,
-    HOSTS_BYTES = 200
+    CONTEXT_BYTES = 100
 };
 
 #define BOLD "\033[1m"
@@ -30,13 +29,39 @@ void report_heading(GString *out, const Lint *lint, const struct finding *findin
     g_string_append_printf(out, " %s", finding->message);
 }
 
-void report_hosts(GString *out, Lint *lint, const GArray *groups)
+void report_hosts(GString *out, const char *hosts, const char *assumed)
 {
-    const char *hosts = lint_hosts(lint, groups);
     size_t length = strnlen(hosts, HOSTS_BYTES);
     g_string_append_len(out, hosts, (gssize)length);
     if (hosts[length])
         g_string_append(out, "...");
+    if (assumed)
+        g_string_append_printf(out, " if %s", EXCERPT_STR(assumed));
+}
+
+GPtrArray *report_versions(const Lint *lint, const struct finding *finding)
+{
+    bool has_all = finding->builds == lint_builds_at(lint, AT_WHOLE);
+    if (lint->builds->len < 2 || !finding->builds || (has_all && !lint_build(lint, 0)->registry))
+        return NULL;
+    GPtrArray *versions = g_ptr_array_new();
+    for (guint i = 0; i < lint->builds->len; i++) {
+        if (finding->builds >> i & 1)
+            g_ptr_array_add(versions, (char *)lint_build(lint, i)->version);
+    }
+    return versions;
+}
+
+void report_builds(GString *out, const Lint *lint, const struct finding *finding,
+                   const char *before, const char *after)
+{
+    g_autoptr(GPtrArray) versions = report_versions(lint, finding);
+    if (!versions)
+        return;
+    g_string_append_printf(out, "%swith Open MPI ", before);
+    for (guint i = 0; i < versions->len; i++)
+        g_string_append_printf(out, "%s%s", i ? ", " : "", (const char *)versions->pdata[i]);
+    g_string_append(out, after);
 }
 
 /* Returns the columns that the text takes. A tab takes one, so that the caret stays in step. */
@@ -105,13 +130,10 @@ static void append_other_line(GString *out, const Lint *lint, const struct findi
     g_string_append_c(out, '\n');
 }
 
-static void append_hosts_line(GString *out, Lint *lint, int width, const char *label,
-                              const GArray *groups)
+static void append_hosts_line(GString *out, const char *margin, const char *label,
+                              const char *hosts, const char *assumed)
 {
-    if (!groups)
-        return;
-    g_string_append_printf(out, "%*s = %s ", width, "", label);
-    report_hosts(out, lint, groups);
+    report_hosts(g_string_append(g_string_append(out, margin), label), hosts, assumed);
     g_string_append_c(out, '\n');
 }
 
@@ -127,6 +149,14 @@ void report_with_source(GString *out, Lint *lint, const struct finding *finding,
         g_string_append_printf(out, "%*s = %s\n", width, "", finding->hint);
     if (finding->other_line)
         append_other_line(out, lint, finding, width);
-    append_hosts_line(out, lint, width, "on", finding->groups);
-    append_hosts_line(out, lint, width, "the other hosts:", finding->other_groups);
+
+    g_autofree char *margin = g_strdup_printf("%*s = ", width, "");
+    if (finding->groups)
+        append_hosts_line(out, margin, "on ", lint_hosts(lint, finding->cluster, finding->groups),
+                          finding->assumed);
+    if (finding->other_groups)
+        append_hosts_line(out, margin, "the other hosts: ",
+                          lint_hosts(lint, finding->cluster, finding->other_groups),
+                          finding->other_assumed);
+    report_builds(out, lint, finding, margin, "\n");
 }

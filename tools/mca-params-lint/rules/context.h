@@ -1,44 +1,69 @@
-/* What every check works with: one whole, held against one build of Open MPI. */
+/* What every check works with: one whole, held against each build of Open MPI in turn. */
 #pragma once
 
-#include "cluster.h"
 #include "findings.h"
+#include "group_view.h"
 #include "inputs/target.h"
 #include "inputs/whole.h"
 
-/*
- * Ranks that get the same lines. Where headers ask about the local rank, or about a fact that is
- * not known, the same hosts stand in several groups: one for each outcome.
- */
-struct rank_group {
-    const GArray *hosts; /* indexes into the lint's hosts */
-    guint tag;           /* of their interfaces; 0 if there is no data */
-    int local_rank;      /* one of the group's, or -1 if no header asks */
+enum {
+    BUILDS_MAX = 32
+};
+
+/* One Open MPI to check against. Without a registry, the version is an assumption or NULL. */
+struct build {
+    const struct registry *registry;
+    const char *version;
 };
 
 struct lint {
     const struct target *target;
-    const struct registry *registry; /* NULL if there is none */
     const Whole *whole;
     Document *document;
     HostSet *samples;
-    const HostSet *hosts; /* the target's, or else the samples */
-    Cluster *cluster;
-    GArray *groups;                  /* struct rank_group; a finding's groups are indexes here */
-    const OtherSources *flat_values; /* the registry's, or none */
-    OtherSources *no_flat_values;
+    const HostSet *hosts;    /* the target's, or else the samples */
+    GArray *builds;          /* struct build */
+    guint32 *section_builds; /* for each section, a bit for each build to which it can apply */
     struct findings findings;
     gssize suggestion_budget;
-    GHashTable *folded; /* groups -> their hosts, folded */
+    gssize proof_budget;
+
+    /* These are of the build that is being checked. */
+    const struct registry *registry; /* NULL if there is none */
+    const OtherSources *flat_values; /* the registry's, or none */
+    const Cluster *cluster;
+    /* The cluster's. The same hosts stand in one group for each outcome of what is not known. */
+    GArray *groups;
+
+    GPtrArray *clusters; /* owns those of all builds */
+    OtherSources *no_flat_values;
+    GHashTable *folded; /* hosts, as lists of groups -> their folded names */
     GHashTable *folded_by_address;
 };
 
 typedef struct lint Lint;
 
+/* Goes once its users take the cluster's own groups. */
+struct rank_group {
+    const GArray *hosts;
+    guint tag;
+    int local_rank;
+};
+
 static inline const struct rank_group *lint_group(const Lint *lint, guint index)
 {
     return &g_array_index(lint->groups, struct rank_group, index);
 }
+
+static inline const struct build *lint_build(const Lint *lint, guint index)
+{
+    return &g_array_index(lint->builds, struct build, index);
+}
+
+/* The section that holds the line, or NULL for no line of the document. */
+const struct section *lint_section_at(const Lint *lint, struct location at);
+/* A bit for each build to which the line can apply. */
+guint32 lint_builds_at(const Lint *lint, struct location at);
 
 struct span lint_text(const Lint *lint, struct location at);
 /* The location of a piece of the text that lint_text() gave for any location on the same line. */
@@ -58,8 +83,8 @@ static inline bool lint_is_before(const Lint *lint, const struct setting *a,
     return lint_compare_lines(lint, at_setting(a), at_setting(b)) < 0;
 }
 
-/* The hosts of a finding's groups, folded. */
-const char *lint_hosts(Lint *lint, const GArray *groups);
+/* The hosts of a finding's groups, folded. Equal lists give one pointer. */
+const char *lint_hosts(Lint *lint, const Cluster *cluster, const GArray *groups);
 const char *lint_suggest(Lint *lint, struct span typo, const GPtrArray *names);
 
 /* What a host has for a key once the flat files count too. */
@@ -77,7 +102,3 @@ static inline const struct setting *effective_source(struct effective effective)
 {
     return effective.setting ? effective.setting : effective.flat;
 }
-
-/* These go once their callers use lint_at_part() and finding_cite(). */
-struct span lint_line(const Lint *lint, unsigned number);
-#define finding_cite_flat finding_cite

@@ -1,12 +1,10 @@
 #include "deployment.h"
 
-#include <sys/stat.h>
-
 static void check_interface_data(Lint *lint)
 {
     g_autoptr(GArray) unknown = index_list_new();
-    for (guint group = 0; group < lint->groups->len; group++) {
-        if (lint_group(lint, group)->tag == 0)
+    for (guint group = 0; group < lint->cluster->groups->len; group++) {
+        if (cluster_group(lint->cluster, group)->tag == 0)
             g_array_append_val(unknown, group);
     }
     if (unknown->len)
@@ -15,20 +13,9 @@ static void check_interface_data(Lint *lint)
             ->groups = g_steal_pointer(&unknown);
 }
 
-static void check_mode(Lint *lint, const File *file)
-{
-    if (S_ISREG(file->mode) && (file->mode & S_IWOTH))
-        finding_hint(findings_add(&lint->findings, RULE_WORLD_WRITABLE, at_file(file->name),
-                                  "anyone can write this file, and so change everyone's jobs"),
-                     "run chmod o-w on it");
-}
-
 void check_deployment(Lint *lint)
 {
     struct findings *findings = &lint->findings;
-    for (guint i = 0; i < lint->whole->files->len; i++)
-        check_mode(lint, whole_file(lint->whole, i));
-
     if (!lint->registry)
         finding_hint(
             findings_add(findings, RULE_CHECKS_SKIPPED, AT_WHOLE,

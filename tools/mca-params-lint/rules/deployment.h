@@ -1,4 +1,4 @@
-/* What stands between a good file and the ranks. */
+/* What the build lacks for the file to count, and the checks that could not run. */
 #pragma once
 
 #include "context.h"

@@ -2,9 +2,13 @@
 
 #include "index_list.h"
 
-static void finding_free(void *data)
+void finding_free(void *data)
 {
     struct finding *finding = data;
+    if (!finding)
+        return;
+    g_free(finding->assumed);
+    g_free(finding->other_assumed);
     g_free(finding->message);
     g_free(finding->hint);
     g_free(finding->fix);
@@ -40,6 +44,13 @@ void findings_clear(struct findings *findings)
 {
     g_hash_table_unref(findings->by_cause);
     g_ptr_array_unref(findings->all);
+}
+
+void findings_move(struct findings *findings, GPtrArray *to)
+{
+    for (guint i = 0; i < findings->all->len; i++)
+        g_ptr_array_add(to, g_steal_pointer(&findings->all->pdata[i]));
+    findings_clear(findings);
 }
 
 static struct finding *add(struct findings *findings, struct finding model)
@@ -86,14 +97,6 @@ struct finding *findings_add_on(struct findings *findings, enum rule_id rule, st
     if (finding)
         finding_cite(finding, other);
     return finding;
-}
-
-struct finding *findings_add_for_group(struct findings *findings, enum rule_id rule,
-                                       struct location at, unsigned other_line, guint group)
-{
-    return add_for_cause(findings,
-                         (struct finding){.rule = &rules[rule], .at = at, .other_line = other_line},
-                         group);
 }
 
 void finding_say(struct finding *finding, const char *format, ...)

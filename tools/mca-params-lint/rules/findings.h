@@ -2,6 +2,7 @@
 #pragma once
 
 #include "assignment.h"
+#include "cluster.h"
 #include "table.h"
 
 /* Line 0 stands for a whole file, and no file for all the files that are read together. */
@@ -25,6 +26,12 @@ struct finding {
     const char *other_file;
     char *other_text; /* for a flat file */
     GArray *other_groups;
+
+    /* The checks leave the rest to the frame. */
+    const Cluster *cluster; /* of both lists of groups */
+    char *assumed; /* what must hold on the hosts, as in "local_rank=0"; NULL for nothing */
+    char *other_assumed;
+    guint32 builds; /* a bit for each build that has the finding; 0 if builds do not matter */
     bool suppressed;
 };
 
@@ -35,6 +42,9 @@ struct findings {
 
 void findings_init(struct findings *findings);
 void findings_clear(struct findings *findings);
+/* Appends the findings to an array that then owns them, and clears the rest. */
+void findings_move(struct findings *findings, GPtrArray *to);
+void finding_free(void *finding);
 
 struct finding *findings_add(struct findings *findings, enum rule_id rule, struct location at,
                              const char *format, ...) G_GNUC_PRINTF(4, 5);
@@ -44,9 +54,6 @@ struct finding *findings_add(struct findings *findings, enum rule_id rule, struc
  */
 struct finding *findings_add_on(struct findings *findings, enum rule_id rule, struct location at,
                                 const struct setting *other, guint group);
-/* Goes once its callers use findings_add_on(). */
-struct finding *findings_add_for_group(struct findings *findings, enum rule_id rule,
-                                       struct location at, unsigned other_line, guint group);
 void finding_say(struct finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void finding_hint(struct finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Takes NULL. */
@@ -70,17 +77,9 @@ static inline struct location at_setting(const struct setting *setting)
     return (struct location){setting->file, setting->line, setting->place};
 }
 
-/* Goes once its callers use lint_at_part(). */
-static inline struct location at_span(unsigned line, const char *line_start, struct span text)
-{
-    return (struct location){
-        NULL, line, {(unsigned)(text.start - line_start) + 1, (unsigned)span_length(text)}};
-}
-
 static inline struct location at_file(const char *file)
 {
     return (struct location){.file = file};
 }
 
 #define AT_WHOLE ((struct location){0})
-#define AT_FILE AT_WHOLE

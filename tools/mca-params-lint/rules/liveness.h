@@ -1,8 +1,7 @@
-/* Text that does nothing on any host. It sees each group, and reports at the end. */
+/* Lines that take effect on no host. */
 #pragma once
 
 #include "context.h"
 
-struct liveness *liveness_new(const Lint *lint);
-void liveness_see(struct liveness *liveness, Lint *lint, const GroupView *view, guint group);
-void liveness_finish(struct liveness *liveness, Lint *lint);
+/* For a cluster that takes neither the version nor the user's statements for known. */
+void check_liveness(Lint *lint);

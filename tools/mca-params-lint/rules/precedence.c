@@ -3,31 +3,94 @@
 #include "model/names.h"
 #include "param_key.h"
 
-static void report_masked(Lint *lint, const char *key, struct location at, const struct setting *by)
+static bool has_override_file(const OtherSources *sources)
+{
+    for (guint i = 0; i < sources->all->len; i++) {
+        if (((const struct other_assignment *)sources->all->pdata[i])->origin.level > LEVEL_INI)
+            return true;
+    }
+    return false;
+}
+
+static const Assignment *victor_over(const Outcome *outcome, const struct setting *setting)
+{
+    const struct decision *decision = outcome_decision(outcome, setting->key);
+    if (decision->winner == setting)
+        return NULL;
+    return decision->winner ? decision->winner->assignment : decision->withdrawn_by;
+}
+
+static void report_masked(Lint *lint, const char *key, struct location at, const Assignment *by)
 {
     finding_cite(findings_add(&lint->findings, RULE_OVERRIDDEN, at,
                               "the override file masks this value of %s", EXCERPT_STR(key)),
-                 by);
+                 by->settings);
+}
+
+/* Saved output shows a list as the 0 that Open MPI reads it as, and not its interfaces. */
+static void check_hidden_list(Lint *lint, const Outcome *outcome, const struct setting *setting)
+{
+    struct link_key link;
+    g_autofree char *list =
+        link_key_parse(setting->key, &link) && link.interface ? span_dup(link.list) : NULL;
+    const struct setting *flat = list ? outcome_winner(outcome, list) : NULL;
+    if (!flat || level_of(flat->assignment) < LEVEL_OVERRIDE_FILE ||
+        strcmp(flat->value, "0") != 0 || flat->assignment->other->is_list)
+        return;
+    struct finding *finding = findings_add(
+        &lint->findings, RULE_OVERRIDDEN, at_setting(setting),
+        "the override file masks this value if its %s is a list that names the interface", list);
+    finding->severity = SEVERITY_NOTE;
+    finding_hint(finding, "saved output shows a list as 0; --ompi-info reads the file itself");
+    finding_cite(finding, flat);
 }
 
 void check_override(Lint *lint, const Assignment *assignment)
 {
-    if (lint->flat_values->all->len == 0)
+    if (!has_override_file(lint->flat_values))
         return;
     g_autoptr(GPtrArray) line = g_ptr_array_new();
     g_ptr_array_add(line, (void *)assignment);
     g_autoptr(Outcome) outcome = outcome_decide(line, lint->flat_values);
 
     const Assignment *higher = outcome_decision(outcome, assignment->key)->assigned_by;
-    if (higher != assignment && higher->setting_count) {
-        report_masked(lint, assignment->key, at_key(assignment), higher->settings);
+    if (higher && higher != assignment) {
+        report_masked(lint, assignment->key, at_key(assignment), higher);
         return;
     }
     for (unsigned i = 0; i < assignment->setting_count; i++) {
         const struct setting *setting = &assignment->settings[i];
-        const struct setting *winner = outcome_winner(outcome, setting->key);
-        if (winner && winner != setting)
-            report_masked(lint, setting->key, at_setting(setting), winner);
+        const Assignment *victor = victor_over(outcome, setting);
+        if (victor)
+            report_masked(lint, setting->key, at_setting(setting), victor);
+        else
+            check_hidden_list(lint, outcome, setting);
+    }
+}
+
+static void report_duplicate(Lint *lint, const Assignment *first, const Assignment *second)
+{
+    struct finding *finding = findings_add(
+        &lint->findings, RULE_DUPLICATE_KEY, at_key(second),
+        "'%s' is set twice in this section, and only this one counts", EXCERPT_STR(second->key));
+    if (strcmp(first->key, second->key) != 0)
+        finding_hint(finding, "'%s' is another name of the same parameter",
+                     EXCERPT_STR(first->key));
+    finding_cite_line(finding, at_key(first));
+}
+
+void check_duplicates(Lint *lint, const struct section *section)
+{
+    if (section->end - section->first < 2)
+        return;
+    g_autoptr(GHashTable) latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = section->first; i < section->end; i++) {
+        Assignment *assignment = lint->document->assignments->pdata[i];
+        char *name = parameter_name(assignment->key, lint->flat_values->series);
+        const Assignment *twin = g_hash_table_lookup(latest, name);
+        if (twin)
+            report_duplicate(lint, twin, assignment);
+        g_hash_table_insert(latest, name, assignment);
     }
 }
 

@@ -9,6 +9,15 @@ RULE(SUSPICIOUS_RANGE, "suspicious-range", SEVERITY_WARNING, 0,
      "Digits in brackets are numbers, so n[12] matches n12 and neither n1 nor n2. Brackets with a "
      "letter match one character, so [gpu,cpu] does not match a word.")
 
+RULE(NOT_A_HOST, "not-a-host", SEVERITY_WARNING, 0,
+     "a word or an address that is taken for a host name",
+     "[DEFAULT], [global] and [all] match only a host of that name: write [*]. Sections never "
+     "match addresses, in a header or in a list of hosts: write network=. A group needs its '@'.")
+RULE(NEVER_APPLIES, "never-applies", SEVERITY_WARNING, 0,
+     "a header or a condition that no process can meet",
+     "All conditions must hold at once, so [local_rank=0, local_rank=1] never does: write "
+     "local_rank=[0-1]. A '!' beats every other term. It is a note if the cause is an empty group.")
+
 /* Names */
 RULE(UNKNOWN_PARAMETER, "unknown-parameter", SEVERITY_ERROR, NEEDS_REGISTRY,
      "a name that this Open MPI does not know",
@@ -17,20 +26,21 @@ RULE(UNKNOWN_PARAMETER, "unknown-parameter", SEVERITY_ERROR, NEEDS_REGISTRY,
 RULE(DEPRECATED_PARAMETER, "deprecated-parameter", SEVERITY_WARNING, NEEDS_REGISTRY,
      "a deprecated name", "Open MPI may warn about it in every job. --fix writes the current name.")
 RULE(REPLACED_PARAMETER, "replaced-parameter", SEVERITY_WARNING, NEEDS_REGISTRY,
-     "a name that Open MPI 5.0 replaced",
+     "a name that Open MPI has dropped",
      "The parameter or its component is gone, so the line does nothing.")
 RULE(MOVED_PARAMETER, "moved-parameter", SEVERITY_WARNING, NEEDS_REGISTRY,
      "a launcher parameter that Open MPI 5.0 renamed or dropped",
      "From 5.0 on, mpirun and its daemons are PRRTE, which has other names for much of what 4.1 "
      "called orte_, plm_rsh_ and rmaps_base_. The hint gives the line to write, here or in "
-     "prte-mca-params.conf. Put a line that is meant for 4.1 under [openmpi=4.1].")
+     "prte-mca-params.conf. Put a line that is meant for 4.1 under [openmpi=4.1]. "
+     "On 4.1, a key of PRRTE or PMIx is reported likewise.")
 RULE(LAUNCHER_ONLY, "launcher-only", SEVERITY_WARNING, 0,
      "a value that counts only where mpirun runs",
      "mpirun maps, binds and launches for the whole job with its own host's values, so the line "
      "does nothing for ranks on other hosts. Give all hosts one value, or allow this rule on a "
      "line that is meant for the hosts where jobs are launched.")
 RULE(ABSENT_COMPONENT, "absent-component", SEVERITY_WARNING, NEEDS_REGISTRY,
-     "a parameter of a component that is not built",
+     "a parameter of a component or an option that is not built",
      "Open MPI has this component, but the target build does not list it, so the line does nothing "
      "there. A component whose libraries are missing on this machine looks the same; use "
      "--registry with output saved on a compute node.")
@@ -51,7 +61,8 @@ RULE(EARLY_VARIABLE, "early-variable", SEVERITY_NOTE, 0,
 /* Values */
 RULE(INVALID_VALUE, "invalid-value", SEVERITY_ERROR, NEEDS_REGISTRY,
      "a value of the wrong type, or not one of the choices",
-     "Open MPI refuses it, or reads it as 0. --fix corrects spellings with one meaning, such as "
+     "Open MPI refuses it, or reads it as 0; or mpirun refuses the mapping, ranking or binding "
+     "policy. --fix corrects spellings with one meaning, such as "
      "'off' for 'false'.")
 RULE(OUT_OF_RANGE, "out-of-range", SEVERITY_ERROR, NEEDS_REGISTRY,
      "a number that does not fit its type", "Open MPI refuses it, or wraps it around.")
@@ -105,13 +116,22 @@ RULE(NO_COMMON_BTL, "no-common-btl", SEVERITY_ERROR, 0, "hosts with no network B
 
 /* Dead text */
 RULE(DUPLICATE_KEY, "duplicate-key", SEVERITY_WARNING, 0, "a key twice in one section",
-     "Only the last one counts.")
+     "Only the last one counts. Synonyms, and names with their project in front, are one key.")
 RULE(DEAD_ASSIGNMENT, "dead-assignment", SEVERITY_WARNING, 0, "an assignment that wins on no host",
-     "The last match wins, unlike in ssh_config. Put general sections first.")
+     "The last match wins, unlike in ssh_config. Put general sections first. Without a list of "
+     "hosts, a line is reported only if it is proved to lose on every possible host.")
 RULE(UNMATCHED_SECTION, "unmatched-section", SEVERITY_NOTE, NEEDS_HOSTS,
      "a section that matches no listed host",
-     "The pattern may be misspelt or padded differently. It is only a note, since the list may "
-     "name a part of the cluster.")
+     "It is only a note, since the list may name a part of the cluster. It is a warning if the "
+     "pattern would match with other zeros or without a slip of the hand.")
+RULE(UNMATCHED_TERM, "unmatched-term", SEVERITY_WARNING, NEEDS_HOSTS,
+     "one term of a header or a group that matches no host",
+     "In [gpu[01-16], !gpu7] nothing is excluded, since the host is gpu07. A term that may merely "
+     "be outside the list of hosts is a note.")
+RULE(UNUSED_GROUP, "unused-group", SEVERITY_WARNING, 0,
+     "a group that no header and no other group uses",
+     "Its name may be misspelt where it is defined. In a file that holds only groups, as a "
+     "generated one does, it is a note.")
 RULE(UNMATCHED_HOST, "unmatched-host", SEVERITY_WARNING, NEEDS_HOSTS,
      "a listed host that no section matches",
      "The host gets only the lines before the first section. If that is meant, add an empty "
@@ -126,6 +146,9 @@ RULE(UNUSED_SUPPRESSION, "unused-suppression", SEVERITY_WARNING, 0,
 /* Deployment */
 RULE(WORLD_WRITABLE, "world-writable", SEVERITY_WARNING, 0, "a file that anyone can write",
      "Whoever can write the file sets parameters and environment variables in everyone's jobs.")
+RULE(PRIVATE_FILE, "private-file", SEVERITY_ERROR, 0, "a file that other users cannot read",
+     "Each rank reads the file as its own user, and stops if it cannot. The folders on the way "
+     "count too. It is a note for a file that no Open MPI reads yet.")
 RULE(PLUGIN_MISSING, "plugin-missing", SEVERITY_NOTE, NEEDS_REGISTRY,
      "the target Open MPI does not load the plug-in",
      "Without mca_if_ini.so among its components, Open MPI never reads the file.")

@@ -5,11 +5,15 @@
 struct suppression {
     const struct rule *rule;
     struct location at;
+    unsigned covered_line;
     bool used;
     struct suppression *next; /* for the same line */
 };
 
+/* Those of one file. */
 struct suppressions {
+    const char *file;
+    unsigned first_line; /* that is no comment, or 0 */
     GPtrArray *all;
     GHashTable *by_line; /* the line that they cover -> the first of them */
     guint placed;        /* how many of them know their line */
@@ -55,8 +59,8 @@ static void read_comment(struct suppressions *suppressions, Lint *lint, const st
         while (name.end < rest.end && (g_ascii_isalnum(*name.end) || is_one_of(*name.end, "-_")))
             name.end++;
         rest = span_trim((struct span){name.end, rest.end});
-        struct location at = lint_at_part(
-            lint, (struct location){whole_file(lint->whole, 0)->name, line->number, {0}}, name);
+        struct location at =
+            lint_at_part(lint, (struct location){suppressions->file, line->number, {0}}, name);
         const struct rule *rule = rule_find(EXCERPT(name));
         if (!rule) {
             if (expected)
@@ -83,6 +87,7 @@ static void cover_line(struct suppressions *suppressions, unsigned line)
 {
     for (; suppressions->placed < suppressions->all->len; suppressions->placed++) {
         struct suppression *suppression = suppressions->all->pdata[suppressions->placed];
+        suppression->covered_line = line;
         if (find(suppressions, suppression->rule, line))
             continue;
         suppression->next = g_hash_table_lookup(suppressions->by_line, GUINT_TO_POINTER(line));
@@ -91,60 +96,86 @@ static void cover_line(struct suppressions *suppressions, unsigned line)
 }
 
 /* Line 0, the whole file, is covered by the comments that come before any other text. */
-static void read_suppressions(struct suppressions *suppressions, Lint *lint, unsigned *first_line)
+static struct suppressions read_suppressions(Lint *lint, const File *file)
 {
-    struct line_reader reader = {file_text(whole_file(lint->whole, 0)), 0};
-    *first_line = 0;
-    for (struct ini_line line; lint->document->sections->len && line_reader_next(&reader, &line);) {
-        read_comment(suppressions, lint, &line);
+    struct suppressions suppressions = {file->name, 0, g_ptr_array_new_with_free_func(g_free),
+                                        g_hash_table_new(NULL, NULL), 0};
+    if (!whole_has_lines(lint->whole, file->name) ||
+        !memmem(file->bytes, file->size, "lint:", strlen("lint:")))
+        return suppressions;
+    struct line_reader reader = {file_text(file), 0};
+    for (struct ini_line line; line_reader_next(&reader, &line);) {
+        read_comment(&suppressions, lint, &line);
         if (!ini_line_is_comment(&line)) {
-            cover_line(suppressions, line.number);
-            *first_line = *first_line ? *first_line : line.number;
+            cover_line(&suppressions, line.number);
+            suppressions.first_line =
+                suppressions.first_line ? suppressions.first_line : line.number;
         }
     }
-    if (!*first_line)
-        cover_line(suppressions, 0);
+    if (!suppressions.first_line)
+        cover_line(&suppressions, 0);
+    return suppressions;
 }
 
 static bool use(const struct suppressions *suppressions, const struct rule *rule, unsigned line)
 {
-    struct suppression *suppression = find(suppressions, rule, line);
+    struct suppression *suppression =
+        find(suppressions, rule, line ? line : suppressions->first_line);
     if (suppression)
         suppression->used = true;
     return suppression != NULL;
 }
 
-static bool could_run(const Lint *lint, const struct rule *rule)
+/* A finding about all the files may be allowed at the top of any. */
+static bool is_allowed(const Lint *lint, const struct suppressions *by_file,
+                       const struct finding *finding)
 {
-    const struct target *target = lint->target;
-    unsigned at_hand = (target->registry ? NEEDS_REGISTRY : 0) | (target->hosts ? NEEDS_HOSTS : 0) |
-                       (target->interfaces ? NEEDS_INTERFACES : 0);
-    return (rule->needs & ~at_hand) == 0;
+    bool allowed = false;
+    for (guint i = 0; !finding->at.file && i < lint->whole->files->len; i++)
+        allowed |= use(&by_file[i], finding->rule, 0);
+    int here = whole_index_of(lint->whole, finding->at.file);
+    int there = whole_index_of(lint->whole, finding->other_file);
+    allowed |= here >= 0 && use(&by_file[here], finding->rule, finding->at.line);
+    allowed |= there >= 0 && use(&by_file[there], finding->rule, finding->other_line);
+    return allowed;
+}
+
+static bool could_run(const Lint *lint, const struct suppression *suppression)
+{
+    struct location covered = {suppression->at.file, suppression->covered_line, {0}};
+    unsigned at_hand = (lint_build(lint, 0)->registry ? NEEDS_REGISTRY : 0) |
+                       (lint->target->hosts ? NEEDS_HOSTS : 0) |
+                       (lint->target->interfaces ? NEEDS_INTERFACES : 0);
+    return (suppression->rule->needs & ~at_hand) == 0 && lint_builds_at(lint, covered) != 0;
+}
+
+static void report_unused(Lint *lint, const struct suppressions *suppressions)
+{
+    for (guint i = 0; i < suppressions->all->len; i++) {
+        const struct suppression *suppression = suppressions->all->pdata[i];
+        if (!suppression->used && could_run(lint, suppression))
+            finding_hint(findings_add(&lint->findings, RULE_UNUSED_SUPPRESSION, suppression->at,
+                                      "this comment suppresses nothing"),
+                         "remove it, or put it on or above the line that it is for");
+    }
 }
 
 void apply_suppressions(Lint *lint)
 {
-    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) by_line = g_hash_table_new(NULL, NULL);
-    struct suppressions suppressions = {all, by_line, 0};
-    unsigned first_line;
-    read_suppressions(&suppressions, lint, &first_line);
+    guint count = lint->whole->files->len;
+    g_autofree struct suppressions *by_file = g_new(struct suppressions, count);
+    for (guint i = 0; i < count; i++)
+        by_file[i] = read_suppressions(lint, whole_file(lint->whole, i));
 
     GPtrArray *findings = lint->findings.all;
     for (guint i = 0; i < findings->len; i++) {
         struct finding *finding = findings->pdata[i];
-        bool here =
-            use(&suppressions, finding->rule, finding->at.line ? finding->at.line : first_line);
-        bool there = finding->other_line && !finding->other_text &&
-                     use(&suppressions, finding->rule, finding->other_line);
-        finding->suppressed = here || there;
+        finding->suppressed = is_allowed(lint, by_file, finding);
     }
-    for (guint i = 0; i < all->len; i++) {
-        const struct suppression *suppression = all->pdata[i];
-        if (!suppression->used && could_run(lint, suppression->rule))
-            finding_hint(findings_add(&lint->findings, RULE_UNUSED_SUPPRESSION, suppression->at,
-                                      "this comment suppresses nothing"),
-                         "remove it, or put it on or above the line that it is for");
+    for (guint i = 0; i < count; i++) {
+        report_unused(lint, &by_file[i]);
+        g_ptr_array_unref(by_file[i].all);
+        g_hash_table_unref(by_file[i].by_line);
     }
     for (guint i = 0; i < findings->len; i++) {
         struct finding *finding = findings->pdata[i];

@@ -1,0 +1,109 @@
+#include "coverage.h"
+
+static const char *find_address(const HostSet *hosts)
+{
+    for (guint i = 0; i < hosts->names->len; i++) {
+        const char *name = hosts->names->pdata[i];
+        if (g_ascii_isdigit(*name) && host_is_address(name))
+            return name;
+    }
+    return NULL;
+}
+
+static bool has_pattern(struct span terms)
+{
+    for (struct term term; terms_next(&terms, &term);) {
+        if (term.kind == TERM_PATTERN && !span_equals(term.text, "*"))
+            return true;
+    }
+    return false;
+}
+
+static bool goes_by_names(const Document *document)
+{
+    for (guint i = 0; i < document->sections->len; i++) {
+        if (has_pattern(document_section(document, i)->patterns))
+            return true;
+    }
+    for (guint i = 0; i < document->groups->lines->len; i++) {
+        const struct group_line *line = groups_line(document->groups, i);
+        if (group_line_counts(line) && has_pattern(line->terms))
+            return true;
+    }
+    return false;
+}
+
+static void report_address(Lint *lint, const char *address)
+{
+    struct finding *finding = findings_add(
+        &lint->findings, RULE_NOT_A_HOST, AT_WHOLE,
+        "the hosts are listed by address, as in %s, but sections match host names", address);
+    finding_hint(finding,
+                 "list the names that hostname prints; to go by address, write a header such as "
+                 "[network=%s/32]",
+                 address);
+    if (!goes_by_names(lint->document))
+        finding->severity = SEVERITY_NOTE;
+}
+
+/*
+ * Only a header that names hosts shows that the author means to name them all. "[openmpi=4.1]" or
+ * "[interface=ib0]" alone is an exception to the lines before it.
+ */
+static bool has_sound_headers(const Document *document)
+{
+    bool names_hosts = false;
+    for (guint i = 0; i < document->sections->len; i++) {
+        const struct section *section = document_section(document, i);
+        if (section->broken)
+            return false;
+        struct span rest = section->patterns;
+        for (struct term term; !names_hosts && terms_next(&rest, &term);)
+            names_hosts = term.kind != TERM_CONDITION;
+    }
+    return names_hosts;
+}
+
+static GArray *find_unmatched(const Lint *lint)
+{
+    GArray *unmatched = index_list_new();
+    g_autoptr(GArray) preambles = index_list_new();
+    for (guint i = 0; i < lint->document->sections->len; i++) {
+        if (document_section(lint->document, i)->line == 0)
+            g_array_append_val(preambles, i);
+    }
+    IndexSet bare = index_set_toggle(lint->cluster->sets, EMPTY_SET, preambles);
+    for (guint i = 0; i < lint->cluster->groups->len;
+         i = cluster_group(lint->cluster, i)->end_case) {
+        bool is_matched = cluster_group(lint->cluster, i)->lacks_cases;
+        for (guint j = i; !is_matched && j < cluster_group(lint->cluster, i)->end_case; j++)
+            is_matched = cluster_group(lint->cluster, j)->sections != bare;
+        if (!is_matched)
+            g_array_append_val(unmatched, i);
+    }
+    return unmatched;
+}
+
+static void check_listed_hosts(Lint *lint)
+{
+    const char *address = find_address(lint->hosts);
+    if (address)
+        report_address(lint, address);
+    if (address || !has_sound_headers(lint->document))
+        return;
+    g_autoptr(GArray) unmatched = find_unmatched(lint);
+    if (unmatched->len)
+        findings_add(&lint->findings, RULE_UNMATCHED_HOST, AT_WHOLE,
+                     "no section matches these listed hosts")
+            ->groups = g_steal_pointer(&unmatched);
+}
+
+void check_coverage(Lint *lint)
+{
+    if (!lint->samples)
+        check_listed_hosts(lint);
+    if (lint->document->assignments->len == 0 && !lint->document->diagnostics->seen &&
+        lint->document->groups->all->len == 0)
+        findings_add(&lint->findings, RULE_EMPTY_FILE, AT_WHOLE, "the %s is empty: it sets nothing",
+                     lint->whole->is_folder ? "folder" : "file");
+}

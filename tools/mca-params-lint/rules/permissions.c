@@ -1,0 +1,145 @@
+#include "permissions.h"
+
+#include "folder.h"
+#include "sources/ini_search.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static char *identity_of(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return g_strdup("");
+    return g_strdup_printf("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+}
+
+/* The files that a build's ranks read by default or by its flat files, each with its sysconfdir. */
+static void add_live_files(GHashTable *live, const struct registry *registry)
+{
+    const struct parameter *override = registry_find(registry, "mca_base_override_param_file");
+    if (!override || !override->value)
+        return;
+    g_autofree char *sysconfdir = g_path_get_dirname(override->value);
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    g_autoptr(Outcome) flat = outcome_decide(none, registry->flat_values);
+    const struct setting *named = outcome_winner(flat, INI_FILES_PARAMETER);
+    struct ompi_build build = {.version = registry->version, .sysconfdir = sysconfdir};
+    g_autoptr(GPtrArray) files = ini_search_load(named ? named->value : NULL, &build);
+    for (guint i = 0; i < files->len; i++)
+        g_hash_table_insert(live, identity_of(((const File *)files->pdata[i])->name),
+                            g_strdup(sysconfdir));
+}
+
+static bool has_name(const char *path, const char *name)
+{
+    g_autofree char *last = g_path_get_basename(path);
+    return strcmp(last, name) == 0;
+}
+
+/* The folder of the file's mca-params.ini and mca-params.d. */
+static char *home_of(const char *path)
+{
+    g_autofree char *written = g_path_get_dirname(path);
+    g_autofree char *folder = realpath(written, NULL);
+    if (folder && has_name(folder, DROP_IN_FOLDER_NAME))
+        return g_path_get_dirname(folder);
+    return g_strdup(folder ? folder : written);
+}
+
+/* The sysconfdir of the Open MPI that reads the file, or NULL for a draft. */
+static char *find_sysconfdir(GHashTable *live, const char *path, const char *home)
+{
+    g_autofree char *identity = identity_of(path);
+    g_autofree char *flat_file = g_build_filename(home, SYSTEM_CONF_NAME, NULL);
+    const char *known = *identity ? g_hash_table_lookup(live, identity) : NULL;
+    g_autofree char *folder = g_path_get_dirname(path);
+    bool is_default = has_name(path, INI_NAME) || has_name(folder, DROP_IN_FOLDER_NAME);
+    if (known)
+        return realpath(known, NULL);
+    return is_default && g_file_test(flat_file, G_FILE_TEST_EXISTS) ? g_strdup(home) : NULL;
+}
+
+static void report_closed(Lint *lint, const File *file, bool is_live, const char *folder)
+{
+    struct finding *finding = findings_add(
+        &lint->findings, RULE_PRIVATE_FILE, at_file(file->name), "other users cannot %s%s, %s",
+        folder ? "open the folder " : "read this file", folder ? EXCERPT_STR(folder) : "",
+        is_live ? "so their jobs stop" : "so their jobs would stop if it were installed so");
+    finding_hint(finding, "run chmod a+r%s on it", folder ? "x" : "");
+    if (!is_live)
+        finding->severity = SEVERITY_NOTE;
+}
+
+static bool is_above(const char *folder, const char *path)
+{
+    return g_str_has_prefix(path, folder) && (path[strlen(folder)] == '/' || !folder[1]);
+}
+
+/* Whoever cannot pass the folders above the sysconfdir cannot use that Open MPI at all. */
+static void check_folders(Lint *lint, const File *file, const char *start, const char *sysconfdir,
+                          GHashTable *seen)
+{
+    g_autofree char *folder = realpath(start, NULL);
+    while (folder && folder[1] && !is_above(folder, sysconfdir) &&
+           g_hash_table_add(seen, g_strdup(folder))) {
+        struct stat status;
+        mode_t needed = has_name(folder, DROP_IN_FOLDER_NAME) ? S_IXOTH | S_IROTH : S_IXOTH;
+        if (stat(folder, &status) == 0 && (status.st_mode & needed) != needed)
+            report_closed(lint, file, true, folder);
+        g_autofree char *child = folder;
+        folder = g_path_get_dirname(child);
+    }
+}
+
+static void check_readable(Lint *lint, const File *file, GHashTable *live, GHashTable *seen)
+{
+    g_autofree char *home = home_of(file->name);
+    if (has_name(home, ".openmpi"))
+        return;
+    g_autofree char *sysconfdir = find_sysconfdir(live, file->name, home);
+    /* A draft for a group was shared on purpose. One for its owner alone came from a umask. */
+    if (!(file->mode & (sysconfdir ? S_IROTH : S_IROTH | S_IRGRP)))
+        report_closed(lint, file, sysconfdir != NULL, NULL);
+    g_autofree char *target = sysconfdir ? realpath(file->name, NULL) : NULL;
+    if (!target)
+        return;
+    g_autofree char *folder = g_path_get_dirname(file->name);
+    g_autofree char *target_folder = g_path_get_dirname(target);
+    check_folders(lint, file, folder, sysconfdir, seen);
+    check_folders(lint, file, target_folder, sysconfdir, seen);
+}
+
+static void report_open(Lint *lint, struct location at, const char *what)
+{
+    finding_hint(findings_add(&lint->findings, RULE_WORLD_WRITABLE, at,
+                              "anyone can write %s, and so change everyone's jobs", what),
+                 "run chmod o-w on it");
+}
+
+static void check_drop_in_folder(Lint *lint)
+{
+    g_autofree char *path = g_build_filename(lint->whole->name, DROP_IN_FOLDER_NAME, NULL);
+    struct stat status;
+    if (stat(path, &status) == 0 && (status.st_mode & S_IWOTH))
+        report_open(lint, AT_WHOLE, "to " DROP_IN_FOLDER_NAME);
+}
+
+void check_permissions(Lint *lint)
+{
+    g_autoptr(GHashTable) live = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < lint->builds->len; i++)
+        add_live_files(live, lint_build(lint, i)->registry);
+    for (guint i = 0; i < lint->whole->files->len; i++) {
+        const File *file = whole_file(lint->whole, i);
+        if (!S_ISREG(file->mode))
+            continue;
+        if (file->mode & S_IWOTH)
+            report_open(lint, at_file(file->name), "this file");
+        if (g_file_test(file->name, G_FILE_TEST_IS_REGULAR))
+            check_readable(lint, file, live, seen);
+    }
+    if (lint->whole->is_folder)
+        check_drop_in_folder(lint);
+}
