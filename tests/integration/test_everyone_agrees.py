@@ -123,7 +123,9 @@ def test_the_model_show_exec_a_rank_and_ompi_info_agree(mpi, home, seed):
     path = f"{mpi.bin}:{os.environ['PATH']}"
 
     def in_ranks(*wrapper):
-        env = {**variables, "OMPI_MCA_btl": "tcp,vader,self", "OMPI_MCA_pml": "ob1,ucx"}
+        # A synonym exists only where its component is loaded.
+        loaded = {"btl": "tcp,vader,self", "pml": "ob1,ucx", "osc": "^pt2pt"}
+        env = {**variables, **{f"OMPI_MCA_{key}": value for key, value in loaded.items()}}
         command = [*wrapper, mpi.program("probe"), "plain", *names]
         job = mpi.mpirun(*command, hosts=[NODE2] * 2, flags=["--tune", tune], env=env)
         return ours(values(by_host(job)[NODE2]), names)
