@@ -53,6 +53,7 @@ UNIT_TEST(each_form_is_read)
     static const char *const cases[][2] = {
         {"a: lo\nb: eth0 ib0\r\na: eth0", "a: eth0 lo (i)|b: eth0 ib0 (i)"},
         {"a: mlx5_0\na: mlx5_1\n", "a: mlx5_0 mlx5_1 (d)"},
+        {"a: eth0@ lo@\n", "a: eth0 lo (i)"},
         {"a: ibp59s0\n", "a: ibp59s0 ()"},
         {"a: lo\na: ls: cannot access '/sys/class/infiniband': No such file or directory\n"
          "clush: a: exited with exit code 2\n",

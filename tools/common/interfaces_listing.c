@@ -80,9 +80,12 @@ static void add_names(struct reading *reading, struct span rest)
     static const guint8 kinds[] = {[NAME_OF_INTERFACE] = SAW_INTERFACE,
                                    [NAME_OF_DEVICE] = SAW_DEVICE,
                                    [NAME_OF_EITHER] = SAW_INTERFACE_OR_DEVICE};
-    for (struct span word; !span_is_empty(word = span_take_word(&rest));)
+    for (struct span word; !span_is_empty(word = span_take_word(&rest));) {
+        /* `ls -F` marks each of these links. */
+        word.end -= word.end[-1] == '@';
         add_sighting(reading, (struct sighting){.name = name_id(reading, word),
                                                 .kind = kinds[name_kind_of(word)]});
+    }
 }
 
 static void add_answer(struct reading *reading, const struct answer *answer)

@@ -70,6 +70,7 @@ struct link_values {
     /* While these stay as they are, a value that passed in one group passes in the next. */
     const struct setting *lists[READERS][2];
     const struct hardware *hardware;
+    const GArray *assumed;
 };
 
 static void name_list_free(void *data)
@@ -170,7 +171,7 @@ static bool check_present(const struct group_check *check, const struct setting 
     const struct hardware *hardware = check->hardware;
     g_autofree char *device = without_link(setting->interface);
     if (!(hardware->all_interfaces || hardware->all_addresses) ||
-        hardware_has_name(hardware, device))
+        hardware_has_name(hardware, device) || group_assumes_interface(check, span_of(device)))
         return true;
     struct finding *finding = group_report(check, RULE_MISSING_INTERFACE, setting, NULL);
     if (finding) {
@@ -221,7 +222,9 @@ static bool check_used(struct link_values *values, const struct group_check *che
 /* Returns whether anything changed that a value's verdict rests on. */
 static bool follow_lists(struct link_values *values, const struct group_check *check)
 {
-    bool has_changed = values->hardware != check->hardware;
+    bool has_changed = values->hardware != check->hardware ||
+                       values->assumed != check->view->group->assumed.holding;
+    values->assumed = check->view->group->assumed.holding;
     values->hardware = check->hardware;
     for (int reader = 0; reader < READERS; reader++) {
         for (int i = 0; i < 2; i++) {

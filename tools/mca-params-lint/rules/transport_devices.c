@@ -111,8 +111,8 @@ static bool has_address(const struct hardware *hardware, const struct device_lis
     for (guint i = 0; i < hardware->addresses->len; i++) {
         const struct host_address *address =
             &g_array_index(hardware->addresses, struct host_address, i);
-        /* Only Open MPI's own lists are for IPv4 alone, and an interface that is up has IPv6. */
-        bool counts = !address->ip.is_ipv6 || !(list->traits & LIST_OF_NETWORKS);
+        /* Every interface that is up has a link-local address, which Open MPI passes over. */
+        bool counts = !is_link_local_ipv6(&address->ip) || !(list->traits & LIST_OF_NETWORKS);
         if (counts && device_item_names(list, item, address->label))
             return true;
     }
@@ -120,10 +120,11 @@ static bool has_address(const struct hardware *hardware, const struct device_lis
 }
 
 /* False also where the hardware does not tell. */
-static bool is_missing(const struct hardware *hardware, const struct device_list *list,
+static bool is_missing(const struct group_check *check, const struct device_list *list,
                        const struct device_item *item)
 {
-    if (!item->is_valid)
+    const struct hardware *hardware = check->hardware;
+    if (!item->is_valid || group_assumes_interface(check, item->name))
         return false;
     if (item->is_network)
         return hardware->all_addresses && !hardware_is_in(hardware, &item->network);
@@ -159,13 +160,13 @@ struct item_counts {
     guint others;
 };
 
-static struct item_counts count_items(const struct hardware *hardware, struct device_list list)
+static struct item_counts count_items(const struct group_check *check, struct device_list list)
 {
     struct item_counts counts = {0};
     for (struct device_item item; device_list_next(&list, &item);) {
         if (is_loopback(&item))
             counts.loopback++;
-        else if (is_missing(hardware, &list, &item))
+        else if (is_missing(check, &list, &item))
             counts.missing++;
         else
             counts.others++;
@@ -270,11 +271,11 @@ void presence_check(struct presence *presence, const struct group_check *check,
     if (!device_list_open(&list, name, lint_text(check->lint, at_value(setting->assignment))) ||
         (list.traits & LIST_EXCLUDES))
         return;
-    struct item_counts counts = count_items(check->hardware, list);
+    struct item_counts counts = count_items(check, list);
     check_loopback(check, setting, name, counts);
     for (struct device_item item; counts.missing && device_list_next(&list, &item);) {
         bool stops_job = !counts.others || ((list.traits & LIST_NEEDS_EACH) && !item.is_network);
-        if (!is_loopback(&item) && is_missing(check->hardware, &list, &item) &&
+        if (!is_loopback(&item) && is_missing(check, &list, &item) &&
             (stops_job || !is_fallback(presence, check->lint, &list, &item)))
             report_missing(presence, check, setting, &list, &item, stops_job);
     }

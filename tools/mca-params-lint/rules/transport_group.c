@@ -38,6 +38,20 @@ const char *default_value(const Lint *lint, const char *key, const char *usual)
     return parameter && parameter->value ? parameter->value : usual;
 }
 
+bool group_assumes_interface(const struct group_check *check, struct span name)
+{
+    const GArray *holding = check->view->group->assumed.holding;
+    g_autofree char *text = holding ? span_dup(name) : NULL;
+    for (guint i = 0; holding && i < holding->len; i++) {
+        struct condition condition =
+            condition_of(span_of(check->lint->cluster->conditions->pdata[index_at(holding, i)]));
+        if (condition.kind == CONDITION_INTERFACE &&
+            (condition_matches(&condition, text) || span_has_prefix_nocase(condition.value, text)))
+            return true;
+    }
+    return false;
+}
+
 struct finding *group_report(const struct group_check *check, enum rule_id rule,
                              const struct setting *setting, const struct setting *other)
 {

@@ -49,6 +49,14 @@ static inline bool may_span_hosts(const Lint *lint)
     return lint->samples || lint->hosts->names->len > 1;
 }
 
+static inline bool is_link_local_ipv6(const struct ip_network *address)
+{
+    return ip_network_contains(&(struct ip_network){{0xfe, 0x80}, 10, true}, address);
+}
+
+/* True if the group stands for the outcome that the host has this, which the listing omits. */
+bool group_assumes_interface(const struct group_check *check, struct span name);
+
 /* Adds the group to a finding at the setting's value. Returns the finding if it is new. */
 struct finding *group_report(const struct group_check *check, enum rule_id rule,
                              const struct setting *setting, const struct setting *other);

@@ -24,6 +24,14 @@ const struct reach_words ofi_words = {
     NULL,
 };
 
+const struct reach_words nccl_words = {
+    RULE_NO_COMMON_TRANSPORT,
+    "NCCL has no network transport in common between these hosts and others",
+    "NCCL_NET asks for InfiniBand, and NCCL_IB_DISABLE turns it off",
+    "let NCCL_NET and NCCL_IB_DISABLE allow the same one on all of them",
+    NULL,
+};
+
 /* A BTL's setting, and the variables that do its job for UCX and for libfabric. */
 static const struct counterpart {
     const char *key;
@@ -156,13 +164,21 @@ static bool runs_over_tcp(const struct group_check *check, const struct ucx_use 
            (!may_use_rdma || ((use->accepted & UCX_TCP) && !shows_rdma));
 }
 
+/* Told to take any device, the PML has its high priority without Mellanox's too. */
+static bool outranks_ob1(const struct group_check *check, const struct ucx_use *use)
+{
+    return (use->accepted & use->available & UCX_TCP) &&
+           g_strcmp0(value_of(group_setting(check, "opal_common_ucx_devices")), "any") == 0;
+}
+
 void check_ucx(const struct group_check *check, struct mutual_reach *transports)
 {
     struct ucx_use use;
     if (!may_select(check->lint, "pml", check->pml, "ucx") || !read_ucx_use(check, &use))
         return;
     bool is_forced = selects_only(check->lint, "pml", check->pml, "ucx");
-    for (size_t i = 0; is_forced && i < G_N_ELEMENTS(counterparts); i++)
+    bool is_used = is_forced || outranks_ob1(check, &use);
+    for (size_t i = 0; is_used && i < G_N_ELEMENTS(counterparts); i++)
         check_ignored(check, &counterparts[i], "UCX", counterparts[i].for_ucx,
                       runs_over_tcp(check, &use));
 
@@ -207,7 +223,8 @@ static bool read_ofi_use(const struct group_check *check, struct ofi_use *use)
     return true;
 }
 
-static void report_no_provider(const struct group_check *check, const struct ofi_use *use)
+static void report_no_provider(const struct group_check *check, const struct ofi_use *use,
+                               const char *mtl)
 {
     const struct setting *line = later_ini_line(check->lint, use->variable, use->list);
     struct finding *finding = line ? group_report(check, RULE_NO_COMMON_PROVIDER, line,
@@ -215,9 +232,11 @@ static void report_no_provider(const struct group_check *check, const struct ofi
                                    : NULL;
     if (!finding)
         return;
+    if (!selects_only(check->lint, "mtl", mtl, "ofi"))
+        finding->severity = SEVERITY_WARNING;
     finding_say(finding, "FI_PROVIDER and %s leave no provider in common, so jobs stop",
                 use->includes ? "mtl_ofi_provider_include" : "mtl_ofi_provider_exclude");
-    if (use->list || *use->variable->value == '^')
+    if (use->list || !use->variable || *use->variable->value == '^')
         finding_hint(finding, "choose the provider with mtl_ofi_provider_include alone");
     else
         finding_hint(finding, "add 'mtl_ofi_provider_include = %s'",
@@ -242,8 +261,7 @@ static void check_ignored_by_ofi(const struct group_check *check, guint provider
 static bool is_any_other_host(const struct group_check *check)
 {
     const Lint *lint = check->lint;
-    const char *name =
-        lint->hosts->names->pdata[index_at(lint_group(lint, check->group)->hosts, 0)];
+    const char *name = lint->hosts->names->pdata[index_at(check->view->group->hosts, 0)];
     return lint->samples && name[strspn(name, "*")] == '\0';
 }
 
@@ -271,7 +289,7 @@ void check_ofi(const struct group_check *check, struct mutual_reach *providers)
                      (use.includes || use.variable || selects_only(check->lint, "mtl", mtl, "ofi"));
     guint network = use.providers & ~(guint)OFI_SHARED_MEMORY;
     if (is_forced && !use.providers) {
-        report_no_provider(check, &use);
+        report_no_provider(check, &use, mtl);
         return;
     }
     if (is_forced)
@@ -280,4 +298,23 @@ void check_ofi(const struct group_check *check, struct mutual_reach *providers)
     if ((use.includes || use.variable) ? is_forced || network
                                        : is_forced && !is_any_other_host(check))
         compare_providers(providers, check, &use, is_forced);
+}
+
+void check_nccl(const struct group_check *check, struct mutual_reach *transports)
+{
+    enum {
+        SOCKETS = 1 << 0,
+        INFINIBAND = 1 << 1,
+        PLUGIN = 1 << 2,
+    };
+    const struct setting *chosen = group_setting(check, "env.NCCL_NET");
+    const struct setting *disabled = group_setting(check, "env.NCCL_IB_DISABLE");
+    guint allowed = SOCKETS | INFINIBAND | PLUGIN;
+    if (chosen && g_ascii_strcasecmp(chosen->value, "Socket") == 0)
+        allowed = SOCKETS;
+    else if (chosen && *chosen->value)
+        allowed = g_ascii_strcasecmp(chosen->value, "IB") == 0 ? INFINIBAND : PLUGIN;
+    if (disabled && strcmp(disabled->value, "1") == 0)
+        allowed &= ~(guint)INFINIBAND;
+    mutual_reach_see_bits(transports, check, allowed, chosen ? chosen : disabled, SEVERITY_WARNING);
 }

@@ -319,13 +319,28 @@ static bool is_reported_elsewhere(const struct choice_of_interfaces *choice)
     return names->len == 0 || (names->len == 1 && strcmp(names->pdata[0], "lo") == 0);
 }
 
+/* Only some builds use IPv6, so such a host is not judged. */
+static bool has_only_ipv6(const struct hardware *hardware)
+{
+    bool has_ipv6 = false;
+    for (guint i = 0; i < hardware->addresses->len; i++) {
+        const struct host_address *address = address_at(hardware, i);
+        if (strcmp(address->interface, "lo") == 0 || is_link_local_ipv6(&address->ip))
+            continue;
+        if (!address->ip.is_ipv6)
+            return false;
+        has_ipv6 = true;
+    }
+    return has_ipv6;
+}
+
 static void compare_with_others(struct networks *networks, const struct group_check *check,
                                 const struct usage *usage, const struct setting *setting,
                                 enum severity severity)
 {
     mutual_reach_see(networks->links, check, usage->links, setting, severity);
-    if (usage->links->len == 0)
-        networks->lone_hosts += lint_group(check->lint, check->group)->hosts->len;
+    if (usage->links->len == 0 && check->group == check->view->group->first_case)
+        networks->lone_hosts += check->view->group->hosts->len;
     if (check->lint->flat_values->series == OMPI_4)
         mutual_reach_see(networks->private_links, check, usage->private_links, setting, severity);
 }
@@ -349,7 +364,8 @@ void networks_see(struct networks *networks, const struct group_check *check)
     enum severity severity = gravity(check, btl);
     if (usage.local)
         report_local(networks, check, &choice, usage.local->label, severity);
-    else if (!usage.outward && (hardware->all_addresses || choice.setting))
+    else if (!usage.outward && (hardware->all_addresses || choice.setting) &&
+             !has_only_ipv6(hardware))
         report_none(networks, check, &choice, severity);
     if (usage.outward && hardware->all_addresses && !usage.is_routed)
         compare_with_others(networks, check, &usage, choice.setting, severity);

@@ -11,7 +11,7 @@ struct reach {
     const struct setting *setting; /* the earliest line that makes it so, or NULL */
     enum severity severity;
     GArray *groups;
-    const GArray *latest_hosts;
+    guint end_case; /* of the latest group */
     guint host_count;
 };
 
@@ -53,11 +53,11 @@ void mutual_reach_see(struct mutual_reach *all, const struct group_check *check,
                       const GArray *means, const struct setting *setting, enum severity severity)
 {
     struct reach *reach = reach_for(all, means);
-    const GArray *hosts = lint_group(check->lint, check->group)->hosts;
+    const struct host_group *group = check->view->group;
     g_array_append_val(reach->groups, check->group);
-    /* The groups of one host's local ranks follow each other. */
-    reach->host_count += hosts == reach->latest_hosts ? 0 : hosts->len;
-    reach->latest_hosts = hosts;
+    /* The same hosts stand in a group for each local rank, and each outcome of what is unknown. */
+    reach->host_count += group->end_case == reach->end_case ? 0 : group->hosts->len;
+    reach->end_case = group->end_case;
     reach->severity = MAX(reach->severity, severity);
     if (is_ini_line(setting) &&
         (!reach->setting || lint_is_before(check->lint, setting, reach->setting)))

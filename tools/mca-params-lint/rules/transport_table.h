@@ -36,9 +36,10 @@ RULE(TRANSPORT_LIST, "transport-list", SEVERITY_ERROR, 0,
      "Only commas part the names, and one '^' may lead UCX_TLS or FI_PROVIDER. A blank beside a "
      "comma is part of the name; --fix removes it. A near miss of a known name is a warning.")
 RULE(NO_COMMON_TRANSPORT, "no-common-transport", SEVERITY_ERROR, 0,
-     "hosts with no UCX network transport in common",
+     "hosts with no network transport of UCX or NCCL in common",
      "UCX uses what both UCX_TLS and UCX_NET_DEVICES allow: tcp on an interface, and rc, dc or ud "
-     "on an RDMA device. It is a warning where the pml list allows more than ucx.")
+     "on an RDMA device. It is a warning where the pml list allows more than ucx, and for "
+     "NCCL_NET and NCCL_IB_DISABLE.")
 RULE(NO_COMMON_PROVIDER, "no-common-provider", SEVERITY_ERROR, 0,
      "hosts with no libfabric provider in common",
      "The ofi MTL uses a provider that both FI_PROVIDER and mtl_ofi_provider_include allow. "

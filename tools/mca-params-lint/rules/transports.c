@@ -19,6 +19,7 @@ struct transports {
     struct mutual_reach *btls;
     struct mutual_reach *ucx;
     struct mutual_reach *ofi;
+    struct mutual_reach *nccl;
     GHashTable *lists; /* name -> setting, for the INI lines that win now and name devices */
 };
 
@@ -62,6 +63,7 @@ struct transports *transports_new(Lint *lint)
         .btls = mutual_reach_new(&btl_words),
         .ucx = mutual_reach_new(&ucx_words),
         .ofi = mutual_reach_new(&ofi_words),
+        .nccl = mutual_reach_new(&nccl_words),
         .lists = g_hash_table_new(g_str_hash, g_str_equal),
     };
     return transports;
@@ -91,12 +93,7 @@ bool transports_check_line(struct transports *transports, const Assignment *assi
     return true;
 }
 
-struct change {
-    const char *name;
-    const struct setting *after;
-};
-
-static void follow_change(struct transports *transports, const struct change *change)
+static void follow_change(struct transports *transports, const struct winner_change *change)
 {
     link_values_change(transports->link_values, change->name, change->after);
     if (!is_ini_line(change->after))
@@ -121,16 +118,10 @@ static void check_lists_of_group(struct transports *transports, const struct gro
 void transports_see(struct transports *transports, const GroupView *view, guint group)
 {
     Lint *lint = transports->lint;
-    g_hash_table_remove_all(transports->lists);
-    link_values_free(transports->link_values);
-    transports->link_values = link_values_new();
-    for (guint i = 0; i < view->outcome->decisions->len; i++) {
-        const struct decision *decision = view->outcome->decisions->pdata[i];
-        follow_change(transports, &(struct change){decision->name, decision->winner});
-    }
+    for (guint i = 0; i < view->changes->len; i++)
+        follow_change(transports, &g_array_index(view->changes, struct winner_change, i));
     const struct group_check check = {
-        lint, view, group,
-        interfaces_hardware(lint->target->interfaces, lint_group(lint, group)->tag),
+        lint, view, group, interfaces_hardware(lint->target->interfaces, view->group->tag),
         lint_effective(view, "pml").value};
     check_lists_of_group(transports, &check);
     link_values_check(transports->link_values, &check);
@@ -138,6 +129,7 @@ void transports_see(struct transports *transports, const GroupView *view, guint 
     networks_see(transports->networks, &check);
     check_ucx(&check, transports->ucx);
     check_ofi(&check, transports->ofi);
+    check_nccl(&check, transports->nccl);
 }
 
 void transports_finish(struct transports *transports)
@@ -145,6 +137,7 @@ void transports_finish(struct transports *transports)
     mutual_reach_finish(transports->btls, transports->lint, SEVERITY_ERROR);
     mutual_reach_finish(transports->ucx, transports->lint, SEVERITY_ERROR);
     mutual_reach_finish(transports->ofi, transports->lint, SEVERITY_ERROR);
+    mutual_reach_finish(transports->nccl, transports->lint, SEVERITY_WARNING);
     networks_finish(transports->networks, transports->lint);
     link_values_free(transports->link_values);
     presence_free(transports->presence);
