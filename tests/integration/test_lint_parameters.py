@@ -6,7 +6,7 @@ import re
 import pytest
 
 from harness import LINT, NODE1, NODE2, attributes, run, write
-from linting import check, lint, live, saved
+from linting import check, lint, lint_alone, live, saved
 
 INCLUDE = "btl_tcp_if_include"
 ALGORITHM = "coll_tuned_allreduce_algorithm"
@@ -71,6 +71,7 @@ VALUES = [
     ("btl_tcp_flags = send,sned", ["1 invalid-value"]),
     ("btl_tcp_flags = 0", ["1 invalid-value|refuses '0'"]),
     ("btl_self_flags = send,0", ["1 invalid-value"]),
+    ("btl_tcp_links = 0 / btl_tcp_port_min_v4 = 64k", ["1 out-of-range|least 1", "2 out-of-range"]),
     ("async_mpi_init = on", ["1 invalid-value|write 'true'"]),
     ("oob_tcp_sndbuf = big", ["1 invalid-value|would use 0"]),
 ]
@@ -149,10 +150,30 @@ def test_excluding_what_no_open_mpi_has_is_no_disagreement(mpi):
     assert "hosts-disagree" not in [it["rule"] for it in findings]
 
 
-def test_disagreement_needs_no_registry(monkeypatch):
-    monkeypatch.setenv("PATH", "")
-    findings = lint("[a] / async_mpi_init = 1 / [b] / async_mpi_init = true / [c] / io = ^ompio")
+def test_disagreement_needs_no_registry():
+    findings = lint_alone(
+        "[a] / async_mpi_init = 1 / [b] / async_mpi_init = true / [c] / io = ^ompio"
+    )
     assert [it["line"] for it in findings if it["rule"] == "hosts-disagree"] == [2, 6]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("[local_rank=0] / pml = ob1", ["2 hosts-disagree|other local ranks| warning in"]),
+        (
+            "[local_rank=[0-1]] / btl_tcp_links = 2 / [local_rank=[2-3]] / opal_btl_tcp_links = 3",
+            ["2 hosts-disagree|other local ranks", "4 hosts-disagree|other local ranks"],
+        ),
+        ("[a, local_rank=1] / coll_sm_fragment_size = 1k", ["2 hosts-disagree|other local ranks"]),
+        ("[a] / coll_sm_fragment_size = 1k / [b] / coll_sm_fragment_size = 2k", []),
+        ("[interface=ib0] / coll_sm_fragment_size = 1k / [local_rank=0] / btl_tcp_sndbuf = 1M", []),
+        ("[local_rank=0] / btl_tcp_links = 2 / [!local_rank=0] / btl_tcp_links = 2", []),
+        ("[openmpi=4] / pml = ob1 / [openmpi=5] / pml = cm,ob1", []),
+    ],
+)
+def test_local_ranks_must_agree_too(mpi, text, expected):
+    check(lint(text, *saved(mpi)), expected)
 
 
 def binding(mpi):
@@ -167,6 +188,7 @@ def binding(mpi):
         ("{key} = core / [b] / {key} = none / [a]", BOTH, ["3 launcher-only|on b;"]),
         ("[b] / ras_base_multiplier = 2 / [a]", BOTH, ["2 launcher-only"]),
         ("[*] / {key} = none", [], []),
+        ("[openmpi=[4-5]] / {key} = none", [], []),
         ("[a, b] / {key} = none", BOTH, []),
     ],
 )

@@ -58,8 +58,3 @@ struct registry *load_registry(const char *saved, const char *program)
     g_autofree char *found = program ? g_strdup(program) : g_find_program_in_path("ompi_info");
     return found ? ask(found) : NULL;
 }
-
-struct interfaces *load_interfaces(const char *path)
-{
-    return interfaces_load(path);
-}

@@ -144,7 +144,7 @@ static void join(const Lint *lint, struct watched *watched, const GroupView *vie
         g_hash_table_insert(watched->by_setting, (void *)setting, side);
     }
     g_array_append_val(side->groups, group);
-    side->host_count += lint_group(lint, group)->hosts->len;
+    side->host_count += cluster_group(lint->cluster, group)->hosts->len;
 }
 
 void agreement_see(struct agreement *agreement, const Lint *lint, const GroupView *view,
@@ -209,29 +209,23 @@ static int compare_sides(const void *left, const void *right, void *lint)
     return lint_compare_lines(lint, at_setting(a->setting), at_setting(b->setting));
 }
 
-/* A side that was looked at earlier, and the local rank by which it came to some hosts. */
-struct first_on_hosts {
-    const struct side *side;
-    int local_rank;
-};
-
 /* Finds an earlier side that has another local rank of the same hosts, and notes this one. */
-static const struct side *find_neighbour(const Lint *lint, GHashTable *seen,
-                                         const struct side *side)
+static const struct side *find_neighbour(const Lint *lint, GHashTable *seen, struct side *side)
 {
     const struct side *neighbour = NULL;
     for (guint i = 0; i < side->groups->len; i++) {
-        const struct rank_group *group = lint_group(lint, index_at(side->groups, i));
-        if (group->local_rank < 0)
+        const struct host_group *group = cluster_group(lint->cluster, index_at(side->groups, i));
+        if (group->assumed.local_rank == NO_LOCAL_RANK)
             continue;
-        struct first_on_hosts *first = g_hash_table_lookup(seen, group->hosts);
-        if (!first) {
-            first = g_new(struct first_on_hosts, 1);
-            *first = (struct first_on_hosts){side, group->local_rank};
-            g_hash_table_insert(seen, (void *)group->hosts, first);
-        } else if (first->side != side && first->local_rank != group->local_rank) {
-            neighbour = first->side;
-        }
+        /* Groups that differ in nothing else differ in the local rank. */
+        g_autofree char *all_else =
+            g_strdup_printf("%u %p %p", group->first_case, (const void *)group->assumed.holding,
+                            (const void *)group->assumed.openmpi);
+        const struct side *first = g_hash_table_lookup(seen, all_else);
+        if (!first)
+            g_hash_table_insert(seen, g_steal_pointer(&all_else), side);
+        else if (first != side)
+            neighbour = first;
     }
     return neighbour;
 }
@@ -242,7 +236,7 @@ static void check_shared(Lint *lint, const struct watched *watched)
     struct side *const *sides = (struct side *const *)watched->sides->pdata;
     guint count = watched->sides->len;
     guint usual = count > 2 && !sides[0]->setting ? 1 : 0;
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < count; i++) {
         const struct side *neighbour = find_neighbour(lint, seen, sides[i]);
         if (neighbour)

@@ -3,6 +3,7 @@
 #include "inputs/catalog.h"
 #include "inputs/catalog_policies.h"
 #include "inputs/ompi_reading.h"
+#include "model/names.h"
 
 static const struct integer_type {
     const char *name;
@@ -14,6 +15,20 @@ static const struct integer_type {
     {"unsigned_int", 0, G_MAXUINT32},  {"uint32_t", 0, G_MAXUINT32},
     {"unsigned_long", 0, G_MAXUINT64}, {"unsigned_long_long", 0, G_MAXUINT64},
     {"uint64_t", 0, G_MAXUINT64},      {"size_t", 0, G_MAXUINT64},
+};
+
+/* Open MPI takes a number outside these, and then no job runs. tests/sweep/ tries each. */
+static const struct working_range {
+    const char *names;
+    enum ompi_series series;
+    gint64 lowest;
+    gint64 highest;
+} working_ranges[] = {
+    /* A header of the ob1 PML must fit. */
+    {"btl_self_eager_limit btl_tcp_eager_limit btl_vader_eager_limit", OMPI_4, 56, G_MAXINT64},
+    {"btl_self_eager_limit btl_sm_eager_limit btl_tcp_eager_limit", OMPI_FROM_5, 80, G_MAXINT64},
+    {"btl_tcp_links btl_tcp_max_send_size btl_tcp_port_range_v4", OMPI_ANY, 1, G_MAXINT64},
+    {"btl_tcp_port_min_v4", OMPI_ANY, 0, G_MAXUINT16},
 };
 
 static void offer_fix(struct finding *finding, const char *value)
@@ -37,13 +52,26 @@ static void hint_at_choices(Lint *lint, struct finding *finding, const struct pa
         finding_hint(finding, "it takes %s", list->len ? list->str : "false, true");
 }
 
+static void check_tcp_can_send(Lint *lint, const Assignment *assignment,
+                               const struct parameter *parameter, long long flags)
+{
+    long long send;
+    if (strcmp(parameter->name, "btl_tcp_flags") == 0 && flags &&
+        read_choice(parameter, "send", &send) && !(flags & send))
+        finding_hint(findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
+                                  "without the flag 'send', no message goes over TCP"),
+                     "add it, or leave tcp out of btl");
+}
+
 static void check_choice(Lint *lint, const Assignment *assignment,
                          const struct parameter *parameter)
 {
     const char *value = assignment->value;
     long long number;
-    if (read_choice(parameter, value, &number))
+    if (read_choice(parameter, value, &number)) {
+        check_tcp_can_send(lint, assignment, parameter, number);
         return;
+    }
     struct finding *finding =
         findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
                      *value ? "Open MPI refuses '%s' for %s" : "%sthe empty value is 0 for %s",
@@ -65,6 +93,21 @@ static bool only_names_bytes(const char *text, const char *ignored)
 {
     return ignored > text && g_ascii_isalpha(ignored[-1]) &&
            (g_ascii_strcasecmp(ignored, "B") == 0 || g_ascii_strcasecmp(ignored, "iB") == 0);
+}
+
+static void check_working_range(Lint *lint, const Assignment *assignment, gint64 number)
+{
+    g_autofree char *name = parameter_name(assignment->key, lint->registry->series);
+    for (size_t i = 0; i < G_N_ELEMENTS(working_ranges); i++) {
+        const struct working_range *range = &working_ranges[i];
+        bool is_low = number < range->lowest;
+        if ((is_low || number > range->highest) && (range->series & lint->registry->series) &&
+            is_among(name, range->names))
+            finding_hint(findings_add(&lint->findings, RULE_OUT_OF_RANGE, at_value(assignment),
+                                      "jobs fail with %s at %lld", name, (long long)number),
+                         "it must be at %s %lld", is_low ? "least" : "most",
+                         (long long)(is_low ? range->lowest : range->highest));
+    }
 }
 
 static void check_integer(Lint *lint, const Assignment *assignment, const char *value,
@@ -96,6 +139,8 @@ static void check_integer(Lint *lint, const Assignment *assignment, const char *
                                   EXCERPT_STR(value), type->name),
                      "it takes %lld to %llu", (long long)type->lowest,
                      (unsigned long long)type->highest);
+    } else if (reading.is_negative || reading.bits <= G_MAXINT64) {
+        check_working_range(lint, assignment, (gint64)reading.bits);
     }
 }
 
