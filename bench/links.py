@@ -5,8 +5,8 @@ network namespaces, so this runs itself again in namespaces of its own.
 """
 
 import json
+import re
 import sys
-import time
 from pathlib import Path
 from statistics import median
 
@@ -30,19 +30,18 @@ def worst_error(hosts: ShapedHosts, rates: dict[str, int]) -> tuple[float, str]:
     return max(errors)
 
 
-def seconds_to_launch(hosts: ShapedHosts, *command: str | Path) -> float:
-    start = time.perf_counter()
-    hosts.mpirun(*command)
-    return time.perf_counter() - start
+def measure_once(hosts: ShapedHosts) -> float:
+    """Deploys the file, and returns the seconds of the process that ran longest."""
+    result = hosts.mpirun("time", "-f", "took %e", hosts.tool, "measure")
+    hosts.deploy(result.stdout)
+    return max(map(float, re.findall(r"took ([\d.]+)", result.stderr)))
 
 
 def measure_on(hosts: ShapedHosts, rates: dict[str, int]) -> None:
     label = f"measure, {len(hosts.names)} hosts"
-    whole = median(seconds_to_launch(hosts, hosts.tool, "measure") for _ in range(3))
-    empty = median(seconds_to_launch(hosts, "true") for _ in range(3))
-    detail = f"({whole:.2f} s - {empty:.2f} s for mpirun) / {len(rates)} live networks"
-    report(f"{label}, time for a network", (whole - empty) / len(rates), 3, detail, " s")
-    hosts.deploy(hosts.mpirun(hosts.tool, "measure").stdout)
+    seconds = median(measure_once(hosts) for _ in range(3))
+    detail = f"{seconds:.2f} s / {len(rates)} live networks"
+    report(f"{label}, time for a network", seconds / len(rates), 3, detail, " s")
     error, link = worst_error(hosts, rates)
     report(f"{label}, worst error", error, 10, link, "%")
 

@@ -303,6 +303,20 @@ UNIT_TEST(a_link_that_calls_out_but_takes_no_calls_is_left_out)
     assert_remarks(survey, "left out y on c: some connections * firewall?");
 }
 
+UNIT_TEST(failed_transfers_take_out_the_link_that_they_have_in_common)
+{
+    g_autoptr(Survey) survey = survey_of("a x:1:9:9|b x:1:9:9|c x:1:9:9|d x:1:9:9", within_subnet);
+    static const struct trial failed[] = {{.from = 0, .to = 2, .fault = FAULT_STALLED},
+                                          {.from = 2, .to = 3, .fault = FAULT_SILENT}};
+    g_autoptr(GArray) transfers = g_array_new(FALSE, FALSE, sizeof(struct trial));
+    networks_drop_stalled(survey, g_array_append_vals(transfers, failed, G_N_ELEMENTS(failed)));
+    assert_remarks(survey, "left out x on c: it connects, but*MTUs differ?");
+
+    survey_link(survey, 1)->sent_mbps = 0;
+    networks_drop_stalled(survey, transfers);
+    assert_remarks(survey, "left out x on b,c: it connects, but*MTUs differ?");
+}
+
 static bool by_name_through_routers(const struct link *from, const struct link *to)
 {
     return strcmp(from->interface.name, to->interface.name) == 0 && from->sent_mbps &&
@@ -356,6 +370,7 @@ int main(void)
         cmocka_unit_test(a_link_is_named_for_slow_receiving_or_high_latency),
         cmocka_unit_test(no_two_hosts_each_keep_a_network_that_the_other_lacks),
         cmocka_unit_test(a_link_that_calls_out_but_takes_no_calls_is_left_out),
+        cmocka_unit_test(failed_transfers_take_out_the_link_that_they_have_in_common),
         cmocka_unit_test(few_probes_find_routed_networks_among_many_hosts_with_dead_links),
         cmocka_unit_test(names_that_no_section_can_single_out_are_refused),
     };

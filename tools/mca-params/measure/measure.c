@@ -104,7 +104,7 @@ static void measure_networks(struct job *job)
     g_autoptr(GArray) trials = trials_new();
     for (guint i = 0; i < job->survey->networks->len; i++)
         measure_network(job, job->survey->networks->pdata[i], trials);
-    networks_drop_failing(job->survey, trials, FAULT_STALLED);
+    networks_drop_stalled(job->survey, trials);
     settle_networks(job);
 }
 

@@ -176,16 +176,6 @@ static void drop_stray_aliases(Survey *survey)
     prune(survey, FAULT_ALONE);
 }
 
-void networks_find(Survey *survey, const GArray *probes)
-{
-    g_autofree guint *parents = join_links(survey, probes);
-    collect_networks(survey, parents);
-    prune(survey, FAULT_ALONE);
-    explain_lone_links(survey, probes);
-    networks_drop_failing(survey, probes, FAULT_SOME_UNREACHED);
-    drop_stray_aliases(survey);
-}
-
 static bool is_failure_within(const Survey *survey, const GArray *network,
                               const struct trial *trial)
 {
@@ -215,13 +205,33 @@ static bool blame_worst(Survey *survey, const GArray *network, const GArray *tri
     return most > 0;
 }
 
-void networks_drop_failing(Survey *survey, const GArray *trials, enum fault fault)
+static void drop_failing(Survey *survey, const GArray *trials, enum fault fault)
 {
     for (guint i = 0; i < survey->networks->len; i++) {
         while (blame_worst(survey, survey->networks->pdata[i], trials, fault))
             continue;
     }
     prune(survey, fault);
+}
+
+void networks_find(Survey *survey, const GArray *probes)
+{
+    g_autofree guint *parents = join_links(survey, probes);
+    collect_networks(survey, parents);
+    prune(survey, FAULT_ALONE);
+    explain_lone_links(survey, probes);
+    drop_failing(survey, probes, FAULT_SOME_UNREACHED);
+    drop_stray_aliases(survey);
+}
+
+void networks_drop_stalled(Survey *survey, const GArray *transfers)
+{
+    for (guint i = 0; i < survey->links->len; i++) {
+        struct link *link = survey_link(survey, i);
+        if (!link->fault && link->sent_mbps == 0)
+            link->fault = FAULT_STALLED;
+    }
+    drop_failing(survey, transfers, FAULT_STALLED);
 }
 
 static guint count_links_at_depth(const Survey *survey, const GArray *network, const guint *depths,

@@ -9,8 +9,8 @@ GArray *networks_plan_probes(const Survey *survey, guint host);
 /* Fills the survey's networks from all hosts' probes, and gives each other link its fault. */
 void networks_find(Survey *survey, const GArray *probes);
 
-/* Takes out of the networks the links that are to blame for failed trials within one. */
-void networks_drop_failing(Survey *survey, const GArray *trials, enum fault fault);
+/* Takes out the links that got no figures, or are to blame for transfers that failed. */
+void networks_drop_stalled(Survey *survey, const GArray *transfers);
 
 /*
  * Leaves each network only hosts that the one before it has too. Otherwise two hosts would each
