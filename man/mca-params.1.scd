@@ -230,6 +230,48 @@ with *problem:* for each of these:
 *pmix*, each a version or null), *files* (each with *file* and *sha256*) and
 *problems* (each with a *kind* from above and a *message*).
 
+# MEASURE
+
+Start it on each host with a launcher that speaks PMIx. It finds which
+interfaces reach the other hosts, measures their TCP bandwidth and latency, and
+prints an INI file with *btl_tcp_if_include*, *btl_tcp_bandwidth* and
+*btl_tcp_latency*:
+
+```
+mpirun -N 1 mca-params measure > 50-links.ini
+srun --mpi=pmix --ntasks-per-node=1 mca-params measure > 50-links.ini
+```
+
+Only the measured hosts are named, and those that measure alike share a section.
+Standard error gets the progress, each interface that is left out and why, and
+each link that is much slower than the others of its network. Pairs of hosts
+run side by side, for about two seconds on each network. They fill the links, so
+use idle hosts. Further processes on a host only wait.
+
+A bandwidth is the payload that one TCP connection sends, so about 96% of an
+Ethernet link's rate. A latency is half the shortest round trip. Open MPI uses
+only a host's links of the very lowest latency, so close latencies are written
+equal, except for a link with less than 5% of the fastest one's bandwidth. Where
+they really differ, the section also sets *pml_ob1_use_all_rdma*.
+
+The file is safe for a job on any of the hosts, with Open MPI 4.1 too. So a
+network that only some hosts have is kept, but of two that different hosts have,
+only the one with more hosts is. If no job spans both groups, measure each group
+alone. Keep the order of the include list, on which 4.1 depends.
+
+Each process listens on a free TCP port of each interface while it runs, and
+calls only the addresses that the others announce through the launcher. Both
+ends prove themselves with random tokens. A firewall must let these ports
+through. Only IPv4 is measured, by each interface's first address.
+
+A link that dies on the way is left out. If no network joins all hosts, or a
+process does not report for 12 seconds, *measure* says so, prints no file and
+ends the job. Both waits for a process, this one and 30 seconds at the start,
+grow by a second for each 100 processes. If the link that died is the launcher's
+own, *mpirun* may still wait for its daemon after that message.
+
+Only this verb needs the PMIx library, _libpmix.so.2_.
+
 # EXIT STATUS
 
 0 on success. 2 for bad arguments or a broken file, with nothing on standard

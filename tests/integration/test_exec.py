@@ -168,3 +168,10 @@ def test_the_plugins_parameters_count_from_every_source(mpi, home):
     }
     assert mpi.on(NODE1, TOOL, "exec", "printenv", "A", env=env).stdout == "1\n"
     assert mpi.on(NODE1, TOOL, "show", env=env).stdout.startswith("env.A = 1 ")
+
+
+def test_a_named_files_values_do_not_reach_other_hosts(mpi, home):
+    mine = write(home / "mine.ini", PER_HOST.replace("oob_tcp_if_include = eth1", ""))
+    write(mpi.ini, PER_HOST)
+    script = f"{TOOL} exec --file {mine} -- {launch_script(mpi)}"
+    assert_each_has_its_own(mpi.on(HEAD, "sh", "-c", script, env=on_path(mpi), timeout=60))

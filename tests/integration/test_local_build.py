@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -78,3 +79,16 @@ def test_an_ompi_info_that_fails_matters_only_for_finding_the_files(home):
     command = [shutil.which("printenv"), "A"]
     assert run(TOOL, "exec", "--file", ini, *command, env=env).stdout == "1\n"
     assert run(TOOL, "exec", *command, env={**env, "OPAL_SYSCONFDIR": str(home)}).stdout == "1\n"
+
+
+@pytest.mark.series(4)
+def test_a_build_that_reads_no_files_of_its_users(mpi, home):
+    """Such a build lacks the name of the folder for a user's plug-ins, as this copy does."""
+    listing = run("ldd", mpi.bin / "ompi_info").stdout
+    name, path = re.search(r"(libopen-pal\S*) => (\S+)", listing).groups()
+    library = Path(path).read_bytes().replace(b"/.openmpi/components", b"/.nowhere/components")
+    write(home / "lib" / name, library)
+    write(mpi.ini, "a = 1\n")
+    mine = write(home / ".openmpi/mca-params.ini", "b = 1\n")
+    assert files_read({"PATH": str(mpi.bin)}) == [str(mpi.ini), str(mine)]
+    assert files_read({"PATH": str(mpi.bin), "LD_LIBRARY_PATH": f"{home}/lib"}) == [str(mpi.ini)]

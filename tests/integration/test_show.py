@@ -217,3 +217,9 @@ def test_trace_holds_the_launchers_keys_against_the_launchers_sources(mpi, home)
         f"# oob_tcp_if_include gives way to prte_if_exclude # {mine}:1",
         f"# withdraws oob_tcp_if_include = eth0 # {mpi.ini}:1",
     ]
+
+
+def test_hosts_that_are_addresses_get_one_remark():
+    said = show("--hosts", "n1,10.0.0.[1-3]", text="a = 1").stderr
+    assert said.count("\n") == 1
+    assert "'10.0.0.1' is an address" in said

@@ -113,6 +113,18 @@ static bool read_options(struct options *options, GString *seen, int argc, char 
     return true;
 }
 
+static void remark_on_addresses(const HostSet *hosts)
+{
+    for (guint i = 0; hosts && i < hosts->names->len; i++) {
+        if (host_is_address(hosts->names->pdata[i])) {
+            complain("'%s' is an address, but a rank matches sections by its host's name; list the "
+                     "names, or use network= in the header",
+                     (char *)hosts->names->pdata[i]);
+            return;
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     /* Static, since it lives until the process ends. */
@@ -134,5 +146,6 @@ int main(int argc, char **argv)
         if (strchr(seen->str, option->val) && !strchr(verb->option_codes, option->val))
             die("%s does not take --%s", verb->name, option->name);
     }
+    remark_on_addresses(options.hosts);
     return finish_output(verb->run(&options));
 }

@@ -6,7 +6,7 @@ struct supposition {
     char *text;
     GPtrArray *terms;
     Given *given;
-    GHashTable *answers;  /* the start of a condition's value -> its answer + 1 */
+    GHashTable *answers;  /* a condition's text -> its answer + 1 */
     GHashTable *children; /* a term -> struct supposition */
 };
 
@@ -49,7 +49,7 @@ static struct supposition *find_or_make(GHashTable *all, const GPtrArray *statem
         .text = g_steal_pointer(&text),
         .terms = g_ptr_array_ref(terms),
         .given = given_new(),
-        .answers = g_hash_table_new(NULL, NULL),
+        .answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .children = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     state_all(supposition->given, statements);
@@ -109,11 +109,12 @@ static enum answer ask(Facts *facts, const struct condition *condition)
 {
     const struct supposed_facts *supposed = (const struct supposed_facts *)facts;
     GHashTable *answers = supposed->supposition->answers;
-    guint kept = GPOINTER_TO_UINT(g_hash_table_lookup(answers, condition->value.start));
+    g_autofree char *text = condition_to_string(condition);
+    guint kept = GPOINTER_TO_UINT(g_hash_table_lookup(answers, text));
     if (!kept) {
         const Given *given = supposed->supposition->given;
         kept = (condition_can_hold(condition) ? given_answer(given, condition) : ANSWER_NO) + 1;
-        g_hash_table_insert(answers, (void *)condition->value.start, GUINT_TO_POINTER(kept));
+        g_hash_table_insert(answers, g_steal_pointer(&text), GUINT_TO_POINTER(kept));
     }
     enum answer known = facts_ask(supposed->known, condition);
     return known == ANSWER_UNKNOWN ? (enum answer)(kept - 1) : known;

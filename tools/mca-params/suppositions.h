@@ -15,7 +15,7 @@ struct supposition *supposition_with(struct supposition *parent, struct span con
 /* As in "local_rank=[0-3], !path=/dev/nvidia0". It is empty for the root. */
 const char *supposition_text(const struct supposition *supposition);
 
-/* Facts that ask the known ones first. The conditions' text must outlive the root. */
+/* Facts that ask the known ones first. */
 struct supposed_facts {
     Facts facts;
     Facts *known;
