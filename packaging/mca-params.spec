@@ -1,6 +1,7 @@
 # Parameters, each given as --define 'NAME VALUE':
-#   ompi_info  the ompi_info of the Open MPI to install into (default: the one on PATH)
-#   ompi_name  names the plug-in package, so that each Open MPI can have its own
+#   ompi_info       the ompi_info of the Open MPI to install into (default: the one on PATH)
+#   ompi_name       names the plug-in package, so that each Open MPI can have its own
+#   pmix_plugindir  as the Meson option; "none" if another package has this PMIx's plug-in
 %{!?ompi_info: %global ompi_info ompi_info}
 %{!?ompi_name: %global ompi_name openmpi}
 
@@ -45,7 +46,8 @@ runs this Open MPI needs them.
 %build
 %set_build_flags
 meson setup build --buildtype=plain --prefix=%{_prefix} --libdir=%{_libdir} \
-    -Dompi_info='%{ompi_info}' -Dman=enabled -Dmeasure=enabled -Dtests=disabled
+    -Dompi_info='%{ompi_info}' -Dpmix_plugindir='%{?pmix_plugindir}' \
+    -Dman=enabled -Dmeasure=enabled -Dtests=disabled
 ninja -C build %{?_smp_mflags}
 
 %install

@@ -10,15 +10,25 @@ def symbols(path, *flags):
     return {line.split()[-1].split("@")[0] for line in listed.splitlines()}
 
 
-def test_the_plugin_exports_only_its_components():
+def test_the_plugin_exports_only_its_entry_points():
     plugin = BUILD / "src/mca_if_ini.so"
     assert symbols(plugin, "--defined-only") == {
         "mca_if_ini_component",
         "mca_backtrace_ini_component",
+        "mca_params_pmix_settings",
     }
     assert [
         name for name in symbols(plugin, "--undefined-only") if re.match("ini_|mca_|opal_", name)
     ] == []
+
+
+def test_the_pmix_plugin_exports_only_its_components():
+    plugin = BUILD / "src/pmix/pmix_mca_pif_ini.so"
+    exported = symbols(plugin, "--defined-only")
+    assert "pmix_mca_pif_ini_component" in exported
+    assert all(re.fullmatch(r"pmix_mca_[a-z]+_ini_component", name) for name in exported)
+    used = symbols(plugin, "--undefined-only")
+    assert [name for name in used if re.match("ini_|pmix_|prte_", name, re.I)] == []
 
 
 def test_the_library_exports_exactly_its_header():

@@ -42,6 +42,11 @@ def unpack_archive(folder):
     return folder / archive.name.removesuffix(".tar.xz")
 
 
+def plugins(mpi):
+    folders = [folder for folder in (mpi.pkglibdir, mpi.pmix_plugindir) if folder]
+    return {path for folder in folders for path in folder.iterdir()}
+
+
 def assert_the_main_job_runs(mpi, linter):
     write(mpi.ini, CLUSTER_INI)
     ranks = mpi.ranks("btl_tcp_if_include", "btl_tcp_bandwidth_ib0")
@@ -57,8 +62,9 @@ def assert_the_main_job_runs(mpi, linter):
 def test_install_and_uninstall(mpi, home):
     # The packages below are built from the other of the two.
     obtain = unpack_archive if mpi.major == 4 else clone
+    complete = plugins(mpi)
     mpi.remove_plugin()
-    before = set(mpi.pkglibdir.iterdir())
+    before = plugins(mpi)
     build, prefix = home / "build", home / "prefix"
     run(
         "meson",
@@ -71,6 +77,7 @@ def test_install_and_uninstall(mpi, home):
         f"-Dompi_info={mpi.bin}/ompi_info",
     )
     run("meson", "install", "-C", build, timeout=1200)
+    assert plugins(mpi) == complete
     assert_the_main_job_runs(mpi, prefix / "bin/mca-params-lint")
 
     flags = run(
@@ -100,42 +107,46 @@ def test_install_and_uninstall(mpi, home):
     assert found.stdout == "2000 from line 5\n"
 
     run("ninja", "-C", build, "uninstall")
-    assert set(mpi.pkglibdir.iterdir()) == before
+    assert plugins(mpi) == before
     assert [path for path in prefix.rglob("*") if not path.is_dir()] == []
 
 
 @pytest.mark.series(4)
 def test_the_debian_package(mpi, home):
+    complete = plugins(mpi)
     mpi.remove_plugin()
-    before = set(mpi.pkglibdir.iterdir())
+    before = plugins(mpi)
     run("dpkg-buildpackage", "--build=binary", "--no-sign", cwd=clone(home), timeout=1200)
     (package,) = home.glob("mca-params_*.deb")
     run("dpkg", "--install", "--no-triggers", package)
+    assert plugins(mpi) == complete
     assert_the_main_job_runs(mpi, shutil.which("mca-params-lint"))
     assert f"# {mpi.ini}:5" in run("mca-params", "show", NODE1).stdout
 
     run("dpkg", "--purge", "--no-triggers", "mca-params")
-    assert set(mpi.pkglibdir.iterdir()) == before
+    assert plugins(mpi) == before
     assert not Path("/usr/bin/mca-params").exists()
 
 
 @pytest.mark.series(5)
 @pytest.mark.usefixtures("only_the_shared_inih")
 def test_the_rpm_packages(mpi, home):
+    complete = plugins(mpi)
     mpi.remove_plugin()
-    before = set(mpi.pkglibdir.iterdir())
+    before = plugins(mpi)
     macros = {"_topdir": home / "rpm", "ompi_info": mpi.bin / "ompi_info", "ompi_name": "openmpi5"}
     defines = [word for name, value in macros.items() for word in ("--define", f"{name} {value}")]
     # Debian's packages are not in RPM's database, so it cannot check dependencies.
     run("rpmbuild", "-tb", "--nodeps", *defines, make_archive(), timeout=1200)
     rpm = ["rpm", "--dbpath", home / "database"]
     run(*rpm, "--install", "--nodeps", *home.glob("rpm/RPMS/*/*.rpm"))
+    assert plugins(mpi) == complete
     assert_the_main_job_runs(mpi, shutil.which("mca-params-lint"))
     # The ranks above had a decoy of inih's functions in their way, as they might have UCX's.
     assert "libinih.so" in run(*rpm, "--query", "--requires", "mca-params-openmpi5").stdout
 
-    plugins = run(*rpm, "--query", "--list", "mca-params-openmpi5").stdout.splitlines()
-    assert str(mpi.pkglibdir / "mca_if_ini.so") in plugins
+    packaged = run(*rpm, "--query", "--list", "mca-params-openmpi5").stdout.splitlines()
+    assert complete - before <= set(map(Path, packaged))
     run(*rpm, "--erase", "mca-params", "mca-params-openmpi5")
-    assert set(mpi.pkglibdir.iterdir()) == before
+    assert plugins(mpi) == before
     assert not Path("/usr/bin/mca-params").exists()

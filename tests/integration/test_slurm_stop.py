@@ -60,10 +60,9 @@ def test_over_ssh_down_a_tree_of_daemons(mpi, host):
     assert_reported(mpi.mpirun(mpi.program("pairs"), env=narrow_tree, status=None), mpi.ini)
 
 
-@pytest.mark.series(4)
+@pytest.mark.every_release
 def test_a_daemon_reports_through_any_program_and_keeps_the_line_as_text(mpi, slurm, home):
-    ini = write(home / "'$(touch ran)' %s \\n é.ini", bad_line_for(NODE2))
-    mpi.add_to_conf(f"mca_base_ini_files = {ini}")
+    ini = write(mpi.drop_ins / "'$(touch ran)' %s \\n é.ini", bad_line_for(NODE2))
     job = slurm.launch("salloc", mpi, "sleep", "1000", status="fails")
     assert f"{ini.name}:4:" in job.stderr
     assert not (home / "ran").exists()
