@@ -3,14 +3,33 @@ if not python.found()
   subdir_done()
 endif
 
-options = {
-  'args': ['-B', files('benchmark.py'), meson.project_build_root(), ompi_info.full_path()],
-  'depends': products,
-  'timeout': 1800,
+# Each script runs for the Open MPI that the build is for, or for the further ones of the tests.
+own = [ompi_info.full_path()]
+further = get_option('test_ompi_infos')
+scripts = {
+  'basics': own,
+  'groups': own,
+  'shapes': own,
+  'exec_cost': further,
+  'launcher': ompi_version.version_compare('>= 5') ? own + further : further,
+  'links': own + further,
 }
-if meson.version().version_compare('>= 0.62')
-  benchmark('ratios', python, kwargs: options, verbose: true)
-else
-  # This one prints its figures only with --verbose.
-  benchmark('ratios', python, kwargs: options)
-endif
+
+foreach script, programs : scripts
+  number = 0
+  foreach program : programs
+    number += 1
+    options = {
+      'args': ['-B', files(script + '.py'), meson.project_build_root(), program],
+      'depends': products,
+      'timeout': 1800,
+    }
+    name = '@0@-@1@'.format(script, number)
+    if meson.version().version_compare('>= 0.62')
+      benchmark(name, python, kwargs: options, verbose: true)
+    else
+      # This one prints its figures only with --verbose.
+      benchmark(name, python, kwargs: options)
+    endif
+  endforeach
+endforeach

@@ -39,7 +39,8 @@ static void put_value(const struct bridge *bridge, const struct planned_value *v
     if (value->in_environment)
         change_variable(bridge, value->key, setting->value);
     else
-        file_values_set(bridge->files, value->key, setting->value, setting->file, setting->line);
+        file_values_set(bridge->files, value->key, setting->value,
+                        setting->file ? setting->file : "mca-params exec", setting->line);
 }
 
 /* Open MPI has had its say on the other sources' values, so only a line of ours is a fault. */

@@ -162,6 +162,7 @@ UNIT_TEST(the_plan_edits_only_what_open_mpi_would_get_wrong)
         {"", "e:" KEY "=1Gbps,a=2", "-" KEY " $" KEY "=1000 $" KEY "_a=2", ""},
         {"", "e:" KEY "=a=10G", "bad", ""},
         {KEY " = 1", "s:" KEY "=a=10G", "-" KEY " +" KEY "=1", "-" KEY " +" KEY "=1"},
+        {"", "x:orte_tmpdir_base=/a x:btl=tcp", "", "-orte_tmpdir_base +orte_tmpdir_base=/a"},
         {"ompi_mpi_ft_enable = 1", "s:mpi_ft_enable=0", "", ""},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -1,5 +1,6 @@
 #include "plan.h"
 
+#include "frameworks.h"
 #include "names.h"
 #include "param_key.h"
 
@@ -93,6 +94,28 @@ static void plan_other_winner(Plan *plan, const struct decision *decision)
         g_ptr_array_add(plan->changed, (void *)decision);
 }
 
+/* 4.1's mpirun puts its variables on each daemon's command line, where no journal goes with them.
+ */
+static bool would_reach_daemons(const struct decision *decision)
+{
+    g_autofree char *framework = g_strndup(decision->name, strcspn(decision->name, "_"));
+    return level_of(decision->winner->assignment) == LEVEL_EXPORTED &&
+           strcmp(project_of(framework), "orte") == 0;
+}
+
+static void plan_move_to_files(Plan *plan, const struct decision *decision)
+{
+    const struct setting *winner = decision->winner;
+    g_ptr_array_add(plan->removals, (void *)winner->assignment->other);
+    for (guint i = 0; decision->losers && i < decision->losers->len; i++) {
+        const Assignment *loser = ((const struct setting *)decision->losers->pdata[i])->assignment;
+        if (level_of(loser) == LEVEL_EXPORTED)
+            g_ptr_array_add(plan->removals, (void *)loser->other);
+    }
+    struct planned_value value = {decision->name, winner, false};
+    g_array_append_val(plan->values, value);
+}
+
 static void plan_decision(const struct planner *planner, const struct decision *decision)
 {
     Plan *plan = planner->plan;
@@ -109,6 +132,8 @@ static void plan_decision(const struct planner *planner, const struct decision *
         plan_ini_winner(plan, decision);
     else if (may_edit(planner, other))
         plan_other_winner(plan, decision);
+    else if (would_reach_daemons(decision))
+        plan_move_to_files(plan, decision);
     if (winner->interface && !planner->for_launcher)
         g_ptr_array_add(plan->per_interface, (void *)decision);
 }

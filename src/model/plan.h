@@ -22,7 +22,9 @@ struct plan {
     const struct other_assignment *bad_list;
 };
 
-/* A launcher passes its environment on to other hosts, so its plan leaves that and all lists alone.
+/*
+ * A launcher passes its environment on to other hosts. Its plan adds nothing to that, and leaves
+ * all lists to the ranks.
  */
 struct plan *plan_new(const Outcome *outcome, const OtherSources *others, bool for_launcher);
 void plan_free(struct plan *plan);

@@ -98,7 +98,8 @@ static void plan_and_apply(const struct process *process, struct file_values *fi
 
 void hand_over(const struct process *process)
 {
-    bool has_own_work = process->has_ini_files || process->undone_keys->len > 0;
+    bool has_own_work = process->has_ini_files || process->undone_keys->len > 0 ||
+                        (process->is_launcher && journal_has_export(process->environment));
     if (!has_own_work && finish_if_idle(process))
         return;
     const char *missing = process->opal ? opal_check_layout(process->opal) : "its variable system";

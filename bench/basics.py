@@ -1,4 +1,4 @@
-"""Usage: benchmark.py BUILD OMPI_INFO. docs/performance.md explains the figures."""
+"""Usage: basics.py BUILD OMPI_INFO. One host, one rank, and a cluster at two sizes."""
 
 import os
 import subprocess
@@ -43,7 +43,7 @@ def lint_beside_nodeset(cluster: Cluster, registry: Path) -> None:
     lint = cluster_commands(cluster, registry)["lint"]
     (ours,) = median_seconds([lint], rounds=5)
     theirs = seconds_once(["nodeset", "-f"], stdin=cluster.hostfile)
-    report("lint / nodeset -f", ours / theirs, 0.25, f"{ours:.2f} s / {theirs:.2f} s")
+    report("lint / nodeset -f", ours / theirs, 0.1, f"{ours:.2f} s / {theirs:.2f} s")
     report("lint, peak memory", peak_megabytes(lint), 256, "", " MB")
 
 
