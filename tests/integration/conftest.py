@@ -47,8 +47,16 @@ def pytest_generate_tests(metafunc):
     paths = [path for path in VERSIONS if not series or VERSIONS[path][0] == series.args[0]]
     if not metafunc.definition.get_closest_marker("every_release"):
         paths = list(filter(is_newest_of_its_series, paths))
-    assert paths or not os.environ.get("CI"), "CI needs both Open MPI 4.1 and 5.0"
-    metafunc.parametrize("install", paths, ids=install_id, indirect=True)
+    metafunc.parametrize("install", paths, ids=list(map(install_id, paths)), indirect=True)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    """CI installs all that the tests need, so a skip there means that something is missing."""
+    report = (yield).get_result()
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"nothing may skip in CI: {report.longrepr}"
 
 
 @pytest.fixture(scope="session")

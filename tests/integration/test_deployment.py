@@ -58,6 +58,31 @@ class TestChangingTheFiles:
         follow("Lint, then rename")
         assert in_a_job(mpi, slurm) == [100000, 200000]
 
+    @pytest.fixture
+    def linked_folder(self, mpi):
+        yield
+        mpi.drop_ins.unlink(missing_ok=True)
+
+    @pytest.mark.usefixtures("linked_folder")
+    def test_several_files_at_once(self, mpi, slurm, follow, home):
+        def prepare(group, host):
+            write(
+                home / "site/mca-params.d/00-all.ini", f"@{group} = {host}\n[*]\n{NAME} = 100000\n"
+            )
+            write(home / "site/mca-params.d/10-big.ini", f"[@{group}]\n{NAME} = 200000\n")
+
+        prepare("first", NODE1)
+        follow("Several files at once")
+        assert in_a_job(mpi, slurm) == [200000, 100000]
+
+        prepare("second", NODE2)
+        follow("Several files at once")
+        assert in_a_job(mpi, slurm) == [100000, 200000]
+
+        write(home / "site/mca-params.d/20-bad.ini", f"[@first]\n{NAME} = 300000\n")
+        assert "20-bad.ini:1:" in follow("Several files at once", status="fails").stdout
+        assert in_a_job(mpi, slurm) == [100000, 200000]
+
 
 def test_after_a_rollout(mpi, follow, home):
     config = home / ".config/clustershell"
