@@ -65,6 +65,7 @@ def scratch():
     path = Path("/run/mca")
     path.mkdir()
     os.environ["TMPDIR"] = str(path)
+    os.environ.setdefault("HOME", str(path))
     make_hosts(path)
     return path
 
