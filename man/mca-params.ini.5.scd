@@ -6,24 +6,30 @@ mca-params.ini - per-host MCA parameters for Open MPI
 
 # DESCRIPTION
 
-One file holds the settings of a whole cluster. Its sections are host name
-patterns. The mca-params plug-in applies it inside Open MPI, so that each rank
+One file holds the settings of a whole cluster. Its sections choose hosts by name,
+by group or by their hardware. The mca-params plug-in applies it inside Open MPI, so that each rank
 gets its own host's values and *ompi_info*(1) shows them, with file and line.
 
 ```
+@gpu = gpu[01-16], rack[a-d]n??, !gpu07
+
 btl = tcp,self                    # before any section: every host
 
 [head_node]
 btl_tcp_if_include = eth1
 
-[gpu[01-16], rack[a-d]n??, !gpu07]
-btl_tcp_bandwidth   = 1000, ib0=100Gbps
-btl_tcp_latency     = ib0=2us
-env.UCX_NET_DEVICES = mlx5_2:1
+[interface=ib0]                   # whatever the host is called
+btl_tcp_bandwidth = 1000, ib0=100Gbps
+btl_tcp_latency   = ib0=2us
+
+[@gpu, local_rank=[0-3]]
+env.UCX_NET_DEVICES = mlx5_0:1
 ```
 
-This page describes format version 1. A file that one release accepts keeps its
-meaning in later releases.
+This page describes format version 2, which added groups, conditions and drop-in
+files. A file that one release accepts keeps its meaning in later releases, so it
+needs no version line. Release 0.1 stops at a group or a condition and does not
+read _mca-params.d_: upgrade every node before you use them.
 
 # LINES
 
@@ -43,8 +49,9 @@ A line that starts with *#*, *;* or *//* is a comment. White space followed by
   *btl_tcp_bandwidth_enP1s0* and the name after *env.* keep their case.
 - One pair of single or double quotes around a whole value is removed. Inside
   them, comment marks and white space are text. There are no escapes.
-- Without quotes, white space beside a comma is dropped, except in *env.*
-  values.
+- White space beside a comma is dropped, except in *env.* values and inside
+  quotes. In a list of interfaces or components it is dropped inside quotes too.
+- Nothing is expanded: _$HOME_ and _${SLURM_LOCALID}_ stay text.
 - An empty value is the empty value, as in Open MPI.
 - The bare word *unset*, in any letter case, withdraws what earlier INI lines
   gave that key. It cannot withdraw a value of a flat file.
@@ -55,7 +62,26 @@ errors that show the corrected line.
 
 # SECTIONS
 
-A header lists patterns between *[* and *]*, separated by commas or white space.
+A header lists terms between *[* and *]*, separated by commas or white space. A
+term is a host pattern, a group such as _@gpu_, or a condition such as
+_interface=ib0_. Any term may have a *!* in front. The section applies when:
+
+. one of its patterns or groups matches, or it has none; and
+. all of its conditions hold; and
+. no term with a *!* matches or holds.
+
+```
+[login*, @service]                # either
+[ip-*, network=10.8.0.0/16]       # both
+[@gpu, !gpu07, !path=/etc/spare]  # the group, but for those
+[!@cloud]                         # every other host
+```
+
+Every section that applies counts, top to bottom. For each key the *last*
+assignment wins, whole: a later list replaces an earlier list.
+*mca-params show --trace* says why each section did or did not apply.
+
+## Host patterns
 
 *\** and *?*
 	Any run of characters, and any one character.
@@ -68,15 +94,78 @@ A header lists patterns between *[* and *]*, separated by commas or white space.
 *[a-d]*, *[0-9a-f]*, *[!x]*
 	With a letter or a leading *!* or *^*: one character, as in the shell.
 
-*!*_pattern_
-	Takes hosts out of the section. A header of exclusions alone means every
-	other host.
-
 Matching ignores letter case. A pattern matches the whole name from
 *gethostname*(2), or that name up to its first dot. Nothing is looked up in DNS.
 
-Every matching section applies, top to bottom. For each key the *last*
-assignment wins, whole: a later list replaces an earlier list.
+## Conditions
+
+*interface=*_PATTERN_
+	The host has a network interface or an RDMA device (_/sys/class/infiniband_)
+	of that name, in any state: _ib0_, _mlx5\_\*_. Letter case counts, and the
+	pattern must match the whole name.
+
+*network=*_CIDR_
+	One of the host's IPv4 or IPv6 addresses is in that network: _10.8.0.0/16_,
+	_fd00:8::/32_.
+
+*path=*_/ABSOLUTE/PATH_
+	The path exists: _/dev/nvidia0_, or a marker that provisioning leaves. It
+	holds no wildcards, commas or white space. A dangling link does not count, nor
+	does a path in a folder that the user cannot enter.
+
+*openmpi=*_PATTERN_
+	The pattern matches Open MPI's version, whole or up to a dot. _4_, _4.1_ and
+	_4.1.4_ all match 4.1.4, and _[5-6]_ matches 5.0.8.
+
+*local_rank=*_PATTERN_
+	The process is that rank on its host: _0_, _[4-7]_, _\*[0,2,4,6,8]_. The number
+	is the first of *OMPI_COMM_WORLD_LOCAL_RANK*, *MPI_LOCALRANKID* (Hydra) and
+	*SLURM_LOCALID* that is set. It never holds in a launcher or daemon, or where
+	none of those is set.
+
+_PATTERN_ is the language of host patterns. A condition takes one value, so
+_[local_rank=0,1]_ means rank 0 on a host named _1_; write _[local_rank=[0,1]]_.
+For either of two conditions, define a group twice.
+
+```
+[@gpu, local_rank=[0-3]]
+env.UCX_NET_DEVICES = mlx5_0:1
+[@gpu, local_rank=[4-7]]
+env.UCX_NET_DEVICES = mlx5_1:1
+
+[openmpi=4.1]
+btl_openib_allow_ib = false
+```
+
+A process looks at its machine only for the facts that a header asks about, and
+for each at most once. For another host the tools know what *--interfaces* lists
+and *--given* states; see *mca-params*(1).
+
+## Groups
+
+*@*_NAME_ *=* _TERMS_ defines a group. It stands before the first section of any
+file, and holds in all the files that are read together, also in earlier ones.
+_TERMS_ are those of a header, other groups included. A name holds letters,
+digits and *\_ . -*, and is read in any letter case.
+
+Defining a name again adds to it. Each line stands for itself, so a *!* takes
+hosts out of its own line only. An empty definition is an empty group.
+
+```
+@gpu   = gpu[01-32], !gpu07
+@gpu   = path=/dev/nvidia0        # and any other host that has a GPU
+@cloud = network=10.8.0.0/16
+@fast  = @gpu, interface=mlx5_*, !@cloud
+@spare =
+```
+
+A rank runs no command and asks no server, so generate the groups that another
+system keeps. This makes one of each Slurm partition:
+
+```
+sinfo -h -N -o '@%R = %n' >groups.new &&
+    mv groups.new /etc/openmpi/mca-params.d/00-partitions.ini
+```
 
 # BANDWIDTH AND LATENCY
 
@@ -113,7 +202,10 @@ plug-in notes its changes in *OMPI_INI\_* variables, and undoes those that it
 inherits.
 
 The plug-in runs inside *MPI_Init*. For a variable that is read earlier, such as
-*OMP_NUM_THREADS* or *LD_PRELOAD*, use *mca-params exec*.
+*OMP_NUM_THREADS* or *LD_PRELOAD*, use *mca-params exec*. What *exec* and
+*show --format env* export is noted in *OMPI_INI_TOOL\_* variables and undone on
+any other host, though a parameter that is read before the plug-in loads has
+acted by then.
 
 # FILES AND PRECEDENCE
 
@@ -123,53 +215,150 @@ Highest first:
 . the *mpirun* command line and the environment
 . *--tune* files
 . _~/.openmpi/mca-params.conf_
-. *~/.openmpi/mca-params.ini*
-. *mca-params.ini* beside the running Open MPI's _openmpi-mca-params.conf_
+. *~/.openmpi/mca-params.ini*, with its drop-in files
+. *mca-params.ini* beside the running Open MPI's _openmpi-mca-params.conf_, with
+  its drop-in files
 . _openmpi-mca-params.conf_
 . Open MPI's defaults
 
-A higher level that sets a bandwidth or latency key replaces a lower level's
-whole list.
+All names of a parameter are one parameter, so the order holds between a synonym
+and its main name too. Only where one flat file, or the environment, has two
+spellings does Open MPI's own choice between them stand. A higher level that sets
+a bandwidth or latency key replaces a lower level's whole list.
 
-Open MPI itself departs from this order in three ways:
+The *mpirun* of 5.0 hands *--tune* values on as if they were given with *--mca*.
 
-- A synonym beats the parameter's main name from any level below the override
-  file. Use one name everywhere.
-- The *mpirun* of 5.0 lets _~/.openmpi/mca-params.conf_ replace a *--tune*
-  value, and with *OMPIHOME* set lets _openmpi-mca-params.conf_ do so too.
-- With *OMPIHOME* set, it also copies _openmpi-mca-params.conf_ into the ranks'
-  environment. An exported variable with the very value that the file has then
-  looks like that copy, and loses to the INI. So does such an *--mca* value if
-  a shell script starts the rank.
+There is no level 5 where the user cannot enter _~/.openmpi_, or where Open MPI
+was built with *--disable-per-user-config-files*.
 
 Open MPI acts on a few parameters before it loads any plug-in, and these cannot
-be set here. *mca-params-lint --explain not-per-host* lists them. From 5.0 on,
-*mpirun* and its daemons are PRRTE and do not read this file.
+be set here. *mca-params-lint --explain not-per-host* lists them.
+
+## Drop-in files
+
+After each default _mca-params.ini_, present or not, come the _\*.ini_ files of the
+folder _mca-params.d_ beside it, in byte order of their names. Hidden files and
+other endings, such as _.rpmsave_ and _~_, are passed over. Later lines win, and
+each file starts outside any section.
+
+```
+/etc/openmpi/mca-params.ini
+/etc/openmpi/mca-params.d/00-partitions.ini
+/etc/openmpi/mca-params.d/20-gpu.ini
+```
+
+Wherever a file is named, a folder such as _/etc/openmpi_ may stand instead. It
+means that folder's _mca-params.ini_ and _mca-params.d_, as a whole. A file that is
+named comes without drop-in files.
+
+_mca-params.d_ may be a link. A process reads all its files from one target, so
+replacing the link swaps them at once.
+
+# THE LAUNCHER
+
+The lines for *mpirun* and its daemons are per host too. On 4.1 they are ordinary
+parameters. From 5.0 on the launcher is PRRTE, and a second plug-in gives PRRTE
+and PMIx their host's values from the same files.
+
+```
+[head]
+prte_if_include = eth0
+
+[a*]
+oob_tcp_if_include = eth1         # the same line serves 4.1 and 5.0
+prte_tmpdir_base   = /scratch
+```
+
+*prte_info --all* shows PRRTE's values with file and line. The rest of this
+section is about 5.0 and later.
+
+Each host decides for itself
+	*prte_if_include*, *prte_if_exclude*, *prte_tmpdir_base*, *oob_tcp\_\**,
+	*gds*, *psec*, *ptl\_\** and whatever is not named below. Ranks take PMIx's
+	values too, also under *srun*. No host's value reaches another host.
+
+The host of *mpirun* or *prte* decides for the whole job
+	Mapping and binding (*mapby*, *rankby*, *bindto*, *rmaps\_\**,
+	*hwloc_default_binding_policy*, *hwloc_default_cpu_list*), and the choice of
+	hosts (*ras\_\**, *prte_default_hostfile*).
+
+Read before any plug-in loads, and so without effect
+	PMIx's core parameters, such as *pmix_server_base_verbose*, and *pif\_\**.
+
+An interface list holds exact names and networks such as _10.8.0.0/16_. An item
+that fits nothing on a host is passed over. A line that leaves a host no
+interface ends the job, as a bad line for any daemon's host does, with its file
+and line.
+
+An include list and an exclude list cannot stand together, so the later or higher
+one withdraws the other, under any of their names. The same holds for
+*ptl_base_if_include* and *ptl_base_if_exclude*, for *prte_tmpdir_base* and its
+local and remote forms, and for static and dynamic ports.
+
+For these keys the order is, highest first:
+
+. _pmix-mca-params-override.conf_
+. *--prtemca*, *--pmixmca*, *--mca*, and *PRTE_MCA\_\** and *PMIX_MCA\_\** variables
+. _~/.prte/mca-params.conf_ and _~/.pmix/mca-params.conf_
+. the INI files
+. _prte-mca-params.conf_ and _pmix-mca-params.conf_
+
+Up to Open MPI 5.0.5, *mpirun* also takes them from *OMPI_MCA\_\** variables and
+_~/.openmpi/mca-params.conf_, and those then beat the INI too.
+
+*mpirun* sends the values of the system's flat files to every host as if they
+were the user's, and the plug-in marks them. So the launch node needs the plug-in
+and an INI file, even an empty one.
+
+A user's *mca_base_ini_files* and *mca_base_ini_hostname* hold in the daemons
+too. The condition *local_rank=* never holds there. Other programs that use PMIx,
+such as *slurmstepd*, are never changed or stopped.
 
 # PARAMETERS OF THE PLUG-IN
 
 *mca_base_ini_files*
-	A comma list of files in place of levels 5 and 6; the leftmost wins. *none*
-	turns the files off. A user's *mca_base_param_files = none* turns the default
-	list off too.
+	A comma list of files or folders in place of levels 5 and 6; the leftmost wins.
+	*none* turns everything off in both plug-ins, also the lists and units in
+	other sources. A user's *mca_base_param_files = none* turns the default files
+	off.
 
 *mca_base_ini_hostname*
-	The name to match, to preview another host in *ompi_info*.
+	The name to match, to preview another host in *ompi_info*. Conditions still
+	look at this machine.
+
+*mca_base_ini_report*
+	Set it to 1, with *--mca*, in the environment, a flat file or a section. Each
+	host then prints to standard error the sections that applied and, for each key
+	of the INI, the value in force with its file and line, what overrode it, or
+	that it came too early. Each line starts with the host's name, and values are
+	cut at 300 bytes. Ranks of one host that got the same print it once. It works
+	under *mca-params exec* too.
 
 *mca_base_ini_sections*
-	Read-only: the sections that matched, with file and line.
+	Read-only: the sections that applied, with file and line.
+
+*mca_base_ini_version*
+	Read-only: the plug-in's version.
 
 # ERRORS
 
-A default file that does not exist is no fault, and nothing is printed.
+A default file or folder that does not exist is no fault, and nothing is printed.
 
-A fault that can affect this host stops the process with one message and exit
-status 1, since half a configuration makes jobs hang. Such faults are:
+A fault that can affect a host ends the whole job, with one message and a status
+other than 0, since half a configuration makes jobs hang. Such faults are:
 
-- a bad line before the first section or in a matching section;
-- a header that cannot be read, also one that lost a bracket;
-- a file that cannot be read, is not a regular file or is a dangling link;
-- a file in *mca_base_ini_files* that is missing;
+- a bad line before the first section, or in a section that applies;
+- a header that cannot be read, also one that lost a bracket or has an unknown
+  condition;
+- a group that is used but not defined, and groups that form a cycle;
+- a line that adds to a group from inside a section;
+- a file that cannot be read, is not a regular file or is a dangling link, also
+  among the drop-in files;
+- an _mca-params.d_ that cannot be read, is not a folder or is a dangling link;
+- a file in *mca_base_ini_files* that is missing, or a folder there with neither
+  part;
+- a fact that a header asks for and the system does not tell, as where a sandbox
+  forbids listing the interfaces;
 - input past a limit.
 
 A bad line in a section for other hosts does not touch this host.
@@ -177,9 +366,16 @@ A bad line in a section for other hosts does not touch this host.
 # LIMITS
 
 A file holds at most 64 MiB, and a line 1 MiB. A host name has at most 255 bytes.
-A pattern has at most 32 brackets of numbers, and a number 18 digits.
+A pattern has at most 32 brackets of numbers, and a number 18 digits. Groups
+nest at most 64 deep.
 *ompi_info* lists the first 1,000 per-interface values of a host; all apply.
+
+# EXAMPLES
+
+_/usr/share/doc/mca-params/examples_ holds a single file for a cluster with two
+kinds of network, and the folder _gpu-and-cloud_ with groups, conditions and
+drop-in files.
 
 # SEE ALSO
 
-*mca-params*(1), *mca-params-lint*(1), *ompi_info*(1)
+*mca-params*(1), *mca-params-lint*(1), *ompi_info*(1), *prte_info*(1)

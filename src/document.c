@@ -75,22 +75,6 @@ Document *document_read(File *const *files, size_t count, size_t fault_limit)
     return document;
 }
 
-Document *document_new(size_t fault_limit)
-{
-    return document_read(NULL, 0, fault_limit);
-}
-
-void document_append(Document *document, const File *file)
-{
-    g_ptr_array_add(document->files, (File *)file);
-    Document *longer = document_read((File **)document->files->pdata, document->files->len,
-                                     document->diagnostics->limit);
-    Document shorter = *document;
-    *document = *longer;
-    *longer = shorter;
-    document_free(longer);
-}
-
 void document_free(Document *document)
 {
     if (!document)

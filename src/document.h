@@ -29,9 +29,6 @@ struct document {
  * that many faults, and stops reading after them.
  */
 struct document *document_read(File *const *files, size_t count, size_t fault_limit);
-struct document *document_new(size_t fault_limit);
-/* The file must outlive the document. Later files win. */
-void document_append(struct document *document, const File *file);
 void document_free(struct document *document);
 
 /* The name is the very pointer that a section, group line, assignment or setting holds. */

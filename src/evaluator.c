@@ -9,7 +9,7 @@ enum {
 struct membership {
     bool is_known;
     enum answer answer;
-    /* The line that takes the host in, may do so, or would but for one of its terms; or NULL. */
+    /* The line that takes the host in, may do so, or was held back from it; or NULL. */
     const struct group_line *line;
 };
 
@@ -23,6 +23,7 @@ struct evaluator {
 struct judgement {
     enum answer answer;
     struct term obstacle; /* an exclusion or condition that says no; its text is NULL for none */
+    bool was_held_back;   /* by that, or by an obstacle in a group that the terms include */
 };
 
 Evaluator *evaluator_new(const Groups *groups, const struct host_name *host, Facts *facts)
@@ -54,8 +55,7 @@ static const struct membership *membership_of(Evaluator *evaluator, const struct
         if (!group_line_counts(line))
             continue;
         struct judgement judgement = judge(evaluator, line->terms);
-        if (judgement.answer > membership->answer ||
-            (!membership->line && judgement.obstacle.text.start))
+        if (judgement.answer > membership->answer || (!membership->line && judgement.was_held_back))
             *membership = (struct membership){false, judgement.answer, line};
     }
     membership->is_known = true;
@@ -103,6 +103,7 @@ static struct judgement judge(Evaluator *evaluator, struct span terms)
         return (struct judgement){.answer = answer_pattern(evaluator, terms)};
 
     struct tally tally = {0};
+    bool was_held_back = false;
     unsigned steps_left = 1U << STEP_NAMES;
     for (enum step step = STEP_NAMES; steps_left; steps_left &= ~(1U << step++)) {
         struct span rest = terms;
@@ -112,13 +113,14 @@ static struct judgement judge(Evaluator *evaluator, struct span terms)
                 continue;
             tally_add(&tally, &term, answer_term(evaluator, &term), 1);
             if (tally.demands[ANSWER_NO])
-                return (struct judgement){ANSWER_NO, term};
+                return (struct judgement){ANSWER_NO, term, true};
+            was_held_back |= step == STEP_GROUPS && membership_of(evaluator, &term)->line;
         }
         bool has_all_includes = step >= STEP_GROUPS || !(steps_left & 1U << STEP_GROUPS);
         if (has_all_includes && tally_included(&tally) == ANSWER_NO)
             break;
     }
-    return (struct judgement){.answer = tally_answer(&tally)};
+    return (struct judgement){.answer = tally_answer(&tally), .was_held_back = was_held_back};
 }
 
 enum answer evaluator_answer(Evaluator *evaluator, struct span terms)

@@ -180,6 +180,16 @@ void resolution_require_decided(Resolution *resolution)
     drop_results_after_fault(resolution);
 }
 
+char *resolution_describe_sections(const Resolution *resolution)
+{
+    GString *text = g_string_new(NULL);
+    const struct mca_params_section *section;
+    for (size_t i = 0; (section = resolution_section(resolution, i)); i++)
+        g_string_append_printf(text, "%s[%s] (%s:%u)", i ? ", " : "", section->patterns,
+                               section->file, section->line);
+    return g_string_free(text, FALSE);
+}
+
 void resolution_free(Resolution *resolution)
 {
     if (!resolution)

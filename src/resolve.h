@@ -31,6 +31,9 @@ struct resolution *resolve(File *const *files, size_t count, const char *host);
 void resolution_require_decided(struct resolution *resolution);
 void resolution_free(struct resolution *resolution);
 
+/* As in "[gpu*] (FILE:LINE), [*] (FILE:LINE)", for those that apply. The caller frees it. */
+char *resolution_describe_sections(const struct resolution *resolution);
+
 /* The first fault that can affect the host, or NULL. */
 static inline const struct mca_params_diagnostic *
 resolution_fault(const struct resolution *resolution)

@@ -254,6 +254,9 @@ UNIT_TEST(a_trace_goes_down_to_the_group_line)
         g_autofree char *actual = trace(text, cases[i][0]);
         assert_string_equal(actual, cases[i][1]);
     }
+    g_autofree char *nested = trace("@all = x\n@all = @gpu\n@gpu = gpu*, !gpu07\n[@all]", "gpu07");
+    assert_string_equal(nested, "@all does not match; 1:2 @gpu does not match; 1:3 gpu07 matches, "
+                                "and is excluded; ");
 }
 
 int main(void)

@@ -238,11 +238,6 @@ Cluster *cluster_build(const Document *document, const HostSet *hosts,
     return cluster;
 }
 
-Cluster *cluster_new(const Document *document, const HostSet *hosts, const GArray *tags)
-{
-    return cluster_build(document, hosts, &(struct cluster_options){.tags = tags});
-}
-
 void cluster_free(Cluster *cluster)
 {
     if (!cluster)

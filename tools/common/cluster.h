@@ -60,7 +60,6 @@ struct cluster {
 /* Borrows the document. The options may be NULL. */
 struct cluster *cluster_build(const Document *document, const HostSet *hosts,
                               const struct cluster_options *options);
-struct cluster *cluster_new(const Document *document, const HostSet *hosts, const GArray *tags);
 void cluster_free(struct cluster *cluster);
 
 static inline const struct host_group *cluster_group(const struct cluster *cluster, guint index)
@@ -88,5 +87,3 @@ char *cluster_describe_assumption(const struct cluster *cluster, const struct ho
 
 typedef struct cluster Cluster;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cluster, cluster_free)
-
-#include "group_view.h"

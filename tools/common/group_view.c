@@ -258,36 +258,3 @@ void group_view_complete(GroupView *view)
     g_ptr_array_sort(view->outcome->winners, compare_keys);
     list_settings(view);
 }
-
-GroupView cluster_view(const Cluster *cluster, const struct host_group *group,
-                       const OtherSources *others)
-{
-    g_autoptr(GArray) sections = index_set_list(cluster->sets, group->sections);
-    g_autoptr(GPtrArray) assignments = g_ptr_array_new();
-    GroupView view = {.cluster = cluster,
-                      .group = group,
-                      .section_count = sections->len,
-                      .assignments = index_list_new()};
-    g_autoptr(GHashTable) keys = g_hash_table_new(g_str_hash, g_str_equal);
-    const GPtrArray *all = cluster->document->assignments;
-    for (guint i = sections->len; i-- > 0;) {
-        const struct section *section = document_section(cluster->document, index_at(sections, i));
-        for (guint line = section->end; line-- > section->first;) {
-            if (g_hash_table_add(keys, ((Assignment *)all->pdata[line])->key))
-                index_list_add(view.assignments, line);
-        }
-    }
-    index_list_sort(view.assignments);
-    for (guint i = 0; i < view.assignments->len; i++)
-        g_ptr_array_add(assignments, all->pdata[index_at(view.assignments, i)]);
-    view.outcome = outcome_decide(assignments, others);
-    list_settings(&view);
-    return view;
-}
-
-void group_view_clear(GroupView *view)
-{
-    g_array_unref(view->assignments);
-    g_ptr_array_unref(view->settings);
-    outcome_free(view->outcome);
-}

@@ -45,11 +45,5 @@ void group_view_complete(struct group_view *view);
 /* The last line that applies and sets or unsets the key's parameter, or NULL. */
 const Assignment *group_view_last_line(const struct group_view *view, const char *key);
 
-/* A complete view of one group. */
-struct group_view cluster_view(const struct cluster *cluster, const struct host_group *group,
-                               const OtherSources *others);
-void group_view_clear(struct group_view *view);
-
 typedef struct group_view GroupView;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GroupView, group_view_free)
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GroupView, group_view_clear)

@@ -1,7 +1,6 @@
 #include "host_facts.h"
 
 #include "cli.h"
-#include "index_list.h"
 
 void given_option(Given **given, const char *text)
 {
@@ -42,40 +41,29 @@ enum answer hardware_answer(const struct hardware *hardware, const struct condit
 struct host_facts {
     Facts facts;
     struct known_facts known;
-    HostSet *host;
+    struct hardware *hardware; /* NULL without interfaces */
 };
-
-static const struct hardware *hardware_for(const struct host_facts *facts,
-                                           const struct condition *condition)
-{
-    if (condition->kind == CONDITION_NETWORK) {
-        struct ip_network network = condition_network(condition);
-        g_autoptr(GArray) networks = g_array_new(FALSE, FALSE, sizeof network);
-        interfaces_tell_apart(facts->known.interfaces, g_array_append_val(networks, network));
-    }
-    g_autoptr(GArray) tags = interfaces_tags(facts->known.interfaces, facts->host);
-    return interfaces_hardware(facts->known.interfaces, index_at(tags, 0));
-}
 
 static enum answer ask_host(Facts *base, const struct condition *condition)
 {
     const struct host_facts *facts = (struct host_facts *)base;
     enum answer answer = known_answer(&facts->known, condition);
-    if (answer != ANSWER_UNKNOWN || !facts->known.interfaces)
-        return answer;
-    return hardware_answer(hardware_for(facts, condition), condition);
+    return answer == ANSWER_UNKNOWN && facts->hardware ? hardware_answer(facts->hardware, condition)
+                                                       : answer;
 }
 
 static void destroy_host(Facts *facts)
 {
-    host_set_free(((struct host_facts *)facts)->host);
+    g_clear_pointer(&((struct host_facts *)facts)->hardware, hardware_free);
     g_free(facts);
 }
 
 Facts *host_facts_new(const struct known_facts *known, const char *host)
 {
     struct host_facts *facts = g_new(struct host_facts, 1);
-    *facts = (struct host_facts){{ask_host, destroy_host}, *known, host_set_new()};
-    host_set_add(facts->host, host);
+    *facts =
+        (struct host_facts){{ask_host, destroy_host},
+                            *known,
+                            known->interfaces ? interfaces_of_host(known->interfaces, host) : NULL};
     return &facts->facts;
 }

@@ -7,7 +7,7 @@
 /* All are borrowed, and any may be NULL. A statement beats the other two. */
 struct known_facts {
     const Given *given;
-    struct interfaces *interfaces; /* its tags get finer when it is asked about a network */
+    struct interfaces *interfaces; /* a cluster makes its tags finer */
     const char *openmpi;           /* the whole version */
 };
 
@@ -16,7 +16,7 @@ void given_option(Given **given, const char *text);
 
 /* What is known of every host alike. */
 enum answer known_answer(const struct known_facts *known, const struct condition *condition);
-/* A network must be one that the interfaces have been told to tell apart. */
+/* For a tag's hardware, a network must be one that the interfaces were told to tell apart. */
 enum answer hardware_answer(const struct hardware *hardware, const struct condition *condition);
 
 /* The facts of one host, for resolve_with_facts(). The caller frees them. */
