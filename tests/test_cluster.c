@@ -1,5 +1,6 @@
 #include "cluster.h"
 #include "host_fold.h"
+#include "pattern_sweep.h"
 #include "support.h"
 
 static char *fold_all(const HostSet *hosts)
@@ -96,6 +97,31 @@ UNIT_TEST(hosts_with_the_same_sections_form_one_group)
     assert_int_equal(cluster->groups->len, 3);
 }
 
+/* That is what keeps overlapping ranges from costing hosts times ranges. */
+UNIT_TEST(a_range_flips_seldom_in_any_list_of_hosts)
+{
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(64);
+    g_autoptr(GArray) patterns = g_array_new(FALSE, FALSE, sizeof(struct span));
+    for (int i = 1; i <= 50; i++) {
+        g_autofree char *text = g_strdup_printf("n[%d-%d]", i * 7, 1000 + i * 7);
+        g_array_append_vals(patterns, (struct span[]){span_of(g_string_chunk_insert(texts, text))},
+                            1);
+    }
+    g_autoptr(HostSet) hosts = host_set_new();
+    for (int i = 0; i < 2000; i++) {
+        g_autofree char *list = g_strdup_printf("n%d,n%d-ib", i * 77 % 2000, i);
+        host_set_add_list(hosts, list, NULL);
+    }
+    g_autoptr(GArray) order = pattern_sweep_order(hosts, NULL);
+    g_autoptr(GArray) flips = index_list_new();
+    struct pattern_sweep *sweep = pattern_sweep_new(patterns);
+    for (guint i = 0; i < order->len; i++)
+        pattern_sweep_move(sweep, hosts->names->pdata[index_at(order, i)], flips);
+    pattern_sweep_free(sweep);
+    /* Each of the four widths may be entered and left. */
+    assert_in_range(flips->len, 2 * patterns->len, 8 * patterns->len);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -104,6 +130,7 @@ int main(void)
         cmocka_unit_test(hostfiles_are_read_in_their_usual_forms),
         cmocka_unit_test(folded_hosts_read_back_the_same),
         cmocka_unit_test(hosts_with_the_same_sections_form_one_group),
+        cmocka_unit_test(a_range_flips_seldom_in_any_list_of_hosts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -49,12 +49,13 @@ env.WHERE = slow
         "btl_tcp_if_include",
         "btl_tcp_bandwidth_ib0",
         "$WHERE",
+        mode="traffic",
         env={"OMPI_MCA_mca_base_ini_hostname": "i-0f3a"},
     )
     assert values(hosts[NODE1]) == {"btl_tcp_if_include": "ib0", "btl_tcp_bandwidth_ib0": "100000"}
     assert values(hosts[NODE2]) == {"btl_tcp_if_include": "myri0", "$WHERE": "third"}
     assert hosts[NODE2]["btl_tcp_if_include"].source == f"file ({mpi.ini}:6)"
-    assert sent_bytes(NODE1)["ib0"] > before
+    assert sent_bytes(NODE1)["ib0"] > before + 1_000_000
 
 
 def test_an_interface_counts_in_any_state_and_so_does_an_rdma_device(mpi):
@@ -106,7 +107,9 @@ def test_each_local_rank_gets_its_own_value(mpi):
         env={"SLURM_LOCALID": "2"},
     )
     assert shown.stdout == ""
-    found = [re.search(r"(\S+) \$RANK=(\d)", Path(f"rank{n}").read_text()).groups() for n in range(4)]
+    found = [
+        re.search(r"(\S+) \$RANK=(\d)", Path(f"rank{n}").read_text()).groups() for n in range(4)
+    ]
     assert found == [(NODE1, "0"), (NODE1, "1"), (NODE1, "2"), (NODE2, "0")]
 
 
@@ -119,7 +122,9 @@ def test_each_local_rank_gets_its_own_value(mpi):
     ],
 )
 def test_the_nearest_launcher_tells_the_local_rank(mpi, env, expected):
-    assert applying(mpi, ["local_rank=0", "!local_rank=0", "local_rank=[8-15]"], env=env) == expected
+    assert (
+        applying(mpi, ["local_rank=0", "!local_rank=0", "local_rank=[8-15]"], env=env) == expected
+    )
 
 
 def system_calls(mpi, text):
@@ -189,5 +194,6 @@ def test_the_example_site_gives_each_kind_of_host_its_values(mpi):
         exec "$@"
     """
     cloud = ["unshare", "--net", "sh", "-ec", script, "sh"]
-    assert lone_rank(NODE2, "ip-10-8-7-9", "0", *cloud) == ["10.8.0.0/16"]
+    # Open MPI puts the interface in the network's place.
+    assert lone_rank(NODE2, "ip-10-8-7-9", "0", *cloud) == ["ens5"]
     assert mpi.parameters()["btl"].value.startswith("^openib") == (mpi.major == 4)

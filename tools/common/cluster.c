@@ -151,6 +151,7 @@ static void add_groups(Cluster *cluster, const struct alike *alike, guint cases_
             .tag = alike->key.tag,
             .sections = alike->key.sections,
             .undecided = alike->key.undecided,
+            .doubts = alike->key.doubts,
             .first_case = first,
             .end_case = first + count,
             .assumed.local_rank = NO_LOCAL_RANK,

@@ -31,6 +31,9 @@ struct host_group {
     IndexSet sections;  /* those that apply */
     IndexSet undecided; /* those that the known facts leave open; none applies unless assumed */
 
+    /* With try_outcomes, groups with an equal number here turn out alike under every assumption. */
+    IndexSet doubts;
+
     /* The groups from first_case up to end_case are these same hosts under other assumptions. */
     guint first_case;
     guint end_case;

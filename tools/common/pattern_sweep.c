@@ -179,9 +179,11 @@ static GArray *find_shapes(const HostSet *hosts)
     g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
     for (guint host = 0; host < hosts->names->len; host++) {
         void *hash = GUINT_TO_POINTER(hash_shape(hosts->names->pdata[host]));
-        void *first = GUINT_TO_POINTER(host);
-        if (!g_hash_table_lookup_extended(firsts, hash, NULL, &first))
+        void *first;
+        if (!g_hash_table_lookup_extended(firsts, hash, NULL, &first)) {
+            first = GUINT_TO_POINTER(host);
             g_hash_table_insert(firsts, hash, first);
+        }
         index_list_add(shapes, GPOINTER_TO_UINT(first));
     }
     return shapes;
