@@ -60,18 +60,7 @@ def job_beside_stock(hosts: ShapedHosts) -> None:
     report("job, measured / stock", tuned / stock, None, f"{tuned:.0f} Mbps / {stock:.0f} Mbps")
 
 
-def report_links(build: Path, ompi_info: Path) -> None:
-    """The entry for benchmark.py."""
-    if not can_make_hosts():
-        print("links: left out, since this machine allows no user namespaces", flush=True)
-    else:
-        run_in_namespaces(__file__, build, ompi_info)
-
-
-def main(build: Path, ompi_info: Path) -> None:
-    if not is_in_namespaces():
-        report_links(build, ompi_info)
-        return
+def measure_all(build: Path, ompi_info: Path) -> None:
     for count, rates in [(2, RATES), (3, RATES), (16, RATES_OF_MANY)]:
         hosts = ShapedHosts(build, ompi_info, [f"of{count}n{i + 1:02}" for i in range(count)])
         hosts.add_networks(rates)
@@ -79,6 +68,15 @@ def main(build: Path, ompi_info: Path) -> None:
         measure_on(hosts, rates)
         if count == 2:
             job_beside_stock(hosts)
+
+
+def main(build: Path, ompi_info: Path) -> None:
+    if is_in_namespaces():
+        measure_all(build, ompi_info)
+    elif can_make_hosts():
+        run_in_namespaces(__file__, build, ompi_info)
+    else:
+        print("links: left out, since this machine allows no network namespaces")
 
 
 if __name__ == "__main__":

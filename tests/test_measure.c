@@ -108,8 +108,9 @@ static double rate_through_bucket(double mbps, double burst, double stall_at, do
         tokens = MIN(tokens, burst) + per_second / 1000;
         if (tokens < lump || (now.seconds >= stall_at && now.seconds < stall_at + stall_for))
             continue;
-        for (; tokens >= lump; tokens -= lump)
-            now.bytes += lump;
+        double sent = lump * (int)(tokens / lump);
+        tokens -= sent;
+        now.bytes += sent;
         g_array_append_val(arrivals, now);
     }
     return arrivals_mbps(arrivals);

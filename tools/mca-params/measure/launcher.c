@@ -220,6 +220,8 @@ bool launcher_leave(guint limit_seconds, GError **error)
 void launcher_abort(void)
 {
     alarm(ABORT_LIMIT_SECONDS);
+    /* The caller's last words should reach the launcher before the order to end the job. */
+    g_usleep(G_USEC_PER_SEC / 2);
     pmix.abort(EXIT_TROUBLE, "mca-params measure gave up", NULL, 0);
     _Exit(EXIT_TROUBLE);
 }

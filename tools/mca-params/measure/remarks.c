@@ -7,14 +7,17 @@ static const double slow_share = 0.7;
 static const struct likeness usual_latency = {3, 200};
 static const struct likeness same_remark = {1.1, 0};
 
+static const char unmatched[] =
+    "other hosts have another network in its place, and Open MPI 4.1 would hang on pairing the "
+    "two; if no job spans both groups, measure each alone";
+
 static const char *const fault_texts[FAULT_COUNT] = {
     [FAULT_DOWN] = "down",
     [FAULT_NO_CARRIER] = "no carrier",
     [FAULT_NO_ADDRESS] = "no IPv4 address",
     [FAULT_BAD_NAME] = "Open MPI's lists need a letter first, then letters, digits and '._:-'",
     [FAULT_ALIAS] = "an alias, which Open MPI 4.1 calls all the same if its device is included",
-    [FAULT_STRAY_ALIAS] = "Open MPI 4.1 would call its alias, whose subnet other hosts lack; give "
-                          "that address no label",
+    [FAULT_STRAY_ALIAS] = "Open MPI 4.1 would call its alias, on a subnet that other hosts lack",
     [FAULT_CANNOT_LISTEN] = "cannot listen on its address",
     [FAULT_NO_ROUTE] = "no route to the other hosts of its subnet",
     [FAULT_PEER_DETOUR] = "the other hosts answer it through another interface",
@@ -28,8 +31,7 @@ static const char *const fault_texts[FAULT_COUNT] = {
     [FAULT_ALONE] = "it reaches no other host",
     [FAULT_SOME_UNREACHED] = "some connections to or from it fail; is there a firewall?",
     [FAULT_STALLED] = "it connects, but a transfer failed; did the link die, or do MTUs differ?",
-    [FAULT_UNMATCHED] = "other hosts have another network in its place, and Open MPI 4.1 would "
-                        "hang on pairing the two; if no job spans both groups, measure each alone",
+    [FAULT_UNMATCHED] = unmatched,
 };
 
 /* Links that have a text in common, in the order in which the texts first came. */
