@@ -35,6 +35,13 @@ UNIT_TEST(every_spelling_leads_to_one_name)
     }
 }
 
+/* The search for a synonym stops at the first later letter. */
+UNIT_TEST(the_synonyms_are_in_order)
+{
+    for (const struct synonym *synonym = synonyms; synonym[1].name; synonym++)
+        assert_true(strcmp(synonym[0].name, synonym[1].name) <= 0);
+}
+
 UNIT_TEST(too_early_holds_under_every_spelling)
 {
     assert_true(is_too_early("ompi_mpi_ft_enable", OMPI_5));
@@ -177,6 +184,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_spelling_leads_to_one_name),
+        cmocka_unit_test(the_synonyms_are_in_order),
         cmocka_unit_test(too_early_holds_under_every_spelling),
         cmocka_unit_test(the_order_holds_across_names_and_lists),
         cmocka_unit_test(losers_keep_their_file_and_line),

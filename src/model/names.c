@@ -8,22 +8,25 @@
 /* Gives what follows a family's start in the name, or "" for a single synonym. */
 static bool synonym_covers(const struct synonym *synonym, const char *name, const char **ending)
 {
-    if (*name != *synonym->name || !g_str_has_prefix(name, synonym->name))
-        return false;
-    *ending = name + strlen(synonym->name);
-    if ((*ending)[-1] != '_')
-        return !**ending;
-    return !synonym->endings || g_strv_contains(synonym->endings, *ending);
+    const char *start = synonym->name;
+    for (; *start && *start == *name; start++)
+        name++;
+    *ending = name;
+    if (*start || start[-1] != '_')
+        return !*start && !*name;
+    return !synonym->endings || g_strv_contains(synonym->endings, name);
 }
 
 static const struct synonym *find_synonym(const char *key, enum ompi_series series,
                                           const char **ending)
 {
     /* The synonyms of openib name another project than its parameters do. */
-    const char *name = g_str_has_prefix(key, "ompi_btl_openib_") ? key + strlen("ompi_")
-                                                                 : key_without_project(key);
-    for (const struct synonym *synonym = synonyms; synonym->name; synonym++) {
-        if (series_within(series, synonym->series) && synonym_covers(synonym, name, ending))
+    bool is_openibs = *key == 'o' && g_str_has_prefix(key, "ompi_btl_openib_");
+    const char *name = is_openibs ? key + strlen("ompi_") : key_without_project(key);
+    for (const struct synonym *synonym = synonyms; synonym->name && *synonym->name <= *name;
+         synonym++) {
+        if (*synonym->name == *name && series_within(series, synonym->series) &&
+            synonym_covers(synonym, name, ending))
             return synonym;
     }
     return NULL;

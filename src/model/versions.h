@@ -28,7 +28,7 @@ struct synonym {
     const char *const *endings; /* that make a family's names, up to a NULL; NULL for any ending */
 };
 
-/* Ends with a NULL name. */
+/* In order of name. Ends with a NULL name. */
 extern const struct synonym synonyms[];
 
 /* A parameter that Open MPI acts on before it loads any plug-in, so that no INI file can set it. */
