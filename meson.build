@@ -66,6 +66,7 @@ install_data(
   install_dir: get_option('datadir') / 'bash-completion/completions',
 )
 install_data('examples/mca-params.ini', install_dir: get_option('datadir') / 'doc/mca-params/examples')
+install_subdir('examples/gpu-and-cloud', install_dir: get_option('datadir') / 'doc/mca-params/examples')
 
 # Tests and benchmarks depend on all of these.
 products = []

@@ -110,11 +110,7 @@ void own_parameters_list_report(const Opal *opal)
 void own_parameters_publish_sections(const Opal *opal, const Resolution *resolution)
 {
     static char *sections;
-    g_autoptr(GString) text = g_string_new(NULL);
-    const struct mca_params_section *section;
-    for (size_t i = 0; (section = resolution_section(resolution, i)); i++)
-        g_string_append_printf(text, "%s[%s] (%s:%u)", i ? ", " : "", section->patterns,
-                               section->file, section->line);
-    sections = text->str;
+    g_autofree char *text = resolution_describe_sections(resolution);
+    sections = text;
     opal_register_string(opal, &sections_parameter, &sections);
 }
