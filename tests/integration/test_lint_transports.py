@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import LINT, run, write
-from linting import check, lint, live, saved
+from linting import check, lint, lint_alone, live, saved
 
 INCLUDE, EXCLUDE = "btl_tcp_if_include", "btl_tcp_if_exclude"
 TLS, DEVICES = "env.UCX_TLS", "env.UCX_NET_DEVICES"
@@ -139,6 +139,8 @@ VARIABLES = [
             ("NCCL_SOCKET_IFNAMES", "NCCL_SOCKET_IFNAME"),
             ("NCCL_IB_DISABLED", "NCCL_IB_DISABLE"),
             ("NCCL_IB_HCAS", "NCCL_IB_HCA"),
+            ("NCCL_IB_RETRY_COUNT", "NCCL_IB_RETRY_CNT"),
+            ("UCX_NETWORK_DEVICES", "UCX_NET_DEVICES"),
             ("NCCL_DEBGU", "NCCL_DEBUG"),
             ("FI_PROVIDERS", "FI_PROVIDER"),
             ("FI_TCP_IFACES", "FI_TCP_IFACE"),
@@ -188,6 +190,13 @@ def test_case(mpi, text, expected):
 def test_the_library_path_is_always_set_from_5_on(mpi):
     expected = "warning 1 always-set" if mpi.major > 4 else "note 1 early-variable"
     judge("env.LD_LIBRARY_PATH = /opt/lib", *saved(mpi), expected=[expected])
+
+
+def test_no_open_mpi_is_needed():
+    text = f"pml = ucx / {TLS} = tcp / pml_ucx_devices = any / env.UCX_NET_DEVICE = eth0"
+    found = [it for it in lint_alone(text) if it["severity"] != "note"]
+    check(found, ["2 ucx-declines", "4 misspelt-variable"])
+    assert [it for it in lint_alone(f"{ANY_UCX} / {TLS} = tcp") if it["severity"] != "note"] == []
 
 
 def listing(**hosts):
@@ -358,3 +367,15 @@ def test_the_installed_ucx_teaches_more_names(mpi, monkeypatch):
     judge(text, *flags, expected=["warning 1 misspelt-variable|'UCX_RC_VERBS_TX_MAX_BATCH'"])
     monkeypatch.setenv("PATH", "/nonexistent")
     judge(text, *flags, expected=[])
+
+
+def test_a_listing_may_be_larger_than_an_ini_file():
+    tail = "scope global eth0\\" + " " * 600 + "valid_lft forever\r\n"
+    lines = (
+        f"n{n}: 2: eth0 inet 10.{n >> 16}.{n >> 8 & 255}.{n & 255}/8 {tail}" for n in range(110000)
+    )
+    listed = write(Path("interfaces"), "".join(lines))
+    assert listed.stat().st_size > 64 << 20
+    findings = lint_alone(f"{INCLUDE} = 10.0.0.0/16", "--interfaces", listed)
+    errors = [it for it in findings if it["severity"] != "note"]
+    check(errors, ["1 missing-interface|on n[65536-109999];"])

@@ -125,18 +125,27 @@ static char *words_around(const char *name, struct span part)
     return span_dup(part);
 }
 
-/* RX for TX, or RC for DC, makes another name. DEVICE for DEVICES does not. */
-static bool is_other_word(const struct known_names *known, const char *word, const char *real)
+/* CNT for COUNT, or DEVICE for DEVICES. PSM and PSM2 are different things. */
+static bool abbreviates(const char *shorter, const char *longer)
 {
-    bool is_inflected = (MIN(strlen(word), strlen(real)) > 3 || g_str_has_suffix(real, "S")) &&
-                        !strchr(word, '_') && !strchr(real, '_') &&
-                        (g_str_has_prefix(word, real) || g_str_has_prefix(real, word));
-    g_auto(GStrv) parts = g_strsplit(word, "_", -1);
+    bool is_singular =
+        g_str_has_prefix(longer, shorter) && strcmp(longer + strlen(shorter), "S") == 0;
+    if (*shorter != *longer || strpbrk(longer, "0123456789_") || strlen(shorter) < 3)
+        return is_singular;
+    for (; *longer && *shorter; longer++)
+        shorter += *shorter == *longer;
+    return !*shorter;
+}
+
+/* RX for TX, or RC for DC, makes another name. */
+static bool are_known_words(const struct known_names *known, const char *words)
+{
+    g_auto(GStrv) parts = g_strsplit(words, "_", -1);
     for (char **part = parts; *part; part++) {
         if (!g_hash_table_contains(known->words, *part))
             return false;
     }
-    return !is_inflected;
+    return true;
 }
 
 static bool is_slip(const struct known_names *known, const char *name, const char *real)
@@ -151,11 +160,12 @@ static bool is_slip(const struct known_names *known, const char *name, const cha
         return true;
     g_autofree char *word = words_around(name, typed);
     g_autofree char *real_word = words_around(real, meant);
+    if (*word && *real_word && (abbreviates(word, real_word) || abbreviates(real_word, word)))
+        return true;
     /* Of a short word, two letters are most of it. */
     size_t word_length = MAX(strlen(word), strlen(real_word));
     bool may_differ_much = strlen(name) > SHORT_NAME_BYTES && word_length > 4;
-    return length <= (may_differ_much ? 3 : 1) && word_length > 2 &&
-           !is_other_word(known, word, real_word);
+    return length <= (may_differ_much ? 3 : 1) && word_length > 2 && !are_known_words(known, word);
 }
 
 static const char *correct(struct known_variables *all, size_t library, const char *name)

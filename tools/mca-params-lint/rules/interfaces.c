@@ -176,7 +176,7 @@ static bool check_present(const struct group_check *check, const struct setting 
     struct finding *finding = group_report(check, RULE_MISSING_INTERFACE, setting, NULL);
     if (finding) {
         finding_say(finding, "the host has no interface '%s'%s", EXCERPT_STR(setting->interface),
-                    hardware->all_interfaces ? "" : " with an address");
+                    hardware->all_interfaces ? "" : " among those with an address");
         finding_suggest(finding,
                         lint_suggest(check->lint, span_of(setting->interface), hardware->names));
     }

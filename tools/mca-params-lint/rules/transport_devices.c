@@ -211,7 +211,7 @@ static void say_missing(struct finding *finding, const struct group_check *check
     } else {
         finding_say(finding, "the host has no %s %s'%s'%s", is_device ? "RDMA device" : "interface",
                     (list->traits & LIST_BY_PREFIX) ? "that starts with " : "", EXCERPT(name),
-                    is_device || hardware->all_interfaces ? "" : " with an address");
+                    is_device || hardware->all_interfaces ? "" : " among those with an address");
         finding_suggest(finding, lint_suggest(check->lint, name,
                                               is_device ? hardware->devices : hardware->names));
     }

@@ -9,13 +9,14 @@ struct group_check {
     const GroupView *view;
     guint group;
     const struct hardware *hardware;
-    const char *pml; /* NULL if nothing sets it */
+    GHashTable *winners; /* a parameter's one name -> its setting, of an INI file or a flat file */
+    const char *pml;     /* NULL if nothing sets it */
 };
 
-/* The winner under any of the parameter's names, of an INI file or a flat file, or NULL. */
-static inline const struct setting *group_setting(const struct group_check *check, const char *key)
+/* Takes a parameter's one name, which saves working that out for every group. May give NULL. */
+static inline const struct setting *group_setting(const struct group_check *check, const char *name)
 {
-    return effective_source(lint_effective(check->view, key));
+    return g_hash_table_lookup(check->winners, name);
 }
 
 static inline const char *value_of(const struct setting *setting)

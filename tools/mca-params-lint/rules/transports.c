@@ -20,7 +20,8 @@ struct transports {
     struct mutual_reach *ucx;
     struct mutual_reach *ofi;
     struct mutual_reach *nccl;
-    GHashTable *lists; /* name -> setting, for the INI lines that win now and name devices */
+    GHashTable *winners; /* name -> setting, in the latest group */
+    GHashTable *lists;   /* the same, for the INI lines that list devices or providers */
 };
 
 static void add_networks(GArray *networks, const Assignment *assignment, enum ompi_series series)
@@ -64,6 +65,7 @@ struct transports *transports_new(Lint *lint)
         .ucx = mutual_reach_new(&ucx_words),
         .ofi = mutual_reach_new(&ofi_words),
         .nccl = mutual_reach_new(&nccl_words),
+        .winners = g_hash_table_new(g_str_hash, g_str_equal),
         .lists = g_hash_table_new(g_str_hash, g_str_equal),
     };
     return transports;
@@ -74,9 +76,10 @@ static void check_spelling(struct transports *transports, const Assignment *assi
     const char *name = param_key_env_name(assignment->key);
     const char *meant = name ? known_variables_correct(transports->variables, name) : NULL;
     if (meant)
-        finding_suggest(findings_add(&transports->lint->findings, RULE_MISSPELT_VARIABLE,
-                                     at_key(assignment), "nothing reads '%s'", EXCERPT_STR(name)),
-                        meant);
+        finding_suggest(
+            findings_add(&transports->lint->findings, RULE_MISSPELT_VARIABLE, at_key(assignment),
+                         "'%s' is no known variable, and would be ignored", EXCERPT_STR(name)),
+            meant);
 }
 
 bool transports_check_line(struct transports *transports, const Assignment *assignment)
@@ -95,6 +98,7 @@ bool transports_check_line(struct transports *transports, const Assignment *assi
 
 static void follow_change(struct transports *transports, const struct winner_change *change)
 {
+    g_hash_table_insert(transports->winners, (char *)change->name, (void *)change->after);
     link_values_change(transports->link_values, change->name, change->after);
     if (!is_ini_line(change->after))
         g_hash_table_remove(transports->lists, change->name);
@@ -121,8 +125,12 @@ void transports_see(struct transports *transports, const GroupView *view, guint 
     for (guint i = 0; i < view->changes->len; i++)
         follow_change(transports, &g_array_index(view->changes, struct winner_change, i));
     const struct group_check check = {
-        lint, view, group, interfaces_hardware(lint->target->interfaces, view->group->tag),
-        lint_effective(view, "pml").value};
+        lint,
+        view,
+        group,
+        interfaces_hardware(lint->target->interfaces, view->group->tag),
+        transports->winners,
+        value_of(g_hash_table_lookup(transports->winners, "pml"))};
     check_lists_of_group(transports, &check);
     link_values_check(transports->link_values, &check);
     check_btls(&check, transports->btls);
@@ -142,6 +150,7 @@ void transports_finish(struct transports *transports)
     link_values_free(transports->link_values);
     presence_free(transports->presence);
     known_variables_free(transports->variables);
+    g_hash_table_unref(transports->winners);
     g_hash_table_unref(transports->lists);
     g_free(transports);
 }
