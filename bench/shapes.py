@@ -19,7 +19,7 @@ class Shape:
     text: str
     host_count: int
     edit: tuple[str, str]
-    flags: tuple[str, ...] = ()
+    lint_flags: tuple[str, ...] = ()
 
 
 def wide_ranges(scale: int) -> Shape:
@@ -66,11 +66,11 @@ def write_commands(shape: Shape, stem: Path, build: Path, registry: Path) -> dic
     old, new = stem.with_suffix(".ini"), stem.with_suffix(".new")
     old.write_text(shape.text)
     new.write_text(shape.text.replace(*shape.edit))
-    flags = [f"--hosts=n[1-{shape.host_count}]", *shape.flags]
+    hosts = f"--hosts=n[1-{shape.host_count}]"
     linter = build / "tools/mca-params-lint/mca-params-lint"
     return {
-        "lint": [linter, "--registry", registry, *flags, old],
-        "diff": [build / "tools/mca-params/mca-params", "diff", old, new, *flags],
+        "lint": [linter, "--registry", registry, hosts, *shape.lint_flags, old],
+        "diff": [build / "tools/mca-params/mca-params", "diff", old, new, hosts],
     }
 
 

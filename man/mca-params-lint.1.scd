@@ -50,11 +50,22 @@ finding names its own file.
 	do not match addresses.
 
 *--interfaces* _FILE_
-	What *clush -a* or *pdsh* prints for *ls /sys/class/net*, *ip -o addr* and
-	*ls /sys/class/infiniband*, alone or mixed. It decides *interface=* and
-	*network=*, and the lists of interfaces and devices are held against it.
-	Without a host list, its hosts are the list. Keep the error messages too:
-	they tell that a host has no RDMA device.
+	What each host has, as *clush* or *pdsh* print it. These may stand alone or
+	mixed, in any order, folded by *-b* or not; _FILE_ may be *-*. Without a host
+	list, its hosts are the list.
+
+```
+{ clush -a ls /sys/class/net
+  clush -a ip -o addr
+  clush -a ls /sys/class/infiniband; } >interfaces 2>&1
+```
+
+	A host's interfaces, addresses and RDMA devices are each judged only where
+	they are listed. *ip -o addr* leaves out an interface that has no address,
+	so alone it cannot decide that *interface=* does not hold. An RDMA device is
+	told from an interface by its driver's name, such as *mlx5_0* or *hfi1_0*. A
+	line such as *b: Host key verification failed.* is named on standard error
+	and passed over.
 
 *--given* _CONDITION_
 	A fact about every host, as in _path=/dev/nvidia0_, _local_rank=2_ or
@@ -109,8 +120,37 @@ btl_tcp_if_include = ib0   # an error: it always meets the exclude list
 pml = ucx                  # a note: all hosts, or none, may have ib0
 ```
 
-Whether a line or a header is dead does not depend on *--given*, nor on which
-builds are checked.
+Neither *--given* nor the choice of builds makes a line or a header dead.
+
+# NETWORKS AND TRANSPORTS
+
+With addresses in *--interfaces*, the linter chooses each host's interfaces as
+the TCP BTL does, and reports a host with none, hosts with no network in
+common, and a bridge such as *docker0* left in use. It sees no routes, and not
+whether an interface is up. Where a host lists RDMA devices and Open MPI may
+prefer them, these findings are notes.
+
+Each of these lists is read in its own syntax and held against the host:
+
+[[ *List*
+:[ *Items*
+|  *btl_tcp_if_include*, *oob_tcp_if_include*, *prte_if_include*, *ptl_base_if_include*
+:  Interfaces and IPv4 networks
+|  *env.UCX_NET_DEVICES*
+:  Interfaces, and RDMA devices such as *mlx5_0:1*; *all*
+|  *env.NCCL_SOCKET_IFNAME*, *env.NCCL_IB_HCA*
+:  Starts of names, or whole names after a leading *=*
+|  *env.FI_TCP_IFACE* and the like
+:  One interface; for *verbs*, the start of a name
+
+A missing item is an error where it stops the job or nothing else is left, and
+otherwise a warning. NCCL and the launchers quietly take the next item, so
+*ib0,eth0* is clean for hosts that have only one of the two. A list that
+excludes may name what is not there.
+
+*env.UCX_TLS*, *env.FI_PROVIDER* and *mtl_ofi_provider_include* must leave all
+hosts a transport in common. A transport, provider or variable that the linter
+does not know is reported only if it is a near miss of a real one.
 
 # SUPPRESSIONS
 

@@ -6,11 +6,12 @@
 
 #include <arpa/inet.h>
 
+/* The bit 0x20 is all that tells the cases of a letter apart. */
 static guint hash_name(const void *name)
 {
     guint hash = 2166136261U;
     for (const char *p = name; *p; p++)
-        hash = (hash ^ (guchar)g_ascii_tolower(*p)) * 16777619U;
+        hash = (hash ^ ((guchar)*p | 0x20U)) * 16777619U;
     return hash;
 }
 

@@ -161,6 +161,10 @@ static struct span take_code(struct hostfile *hostfile, const struct ini_line *l
 static bool read_line(struct hostfile *hostfile, const struct ini_line *line)
 {
     diagnostics_enter_line(hostfile->diagnostics, line->number, line->start);
+    /* The usual line is one name, and there may be millions. */
+    if (!hostfile->comment_start.number && !span_is_empty(line->text) &&
+        skip_host_characters(line->text.start, line->text.end) == line->text.end)
+        return add_item(hostfile, hostfile->included, line->text);
     for (struct span rest = line->text; !span_is_empty(rest);) {
         struct span code = take_code(hostfile, line, &rest);
         if (!ini_line_check_bytes(line, code, hostfile->diagnostics) || !read_hosts(hostfile, code))

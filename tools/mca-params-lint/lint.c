@@ -50,15 +50,15 @@ static void check_lines(Lint *lint, struct transports *transports, guint build)
     offer_synonym_fixes(lint);
 }
 
-static void check_hosts(Lint *lint, struct transports *transports)
+static void check_hosts(Lint *lint, struct transports *transports, struct liveness *liveness)
 {
     struct agreement *agreement = agreement_new();
     g_autoptr(GroupView) view = group_view_new(lint->cluster, lint->flat_values);
-    for (guint group = 0; group < lint->groups->len; group++) {
+    for (guint group = 0; group < lint->cluster->groups->len; group++) {
         group_view_move(view, cluster_group(lint->cluster, group));
-        group_view_complete(view);
         transports_see(transports, view, group);
         agreement_see(agreement, lint, view, group);
+        liveness_see(liveness, view);
     }
     agreement_finish(agreement, lint);
     transports_finish(transports);
@@ -71,13 +71,6 @@ static void enter_cluster(Lint *lint, const Given *given, const char *version)
     Cluster *cluster = cluster_build(lint->document, lint->hosts, &options);
     g_ptr_array_add(lint->clusters, cluster);
     lint->cluster = cluster;
-    g_array_set_size(lint->groups, 0);
-    for (guint i = 0; i < cluster->groups->len; i++) {
-        const struct host_group *group = cluster_group(cluster, i);
-        g_array_append_vals(
-            lint->groups, &(struct rank_group){group->hosts, group->tag, group->assumed.local_rank},
-            1);
-    }
 }
 
 static void label_findings(Lint *lint, guint32 builds)
@@ -90,7 +83,7 @@ static void label_findings(Lint *lint, guint32 builds)
 }
 
 /* Moves its findings to the array. */
-static void check_build(Lint *lint, guint index, GPtrArray *findings)
+static void check_build(Lint *lint, guint index, struct liveness *liveness, GPtrArray *findings)
 {
     const struct build *build = lint_build(lint, index);
     lint->registry = build->registry;
@@ -103,7 +96,7 @@ static void check_build(Lint *lint, guint index, GPtrArray *findings)
 
     findings_init(&lint->findings);
     check_lines(lint, transports, index);
-    check_hosts(lint, transports);
+    check_hosts(lint, transports, liveness);
     check_deployment(lint);
     weigh_certainty(lint);
     label_findings(lint, 1U << index);
@@ -113,11 +106,14 @@ static void check_build(Lint *lint, guint index, GPtrArray *findings)
 static void check_builds(Lint *lint)
 {
     struct findings of_text = lint->findings;
+    struct liveness *liveness = liveness_new(lint);
     GPtrArray *of_builds = g_ptr_array_new();
     for (guint i = 0; i < lint->builds->len; i++)
-        check_build(lint, i, of_builds);
+        check_build(lint, i, liveness, of_builds);
     lint->findings = of_text;
     builds_merge_findings(lint, of_builds);
+    lint->cluster = lint->clusters->pdata[0];
+    liveness_finish(liveness);
 }
 
 /* The files may serve other builds and other facts than those at hand, so these go by neither. */
@@ -125,7 +121,6 @@ static void check_text(Lint *lint)
 {
     report_faults(lint);
     check_headers(lint);
-    check_liveness(lint);
     check_coverage(lint);
     check_permissions(lint);
     label_findings(lint, 0);
@@ -153,7 +148,6 @@ Lint *lint_run(const struct target *target, const Whole *whole)
         .document =
             document_read((File *const *)whole->files->pdata, whole->files->len, DIAGNOSTICS_MAX),
         .hosts = target->hosts,
-        .groups = g_array_new(FALSE, FALSE, sizeof(struct rank_group)),
         .builds = g_array_new(FALSE, FALSE, sizeof(struct build)),
         .suggestion_budget = SUGGESTION_BUDGET,
         .proof_budget = PROOF_BUDGET,
@@ -185,7 +179,6 @@ void lint_free(Lint *lint)
     other_sources_free(lint->no_flat_values);
     g_ptr_array_unref(lint->clusters);
     g_free(lint->section_builds);
-    g_array_unref(lint->groups);
     g_array_unref(lint->builds);
     host_set_free(lint->samples);
     document_free(lint->document);

@@ -16,4 +16,3 @@ struct target {
 
 /* From saved output, or else the program, or else the ompi_info on PATH. NULL if there is none. */
 struct registry *load_registry(const char *saved, const char *program);
-struct interfaces *load_interfaces(const char *path);

@@ -31,29 +31,16 @@ struct lint {
     /* These are of the build that is being checked. */
     const struct registry *registry; /* NULL if there is none */
     const OtherSources *flat_values; /* the registry's, or none */
+    /* The same hosts stand in one of its groups for each outcome of what is not known. */
     const Cluster *cluster;
-    /* The cluster's. The same hosts stand in one group for each outcome of what is not known. */
-    GArray *groups;
 
-    GPtrArray *clusters; /* owns those of all builds */
+    GPtrArray *clusters; /* owns them all; the first knows neither the version nor --given */
     OtherSources *no_flat_values;
     GHashTable *folded; /* hosts, as lists of groups -> their folded names */
     GHashTable *folded_by_address;
 };
 
 typedef struct lint Lint;
-
-/* Goes once its users take the cluster's own groups. */
-struct rank_group {
-    const GArray *hosts;
-    guint tag;
-    int local_rank;
-};
-
-static inline const struct rank_group *lint_group(const Lint *lint, guint index)
-{
-    return &g_array_index(lint->groups, struct rank_group, index);
-}
 
 static inline const struct build *lint_build(const Lint *lint, guint index)
 {

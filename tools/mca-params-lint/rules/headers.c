@@ -4,7 +4,7 @@
 #include "term_lists.h"
 
 enum {
-    RESPELLING_BUDGET = 4000000
+    RESPELLING_BUDGET = 2000000
 };
 
 /* One note stands for all: a list may name a small part of a large group. */

@@ -1,6 +1,7 @@
 /*
  * A line that wins in no group is a suspect. Listed hosts under all outcomes convict it. Sample
- * hosts and sample outcomes do not, so there it takes a proof for every possible host.
+ * hosts, stated facts and chosen builds show only a part, so there it takes a proof for every
+ * possible host.
  */
 #include "liveness.h"
 
@@ -9,13 +10,20 @@
 #include "overlap.h"
 #include "param_key.h"
 
+/* The lines of one parameter, or of one family. */
+struct rivals {
+    GArray *lines;     /* ascending */
+    guint last_winner; /* of those that win in some group, or 0 */
+};
+
 struct liveness {
     Lint *lint;
     OtherSources *no_others; /* its series says which names are one parameter */
     bool *wins;              /* for each of the document's assignments: in some group */
-    /* These two are made for the first suspect. */
-    GHashTable *families;  /* a name -> the lines that can decide over it, ascending */
-    GHashTable *namesakes; /* a parameter's name -> the lines that assign it, ascending */
+    bool sees_all;
+    /* These two are made for the first suspect: a name -> struct rivals. */
+    GHashTable *families;
+    GHashTable *namesakes;
 };
 
 static const Assignment *line_at(const struct liveness *liveness, guint index)
@@ -23,10 +31,19 @@ static const Assignment *line_at(const struct liveness *liveness, guint index)
     return liveness->lint->document->assignments->pdata[index];
 }
 
+/* A line that the override file masks has a finding of its own. */
+static bool is_overridden(const struct decision *decision)
+{
+    const Assignment *highest =
+        decision->winner ? decision->winner->assignment : decision->withdrawn_by;
+    return highest && level_of(highest) > LEVEL_INI;
+}
+
 static bool has_winner(const Outcome *outcome, const Assignment *line)
 {
     for (unsigned i = 0; i < line->setting_count; i++) {
-        if (outcome_winner(outcome, line->settings[i].key) == &line->settings[i])
+        const struct decision *decision = outcome_decision(outcome, line->settings[i].key);
+        if (decision->winner == &line->settings[i] || is_overridden(decision))
             return true;
     }
     return false;
@@ -38,20 +55,18 @@ static bool has_last_word(const Outcome *outcome, const Assignment *line)
     if (line->value)
         return has_winner(outcome, line);
     const struct decision *decision = outcome_decision(outcome, line->key);
-    return decision && decision->unset_by == line && !decision->winner && !decision->assigned_by;
+    return decision->unset_by == line &&
+           (!decision->winner || decision->winner->assignment->other) &&
+           (!decision->assigned_by || decision->assigned_by->other);
 }
 
-static void find_winners(struct liveness *liveness)
+void liveness_see(struct liveness *liveness, const GroupView *view)
 {
-    const Lint *lint = liveness->lint;
-    g_autoptr(GroupView) view = group_view_new(lint->cluster, liveness->no_others);
-    for (guint group = 0; group < lint->cluster->groups->len; group++) {
-        group_view_move(view, cluster_group(lint->cluster, group));
-        for (guint i = 0; i < view->reweighed->len; i++) {
-            guint index = index_at(view->reweighed, i);
-            liveness->wins[index] =
-                liveness->wins[index] || has_last_word(view->outcome, line_at(liveness, index));
-        }
+    liveness->sees_all = liveness->sees_all && !view->cluster->lacks_cases;
+    for (guint i = 0; i < view->reweighed->len; i++) {
+        guint index = index_at(view->reweighed, i);
+        liveness->wins[index] =
+            liveness->wins[index] || has_last_word(view->outcome, line_at(liveness, index));
     }
 }
 
@@ -68,18 +83,26 @@ static char *family_of(const struct liveness *liveness, const Assignment *line)
     return link_key_parse(name, &link) ? span_dup(link.list) : g_steal_pointer(&name);
 }
 
+static void rivals_free(void *data)
+{
+    g_array_unref(((struct rivals *)data)->lines);
+    g_free(data);
+}
+
 static GHashTable *index_lines(const struct liveness *liveness,
                                char *(*key_of)(const struct liveness *, const Assignment *))
 {
-    GHashTable *table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, index_list_free);
+    GHashTable *table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, rivals_free);
     for (guint i = 0; i < liveness->lint->document->assignments->len; i++) {
         g_autofree char *key = key_of(liveness, line_at(liveness, i));
-        GArray *lines = g_hash_table_lookup(table, key);
-        if (!lines) {
-            lines = index_list_new();
-            g_hash_table_insert(table, g_steal_pointer(&key), lines);
+        struct rivals *rivals = g_hash_table_lookup(table, key);
+        if (!rivals) {
+            rivals = g_new(struct rivals, 1);
+            *rivals = (struct rivals){index_list_new(), 0};
+            g_hash_table_insert(table, g_steal_pointer(&key), rivals);
         }
-        g_array_append_val(lines, i);
+        index_list_add(rivals->lines, i);
+        rivals->last_winner = liveness->wins[i] ? i : rivals->last_winner;
     }
     return table;
 }
@@ -142,21 +165,11 @@ static bool prove_loss(const struct liveness *liveness, const Assignment *suspec
     return overlap_proves(lint->document->groups, headers, loses, &trial, &lint->proof_budget);
 }
 
-/* The last of the lines that is later than the suspect and wins somewhere, or 0. */
-static guint last_winner(const struct liveness *liveness, const GArray *lines, guint suspect)
-{
-    for (guint i = lines->len; i-- > 0 && index_at(lines, i) > suspect;) {
-        if (liveness->wins[index_at(lines, i)])
-            return index_at(lines, i);
-    }
-    return 0;
-}
-
 /* One later line mostly settles it, and spares a proof over the whole family. */
 static bool loses_to(const struct liveness *liveness, guint suspect, guint victor)
 {
     g_autoptr(GArray) pair = g_array_append_vals(index_list_new(), (guint[]){suspect, victor}, 2);
-    return victor && prove_loss(liveness, line_at(liveness, suspect), pair);
+    return prove_loss(liveness, line_at(liveness, suspect), pair);
 }
 
 static bool is_list(const Assignment *line)
@@ -177,39 +190,41 @@ static bool replaces_flat_value(const Lint *lint, const Assignment *line)
     return false;
 }
 
-static guint position_of(const GArray *lines, guint line)
+/* The line after this one among the lines, or G_MAXUINT. */
+static guint next_after(const GArray *lines, guint line)
 {
     guint low = 0;
-    for (guint high = lines->len; low + 1 < high;) {
+    for (guint high = lines->len; low < high;) {
         guint middle = (low + high) / 2;
-        *(index_at(lines, middle) <= line ? &low : &high) = middle;
+        if (index_at(lines, middle) <= line)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return low;
+    return low < lines->len ? index_at(lines, low) : G_MAXUINT;
 }
 
-/* Returns a later line that beats the suspect, if the suspect is sure to lose everywhere; else 0.
- */
+/* A later line that beats the suspect, if the suspect is sure to lose everywhere; else 0. */
 static guint convict(const struct liveness *liveness, guint suspect, const struct section *section)
 {
-    const Lint *lint = liveness->lint;
     const Assignment *line = line_at(liveness, suspect);
     g_autofree char *name = name_of(liveness, line);
     g_autofree char *family_name = family_of(liveness, line);
-    const GArray *namesakes = g_hash_table_lookup(liveness->namesakes, name);
-    const GArray *family = g_hash_table_lookup(liveness->families, family_name);
-    guint next = position_of(namesakes, suspect) + 1;
+    const struct rivals *namesakes = g_hash_table_lookup(liveness->namesakes, name);
+    const struct rivals *family = g_hash_table_lookup(liveness->families, family_name);
     /* A twin in its own section has a finding of its own. */
-    if (next < namesakes->len && index_at(namesakes, next) < section->end)
+    if (next_after(namesakes->lines, suspect) < section->end || family->last_winner <= suspect)
         return 0;
 
-    guint namesake = last_winner(liveness, namesakes, suspect);
-    guint victor = namesake ? namesake : last_winner(liveness, family, suspect);
-    bool was_seen_whole = !lint->samples && !lint->cluster->lacks_cases;
-    if (!victor || (!namesake && is_list(line) && replaces_flat_value(lint, line)))
+    bool has_namesake = namesakes->last_winner > suspect;
+    guint victor = has_namesake ? namesakes->last_winner : family->last_winner;
+    if (!has_namesake && is_list(line) && replaces_flat_value(liveness->lint, line))
         return 0;
-    if (was_seen_whole && (!is_list(line) || family->len == namesakes->len))
-        return victor;
-    return loses_to(liveness, suspect, namesake) || prove_loss(liveness, line, family) ? victor : 0;
+    bool is_dead =
+        (liveness->sees_all && (!is_list(line) || family->lines->len == namesakes->lines->len)) ||
+        (has_namesake && loses_to(liveness, suspect, victor)) ||
+        prove_loss(liveness, line, family->lines);
+    return is_dead ? victor : 0;
 }
 
 static void check_suspect(struct liveness *liveness, guint suspect, const struct section *section)
@@ -225,7 +240,7 @@ static void check_suspect(struct liveness *liveness, guint suspect, const struct
     struct finding *finding =
         findings_add(&lint->findings, RULE_DEAD_ASSIGNMENT, at_key(line_at(liveness, suspect)),
                      "this line never takes effect%s: a later one always wins",
-                     lint->samples ? "" : " on the listed hosts");
+                     liveness->sees_all ? " on the listed hosts" : "");
     finding_hint(finding, "the last match wins, unlike in ssh_config; put general sections first");
     finding_cite_line(finding, at_key(line_at(liveness, victor)));
 }
@@ -239,20 +254,33 @@ static enum ompi_series series_in_question(const Lint *lint)
     return (enum ompi_series)series;
 }
 
-void check_liveness(Lint *lint)
+struct liveness *liveness_new(Lint *lint)
 {
-    const Document *document = lint->document;
-    g_autoptr(OtherSources) no_others = other_sources_new(series_in_question(lint));
-    g_autofree bool *wins = g_new0(bool, document->assignments->len);
-    struct liveness liveness = {lint, no_others, wins, NULL, NULL};
-    find_winners(&liveness);
-    for (guint i = 0; i < document->sections->len; i++) {
-        const struct section *section = document_section(document, i);
+    struct liveness *liveness = g_new(struct liveness, 1);
+    *liveness = (struct liveness){
+        .lint = lint,
+        .no_others = other_sources_new(series_in_question(lint)),
+        .wins = g_new0(bool, lint->document->assignments->len),
+        .sees_all =
+            !lint->samples && !lint->target->given && !headers_ask_for_version(lint->cluster),
+    };
+    return liveness;
+}
+
+void liveness_finish(struct liveness *liveness)
+{
+    const Lint *lint = liveness->lint;
+    for (guint i = 0; i < lint->document->sections->len; i++) {
+        const struct section *section = document_section(lint->document, i);
         for (guint j = section->first; j < section->end; j++) {
-            if (!wins[j] && cluster_uses_section(lint->cluster, i))
-                check_suspect(&liveness, j, section);
+            if (!liveness->wins[j] && lint->section_builds[i] &&
+                cluster_uses_section(lint->cluster, i))
+                check_suspect(liveness, j, section);
         }
     }
-    g_clear_pointer(&liveness.families, g_hash_table_unref);
-    g_clear_pointer(&liveness.namesakes, g_hash_table_unref);
+    g_clear_pointer(&liveness->families, g_hash_table_unref);
+    g_clear_pointer(&liveness->namesakes, g_hash_table_unref);
+    other_sources_free(liveness->no_others);
+    g_free(liveness->wins);
+    g_free(liveness);
 }

@@ -1,7 +1,9 @@
-/* Lines that take effect on no host. */
+/* Lines that take effect on no host. It sees each group of each build, and reports at the end. */
 #pragma once
 
 #include "context.h"
 
-/* For a cluster that takes neither the version nor the user's statements for known. */
-void check_liveness(Lint *lint);
+struct liveness *liveness_new(Lint *lint);
+void liveness_see(struct liveness *liveness, const GroupView *view);
+/* Frees it too. */
+void liveness_finish(struct liveness *liveness);

@@ -5,15 +5,17 @@
 #include "suggest.h"
 
 enum {
-    WIDTH_MAX = 8
+    WIDTH_MAX = 8,
+    LOOKUPS_MAX = 64, /* a pattern with more names is held against each host instead */
+    COST_OF_A_TRY = 16,
 };
 
 struct respeller {
     const HostSet *hosts;
     gssize *budget;
-    /* These two are made on first use. */
-    HostSet *words;       /* what stands between the digits and dots of the names */
+    /* These are made on first use. */
     HostSet *short_names; /* of the hosts with a domain */
+    HostSet *words;       /* what stands between the digits and dots of the names */
 };
 
 Respeller *respeller_new(const HostSet *hosts, gssize *budget)
@@ -32,12 +34,33 @@ void respeller_free(Respeller *respeller)
     g_free(respeller);
 }
 
-static bool matches_any(const Respeller *respeller, const char *pattern)
+static HostSet *short_names_of(const HostSet *hosts)
 {
-    if (!pattern_check(span_of(pattern), &(Diagnostics){.limit = 0}))
-        return false;
+    HostSet *short_names = host_set_new();
+    for (guint i = 0; i < hosts->names->len; i++) {
+        const char *host = hosts->names->pdata[i];
+        const char *dot = strchr(host, '.');
+        g_autofree char *short_name = dot ? span_dup((struct span){host, dot}) : NULL;
+        if (short_name)
+            host_set_add(short_names, short_name);
+    }
+    return short_names;
+}
+
+static bool is_listed(Respeller *respeller, const char *name)
+{
+    guint index;
+    if (host_set_find(respeller->hosts, name, &index))
+        return true;
+    if (!respeller->short_names)
+        respeller->short_names = short_names_of(respeller->hosts);
+    return host_set_find(respeller->short_names, name, &index);
+}
+
+static bool matches_some_host(const Respeller *respeller, struct span pattern)
+{
     const GPtrArray *names = respeller->hosts->names;
-    struct matcher matcher = {.pattern = span_of(pattern)};
+    struct matcher matcher = {.pattern = pattern};
     struct host_name host;
     bool matches = false;
     for (guint i = 0; !matches && i < names->len && --*respeller->budget > 0; i++)
@@ -46,22 +69,43 @@ static bool matches_any(const Respeller *respeller, const char *pattern)
     return matches;
 }
 
+static bool matches_any(Respeller *respeller, const char *pattern)
+{
+    --*respeller->budget;
+    if (is_host_name(pattern))
+        return is_listed(respeller, pattern);
+    if (!pattern_check(span_of(pattern), &(Diagnostics){.limit = 0}))
+        return false;
+    g_autoptr(PatternNames) names = pattern_names_new(span_of(pattern));
+    if (strpbrk(pattern, "*?!^") || pattern_names_count(names) > LOOKUPS_MAX)
+        return matches_some_host(respeller, span_of(pattern));
+    for (guint64 i = 0; i < pattern_names_count(names); i++, --*respeller->budget) {
+        if (is_listed(respeller, pattern_names_get(names, i)->str))
+            return true;
+    }
+    return false;
+}
+
 static char *replace_part(struct span whole, struct span part, const char *text)
 {
-    return g_strdup_printf("%.*s%s%.*s", (int)(part.start - whole.start), whole.start, text,
-                           (int)(whole.end - part.end), part.end);
+    GString *out = g_string_new_len(whole.start, part.start - whole.start);
+    g_string_append_len(g_string_append(out, text), part.end, whole.end - part.end);
+    return g_string_free(out, FALSE);
 }
 
 /* Gives every number in the text that many digits, or as many as it needs. */
-static char *with_width(struct span text, int width)
+static char *with_width(struct span text, size_t width)
 {
     GString *out = g_string_new(NULL);
     while (!span_is_empty(text)) {
         struct span digits = span_take_digits(&text);
-        if (span_is_empty(digits))
+        while (span_length(digits) > width && *digits.start == '0')
+            digits.start++;
+        for (size_t i = span_length(digits); i && i < width; i++)
+            g_string_append_c(out, '0');
+        g_string_append_len(out, digits.start, (gssize)span_length(digits));
+        if (!span_is_empty(text))
             g_string_append_c(out, *text.start++);
-        else
-            g_string_append_printf(out, "%0*" G_GUINT64_FORMAT, width, span_to_number(digits));
     }
     return g_string_free(out, FALSE);
 }
@@ -84,9 +128,9 @@ static struct span take_run(struct span *rest)
     return run;
 }
 
-static char *try_widths(const Respeller *respeller, struct span pattern, struct span numbers)
+static char *try_widths(Respeller *respeller, struct span pattern, struct span numbers)
 {
-    for (int width = 1; width <= WIDTH_MAX && *respeller->budget > 0; width++) {
+    for (size_t width = 1; width <= WIDTH_MAX && *respeller->budget > 0; width++) {
         g_autofree char *padded = with_width(numbers, width);
         g_autofree char *other = replace_part(pattern, numbers, padded);
         if (!span_equals(pattern, other) && matches_any(respeller, other))
@@ -100,12 +144,14 @@ static const HostSet *words_of_hosts(Respeller *respeller)
     if (respeller->words)
         return respeller->words;
     respeller->words = host_set_new();
+    g_autoptr(GString) word = g_string_new(NULL);
     for (guint i = 0; i < respeller->hosts->names->len; i++) {
         for (struct span rest = span_of(respeller->hosts->names->pdata[i]); !span_is_empty(rest);) {
             struct span run = take_run(&rest);
-            g_autofree char *word = is_word_character(*run.start) ? span_dup(run) : NULL;
-            if (word)
-                host_set_add(respeller->words, word);
+            if (!is_word_character(*run.start))
+                continue;
+            g_string_append_len(g_string_truncate(word, 0), run.start, (gssize)span_length(run));
+            host_set_add(respeller->words, word->str);
         }
     }
     return respeller->words;
@@ -140,6 +186,8 @@ static bool is_slip(const char *typo, const char *meant)
 static struct respelling try_words(Respeller *respeller, struct span pattern, struct span word)
 {
     g_autofree char *typo = span_dup(word);
+    if (host_set_find(words_of_hosts(respeller), typo, &(guint){0}))
+        return (struct respelling){0};
     const char *meant = suggest(typo, words_of_hosts(respeller)->names, respeller->budget);
     g_autofree char *other = meant ? replace_part(pattern, word, meant) : NULL;
     if (!other || !matches_any(respeller, other))
@@ -173,24 +221,6 @@ struct respelling respell(Respeller *respeller, struct span pattern)
     return (struct respelling){0};
 }
 
-static bool is_listed(Respeller *respeller, const char *name)
-{
-    guint index;
-    if (host_set_find(respeller->hosts, name, &index))
-        return true;
-    if (!respeller->short_names) {
-        respeller->short_names = host_set_new();
-        for (guint i = 0; i < respeller->hosts->names->len; i++) {
-            const char *host = respeller->hosts->names->pdata[i];
-            g_autofree char *short_name =
-                strchr(host, '.') ? g_strndup(host, strcspn(host, ".")) : NULL;
-            if (short_name)
-                host_set_add(respeller->short_names, short_name);
-        }
-    }
-    return host_set_find(respeller->short_names, name, &index);
-}
-
 /* The pattern's first name, once one of its brackets holds only this range. */
 static char *first_name(struct span pattern, struct span numbers, const char *range)
 {
@@ -206,7 +236,7 @@ static char *try_range(Respeller *respeller, struct span pattern, struct span nu
     g_autofree char *first = first_name(pattern, numbers, written);
     if (is_listed(respeller, first))
         return NULL;
-    for (int width = 1; width <= WIDTH_MAX; width++, *respeller->budget -= 16) {
+    for (size_t width = 1; width <= WIDTH_MAX; width++, *respeller->budget -= COST_OF_A_TRY) {
         g_autofree char *padded = with_width(range, width);
         g_autofree char *name = first_name(pattern, numbers, padded);
         struct host_name host;

@@ -65,7 +65,9 @@ RULE(INVALID_VALUE, "invalid-value", SEVERITY_ERROR, NEEDS_REGISTRY,
      "policy. --fix corrects spellings with one meaning, such as "
      "'off' for 'false'.")
 RULE(OUT_OF_RANGE, "out-of-range", SEVERITY_ERROR, NEEDS_REGISTRY,
-     "a number that does not fit its type", "Open MPI refuses it, or wraps it around.")
+     "a number that does not fit its type, or stops every job",
+     "Open MPI refuses it, or wraps it around. Some that fit, such as btl_tcp_links = 0, stop "
+     "every job.")
 RULE(MISREAD_VALUE, "misread-value", SEVERITY_ERROR, NEEDS_REGISTRY,
      "a number that Open MPI reads differently",
      "Open MPI drops what it does not understand without a word: 1.5 is 1, 010 is 8, and 100Mbps "
@@ -151,7 +153,8 @@ RULE(PRIVATE_FILE, "private-file", SEVERITY_ERROR, 0, "a file that other users c
      "count too. It is a note for a file that no Open MPI reads yet.")
 RULE(PLUGIN_MISSING, "plugin-missing", SEVERITY_NOTE, NEEDS_REGISTRY,
      "the target Open MPI does not load the plug-in",
-     "Without mca_if_ini.so among its components, Open MPI never reads the file.")
+     "Without mca_if_ini.so among its components, Open MPI never reads the file. A key of the "
+     "launcher needs the plug-in for PMIx, which prte_info must list.")
 RULE(CHECKS_SKIPPED, "checks-skipped", SEVERITY_NOTE, 0, "checks that could not run",
      "Names, values and flat files need an ompi_info or --registry. A host's interfaces need its "
      "lines in --interfaces.")
