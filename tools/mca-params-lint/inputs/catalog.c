@@ -92,7 +92,7 @@ bool is_among(const char *name, const char *globs)
     for (const char *start = globs, *end; *start; start = end + (*end == ' ')) {
         end = strchrnul(start, ' ');
         /* Most globs fail on their first letters, and are not worth compiling. */
-        if (strncmp(start, name, strcspn(start, "* ")) != 0)
+        if (*start != '*' && (*start != *name || strncmp(start, name, strcspn(start, "* ")) != 0))
             continue;
         g_autofree char *glob = span_dup((struct span){start, end});
         if (fnmatch(glob, name, 0) == 0)
@@ -101,7 +101,7 @@ bool is_among(const char *name, const char *globs)
     return false;
 }
 
-bool catalog_is_informational(const struct registry *registry, const struct parameter *parameter)
+static bool is_informational(const struct registry *registry, const struct parameter *parameter)
 {
     /* These register as DEFAULT_ONLY, or are written over once they have been read. */
     static const char facts[] =
@@ -119,6 +119,17 @@ bool catalog_is_informational(const struct registry *registry, const struct para
         return built && g_strcmp0(built->value, "false") == 0;
     }
     return is_among(parameter->name, facts) || strcmp(parameter->type, "version_string") == 0;
+}
+
+static void mark_informational(G_GNUC_UNUSED void *name, void *data, void *registry)
+{
+    struct parameter *parameter = data;
+    parameter->is_informational = is_informational(registry, parameter);
+}
+
+void catalog_mark_informational(struct registry *registry)
+{
+    g_hash_table_foreach(registry->parameters, mark_informational, registry);
 }
 
 const char *catalog_missing_feature(const struct registry *registry, const char *name)

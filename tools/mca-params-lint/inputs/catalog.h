@@ -14,8 +14,8 @@ size_t catalog_component_prefix(const char *key);
 /* Whether the name matches one of the globs, which have blanks between them. */
 bool is_among(const char *name, const char *globs);
 
-/* True for a parameter that only reports a fact. ompi_info does not say which do. */
-bool catalog_is_informational(const struct registry *registry, const struct parameter *parameter);
+/* Marks the parameters that only report a fact. ompi_info does not say which do. */
+void catalog_mark_informational(struct registry *registry);
 
 /* What a build lacks if the parameter is real and yet not listed, such as "CUDA support". */
 const char *catalog_missing_feature(const struct registry *registry, const char *name);

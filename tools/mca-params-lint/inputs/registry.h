@@ -16,7 +16,8 @@ struct parameter {
     GArray *choices;   /* struct choice, or NULL */
     const char *synonym_of;
     bool deprecated;
-    bool is_launchers; /* PRRTE's or PMIx's */
+    bool is_informational; /* it only reports a fact */
+    bool is_launchers;     /* PRRTE's or PMIx's */
 };
 
 struct registry {

@@ -208,6 +208,7 @@ struct registry *registry_parse(const File *file, GError **error)
     if (registry->version && registry->names->len > 0) {
         add_unlisted_originals(registry);
         catalog_add_unlisted(registry);
+        catalog_mark_informational(registry);
         return registry;
     }
     fail(error, "%s is not the output of 'ompi_info --all --parsable'%s", file->name,

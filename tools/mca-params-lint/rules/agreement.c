@@ -69,7 +69,7 @@ static bool has_effect(const Lint *lint, const char *name)
 {
     const struct parameter *parameter = registry_find(lint->registry, name);
     return !is_too_early(name, registry_series(lint->registry)) &&
-           (!lint->registry || (parameter && !catalog_is_informational(lint->registry, parameter)));
+           (!lint->registry || (parameter && !parameter->is_informational));
 }
 
 static void watch(GHashTable *all, const Lint *lint, const char *key)
@@ -89,12 +89,16 @@ static void watch(GHashTable *all, const Lint *lint, const char *key)
 static GHashTable *find_watched(const Lint *lint)
 {
     GHashTable *all = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, watched_free);
+    g_autoptr(GHashTable) keys_seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < lint->document->sections->len; i++) {
         const struct section *section = document_section(lint->document, i);
         if (!section->line || span_equals(section->patterns, "*"))
             continue;
-        for (guint j = section->first; j < section->end; j++)
-            watch(all, lint, ((const Assignment *)lint->document->assignments->pdata[j])->key);
+        for (guint j = section->first; j < section->end; j++) {
+            const Assignment *assignment = lint->document->assignments->pdata[j];
+            if (g_hash_table_add(keys_seen, assignment->key))
+                watch(all, lint, assignment->key);
+        }
     }
     return all;
 }

@@ -5,7 +5,8 @@
 /* tests/sweep/ holds these lists against real jobs, in both directions. */
 static const char shared_by_the_job[] =
     /* Steps of start-up and finalize that wait for all ranks */
-    "async_mpi_finalize async_mpi_init mpi_preconnect_mpi orte_retain_aliases "
+    "async_mpi_finalize async_mpi_init hook_comm_method_display mpi_ft_detector mpi_preconnect_mpi "
+    "orte_retain_aliases "
     "pmix_base_async_modex pmix_base_collect_data "
     /* The choice of a component */
     "coll fcoll io mtl osc pml sharedfp coll_*_enable coll_*_np coll_*_priority coll_ucc_cls "
@@ -31,8 +32,10 @@ static const char shared_by_the_job[] =
     "io_ompio_record_file_offset_info mpi_no_free_handles";
 
 /* These come before the list above. */
-static const char shared_on_a_host[] = "coll_sm_comm_* coll_sm_*_size coll_sm_priority "
-                                       "coll_sm_tree_degree osc_sm_priority sharedfp_sm_priority";
+static const char shared_on_a_host[] =
+    "btl_sm_fbox_size btl_vader_fbox_size btl_vader_single_copy_mechanism coll_sm_comm_* "
+    "coll_sm_*_size coll_sm_priority "
+    "coll_sm_tree_degree osc_sm_priority sharedfp_sm_priority";
 static const char free_to_differ[] = "coll_self_priority";
 
 enum agreement_scope agreement_scope_of(const char *name, enum ompi_series series)

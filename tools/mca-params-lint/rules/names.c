@@ -45,7 +45,7 @@ static void check_launcher_plugin(Lint *lint, const Assignment *assignment)
 
 static bool check_known(Lint *lint, const Assignment *assignment, const struct parameter *parameter)
 {
-    if (catalog_is_informational(lint->registry, parameter)) {
+    if (parameter->is_informational) {
         report(lint, assignment, RULE_NOT_PER_HOST, "only reports a fact, and cannot be set");
         return false;
     }
@@ -141,9 +141,7 @@ static bool check_absent_feature(Lint *lint, const Assignment *assignment)
 static const char *suggest_parameter(Lint *lint, struct span name)
 {
     const char *meant = lint_suggest(lint, name, lint->registry->names);
-    bool is_settable =
-        meant && !catalog_is_informational(lint->registry, registry_find(lint->registry, meant));
-    return is_settable ? meant : NULL;
+    return meant && !registry_find(lint->registry, meant)->is_informational ? meant : NULL;
 }
 
 static void report_unknown(Lint *lint, const Assignment *assignment, const struct link_key *link)
