@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from harness import HEAD, LINT, NODE1, NODE2, ON_HOST, SOURCE, TOOL, by_host, values, write
+from harness import HEAD, LINT, NODE1, NODE2, ON_HOST, SOURCE, TOOL, by_host, run, values, write
 
 PAGE = (SOURCE / "docs/deployment.md").read_text()
 NAME = "btl_tcp_sndbuf"
@@ -84,17 +84,31 @@ class TestChangingTheFiles:
         assert in_a_job(mpi, slurm) == [100000, 200000]
 
 
-def test_after_a_rollout(mpi, follow, home):
+@pytest.fixture
+def clush(home):
+    """Makes `clush -a` reach the two nodes."""
     config = home / ".config/clustershell"
-    write(
-        config / "groups.conf",
-        f"[Main]\ndefault: site\n[site]\nmap: true\nall: echo {NODE1} {NODE2}\n",
-    )
+    source = f"[site]\nmap: true\nall: echo {NODE1} {NODE2}\n"
+    write(config / "groups.conf", "[Main]\ndefault: site\n" + source)
     write(config / "clush.conf", f"[Main]\nssh_path: {ON_HOST}\n")
+
+
+@pytest.mark.usefixtures("clush")
+def test_after_a_rollout(mpi, follow):
     write(mpi.ini, ini(100000, 200000))
     folded = follow("After a rollout").stdout
     assert "compute_nodes[0107,0203] (2)" in folded
     assert folded.endswith("\nok\n")
+
+
+@pytest.mark.usefixtures("clush")
+def test_away_from_the_cluster(follow, home):
+    follow("Away from the cluster")
+    text = f"[{NODE1}, {NODE2}]\nbtl_tcp_if_include = eth0,ib0\nbtl_tcp_linsk = 2\n"
+    saved = ["--registry", "registry.txt", "--interfaces", "interfaces.txt"]
+    found = run(LINT, *saved, write(home / "new.ini", text), status=1).stdout
+    assert "[missing-interface]" in found
+    assert "btl_tcp_links" in found
 
 
 class TestGroups:
