@@ -13,7 +13,8 @@ struct walk {
     struct comparison comparison;
     const HostSet *hosts;
     GHashTable *differing; /* the names of the parameters that differ under the decided sections */
-    bool has_news;         /* since `latest` was described */
+    struct undecided_changes *undecided; /* NULL before the first move */
+    bool has_news;                       /* since `latest` was described */
     struct block *latest;
     struct blocks blocks;
 };
@@ -46,17 +47,16 @@ static void add_keys(GPtrArray *keys, GHashTable *table, GHashTable *unless_in)
     }
 }
 
-/* The table, which may be NULL, has the last word on the parameters in it. */
-static void describe_changes(GString *text, const struct walk *walk, GHashTable *undecided)
+static void describe_changes(GString *text, const struct walk *walk)
 {
+    GHashTable *undecided = walk->undecided->lines;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     add_keys(names, walk->differing, undecided);
-    if (undecided)
-        add_keys(names, undecided, NULL);
+    add_keys(names, undecided, NULL);
     g_ptr_array_sort(names, compare_strings);
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        const char *lines = undecided ? g_hash_table_lookup(undecided, name) : NULL;
+        const char *lines = g_hash_table_lookup(undecided, name);
         if (lines)
             g_string_append(text, lines);
         else
@@ -74,32 +74,38 @@ static void describe_repair(GString *text, const struct mca_params_diagnostic *f
         append_change(text, NULL, view->settings->pdata[i], NULL);
 }
 
-static void compare_group(struct walk *walk, const struct host_group *after)
+static void move_to(struct walk *walk, const struct host_group *after)
 {
     const struct side *sides = walk->comparison.sides;
-    const struct host_group *before = side_group(&sides[OLD], after->tag);
-    group_view_move(sides[OLD].view, before);
+    group_view_move(sides[OLD].view, side_group(&sides[OLD], after->tag));
     group_view_move(sides[NEW].view, after);
     compare_again(walk, sides[OLD].view->changes);
     compare_again(walk, sides[NEW].view->changes);
+    if (walk->undecided && undecided_changes_hold(walk->undecided, &walk->comparison))
+        return;
+    undecided_changes_free(walk->undecided);
+    const char *host = walk->hosts->names->pdata[index_at(after->hosts, 0)];
+    walk->undecided = undecided_changes_new(&walk->comparison, host);
+    walk->has_news = true;
+}
 
-    const struct mca_params_diagnostic *fault = side_fault(&sides[OLD], before);
-    bool is_decided = before->undecided == EMPTY_SET && after->undecided == EMPTY_SET;
-    if (!fault && is_decided && !walk->has_news) {
+static void compare_group(struct walk *walk, const struct host_group *after)
+{
+    move_to(walk, after);
+    const struct side *sides = walk->comparison.sides;
+    const struct mca_params_diagnostic *fault = side_fault(&sides[OLD], sides[OLD].view->group);
+    if (!fault && !walk->has_news) {
         if (walk->latest)
             index_list_extend(walk->latest->hosts, after->hosts);
         return;
     }
     g_autoptr(GString) text = g_string_new(NULL);
-    const char *host = walk->hosts->names->pdata[index_at(after->hosts, 0)];
-    g_autoptr(GHashTable) undecided =
-        fault || is_decided ? NULL : describe_undecided_changes(&walk->comparison, host);
     if (fault)
         describe_repair(text, fault, sides[NEW].view);
     else
-        describe_changes(text, walk, undecided);
+        describe_changes(text, walk);
     walk->latest = text->len ? blocks_add(&walk->blocks, text->str, after->hosts, NULL) : NULL;
-    walk->has_news = fault || !is_decided;
+    walk->has_news = fault != NULL;
 }
 
 static void name_undecided(const struct side *side)
@@ -145,6 +151,7 @@ static bool print_changes(const Document *old, const Document *new, const struct
     }
     bool has_changes = walk.blocks.all->len > 0;
     blocks_clear(&walk.blocks);
+    undecided_changes_free(walk.undecided);
     for (guint which = 0; which < SIDE_COUNT; which++) {
         name_undecided(&sides[which]);
         side_clear(&sides[which]);

@@ -191,22 +191,28 @@ static char *describe_parameter(const struct trial *trial, const char *name)
     return g_string_free(text, FALSE);
 }
 
-static void describe_once(GHashTable *changes, const struct trial *trial, const char *key)
+static void describe_once(struct undecided_changes *changes, const struct trial *trial,
+                          const char *key)
 {
     g_autofree char *name = name_of(trial, key);
-    if (!g_hash_table_contains(changes, name))
-        g_hash_table_insert(changes, g_strdup(name), describe_parameter(trial, name));
+    if (g_hash_table_contains(changes->lines, name))
+        return;
+    g_hash_table_insert(changes->lines, g_strdup(name), describe_parameter(trial, name));
+    g_autoptr(GPtrArray) inputs = deciding_names(name);
+    for (guint i = 0; i < inputs->len; i++)
+        g_hash_table_add(changes->inputs, g_strdup(inputs->pdata[i]));
 }
 
-static void describe_items(GHashTable *changes, const struct trial *trial, const Assignment *list)
+static void describe_items(struct undecided_changes *changes, const struct trial *trial,
+                           const Assignment *list)
 {
     for (unsigned i = 0; list && i < list->setting_count; i++)
         describe_once(changes, trial, list->settings[i].key);
 }
 
 /* A line can also take away the items of any other list for its key, or its opposite. */
-static void describe_reach(GHashTable *changes, const struct trial *trial, const char *name,
-                           const GArray *lines)
+static void describe_reach(struct undecided_changes *changes, const struct trial *trial,
+                           const char *name, const GArray *lines)
 {
     const struct comparison *comparison = trial->comparison;
     describe_once(changes, trial, name);
@@ -223,9 +229,15 @@ static void describe_reach(GHashTable *changes, const struct trial *trial, const
     }
 }
 
-GHashTable *describe_undecided_changes(const struct comparison *comparison, const char *host)
+struct undecided_changes *undecided_changes_new(const struct comparison *comparison,
+                                                const char *host)
 {
-    GHashTable *changes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    struct undecided_changes *changes = g_new(struct undecided_changes, 1);
+    *changes = (struct undecided_changes){
+        .lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .groups = {comparison->sides[OLD].view->group, comparison->sides[NEW].view->group},
+    };
     g_autoptr(Facts) known = host_facts_new(comparison->known, host);
     struct trial trial = {.comparison = comparison, .known = known};
     host_name_init(&trial.host, host);
@@ -240,4 +252,42 @@ GHashTable *describe_undecided_changes(const struct comparison *comparison, cons
     for (guint which = 0; which < SIDE_COUNT; which++)
         g_hash_table_unref(trial.undecided[which]);
     return changes;
+}
+
+void undecided_changes_free(struct undecided_changes *changes)
+{
+    if (!changes)
+        return;
+    g_hash_table_unref(changes->inputs);
+    g_hash_table_unref(changes->lines);
+    g_free(changes);
+}
+
+static bool assigns_any(const struct side *side, const GArray *sections, GHashTable *names)
+{
+    for (guint i = 0; i < sections->len; i++) {
+        const struct section *section = document_section(side->document, index_at(sections, i));
+        for (guint j = section->first; j < section->end; j++) {
+            const Assignment *line = side->document->assignments->pdata[j];
+            g_autofree char *name = parameter_name(line->key, side->view->outcome->series);
+            if (g_hash_table_contains(names, name))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool undecided_changes_hold(const struct undecided_changes *changes,
+                            const struct comparison *comparison)
+{
+    for (guint which = 0; which < SIDE_COUNT; which++) {
+        const struct side *side = &comparison->sides[which];
+        const struct host_group *now = side->view->group;
+        const struct host_group *then = changes->groups[which];
+        if (now->undecided != then->undecided || now->doubts != then->doubts ||
+            assigns_any(side, side->view->entered, changes->inputs) ||
+            assigns_any(side, side->view->left, changes->inputs))
+            return false;
+    }
+    return true;
 }
