@@ -109,8 +109,9 @@ for it.
 Where neither *--interfaces* nor *--given* decides a condition, both outcomes are
 checked, and so is each local rank that a header tells apart. A finding then
 says what it assumes, as in _on gpu\* if interface=ib0_. It keeps its severity
-if it holds however the facts turn out, or if its line is wrong wherever that
-line counts. Otherwise it is a note:
+if it holds however the facts turn out, or if its line is wrong on each host where
+that line counts. Otherwise it is a note, as is a difference between hosts that
+some outcome would remove:
 
 ```
 btl_tcp_if_exclude = lo

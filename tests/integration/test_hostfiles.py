@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 
 from harness import HEAD, LINT, NODE1, NODE2, run, write
-from linting import lint
+from linting import lint_alone
 
 
 def hosts_in(text):
     """A finding that touches every host names them all."""
     hostfile = write(Path("hosts"), text)
-    findings = lint("btl = tcp", "--hostfile", hostfile, env={"PATH": "/nonexistent"})
+    findings = lint_alone("btl = tcp", "--hostfile", hostfile)
     return next(it["hosts"] for it in findings if it["rule"] == "missing-self")
 
 

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, CLUSTER_INI, LINT, SOURCE, run, write
-from linting import check, lint, saved
+from harness import BUILD, CLUSTER_INI, LINT, run, write
+from linting import NO_OPEN_MPI, check, lint, saved
 
-NO_OPEN_MPI = {"PATH": "/nonexistent"}
 QUIET = ["--ignore", "checks-skipped"]
 
 
@@ -92,6 +91,9 @@ def test_color_on_a_terminal(home, flags, env, colored):
         ["--ompi-info", "/bin/false", "ok.ini"],
         ["--ompi-info", "/bin/true", "ok.ini"],
         ["--fix", "-"],
+        ["--given", "colour=red", "ok.ini"],
+        ["--given", "local_rank=0", "--given", "local_rank=1", "ok.ini"],
+        ["."],
     ],
     ids=" ".join,
 )
@@ -119,8 +121,6 @@ def test_one_table_names_every_rule():
         assert re.fullmatch("[a-z]+(-[a-z]+)*", rule)
         assert run(LINT, "--explain", rule).stdout.startswith(f"{rule} (")
         assert rule in manual.replace("\\-", "-")
-    sources = "".join(path.read_text() for path in (SOURCE / "src").glob("*.c"))
-    assert set(re.findall(r'diagnostics_add\(\s*diagnostics,\s*"([a-z-]+)"', sources)) < set(rules)
     assert "opal_signal" in run(LINT, "--explain", "not-per-host").stdout
 
 

@@ -50,7 +50,7 @@ def cases(*rows):
         ("gpu[01-32], !gpu20", GPUS, [f"1 unmatched-term|'gpu20'|{NOTE}"]),
         (f"{GPUS}, cpu01", GPUS, [f"1 unmatched-term|{NOTE}"]),
         ("node*, gnode01", "node01", [f"1 unmatched-term|{NOTE}"]),
-        (f"{GPUS}, a, b, c", GPUS, [f"1 unmatched-term|2 more terms|{NOTE}"]),
+        (f"{GPUS}, a, b, c", GPUS, [f"1 unmatched-term|2 more|{NOTE}"]),
         ("gpu[01-99]", GPUS, []),
         ("n[1-9], n[01-09]", "n[1-9],n[01-09]", []),
     ],
@@ -70,8 +70,12 @@ def test_each_term_of_a_group():
 @cases(
     (f"[{GPUS}, !gpu7] / {X}", [f"1 unmatched-term|mean 'gpu07'|{WARNING}"]),
     (f"@g = {GPUS} / [@g, !gpu7] / {X}", ["2 unmatched-term|mean 'gpu07'"]),
+    (f"[{GPUS}, !gpu[7-12]] / {X}", [f"1 unmatched-term|mean '07-12'|{WARNING}"]),
+    (f"[{GPUS}, !gpu7*] / {X}", [f"1 unmatched-term|mean 'gpu07*'|{WARNING}"]),
+    (f"[{GPUS}, !gpu17] / {X}", [f"1 unmatched-term|{NOTE}"]),
+    (f"[n[50-51], !n[1-50], !*-ib] / {X}", []),
     (f"@g = {GPUS}, !gup07 / [@g] / {X}", ["1 unmatched-term|mean 'gpu07'"]),
-    (f"[{GPUS}, !gpu07, !login1, !*-ib] / {X} / [gpu*, !gpu7] / env.A = 1", []),
+    (f"[{GPUS}, !gpu07, !login*, !*-ib] / {X} / [gpu*, !gpu7] / env.A = 1", []),
 )
 def test_an_exclusion_needs_no_list(text, expected):
     check(lint_alone(text), expected)
@@ -85,6 +89,7 @@ def test_an_exclusion_needs_no_list(text, expected):
     (f"[Host gpu*] / {X}", ["1 not-a-host|'Host'|leave this word out"]),
     (f"[gpu* and not gpu07] / {X}", ["1 not-a-host|'and'", "1 not-a-host|'not'|'!'"]),
     (f"@gpu = gpu* / [gpu] / {X}", ["1 unused-group", "2 not-a-host|'@gpu'"]),
+    (f"@head = head / [head] / {X} / [@head] / env.A = 1", []),
     (f"[10.77.0.1] / {X}", ["1 not-a-host|'network=10.77.0.1/32'"]),
     (f"[a, 10.77.*] / {X}", ["1 not-a-host|'network=10.77.0.0/16'"]),
     (f"@g = 10.77.0.[1-9] / [@g] / {X}", ["1 not-a-host|'network=10.77.0.0/24'"]),

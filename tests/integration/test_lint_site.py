@@ -131,7 +131,10 @@ def test_interfaces_decide_a_fact():
     mixed = write(Path("mixed"), "a: eth0\nb: eth0\nb: ib0\n")
     check(lint_alone(text, "--interfaces", mixed), [f"3 hosts-disagree|on b;|others a;|{WARNING}"])
     alike = write(Path("alike"), "a: eth0\nb: eth0\n")
-    check(lint_alone(text, "--interfaces", alike), ["2 unmatched-section"])
+    check(
+        lint_alone(text, "--interfaces", alike),
+        ["2 unmatched-section|'interface=ib0' holds on none"],
+    )
 
 
 def test_sample_hosts_come_from_groups():

@@ -94,13 +94,6 @@ HostSet *sample_hosts_of_terms(const Groups *groups, struct span terms)
     return hosts_of(patterns);
 }
 
-HostSet *sample_hosts_of_pattern(struct span pattern)
-{
-    HostSet *hosts = host_set_new();
-    add_names(hosts, pattern, SHARE_MIN);
-    return hosts;
-}
-
 char *samples_tidy(char *folded)
 {
     char *out = folded;

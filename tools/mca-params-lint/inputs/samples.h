@@ -8,8 +8,6 @@
 HostSet *sample_hosts(const Document *document);
 /* From the patterns and groups that checked terms take in, as if they excluded nothing. */
 HostSet *sample_hosts_of_terms(const Groups *groups, struct span terms);
-/* A handful. */
-HostSet *sample_hosts_of_pattern(struct span pattern);
 
 /* Shortens the runs of '*' in folded sample names, in place. */
 char *samples_tidy(char *folded);

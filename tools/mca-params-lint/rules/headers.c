@@ -15,7 +15,7 @@ static void report_unmatched_terms(Lint *lint, const struct term_summary *summar
     struct span term = lint_text(lint, summary->unmatched);
     g_autofree char *more =
         summary->unmatched_count > 1
-            ? g_strdup_printf(", and neither do %u more terms", summary->unmatched_count - 1)
+            ? g_strdup_printf(" (like %u more after it)", summary->unmatched_count - 1)
             : g_strdup("");
     struct finding *finding = findings_add(&lint->findings, RULE_UNMATCHED_TERM, summary->unmatched,
                                            "'%s' %s none of the listed hosts%s", EXCERPT(term),
@@ -64,6 +64,17 @@ static void report_never_applies(Lint *lint, struct location at, struct span ter
     }
 }
 
+static void report_unmatched_section(Lint *lint, struct location at,
+                                     const struct term_summary *summary)
+{
+    struct finding *finding = findings_add(&lint->findings, RULE_UNMATCHED_SECTION, at,
+                                           "this section matches none of the listed hosts");
+    struct span term = summary->unmatched_count ? lint_text(lint, summary->unmatched) : span_of("");
+    if (span_find(term, '='))
+        finding_hint(finding, "'%s' holds on none of them", EXCERPT(term));
+    finding_suggest(finding, summary->suggestion);
+}
+
 static void check_section(struct term_check *check, guint index)
 {
     Lint *lint = check->lint;
@@ -73,7 +84,6 @@ static void check_section(struct term_check *check, guint index)
     struct term_summary summary = {0};
     check_terms(check, at, section->patterns,
                 is_used ? RULE_UNMATCHED_TERM : RULE_UNMATCHED_SECTION, &summary);
-    g_autofree char *suggestion = summary.suggestion;
 
     /* A fault in a group's line takes hosts from the group. */
     if (!is_used && !summary.has_finding && !lint->document->diagnostics->seen &&
@@ -82,9 +92,8 @@ static void check_section(struct term_check *check, guint index)
     else if (is_used)
         report_unmatched_terms(lint, &summary);
     else if (!lint->samples && !summary.has_finding)
-        finding_suggest(findings_add(&lint->findings, RULE_UNMATCHED_SECTION, at,
-                                     "this section matches none of the listed hosts"),
-                        suggestion);
+        report_unmatched_section(lint, at, &summary);
+    g_free(summary.suggestion);
 }
 
 static struct location at_group_line(const Lint *lint, const struct group_line *line)

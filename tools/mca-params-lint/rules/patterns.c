@@ -70,11 +70,26 @@ static bool is_listed(const Lint *lint, const struct term *term)
     return !lint->samples && cluster_term_holds(lint->cluster, term) != ANSWER_NO;
 }
 
+/* As in [gpu] for [@gpu], unless the group spells out a host of its own name. */
+static bool lacks_its_mark(const Groups *groups, struct span word)
+{
+    const struct group *group = groups_find(groups, word);
+    for (const struct group_line *line = group ? groups_line(groups, group->first_line) : NULL;
+         line; line = groups_next_line(groups, line)) {
+        struct span rest = line->terms;
+        for (struct term term; group_line_counts(line) && terms_next(&rest, &term);) {
+            if (term.kind == TERM_PATTERN && groups_find(groups, term.text) == group)
+                return false;
+        }
+    }
+    return group != NULL;
+}
+
 static bool check_word(Lint *lint, struct location line, const struct term *term, bool stands_alone)
 {
     const char *habit = habit_of(term->text, stands_alone);
     bool is_group =
-        groups_find(lint->document->groups, term->text) && lint_section_at(lint, line)->line;
+        lint_section_at(lint, line)->line && lacks_its_mark(lint->document->groups, term->text);
     if ((!habit && !is_group) || is_listed(lint, term))
         return false;
     struct finding *finding =

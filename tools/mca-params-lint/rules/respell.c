@@ -176,7 +176,7 @@ static bool is_slip(const char *typo, const char *meant)
     while (a[i] && a[i] == b[i])
         i++;
     if (!a[i])
-        return !b[i];
+        return !b[i] || (i > 0 && b[i] == b[i - 1] && !b[i + 1]);
     if (!b[i])
         return false;
     bool is_swap = a[i] == b[i + 1] && a[i + 1] == b[i] && strcmp(a + i + 2, b + i + 2) == 0;

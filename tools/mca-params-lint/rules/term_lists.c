@@ -2,6 +2,8 @@
 
 #include "evaluator.h"
 #include "inputs/samples.h"
+#include "overlap.h"
+#include "pattern_names.h"
 #include "patterns.h"
 
 static void report_impossible(Lint *lint, struct location at, const struct condition *condition)
@@ -13,16 +15,18 @@ static void report_impossible(Lint *lint, struct location at, const struct condi
                               : "write ranks as in local_rank=2 or local_rank=[0-3]");
 }
 
-static void report_slip(Lint *lint, enum rule_id rule, struct location at, const char *verdict,
-                        const char *meant)
+static struct finding *report_slip(Lint *lint, enum rule_id rule, struct location at,
+                                   const char *verdict, const char *meant)
 {
     struct finding *finding =
         findings_add(&lint->findings, rule, at, "'%s' %s", EXCERPT(lint_text(lint, at)), verdict);
     finding->severity = SEVERITY_WARNING;
     finding_suggest(finding, meant);
+    return finding;
 }
 
-static void check_ranges(Lint *lint, Respeller *respeller, struct location line,
+/* Returns whether it found one to report. */
+static bool check_ranges(Lint *lint, Respeller *respeller, struct location line,
                          struct span pattern)
 {
     struct span range;
@@ -31,6 +35,7 @@ static void check_ranges(Lint *lint, Respeller *respeller, struct location line,
     if (meant)
         report_slip(lint, RULE_UNMATCHED_TERM, lint_at_part(lint, line, range),
                     "misses hosts whose numbers have other zeros", meant);
+    return meant != NULL;
 }
 
 static void check_listed(struct term_check *check, struct location line, const struct term *term,
@@ -57,24 +62,62 @@ static void check_listed(struct term_check *check, struct location line, const s
     g_free(meant.pattern);
 }
 
-/* Whether the other terms could take in a host that this exclusion names. */
-static bool excludes_something(const Lint *lint, struct span terms, const struct term *exclusion)
+/* The exclusion, and then each term that includes hosts. */
+static GArray *exclusion_and_inclusions(struct span terms, const struct term *exclusion)
 {
-    g_autoptr(HostSet) hosts = sample_hosts_of_pattern(exclusion->text);
-    bool includes = false;
-    for (guint i = 0; !includes && i < hosts->names->len; i++) {
-        struct host_name host;
-        host_name_init(&host, hosts->names->pdata[i]);
-        g_autoptr(Evaluator) evaluator = evaluator_new(lint->document->groups, &host, NULL);
-        struct tally tally = {0};
-        struct span rest = terms;
-        for (struct term term; terms_next(&rest, &term);) {
-            if (term_includes(&term))
-                tally_add(&tally, &term, evaluator_answer(evaluator, term.text), 1);
-        }
-        includes = tally_included(&tally) != ANSWER_NO;
+    GArray *headers = g_array_new(FALSE, FALSE, sizeof(struct span));
+    g_array_append_val(headers, exclusion->text);
+    for (struct term term; terms_next(&terms, &term);) {
+        if (term_includes(&term))
+            g_array_append_val(headers, term.text);
     }
-    return includes;
+    return headers;
+}
+
+static bool includes_first_name(const Groups *groups, const GArray *headers)
+{
+    g_autoptr(PatternNames) names = pattern_names_new(g_array_index(headers, struct span, 0));
+    struct host_name host;
+    if (!pattern_names_count(names) || !host_name_init(&host, pattern_names_get(names, 0)->str))
+        return false;
+    g_autoptr(Evaluator) evaluator = evaluator_new(groups, &host, NULL);
+    for (guint i = 1; i < headers->len; i++) {
+        if (evaluator_answer(evaluator, g_array_index(headers, struct span, i)) != ANSWER_NO)
+            return true;
+    }
+    return false;
+}
+
+static bool includes_none(const bool *applies, void *headers)
+{
+    for (guint i = 1; i < ((const GArray *)headers)->len; i++) {
+        if (applies[i])
+            return false;
+    }
+    return true;
+}
+
+/* One name mostly shows that it does exclude something, and spares the proof. */
+static bool excludes_nothing(struct term_check *check, struct span terms, const struct term *term)
+{
+    const Groups *groups = check->lint->document->groups;
+    g_autoptr(GArray) headers = exclusion_and_inclusions(terms, term);
+    return headers->len > 1 && !includes_first_name(groups, headers) &&
+           overlap_proves(groups, headers, includes_none, headers, &check->budget);
+}
+
+static bool report_idle_exclusion(Lint *lint, Respeller *included, struct location at)
+{
+    struct span pattern = lint_text(lint, at);
+    g_autofree char *meant = respell(included, pattern).pattern;
+    /* With a list it gets a note anyway, and a wildcard may be there just in case. */
+    if (!meant && (!lint->samples || span_find(pattern, '*')))
+        return false;
+    struct finding *finding = report_slip(lint, RULE_UNMATCHED_TERM, at,
+                                          "matches no host that the other terms take in", meant);
+    if (!meant)
+        finding->severity = SEVERITY_NOTE;
+    return true;
 }
 
 /* The terms beside an exclusion say which hosts it is about, so it needs no list of them. */
@@ -83,16 +126,17 @@ static bool check_exclusion(struct term_check *check, struct location line, stru
 {
     Lint *lint = check->lint;
     check->budget -= (gssize)span_length(terms);
-    if (span_find(term->text, '*') || check->budget <= 0 || excludes_something(lint, terms, term))
+    if (check->budget <= 0)
         return true;
-    g_autoptr(HostSet) included = sample_hosts_of_terms(lint->document->groups, terms);
-    g_autoptr(Respeller) respeller = respeller_new(included, &check->budget);
-    check->budget -= (gssize)included->names->len;
-    g_autofree char *meant = respell(respeller, term->text).pattern;
-    if (meant)
-        report_slip(lint, RULE_UNMATCHED_TERM, lint_at_part(lint, line, term->text),
-                    "matches no host that the other terms take in", meant);
-    return !meant;
+    bool is_idle = excludes_nothing(check, terms, term);
+    if (!is_idle && !span_find(term->text, '['))
+        return true;
+    g_autoptr(HostSet) hosts = sample_hosts_of_terms(lint->document->groups, terms);
+    g_autoptr(Respeller) included = respeller_new(hosts, &check->budget);
+    check->budget -= (gssize)hosts->names->len;
+    if (is_idle)
+        return !report_idle_exclusion(lint, included, lint_at_part(lint, line, term->text));
+    return !check_ranges(lint, included, line, term->text);
 }
 
 static bool may_exclude_nothing(const Lint *lint, const struct term *term)
