@@ -74,6 +74,12 @@ static bool is_one_of_several_slurm_tasks(void)
            number_in("SLURM_STEP_NUM_TASKS") > 1;
 }
 
+/* A step with a terminal is someone's shell. Hydra's ranks inherit its variables from there. */
+static bool is_typed_into_a_slurm_step(void)
+{
+    return getenv("SLURM_PTY_PORT") && !getenv("MPI_LOCALRANKID");
+}
+
 /* Ends the tasks of one srun, whatever they speak. The allocation and its script go on. */
 static bool cancel_slurm_step(void)
 {
@@ -105,13 +111,12 @@ static void abort_through_pmix(void)
 void stop_other_ranks(void)
 {
     /* mpirun ends its job when a rank fails. Slurm's variables then describe its daemons. */
-    if (getenv("OMPI_COMM_WORLD_RANK"))
+    if (getenv("OMPI_COMM_WORLD_RANK")) {
+        let_output_arrive();
         return;
-    /* A step with a terminal is someone's shell, and we are a command typed into it,
-     * unless that command was Hydra's mpiexec. */
-    if (getenv("SLURM_PTY_PORT") && !getenv("MPI_LOCALRANKID"))
-        return;
-    if (number_in("PMI_SIZE") <= 1 && !is_one_of_several_slurm_tasks())
+    }
+    if (is_typed_into_a_slurm_step() ||
+        (number_in("PMI_SIZE") <= 1 && !is_one_of_several_slurm_tasks()))
         return;
     let_output_arrive();
     wait_for_turn();

@@ -41,13 +41,14 @@ static const char *unheard_daemons_agent_variable(void)
 /*
  * A command that prints the text and fails. The daemon splits it at spaces, so the shell's words
  * are parted by tabs. It may also be put in double quotes on a further daemon's command line.
+ * It waits, since prun can lose the output of a rank that fails at once.
  */
 static char *agent_that_prints(const char *text)
 {
     GString *agent = g_string_new("/bin/sh -c printf\t'");
     for (; *text; text++)
         g_string_append_printf(agent, g_ascii_isalnum(*text) ? "%c" : "\\%03o", (guchar)*text);
-    return g_string_free(g_string_append(agent, "'>&2;exit\t1"), FALSE);
+    return g_string_free(g_string_append(agent, "'>&2;sleep\t1;exit\t1"), FALSE);
 }
 
 void stop(const char *cause, const char *remedy)
