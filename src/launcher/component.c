@@ -2,9 +2,10 @@
  * The PMIx plug-in's entry. It poses as a component of several frameworks, to run at the moments
  * when they register, and then declines to be used.
  */
-#include "delivery.h"
 #include "interfaces.h"
 #include "job/stop.h"
+#include "lent_values.h"
+#include "own_files.h"
 #include "start.h"
 
 /* Empty in a process where there is nothing to do. */
@@ -25,25 +26,18 @@ static bool may_launch(void)
 static int at_start(void)
 {
     pmix = (struct libpmix){0};
-    delivery_forget();
+    lent_values_forget();
     launcher_start(&pmix, __builtin_return_address(0));
     return PMIX_ABI_NOT_AVAILABLE;
 }
 
-static int before_runtime_starts(void)
-{
-    interfaces_check();
-    return PMIX_ABI_NOT_AVAILABLE;
-}
-
 /* PRRTE's runtime starts with its `state` framework. Without it, as in prun, nothing follows. */
-static int after_pmix_frameworks(void)
+static void after_pmix_frameworks(void)
 {
     if (has_registered("state"))
-        delivery_take_back_read(&pmix);
+        lent_values_take_back_read(&pmix);
     else
-        delivery_take_back_all(&pmix);
-    return PMIX_ABI_NOT_AVAILABLE;
+        lent_values_take_back_all(&pmix);
 }
 
 static void hide_interfaces(G_GNUC_UNUSED void *data)
@@ -51,38 +45,53 @@ static void hide_interfaces(G_GNUC_UNUSED void *data)
     interfaces_hide(&pmix);
 }
 
-static int before_interfaces_are_chosen(void)
+static void before_interfaces_are_chosen(void)
 {
     if (may_launch()) {
-        delivery_take_back_read(&pmix);
+        lent_values_take_back_read(&pmix);
         stop_guard(hide_interfaces, NULL);
     }
-    return PMIX_ABI_NOT_AVAILABLE;
 }
 
-static int after_prrte_frameworks(void)
+static void after_prrte_frameworks(void)
 {
     if (may_launch()) {
         interfaces_restore(&pmix);
-        delivery_take_back_all(&pmix);
+        lent_values_take_back_all(&pmix);
     }
+}
+
+static int run_in_first_copy(const char *symbol, int (*own_register)(void), void (*work)(void))
+{
+    const struct pmix_abi_component *first = own_files_first_symbol(symbol);
+    if (first && first->register_params != own_register)
+        return first->register_params();
+    work();
     return PMIX_ABI_NOT_AVAILABLE;
 }
 
-#define COMPONENT_OF(framework_name, hook)                                                         \
+#define COMPONENT_OF(framework_name, register_function)                                            \
     const struct pmix_abi_component pmix_mca_##framework_name##_ini_component = {                  \
         .mca_version = {2, 1, 0},                                                                  \
         .project = "pmix",                                                                         \
         .framework = #framework_name,                                                              \
         .name = "ini",                                                                             \
-        .register_params = (hook),                                                                 \
+        .register_params = (register_function),                                                    \
     }
 
+#define LATER_COMPONENT_OF(framework_name, work)                                                   \
+    static int at_##framework_name(void)                                                           \
+    {                                                                                              \
+        return run_in_first_copy("pmix_mca_" #framework_name "_ini_component",                     \
+                                 at_##framework_name, work);                                       \
+    }                                                                                              \
+    COMPONENT_OF(framework_name, at_##framework_name)
+
 COMPONENT_OF(pif, at_start);
-COMPONENT_OF(state, before_runtime_starts);
+LATER_COMPONENT_OF(state, interfaces_check);
 /* A framework whose components the user lists does not load us, so these moments have two. */
-COMPONENT_OF(pmdl, after_pmix_frameworks);
-COMPONENT_OF(pnet, after_pmix_frameworks);
-COMPONENT_OF(prtereachable, before_interfaces_are_chosen);
-COMPONENT_OF(oob, before_interfaces_are_chosen);
-COMPONENT_OF(filem, after_prrte_frameworks);
+LATER_COMPONENT_OF(pmdl, after_pmix_frameworks);
+LATER_COMPONENT_OF(pnet, after_pmix_frameworks);
+LATER_COMPONENT_OF(prtereachable, before_interfaces_are_chosen);
+LATER_COMPONENT_OF(oob, before_interfaces_are_chosen);
+LATER_COMPONENT_OF(filem, after_prrte_frameworks);

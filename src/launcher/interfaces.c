@@ -1,10 +1,11 @@
 #include "interfaces.h"
 
-#include "delivery.h"
 #include "ip_network.h"
 #include "job/stop.h"
+#include "lent_values.h"
 #include "model/launcher_keys.h"
 #include "pmix/interface_list.h"
+#include "route.h"
 
 #include <errno.h>
 #include <ifaddrs.h>
@@ -21,6 +22,7 @@ struct selection {
 static struct {
     bool is_due;
     char *fault;
+    char *route; /* an include list that stands in for the variables, or NULL */
     GSList *hidden;
     char **storage; /* of the variable that is blank for now */
     char *value;
@@ -123,6 +125,12 @@ void interfaces_check(void)
     stop_for_ini("%s", (char *)g_steal_pointer(&takeover.fault));
 }
 
+void interfaces_follow_route_to(const char *mpirun_uri)
+{
+    takeover.route = route_sources_for(mpirun_uri);
+    takeover.is_due = takeover.route != NULL;
+}
+
 void interfaces_hide(const struct libpmix *pmix)
 {
     if (!takeover.is_due)
@@ -130,12 +138,13 @@ void interfaces_hide(const struct libpmix *pmix)
     takeover.is_due = false;
     bool is_include = libpmix_string(pmix, PRRTE_INCLUDE_LIST);
     char **storage = libpmix_storage(pmix, is_include ? PRRTE_INCLUDE_LIST : PRRTE_EXCLUDE_LIST);
-    if (!storage || !*storage)
+    if (!storage || !(*storage || takeover.route))
         return;
     if (!interface_list_is_understood(pmix))
         stop_unsupported("the layout of PMIx's interfaces");
 
-    struct selection selection = selection_of(*storage, is_include);
+    struct selection selection =
+        takeover.route ? selection_of(takeover.route, true) : selection_of(*storage, is_include);
     takeover.hidden = interface_list_hide(pmix, is_wanted, &selection);
     takeover.storage = storage;
     takeover.value = g_steal_pointer(storage);

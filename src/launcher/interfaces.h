@@ -13,6 +13,12 @@ void interfaces_prepare(const Outcome *outcome, bool is_daemon);
 /* Stops the process if that line leaves no interface. */
 void interfaces_check(void);
 
+/*
+ * For a daemon that goes on only to report a fault. Other daemons may route through it, and would
+ * hang on a dead link, so it offers them only the interfaces over which it reaches mpirun.
+ */
+void interfaces_follow_route_to(const char *mpirun_uri);
+
 /* Each does nothing unless it is due. */
 void interfaces_hide(const struct libpmix *pmix);
 void interfaces_restore(const struct libpmix *pmix);

@@ -2,11 +2,12 @@
 
 #include "command_line.h"
 #include "copy_notes.h"
-#include "delivery.h"
 #include "interfaces.h"
 #include "job/stop.h"
+#include "lent_values.h"
 #include "model/launcher_keys.h"
 #include "open_mpi.h"
+#include "own_files.h"
 #include "pmix/value_lists.h"
 #include "rendezvous.h"
 #include "resolve.h"
@@ -21,6 +22,7 @@ struct start {
     const char *missing; /* what the library lacks, or NULL */
     const Prrte *prrte;  /* NULL in a rank */
     Environment *environment;
+    bool has_finished;
 };
 
 static OtherSources *read_sources(const struct start *start, enum ompi_series series)
@@ -70,24 +72,22 @@ static void apply(const struct start *start, const GPtrArray *lines, const Other
         stop_unsupported(missing);
 
     g_autoptr(Outcome) outcome = outcome_decide(lines, sources);
-    if (start->prrte)
+    if (start->prrte) {
+        own_files_require_links();
         work_around_prrte(start->prrte, outcome);
-    delivery_start(start->pmix, start->prrte, outcome);
+    }
+    lent_values_give(start->pmix, start->prrte, outcome);
 }
 
 static void show_own_parameters(const struct libpmix *pmix, const Resolution *resolution)
 {
     static char *version;
     static char *sections;
-    g_autoptr(GString) text = g_string_new(NULL);
-    const struct mca_params_section *section;
-    for (size_t i = 0; (section = resolution_section(resolution, i)); i++)
-        g_string_append_printf(text, "%s[%s] (%s:%u)", i ? ", " : "", section->patterns,
-                               section->file, section->line);
+    g_autofree char *text = resolution_describe_sections(resolution);
     libpmix_show(pmix, "ini_version", "Version of the mca-params plug-in", MCA_PARAMS_VERSION,
                  &version);
-    libpmix_show(pmix, "ini_sections", "The sections of mca-params.ini that match this host",
-                 text->str, &sections);
+    libpmix_show(pmix, "ini_sections", "The sections of mca-params.ini that match this host", text,
+                 &sections);
 }
 
 static void apply_files(const struct start *start, const OpenMpi *open_mpi, const GPtrArray *files)
@@ -113,7 +113,7 @@ static void apply_files(const struct start *start, const OpenMpi *open_mpi, cons
 
 static void start_in_prrte(void *data)
 {
-    const struct start *start = data;
+    struct start *start = data;
     const Prrte *prrte = start->prrte;
     command_line_set_launcher_variables(prrte->arguments, start->environment);
     g_autoptr(OpenMpi) open_mpi = open_mpi_find(prrte, start->environment, start->pmix->reads_home);
@@ -122,6 +122,14 @@ static void start_in_prrte(void *data)
         open_mpi_tell_daemons(open_mpi, prrte, files->len > 0);
     if (files->len > 0)
         apply_files(start, open_mpi, files);
+    start->has_finished = true;
+}
+
+static void start_in_unheard_daemon(struct start *start)
+{
+    stop_guard(start_in_prrte, start);
+    if (!start->has_finished && !start->missing && !value_lists_check_layout(start->pmix))
+        interfaces_follow_route_to(command_line_value(start->prrte->arguments, "prte_hnp_uri"));
 }
 
 static void start_in_rank(const struct start *start, const GPtrArray *lines)
@@ -137,11 +145,11 @@ void launcher_start(struct libpmix *pmix, const void *caller)
     if (!prrte && !lines)
         return;
     g_autoptr(Environment) environment = environment_capture();
-    struct start start = {pmix, libpmix_attach(pmix, caller), prrte, environment};
+    struct start start = {pmix, libpmix_attach(pmix, caller), prrte, environment, false};
     if (!prrte)
         start_in_rank(&start, lines);
     else if (prrte_is_heard(prrte))
         start_in_prrte(&start);
     else
-        stop_guard(start_in_prrte, &start);
+        start_in_unheard_daemon(&start);
 }

@@ -1,4 +1,5 @@
-/* The plug-in's work at each start of PMIx: find the lines and the other sources, then deliver. */
+/* The plug-in's work at each start of PMIx: find the lines and the other sources, then give the
+ * winners. */
 #pragma once
 
 #include "pmix/libpmix.h"

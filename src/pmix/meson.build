@@ -28,6 +28,8 @@ pmix_plugin = shared_module(
     '-Wl,--version-script=' + meson.current_source_dir() / '../launcher/plugin.map',
     # PMIx closes the file after each framework, but the plug-in's state must last.
     '-Wl,-z,nodelete',
+    # Copies of the plug-in find the first one by that name.
+    '-Wl,-soname,pmix_mca_pif_ini.so',
   ],
   link_depends: '../launcher/plugin.map',
   build_by_default: true,

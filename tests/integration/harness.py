@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 from collections import defaultdict, namedtuple
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -217,7 +218,7 @@ class OpenMpi:
         prte = [self.bin / "prte", "--daemonize", "--host", ",".join(hosts)]
         self.on(head, "sh", "-c", start, "sh", *prte, env=env)
         try:
-            yield lambda *arguments: self.on(head, self.bin / "prun", *arguments, env=env)
+            yield partial(self.on, head, self.bin / "prun", env=env)
         finally:
             self.on(head, self.bin / "pterm", env=env)
 

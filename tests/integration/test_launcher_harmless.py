@@ -150,6 +150,13 @@ def test_pmix_takes_the_values_again_in_a_second_session(mpi):
     assert mpi.on(HEAD, *session).stderr.count(opened) == 2
 
 
+def test_without_its_links_it_gives_no_value_that_it_could_not_take_back(mpi):
+    for framework in PMIX_FRAMEWORKS:
+        (mpi.pmix_plugindir / f"pmix_mca_{framework}_ini.so").unlink()
+    write(mpi.ini, f"[{HEAD}]\ngds = hash\n")
+    assert "pmix_mca_pmdl_ini.so is missing" in mpi.mpirun("true", status=1).stderr
+
+
 def test_it_is_installed_into_the_pmix_of_the_chosen_open_mpi(mpi, home):
     def installed(*options):
         build = home / f"build{len(options)}"

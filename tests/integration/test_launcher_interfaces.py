@@ -165,13 +165,16 @@ def test_the_job_starts_with_prte_and_prun(mpi, home, moves_session):
 @pytest.mark.parametrize("launcher", ["salloc", "sbatch"])
 def test_the_job_starts_under_slurm(mpi, crossed_slurm, launcher):
     write(mpi.ini, BY_NAME)
-    check(lambda: crossed_slurm.launch(launcher, mpi, *job(mpi)), hosts=["a1", "b1"])
+    check(lambda: crossed_slurm.launch(launcher, mpi, *job(mpi), flags=TREE), hosts=["a1", "b1"])
 
 
-def test_it_works_from_the_home_folder(mpi, home):
+@pytest.mark.parametrize("links", ["--no-dereference", "--dereference"], ids=["links", "copies"])
+def test_it_works_from_the_home_folder(mpi, home, links):
+    components = home / ".pmix/components"
+    components.mkdir(parents=True)
+    run("cp", links, *mpi.pmix_plugindir.glob("*_ini.so"), components)
     mpi.remove_pmix_plugin()
-    mpi.install_pmix_plugin(home / ".pmix/components")
-    write(home / ".openmpi/mca-params.ini", BY_NAME)
+    write(home / ".openmpi/mca-params.ini", BY_NAME.replace("= eth", "= lo,eth"))
     check(lambda: mpirun(mpi, *TREE))
 
 
@@ -213,9 +216,10 @@ def test_a_fault_for_any_host_ends_the_job_with_its_line(mpi, host, line):
     assert f"stopping on {host}." in result.stderr
 
 
-def test_a_bad_line_ends_the_job_under_slurm(mpi, crossed_slurm):
-    write(mpi.ini, f"{BY_NAME}[b1]\nprte_if_include\n")
-    result = crossed_slurm.launch("salloc", mpi, "true", status="fails")
+@pytest.mark.parametrize("host", ["a1", "b1"])
+def test_a_bad_line_ends_the_job_under_slurm(mpi, crossed_slurm, host):
+    write(mpi.ini, f"{BY_NAME}[{host}]\nprte_if_include\n")
+    result = crossed_slurm.launch("salloc", mpi, "true", flags=TREE, status="fails")
     assert f"mca-params: {mpi.ini}:9:" in result.stderr
 
 

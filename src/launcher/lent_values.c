@@ -1,4 +1,4 @@
-#include "delivery.h"
+#include "lent_values.h"
 
 #include "job/stop.h"
 #include "model/launcher_keys.h"
@@ -7,15 +7,15 @@
 #include "sources/launcher_sources.h"
 
 /* One value in a list of PMIx's. */
-struct delivered {
+struct lent_value {
     char *name;
     enum value_list list;
     void *item;
 };
 
-static GSList *delivered_values;
+static GSList *lent_values;
 
-struct delivery {
+struct lender {
     const struct libpmix *pmix;
     const Prrte *prrte;
     const Outcome *outcome;
@@ -70,21 +70,21 @@ static char *key_in_list(const char *name)
     return g_strconcat(launcher_project_of(name) == PROJECT_PRRTE ? "prte_" : "", name, NULL);
 }
 
-static void put(const struct delivery *delivery, enum value_list list, const char *parameter,
+static void put(const struct lender *lender, enum value_list list, const char *parameter,
                 const char *value, const Assignment *cause)
 {
     const char *name =
-        delivery->prrte ? launcher_name_in_release(parameter, delivery->prrte->version) : parameter;
+        lender->prrte ? launcher_name_in_release(parameter, lender->prrte->version) : parameter;
     g_autofree char *key = key_in_list(name);
     const char *file = cause->file ? cause->file : "the command line or the environment";
-    void *item = value_lists_add(delivery->pmix, list,
+    void *item = value_lists_add(lender->pmix, list,
                                  &(struct mca_params_setting){key, value, file, cause->line});
     if (!item)
         stop_for_ini("%s: PMIx did not take the value", place_of_assignment(cause));
 
-    struct delivered *delivered = g_new(struct delivered, 1);
-    *delivered = (struct delivered){g_strdup(name), list, item};
-    delivered_values = g_slist_prepend(delivered_values, delivered);
+    struct lent_value *lent = g_new(struct lent_value, 1);
+    *lent = (struct lent_value){g_strdup(name), list, item};
+    lent_values = g_slist_prepend(lent_values, lent);
 }
 
 /* A rank under mpirun has no switch for PMIx's warning, but it hands its variables to nobody. */
@@ -102,40 +102,40 @@ static void remove_losing_variables(const struct decision *decision)
 }
 
 /* A launcher must keep the losers' variables, since they still hold for hosts without a line. */
-static void enforce(const struct delivery *delivery, const struct decision *decision,
-                    const char *value, const Assignment *cause)
+static void enforce(const struct lender *lender, const struct decision *decision, const char *value,
+                    const Assignment *cause)
 {
-    put(delivery, OVERRIDE_VALUES, decision->name, value, cause);
-    bool *is_quiet = libpmix_storage(delivery->pmix, "mca_base_suppress_override_warning");
+    put(lender, OVERRIDE_VALUES, decision->name, value, cause);
+    bool *is_quiet = libpmix_storage(lender->pmix, "mca_base_suppress_override_warning");
     if (is_quiet)
         *is_quiet = true;
-    if (!delivery->prrte)
+    if (!lender->prrte)
         remove_losing_variables(decision);
 }
 
 /* Else the system's interface would stay in force for PMIx, on a host that may not have it. */
-static void silence_echo(const struct delivery *delivery, const struct setting *loser,
+static void silence_echo(const struct lender *lender, const struct setting *loser,
                          const Assignment *cause)
 {
     g_autofree char *echo = launcher_echo_of(loser->key);
-    const struct decision *decision = echo ? outcome_decision(delivery->outcome, echo) : NULL;
+    const struct decision *decision = echo ? outcome_decision(lender->outcome, echo) : NULL;
     const struct setting *winner = decision ? decision->winner : NULL;
     if (winner && level_of(winner->assignment) == LEVEL_SYSTEM_FILE &&
         strcmp(winner->key, echo) == 0 && strcmp(winner->value, loser->value) == 0)
-        enforce(delivery, decision, "", cause);
+        enforce(lender, decision, "", cause);
 }
 
-static void deliver(const struct delivery *delivery, const struct decision *decision)
+static void give(const struct lender *lender, const struct decision *decision)
 {
     const struct setting *winner = decision->winner;
     const Assignment *cause = winner ? winner->assignment : decision->withdrawn_by;
     if (!is_contested(decision)) {
         if (is_from_ini(winner))
-            put(delivery, FILE_VALUES, decision->name, winner->value, cause);
+            put(lender, FILE_VALUES, decision->name, winner->value, cause);
     } else if (!winner || level_of(cause) != LEVEL_OVERRIDE_FILE) {
-        enforce(delivery, decision, winner ? winner->value : "", cause);
+        enforce(lender, decision, winner ? winner->value : "", cause);
         for (guint i = 0; i < loser_count(decision); i++)
-            silence_echo(delivery, decision->losers->pdata[i], cause);
+            silence_echo(lender, decision->losers->pdata[i], cause);
     }
 }
 
@@ -148,43 +148,43 @@ static bool counts_here(const Prrte *prrte, const char *name)
            (reach == REACH_MPIRUN_HOST && prrte && prrte->role != PRRTE_DAEMON);
 }
 
-void delivery_start(const struct libpmix *pmix, const Prrte *prrte, const Outcome *outcome)
+void lent_values_give(const struct libpmix *pmix, const Prrte *prrte, const Outcome *outcome)
 {
-    struct delivery delivery = {pmix, prrte, outcome};
+    struct lender lender = {pmix, prrte, outcome};
     for (guint i = 0; i < outcome->decisions->len; i++) {
         const struct decision *decision = outcome->decisions->pdata[i];
         if (counts_here(prrte, decision->name) && ini_has_a_say(outcome, decision->name))
-            deliver(&delivery, decision);
+            give(&lender, decision);
     }
 }
 
-static void delivered_free(void *data)
+static void lent_value_free(void *data)
 {
-    struct delivered *delivered = data;
-    g_free(delivered->name);
-    g_free(delivered);
+    struct lent_value *lent = data;
+    g_free(lent->name);
+    g_free(lent);
 }
 
-void delivery_forget(void)
+void lent_values_forget(void)
 {
-    g_slist_free_full(g_steal_pointer(&delivered_values), delivered_free);
+    g_slist_free_full(g_steal_pointer(&lent_values), lent_value_free);
 }
 
 static void take_back(const struct libpmix *pmix, bool unread_too)
 {
-    for (const GSList *each = delivered_values; each; each = each->next) {
-        const struct delivered *delivered = each->data;
-        if (unread_too || libpmix_storage(pmix, delivered->name))
-            value_lists_remove(pmix, delivered->list, delivered->item);
+    for (const GSList *each = lent_values; each; each = each->next) {
+        const struct lent_value *lent = each->data;
+        if (unread_too || libpmix_storage(pmix, lent->name))
+            value_lists_remove(pmix, lent->list, lent->item);
     }
 }
 
-void delivery_take_back_read(const struct libpmix *pmix)
+void lent_values_take_back_read(const struct libpmix *pmix)
 {
     take_back(pmix, false);
 }
 
-void delivery_take_back_all(const struct libpmix *pmix)
+void lent_values_take_back_all(const struct libpmix *pmix)
 {
     take_back(pmix, true);
 }

@@ -12,11 +12,11 @@
 bool ini_has_a_say(const Outcome *outcome, const char *name);
 
 /* `prrte` is NULL in a rank. Stops the process where PMIx does not take a value. */
-void delivery_start(const struct libpmix *pmix, const Prrte *prrte, const Outcome *outcome);
+void lent_values_give(const struct libpmix *pmix, const Prrte *prrte, const Outcome *outcome);
 
 /* For a new life of PMIx, which has freed the lists of the last one. */
-void delivery_forget(void);
+void lent_values_forget(void);
 
-/* These two do nothing where nothing was delivered. */
-void delivery_take_back_read(const struct libpmix *pmix);
-void delivery_take_back_all(const struct libpmix *pmix);
+/* These two do nothing where nothing was given. */
+void lent_values_take_back_read(const struct libpmix *pmix);
+void lent_values_take_back_all(const struct libpmix *pmix);
