@@ -43,6 +43,12 @@ void evaluator_free(Evaluator *evaluator)
 
 static struct judgement judge(Evaluator *evaluator, struct span terms);
 
+static bool is_for_others(const Evaluator *evaluator, const struct group_line *line)
+{
+    return line->needs_first_term && evaluator->host &&
+           pattern_starts_otherwise(line->terms, evaluator->host);
+}
+
 static const struct membership *membership_of(Evaluator *evaluator, const struct term *term)
 {
     const Groups *groups = evaluator->groups;
@@ -52,7 +58,7 @@ static const struct membership *membership_of(Evaluator *evaluator, const struct
         return membership;
     for (const struct group_line *line = groups_line(groups, group->first_line);
          line && membership->answer != ANSWER_YES; line = groups_next_line(groups, line)) {
-        if (!group_line_counts(line))
+        if (is_for_others(evaluator, line) || !group_line_counts(line))
             continue;
         struct judgement judgement = judge(evaluator, line->terms);
         if (judgement.answer > membership->answer || (!membership->line && judgement.was_held_back))
@@ -111,10 +117,12 @@ static struct judgement judge(Evaluator *evaluator, struct span terms)
             steps_left |= step == STEP_NAMES ? 1U << step_of(&term) : 0;
             if (step_of(&term) != step || (term_includes(&term) && tally.includes[ANSWER_YES]))
                 continue;
-            tally_add(&tally, &term, answer_term(evaluator, &term), 1);
+            const struct membership *member =
+                step == STEP_GROUPS ? membership_of(evaluator, &term) : NULL;
+            tally_add(&tally, &term, member ? member->answer : answer_term(evaluator, &term), 1);
             if (tally.demands[ANSWER_NO])
                 return (struct judgement){ANSWER_NO, term, true};
-            was_held_back |= step == STEP_GROUPS && membership_of(evaluator, &term)->line;
+            was_held_back |= member && member->line;
         }
         bool has_all_includes = step >= STEP_GROUPS || !(steps_left & 1U << STEP_GROUPS);
         if (has_all_includes && tally_included(&tally) == ANSWER_NO)

@@ -12,9 +12,8 @@ static guint hash_name(const void *key)
 {
     const struct span *name = key;
     guint hash = 5381;
-    /* Setting this bit gives the lower case of a letter. */
     for (const char *p = name->start; p < name->end; p++)
-        hash = hash * 33 + ((guchar)*p | 0x20);
+        hash = hash * 33 + (guchar)host_characters[(guchar)*p];
     return hash;
 }
 
@@ -22,8 +21,8 @@ static gboolean same_name(const void *left, const void *right)
 {
     const struct span *a = left;
     const struct span *b = right;
-    return span_length(*a) == span_length(*b) &&
-           g_ascii_strncasecmp(a->start, b->start, span_length(*a)) == 0;
+    return span_same(*a, *b) || (span_length(*a) == span_length(*b) &&
+                                 g_ascii_strncasecmp(a->start, b->start, span_length(*a)) == 0);
 }
 
 struct group *groups_find(const Groups *groups, struct span name)
@@ -56,13 +55,12 @@ static bool check_defined(Groups *groups, const struct term *term, Diagnostics *
     return !groups->lacks_a_file && report_undefined(groups, term, diagnostics);
 }
 
-/* Without groups, it checks the text only. */
 static bool check_terms(Groups *groups, struct span terms, Diagnostics *diagnostics)
 {
     bool valid = true;
     for (struct term term; terms_next(&terms, &term);) {
         if (!term_check(&term, diagnostics) ||
-            (term.kind == TERM_GROUP && groups && !check_defined(groups, &term, diagnostics)))
+            (term.kind == TERM_GROUP && !check_defined(groups, &term, diagnostics)))
             valid = false;
     }
     return valid;
@@ -97,14 +95,34 @@ static bool split_line(const struct ini_line *line, struct span *terms, Diagnost
     return group_name_check((struct span){before.start + 1, before.end}, diagnostics);
 }
 
-/* Nearly all generated lines are "@name = host", which is valid as it stands. */
+/* Returns whether their text is valid, and notes what spares later walks over them. */
+static bool survey_terms(struct group_line *line)
+{
+    line->uses_groups = false;
+    line->needs_first_term = is_one_glob(line->terms);
+    if (line->needs_first_term)
+        return true;
+    Diagnostics unreported = {.limit = 0};
+    struct span rest = line->terms;
+    for (struct term term; terms_next(&rest, &term);) {
+        if (!term_check(&term, &unreported))
+            return false;
+        line->uses_groups = line->uses_groups || term.kind == TERM_GROUP;
+        if (term_includes(&term))
+            line->needs_first_term =
+                term.kind == TERM_PATTERN && term.text.start == line->terms.start;
+    }
+    return true;
+}
+
+/* A rank meets thousands of lines. Valid patterns and groups hold no comment and no bad byte. */
 static bool is_plain(const struct ini_line *text, struct group_line *line)
 {
     struct span rest = span_trim((struct span){line->name.end, text->text.end});
     if (span_is_empty(line->name) || span_is_empty(rest) || *rest.start != '=')
         return false;
     line->terms = span_trim((struct span){rest.start + 1, rest.end});
-    return skip_host_characters(line->terms.start, line->terms.end) == line->terms.end;
+    return !span_find(line->terms, '=') && survey_terms(line);
 }
 
 static void join_group(Groups *groups, struct group_line *line)
@@ -123,23 +141,25 @@ static void join_group(Groups *groups, struct group_line *line)
     line->group = group;
 }
 
-static void add_line(Groups *groups, const File *file, const struct ini_line *text)
+/* Returns false if it turns out to be a header, as a line that lost its bracket may. */
+static bool add_line(Groups *groups, const File *file, const struct ini_line *text)
 {
     struct group_line line = {.file = file->name,
                               .line_start = text->start,
                               .name = leading_name(text),
                               .line = text->number};
     if (!is_plain(text, &line)) {
-        Diagnostics unreported = {.limit = 0};
-        if (split_line(text, &line.terms, &unreported) &&
-            check_terms(NULL, line.terms, &unreported))
-            line.uses_groups = span_find(line.terms, '@');
-        else
+        if (ini_line_is_header(text))
+            return false;
+        if (!split_line(text, &line.terms, &(Diagnostics){.limit = 0}) || !survey_terms(&line)) {
             line.fault = GROUP_LINE_BAD_TEXT;
+            line.uses_groups = false;
+        }
     }
     if (!span_is_empty(line.name))
         join_group(groups, &line);
     g_array_append_val(groups->lines, line);
+    return true;
 }
 
 static void collect_file(Groups *groups, const File *file)
@@ -149,9 +169,9 @@ static void collect_file(Groups *groups, const File *file)
         return;
     }
     struct line_reader reader = {file_text(file), 0};
-    for (struct ini_line line; line_reader_next(&reader, &line) && !ini_line_is_header(&line);) {
-        if (is_group_line(&line))
-            add_line(groups, file, &line);
+    for (struct ini_line line; line_reader_next(&reader, &line);) {
+        if (is_group_line(&line) ? !add_line(groups, file, &line) : ini_line_is_header(&line))
+            return;
     }
 }
 

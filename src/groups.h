@@ -30,6 +30,7 @@ struct group_line {
     guint next; /* the index of the group's next line, or 0 */
     enum group_line_fault fault;
     bool uses_groups;
+    bool needs_first_term; /* that is a pattern, and no other term includes a host */
 };
 
 struct group {
@@ -77,6 +78,14 @@ static inline bool group_line_counts(const struct group_line *line)
 static inline bool is_group_line(const struct ini_line *line)
 {
     return !span_is_empty(line->text) && *line->text.start == '@';
+}
+
+/* True for the group line of that index, which then needs no second look to tell it from a header.
+ */
+static inline bool groups_line_is(const struct groups *groups, guint index,
+                                  const struct ini_line *line)
+{
+    return index < groups->lines->len && groups_line(groups, index)->line_start == line->start;
 }
 
 /* Reports the faults of the line, which has that index among the group lines. */

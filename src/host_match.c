@@ -309,8 +309,20 @@ bool matcher_matches(struct matcher *matcher, const struct host_name *host)
     return matches;
 }
 
+bool pattern_starts_otherwise(struct span pattern, const struct host_name *host)
+{
+    const char *name = host->text;
+    for (const char *p = pattern.start; p < pattern.end && is_host_character(*p); p++) {
+        if (host_characters[(guchar)*p] != *name++)
+            return true;
+    }
+    return false;
+}
+
 bool pattern_matches(struct span pattern, const struct host_name *host)
 {
+    if (pattern_starts_otherwise(pattern, host))
+        return false;
     struct matcher matcher = {.pattern = pattern};
     bool matches = matcher_matches(&matcher, host);
     matcher_clear(&matcher);

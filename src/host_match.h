@@ -29,5 +29,7 @@ bool matcher_matches(struct matcher *matcher, const struct host_name *host);
 bool matcher_matches_text(struct matcher *matcher, struct span text);
 void matcher_clear(struct matcher *matcher);
 
+/* Rules out nearly every other host's pattern by its first letters. Any text may follow it. */
+bool pattern_starts_otherwise(struct span pattern, const struct host_name *host);
 /* For one host only. */
 bool pattern_matches(struct span pattern, const struct host_name *host);

@@ -1,8 +1,28 @@
 #include "host_pattern.h"
 
+#define LETTERS                                                                                    \
+    'a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', 'i', 'j', 'k', 'l', 'm', 'n', 'o', 'p', 'q', 'r', 's', \
+        't', 'u', 'v', 'w', 'x', 'y', 'z'
+#define DIGITS '0', '1', '2', '3', '4', '5', '6', '7', '8', '9'
+
+const char host_characters[256] = {
+    ['-'] = '-', ['.'] = '.', ['0'] = DIGITS, ['A'] = LETTERS, ['_'] = '_', ['a'] = LETTERS,
+};
+
 static bool is_separator(char c)
 {
     return c == ',' || is_blank(c);
+}
+
+const char *find_word_end(struct span text, char stop)
+{
+    const char *p = text.start;
+    for (int depth = 0; (p = skip_host_characters(p, text.end)) < text.end; p++) {
+        if (*p == stop ? stop != '\0' : depth <= 0 && is_separator(*p))
+            break;
+        depth += (*p == '[') - (*p == ']');
+    }
+    return p;
 }
 
 bool header_next_pattern(struct span *rest, struct span *pattern, bool *excludes)
@@ -15,12 +35,7 @@ bool header_next_pattern(struct span *rest, struct span *pattern, bool *excludes
     *excludes = *p == '!';
     p += *excludes;
     pattern->start = p;
-    for (int depth = 0; (p = skip_host_characters(p, rest->end)) < rest->end; p++) {
-        if (depth <= 0 && is_separator(*p))
-            break;
-        depth += (*p == '[') - (*p == ']');
-    }
-    pattern->end = rest->start = p;
+    pattern->end = rest->start = find_word_end((struct span){p, rest->end}, '\0');
     return true;
 }
 

@@ -37,7 +37,9 @@ struct number_range {
     unsigned width;
 };
 
-/* Takes the next word, without its '!'. Commas and blanks end it, unless they are in brackets. */
+/* Where the word that starts there ends: at a comma or blank outside brackets, or at a stop. */
+const char *find_word_end(struct span text, char stop);
+/* Takes the next word, without its '!'. */
 bool header_next_pattern(struct span *rest, struct span *pattern, bool *excludes);
 /* Reports every fault. The functions below take checked text only. */
 bool pattern_check(struct span pattern, Diagnostics *diagnostics);
@@ -50,9 +52,12 @@ bool number_range_take_fixed(struct number_range *range, struct number_range *fi
 bool class_contains(struct span class, char c);
 bool class_contains_in_case(struct span class, char c);
 
+/* Each character of a name in lower case, and 0 for all others. A rank looks up every byte. */
+G_GNUC_INTERNAL extern const char host_characters[256];
+
 static inline bool is_host_character(char c)
 {
-    return g_ascii_isalnum(c) || c == '-' || c == '.' || c == '_';
+    return host_characters[(guchar)c];
 }
 
 static inline const char *skip_host_characters(const char *p, const char *end)

@@ -31,6 +31,8 @@ bool ini_line_is_comment(const struct ini_line *line)
 
 struct span ini_strip_comment(struct span text)
 {
+    if (!span_find(text, '#') && !span_find(text, ';'))
+        return span_trim(text);
     for (const char *p = text.start; p + 1 < text.end; p++) {
         if (is_blank(*p) && (p[1] == '#' || p[1] == ';'))
             return span_trim((struct span){text.start, p});

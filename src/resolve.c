@@ -82,17 +82,15 @@ static void apply_file(struct resolver *resolver, const File *file)
     diagnostics->file = g_string_chunk_insert(resolver->result->strings, file->name);
 
     bool applies = true;
-    bool is_in_section = false;
     struct line_reader reader = {file_text(file), 0};
     for (struct ini_line line; !diagnostics->seen && line_reader_next(&reader, &line);) {
-        if (ini_line_is_header(&line)) {
+        if (groups_line_is(resolver->groups, resolver->group_lines_seen, &line)) {
+            groups_check_line(resolver->groups, resolver->group_lines_seen++, &line, diagnostics);
+        } else if (ini_line_is_header(&line)) {
             applies = enter_section(resolver, &line);
-            is_in_section = true;
         } else if (!is_group_line(&line)) {
             if (applies)
                 add_assignment(resolver->result, &line);
-        } else if (!is_in_section) {
-            groups_check_line(resolver->groups, resolver->group_lines_seen++, &line, diagnostics);
         } else if (applies || groups_find_misplaced(resolver->groups, &line)) {
             /* No host can tell whether the line was meant to put it into a group in use. */
             groups_report_misplaced(&line, diagnostics);
@@ -157,11 +155,6 @@ Resolution *resolve_with_facts(File *const *files, size_t count, const char *hos
 Resolution *resolve_traced(File *const *files, size_t count, const char *host, Facts *facts)
 {
     return run(files, count, host, facts, true);
-}
-
-Resolution *resolve(File *const *files, size_t count, const char *host)
-{
-    return run(files, count, host, NULL, false);
 }
 
 void resolution_require_decided(Resolution *resolution)

@@ -25,8 +25,6 @@ struct resolution *resolve_with_facts(File *const *files, size_t count, const ch
                                       Facts *facts);
 /* Also gives the verdicts. */
 struct resolution *resolve_traced(File *const *files, size_t count, const char *host, Facts *facts);
-/* With no facts. */
-struct resolution *resolve(File *const *files, size_t count, const char *host);
 /* For those who apply the result: makes a fault of the first undecided section. */
 void resolution_require_decided(struct resolution *resolution);
 void resolution_free(struct resolution *resolution);

@@ -2,43 +2,45 @@
 
 #include "host_pattern.h"
 
-/* Where the text goes on after any blanks, or its end. */
-static const char *skip_blanks(struct span text)
+static const char *skip_blanks(const char *p, const char *end)
 {
-    while (text.start < text.end && is_blank(*text.start))
-        text.start++;
-    return text.start;
+    while (p < end && is_blank(*p))
+        p++;
+    return p;
+}
+
+static const char *skip_separators(const char *p, const char *end)
+{
+    while (p < end && (is_blank(*p) || *p == ','))
+        p++;
+    return p;
 }
 
 /* Blanks beside a condition's '=' do not end it. */
-static void take_rest_of_condition(struct span *rest, struct span *text)
+static const char *find_value_end(const char *equals, const char *end)
 {
-    const char *next = skip_blanks(*rest);
-    if (next == rest->end || *next == ',')
-        return;
-    struct span word;
-    bool excludes;
-    header_next_pattern(rest, &word, &excludes);
-    text->end = word.end;
+    const char *value = skip_blanks(equals + 1, end);
+    const char *value_end = find_word_end((struct span){value, end}, '\0');
+    return value_end > value ? value_end : equals + 1;
 }
 
 bool terms_next(struct span *rest, struct term *term)
 {
-    if (!header_next_pattern(rest, &term->text, &term->excludes))
+    const char *start = skip_separators(rest->start, rest->end);
+    if (start == rest->end)
         return false;
-    const char *equals = span_find(term->text, '=');
-    const char *next = skip_blanks(*rest);
-    if (!equals && next < rest->end && *next == '=') {
-        equals = next;
-        take_rest_of_condition(rest, &term->text);
-    }
-    if (equals && equals + 1 == term->text.end)
-        take_rest_of_condition(rest, &term->text);
+    term->excludes = *start == '!';
+    start += term->excludes;
+    const char *end = find_word_end((struct span){start, rest->end}, '=');
+    const char *next = skip_blanks(end, rest->end);
+    bool has_value = next < rest->end && *next == '=';
+    rest->start = has_value ? find_value_end(next, rest->end) : end;
 
-    bool names_group = !span_is_empty(term->text) && *term->text.start == '@';
-    term->kind = names_group ? TERM_GROUP : TERM_PATTERN;
-    if (equals && !names_group)
-        term->kind = TERM_CONDITION;
+    term->text = (struct span){start, rest->start};
+    if (start < end && *start == '@')
+        term->kind = TERM_GROUP;
+    else
+        term->kind = has_value ? TERM_CONDITION : TERM_PATTERN;
     return true;
 }
 
@@ -63,8 +65,10 @@ bool group_name_check(struct span name, Diagnostics *diagnostics)
 
 static bool check_pattern(struct span text, Diagnostics *diagnostics)
 {
+    if (is_one_glob(text) || pattern_check(text, &(Diagnostics){.limit = 0}))
+        return true;
     struct ip_network network;
-    bool is_address = span_find(text, ':') && ip_address_parse(text, &network);
+    bool is_address = ip_address_parse(text, &network);
     if (!is_address && !ip_network_parse(text, &network))
         return pattern_check(text, diagnostics);
     diagnostics_add(diagnostics, FAULT_HOST_PATTERN, text, "'%s' is %s, not a host's name",
@@ -84,7 +88,5 @@ bool term_check(const struct term *term, Diagnostics *diagnostics)
 
 bool terms_are_empty(struct span terms)
 {
-    while (terms.start < terms.end && (is_blank(*terms.start) || *terms.start == ','))
-        terms.start++;
-    return span_is_empty(terms);
+    return skip_separators(terms.start, terms.end) == terms.end;
 }

@@ -112,9 +112,9 @@ UNIT_TEST(a_range_flips_seldom_in_any_list_of_hosts)
         g_autofree char *list = g_strdup_printf("n%d,n%d-ib", i * 77 % 2000, i);
         host_set_add_list(hosts, list, NULL);
     }
-    g_autoptr(GArray) order = pattern_sweep_order(hosts, NULL);
-    g_autoptr(GArray) flips = index_list_new();
     struct pattern_sweep *sweep = pattern_sweep_new(patterns);
+    g_autoptr(GArray) order = pattern_sweep_order(sweep, hosts, NULL);
+    g_autoptr(GArray) flips = index_list_new();
     for (guint i = 0; i < order->len; i++)
         pattern_sweep_move(sweep, hosts->names->pdata[index_at(order, i)], flips);
     pattern_sweep_free(sweep);

@@ -4,8 +4,9 @@
 #include "pattern_sweep.h"
 
 enum {
-    /* The hosts with undecided sections share this many cases, but each group of them gets two. */
-    CASE_GROUPS_MAX = 300000,
+    /* What walking through all cases may cost a view, in lines that it switches on. */
+    CASE_BUDGET = 3000000,
+    COST_OF_A_CASE = 10,
     DESCRIBED_CONDITIONS_MAX = 6,
 };
 
@@ -117,10 +118,10 @@ static void sort_out_hosts(struct survey *survey, const HostSet *hosts)
 {
     const GArray *tags = survey->options->tags ? survey->options->tags : survey->hardware_tags;
     const GArray *hardware = survey->hardware_conditions->len ? survey->hardware_tags : NULL;
-    g_autoptr(GArray) order = pattern_sweep_order(hosts, hardware);
+    struct pattern_sweep *sweep = pattern_sweep_new(survey->graph->patterns);
+    g_autoptr(GArray) order = pattern_sweep_order(sweep, hosts, hardware);
     g_autoptr(GArray) flips = index_list_new();
     g_autofree struct alike **alike_of = g_new0(struct alike *, order->len);
-    struct pattern_sweep *sweep = pattern_sweep_new(survey->graph->patterns);
 
     struct alike *alike = NULL;
     for (guint i = 0, previous = 0; i < order->len; previous = index_at(order, i++)) {
@@ -139,10 +140,9 @@ static void sort_out_hosts(struct survey *survey, const HostSet *hosts)
     pattern_sweep_free(sweep);
 }
 
-static void add_groups(Cluster *cluster, const struct alike *alike, guint cases_max)
+static void add_groups(Cluster *cluster, const struct alike *alike, guint count)
 {
     const GArray *cases = alike->cases ? alike->cases->cases : NULL;
-    guint count = cases ? MIN(cases->len, cases_max) : 1;
     guint first = cluster->groups->len;
     for (guint i = 0; i < count; i++) {
         struct host_group *group = g_new(struct host_group, 1);
@@ -167,18 +167,26 @@ static void add_groups(Cluster *cluster, const struct alike *alike, guint cases_
     }
 }
 
+static guint64 cost_of_cases(const struct alike *alike)
+{
+    const struct case_list *list = alike->cases;
+    return list ? (guint64)COST_OF_A_CASE * list->cases->len + list->line_count : 0;
+}
+
+/* Past the budget, the first hosts with each list of cases get it whole, and the rest a share. */
 static void make_groups(Cluster *cluster, const GPtrArray *alikes)
 {
     guint64 wanted = 0;
-    guint with_cases = 0;
+    for (guint i = 0; i < alikes->len; i++)
+        wanted += cost_of_cases(alikes->pdata[i]);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < alikes->len; i++) {
         const struct alike *alike = alikes->pdata[i];
-        wanted += alike->cases ? alike->cases->cases->len : 0;
-        with_cases += alike->cases != NULL;
+        guint count = alike->cases ? alike->cases->cases->len : 1;
+        if (wanted > CASE_BUDGET && !g_hash_table_add(seen, (void *)alike->cases))
+            count = MAX((guint)((guint64)count * CASE_BUDGET / wanted), 1);
+        add_groups(cluster, alike, count);
     }
-    guint cases_max = wanted > CASE_GROUPS_MAX ? MAX(CASE_GROUPS_MAX / with_cases, 2) : G_MAXUINT;
-    for (guint i = 0; i < alikes->len; i++)
-        add_groups(cluster, alikes->pdata[i], cases_max);
 }
 
 /* Marks what the set adds to the one before it, and puts it in that one's place. */

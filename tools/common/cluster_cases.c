@@ -243,6 +243,19 @@ static bool can_try_all(const struct case_finder *finder, const struct choices *
     return count <= CASES_MAX && count * work_of_case(finder) <= finder->budget;
 }
 
+static guint64 count_lines(const Document *document, const GArray *cases)
+{
+    guint64 count = 0;
+    for (guint i = 0; i < cases->len; i++) {
+        const GArray *sections = g_array_index(cases, struct outcome_case, i).sections;
+        for (guint j = 0; j < sections->len; j++) {
+            const struct section *section = document_section(document, index_at(sections, j));
+            count += section->end - section->first;
+        }
+    }
+    return count;
+}
+
 const struct case_list *case_finder_find(struct case_finder *finder)
 {
     void *key = GUINT_TO_POINTER(finder->graph->doubts.set);
@@ -253,10 +266,11 @@ const struct case_list *case_finder_find(struct case_finder *finder)
     struct choices choices = find_choices(finder);
     bool tries_all = can_try_all(finder, &choices);
     list = g_new(struct case_list, 1);
-    *list = (struct case_list){g_array_new(FALSE, FALSE, sizeof(struct outcome_case)),
+    *list = (struct case_list){g_array_new(FALSE, FALSE, sizeof(struct outcome_case)), 0,
                                tries_all && finder->has_all_values};
     g_array_set_clear_func(list->cases, clear_case);
     (tries_all ? add_every_case : add_sample)(finder, list->cases, &choices);
+    list->line_count = count_lines(finder->graph->document, list->cases);
     g_hash_table_insert(finder->by_doubts, key, list);
     return list;
 }

@@ -14,6 +14,7 @@ struct outcome_case {
 
 struct case_list {
     GArray *cases;
+    guint64 line_count; /* of the sections of all cases */
     bool is_whole;
 };
 

@@ -14,6 +14,8 @@ static guint add_node(struct graph *graph, guint level)
 {
     guint index = graph->nodes->len;
     g_array_append_vals(graph->nodes, &(struct graph_node){.level = (guint8)level}, 1);
+    if (level < SECTION_LEVEL)
+        graph->top_group_level = MAX(graph->top_group_level, level);
     if (level > 0)
         enqueue(graph, index);
     return index;
@@ -219,6 +221,13 @@ static void settle_node(struct graph *graph, guint index)
     graph_set(graph, index, answer);
 }
 
+static void settle_level(struct graph *graph, GArray *queue)
+{
+    for (guint i = 0; i < queue->len; i++)
+        settle_node(graph, index_at(queue, i));
+    g_array_set_size(queue, 0);
+}
+
 static void bring_up_to_date(struct tracked_set *tracked, IndexSets *sets)
 {
     tracked->set = index_set_toggle(sets, tracked->set, tracked->flips);
@@ -230,13 +239,9 @@ bool graph_settle(struct graph *graph)
 {
     if (!graph->has_queued)
         return false;
-    for (int level = 1; level <= SECTION_LEVEL; level++) {
-        GArray *queue = graph->queues[level];
-        for (guint i = 0; i < queue->len; i++)
-            settle_node(graph, index_at(queue, i));
-        if (queue->len)
-            g_array_set_size(queue, 0);
-    }
+    for (guint level = 1; level <= graph->top_group_level; level++)
+        settle_level(graph, graph->queues[level]);
+    settle_level(graph, graph->queues[SECTION_LEVEL]);
     graph->has_queued = false;
     bring_up_to_date(&graph->applying, graph->section_sets);
     bring_up_to_date(&graph->undecided, graph->section_sets);

@@ -56,6 +56,7 @@ struct graph {
     GArray *conditions;    /* struct graph_condition: each different one */
     GHashTable *by_text;   /* pattern or condition -> node */
     GArray *queues[SECTION_LEVEL + 1];
+    guint top_group_level;
     bool has_queued;
 
     IndexSets *section_sets;

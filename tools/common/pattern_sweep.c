@@ -160,6 +160,7 @@ void pattern_sweep_move(struct pattern_sweep *sweep, const char *host, GArray *f
 struct host_order {
     const HostSet *hosts;
     const GArray *tags;
+    bool by_name; /* only a series gains by it, and the given order may well be the better one */
     GArray
         *shapes; /* for each host, the first one whose name differs from its own in digits only */
 };
@@ -198,13 +199,16 @@ static int compare_hosts(const void *left, const void *right, void *data)
         return index_at(order->tags, a) < index_at(order->tags, b) ? -1 : 1;
     if (index_at(order->shapes, a) != index_at(order->shapes, b))
         return index_at(order->shapes, a) < index_at(order->shapes, b) ? -1 : 1;
+    if (!order->by_name)
+        return index_compare(&a, &b);
     return strcmp(order->hosts->names->pdata[a], order->hosts->names->pdata[b]);
 }
 
-GArray *pattern_sweep_order(const HostSet *hosts, const GArray *tags)
+GArray *pattern_sweep_order(const struct pattern_sweep *sweep, const HostSet *hosts,
+                            const GArray *tags)
 {
     g_autoptr(GArray) shapes = find_shapes(hosts);
-    struct host_order order = {hosts, tags, shapes};
+    struct host_order order = {hosts, tags, sweep->series->len > 0, shapes};
     GArray *list = g_array_set_size(index_list_new(), hosts->names->len);
     bool is_sorted = true;
     for (guint host = 0; host < list->len; host++) {

@@ -20,4 +20,5 @@ void pattern_sweep_move(struct pattern_sweep *sweep, const char *host, GArray *f
  * The hosts in an order in which few patterns flip. Any order gives right answers. With tags, a
  * guint for each host, equal ones stand together. The caller frees the list.
  */
-GArray *pattern_sweep_order(const HostSet *hosts, const GArray *tags);
+GArray *pattern_sweep_order(const struct pattern_sweep *sweep, const HostSet *hosts,
+                            const GArray *tags);
