@@ -23,7 +23,7 @@ static bool is_name(struct span word)
         is_capitalized &= p == word.start || g_ascii_islower(*p);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(prose); i++) {
-        if (span_equals(word, prose[i]))
+        if (*word.start == *prose[i] && span_equals(word, prose[i]))
             return false;
     }
     return has_letter && !is_capitalized && !is_one_of(word.end[-1], ".:") &&

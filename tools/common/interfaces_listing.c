@@ -28,7 +28,8 @@ enum place {
 struct reading {
     struct listing *listing;
     Diagnostics *diagnostics;
-    GHashTable *ids; /* name -> index + 1 */
+    GHashTable *ids;   /* name -> index + 1 */
+    GByteArray *kinds; /* for each name, what it is if `ls` prints it */
     GString *word;
     GString *host_list; /* the latest */
     GArray *line_hosts; /* its hosts, once a line has said something of them */
@@ -39,12 +40,16 @@ struct reading {
 
 static guint name_id(struct reading *reading, struct span name)
 {
+    static const guint8 kinds[] = {[NAME_OF_INTERFACE] = SAW_INTERFACE,
+                                   [NAME_OF_DEVICE] = SAW_DEVICE,
+                                   [NAME_OF_EITHER] = SAW_INTERFACE_OR_DEVICE};
     g_string_truncate(reading->word, 0);
     g_string_append_len(reading->word, name.start, (gssize)span_length(name));
     guint id = GPOINTER_TO_UINT(g_hash_table_lookup(reading->ids, reading->word->str));
     if (!id) {
         GPtrArray *names = reading->listing->names;
         g_ptr_array_add(names, span_dup(name));
+        g_byte_array_append(reading->kinds, &kinds[name_kind_of(name)], 1);
         id = names->len;
         g_hash_table_insert(reading->ids, names->pdata[id - 1], GUINT_TO_POINTER(id));
     }
@@ -77,14 +82,11 @@ static void add_sighting(struct reading *reading, struct sighting sighting)
 
 static void add_names(struct reading *reading, struct span rest)
 {
-    static const guint8 kinds[] = {[NAME_OF_INTERFACE] = SAW_INTERFACE,
-                                   [NAME_OF_DEVICE] = SAW_DEVICE,
-                                   [NAME_OF_EITHER] = SAW_INTERFACE_OR_DEVICE};
     for (struct span word; !span_is_empty(word = span_take_word(&rest));) {
         /* `ls -F` marks each of these links. */
         word.end -= word.end[-1] == '@';
-        add_sighting(reading, (struct sighting){.name = name_id(reading, word),
-                                                .kind = kinds[name_kind_of(word)]});
+        guint id = name_id(reading, word);
+        add_sighting(reading, (struct sighting){.name = id, .kind = reading->kinds->data[id]});
     }
 }
 
@@ -222,6 +224,7 @@ static struct reading reading_start(void)
     return (struct reading){.listing = listing,
                             .diagnostics = diagnostics_new(1),
                             .ids = g_hash_table_new(g_str_hash, g_str_equal),
+                            .kinds = g_byte_array_new(),
                             .word = g_string_new(""),
                             .host_list = g_string_new(""),
                             .line_hosts = index_list_new()};
@@ -251,6 +254,7 @@ static struct listing *reading_finish(struct reading *reading, const char *name,
     }
     mca_params_diagnostics_free(reading->diagnostics);
     g_hash_table_unref(reading->ids);
+    g_byte_array_unref(reading->kinds);
     g_string_free(reading->word, TRUE);
     g_string_free(reading->host_list, TRUE);
     g_array_unref(reading->line_hosts);
