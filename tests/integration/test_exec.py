@@ -171,7 +171,17 @@ def test_the_plugins_parameters_count_from_every_source(mpi, home):
 
 
 def test_a_named_files_values_do_not_reach_other_hosts(mpi, home):
-    mine = write(home / "mine.ini", PER_HOST.replace("oob_tcp_if_include = eth1", ""))
+    mine = write(home / "mine.ini", PER_HOST)
     write(mpi.ini, PER_HOST)
     script = f"{TOOL} exec --file {mine} -- {launch_script(mpi)}"
     assert_each_has_its_own(mpi.on(HEAD, "sh", "-c", script, env=on_path(mpi), timeout=60))
+
+
+@pytest.mark.parametrize("before", [f"{EVAL};", f"{TOOL} exec --"])
+def test_exports_do_not_reach_a_child_that_is_spawned_on_another_host(mpi, before):
+    write(mpi.ini, PER_HOST)
+    command = [mpi.command("mpirun"), "--host", f"{NODE2}:2", "-np", 1, "-x", "A", "-x", "B"]
+    command += ["-x", f"CHILD_HOST={NODE2}", mpi.program("probe"), "spawn", SNDBUF, RCVBUF]
+    script = shlex.join(map(str, [*command, "$A", "$B"]))
+    job = mpi.on(HEAD, "sh", "-c", f"{before} {script}", env=on_path(mpi))
+    assert values(by_host(job)[NODE2]) == {SNDBUF: "2", RCVBUF: "0", "$A": "node"}

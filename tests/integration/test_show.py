@@ -128,8 +128,8 @@ def test_for_another_host_it_names_what_it_cannot_decide(home):
 
 
 def test_trace_explains_each_header_down_to_the_group_line(home):
-    write(home / "site/mca-params.d/groups.ini", "@gpu = fat*\n@gpu = gpu[01-16], !gpu07\n")
-    write(home / "site/mca-params.ini", "[@gpu]\n[gpu*, openmpi=5]\n[gpu*, path=/dev/x]\n")
+    write(home / "site/mca-params.d/groups.ini", "@all = @gpu\n@gpu = gpu[01-16], !gpu07\n")
+    write(home / "site/mca-params.ini", "[@all]\n[gpu*, openmpi=5]\n[gpu*, path=/dev/x]\n")
     arguments = [TOOL, "show", "gpu07", "--file=site", "--trace", "--given=openmpi=5.0"]
     verdicts = json.loads(run(*arguments, "--format=json").stdout)["verdicts"]
     assert [(it["line"], it["applies"]) for it in verdicts] == [(1, False), (2, True), (3, None)]
@@ -138,7 +138,7 @@ def test_trace_explains_each_header_down_to_the_group_line(home):
         "gpu07",
         True,
         True,
-        1,
+        2,
         "site/mca-params.d/groups.ini",
         2,
     ]
@@ -146,7 +146,7 @@ def test_trace_explains_each_header_down_to_the_group_line(home):
 
     lines = squeezed(run(*arguments))
     start = lines.index("# Sections that do not match")
-    assert lines[start + 1] == "# [@gpu] # site/mca-params.ini:1"
+    assert lines[start + 1] == "# [@all] # site/mca-params.ini:1"
     assert f"# {culprit['text']} # site/mca-params.d/groups.ini:2" in lines[start:]
 
 
