@@ -66,14 +66,9 @@ static void find_networks(struct job *job)
 }
 
 /* Of each pair, the earlier member calls. Returns the trials of all pairs. */
-static GArray *run_round(struct job *job, const GArray *network, struct partners *members,
+static GArray *run_round(struct job *job, const GArray *network, const struct partners *members,
                          guint round)
 {
-    g_autofree double *rates = g_new(double, network->len);
-    for (guint i = 0; i < network->len; i++)
-        rates[i] = survey_link(job->survey, index_at(network, i))->sent_mbps;
-    pairing_plan_round(members, rates, network->len, round);
-
     g_autoptr(GArray) own = trials_new();
     for (guint i = 0; job->measures && i < network->len; i++) {
         guint link = index_at(network, i);
@@ -92,10 +87,14 @@ static void measure_network(struct job *job, const GArray *network, GArray *all_
     if (speaks(job))
         complain("measuring %s on %u hosts", description, network->len);
     g_autofree struct partners *members = g_new0(struct partners, network->len);
-    for (guint round = 0; round < PAIRING_ROUNDS; round++) {
+    g_autofree double *rates = g_new0(double, network->len);
+    for (guint round = 0; pairing_needs_round(rates, network->len, round); round++) {
+        pairing_plan_round(members, rates, network->len, round);
         g_autoptr(GArray) trials = run_round(job, network, members, round);
         survey_add_figures(job->survey, trials);
         g_array_append_vals(all_trials, trials->data, trials->len);
+        for (guint i = 0; i < network->len; i++)
+            rates[i] = survey_link(job->survey, index_at(network, i))->sent_mbps;
     }
 }
 

@@ -1,9 +1,9 @@
 #include "pairing.h"
 
-#include <stdbool.h>
-
 /* A member is fast if it has reached this share of the best rate. */
 static const double fast_share = 0.85;
+/* Members are equal if all have reached this share. */
+static const double equal_share = 0.97;
 
 struct plan {
     struct partners *members;
@@ -99,6 +99,20 @@ static void run_pass(const struct plan *plan, const struct pass *pass)
         plan->members[partner].in_round[plan->round] = seeker;
         suitable -= partner != seeker;
     }
+}
+
+bool pairing_needs_round(const double *rates, guint count, guint round)
+{
+    /* Of three members, one has been in every pair so far, and may be why all look equal. */
+    if (round != PAIRING_ROUNDS - 1 || count == 3)
+        return round < PAIRING_ROUNDS;
+    double least = rates[0];
+    double most = rates[0];
+    for (guint member = 1; member < count; member++) {
+        least = MIN(least, rates[member]);
+        most = MAX(most, rates[member]);
+    }
+    return least < equal_share * most;
 }
 
 void pairing_plan_round(struct partners *members, const double *rates, guint count, guint round)

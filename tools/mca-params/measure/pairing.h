@@ -5,6 +5,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 enum {
     PAIRING_ROUNDS = 3
@@ -15,5 +16,7 @@ struct partners {
     guint in_round[PAIRING_ROUNDS];
 };
 
+/* The last round is needless if all members have come out equal. */
+bool pairing_needs_round(const double *rates, guint count, guint round);
 /* Fills in one round, given the earlier ones and each member's best rate so far, or 0. */
 void pairing_plan_round(struct partners *members, const double *rates, guint count, guint round);
