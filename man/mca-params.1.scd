@@ -174,7 +174,8 @@ number in the system's flat file, it exports 0, which means auto-detect.
 It notes its changes in *OMPI_INI_TOOL\_* variables. A later *exec* undoes them, and
 so does the plug-in on another host, so that each host gets its own values. On
 the same host, the values from *--file* or *--given* stay, above the INI files
-and below the user's flat file.
+and below the user's flat file. One case is not undone: Open MPI 4.1 gives a child
+of *MPI_Comm_spawn* the first host's value of a variable that *mpirun -x* names.
 
 From 5.0 on it exports no key of PRRTE or PMIx, since *mpirun* would send that to
 every host. The PMIx plug-in applies those.

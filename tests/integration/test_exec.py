@@ -180,7 +180,9 @@ def test_a_named_files_values_do_not_reach_other_hosts(mpi, home):
 @pytest.mark.parametrize("before", [f"{EVAL};", f"{TOOL} exec --"])
 def test_exports_do_not_reach_a_child_that_is_spawned_on_another_host(mpi, before):
     write(mpi.ini, PER_HOST)
-    command = [mpi.command("mpirun"), "--host", f"{NODE2}:2", "-np", 1, "-x", "A", "-x", "B"]
+    command = [mpi.command("mpirun"), "--host", f"{NODE2}:2", "-np", 1]
+    # 4.1 repeats each -x value for a child, without the notes that would tell it from the user's.
+    command += ["-x", "A", "-x", "B"] * (mpi.major == 5)
     command += ["-x", f"CHILD_HOST={NODE2}", mpi.program("probe"), "spawn", SNDBUF, RCVBUF]
     script = shlex.join(map(str, [*command, "$A", "$B"]))
     job = mpi.on(HEAD, "sh", "-c", f"{before} {script}", env=on_path(mpi))
