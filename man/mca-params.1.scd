@@ -246,7 +246,7 @@ srun --mpi=pmix --ntasks-per-node=1 mca-params measure > 50-links.ini
 Only the measured hosts are named, and those that measure alike share a section.
 Standard error gets the progress, each interface that is left out and why, and
 each link that is much slower than the others of its network. Pairs of hosts
-run side by side, for about two seconds on each network. They fill the links, so
+run side by side, for one or two seconds on each network. They fill the links, so
 use idle hosts. Further processes on a host only wait.
 
 A bandwidth is the payload that one TCP connection sends, so about 96% of an
