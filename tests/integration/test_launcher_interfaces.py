@@ -223,6 +223,15 @@ def test_a_bad_line_ends_the_job_under_slurm(mpi, crossed_slurm, host):
     assert f"mca-params: {mpi.ini}:9:" in result.stderr
 
 
+def test_a_bad_line_ends_the_job_under_prun(mpi):
+    write(mpi.ini, f"{BY_NAME}[b1]\nprte_if_include\n")
+    with mpi.virtual_machine("head", HOSTS) as prun:
+        # The prun of 5.0.11 exits with 0 whatever its ranks do.
+        result = prun("--personality", "ompi", *placement(), *job(mpi), status=None)
+    assert f"mca-params: {mpi.ini}:9:" in result.stderr
+    assert "finished" not in result.stdout
+
+
 def test_mpirun_tells_its_version_without_an_interface(mpi):
     write(mpi.ini, "prte_if_include = absent0\n")
     assert "Open MPI" in mpi.on("head", mpi.command("mpirun"), "--version").stdout
