@@ -121,7 +121,7 @@ static bool may_replace(const char *path, GError **error)
 }
 
 /* Not g_file_set_contents(): that drops the owner and the mode, and replaces a link. */
-bool replace_file(const File *file, GError **error)
+static bool replace_file(const File *file, GError **error)
 {
     if (file->failure)
         return fail(error, "%s is unchanged: fixed, %s", file->name, file->failure);
@@ -138,4 +138,41 @@ bool replace_file(const File *file, GError **error)
     if (fd >= 0)
         close(fd);
     return replaced;
+}
+
+bool fix_is_possible(const Whole *whole)
+{
+    for (guint i = 0; i < whole->files->len; i++) {
+        const File *file = whole_file(whole, i);
+        if (file->failure || !S_ISREG(file->mode) ||
+            !g_file_test(file->name, G_FILE_TEST_IS_REGULAR)) {
+            complain("%s: %s", file->name,
+                     file->failure ? file->failure : "--fix needs a regular file");
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool save_fixed(const File *file, unsigned count)
+{
+    g_autoptr(GError) error = NULL;
+    if (!replace_file(file, &error)) {
+        complain("%s", error->message);
+        return false;
+    }
+    complain("%s: made %u correction%s", file->name, count, count == 1 ? "" : "s");
+    return true;
+}
+
+bool fix_files(const struct target *target, const Whole *whole)
+{
+    g_autofree unsigned *counts = g_new0(unsigned, whole->files->len);
+    g_autoptr(Whole) fixed = fix_text(target, whole, counts);
+    bool saved_all = true;
+    for (guint i = 0; i < whole->files->len; i++) {
+        if (counts[i] && !save_fixed(whole_file(fixed, i), counts[i]))
+            saved_all = false;
+    }
+    return saved_all;
 }

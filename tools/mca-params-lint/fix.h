@@ -9,8 +9,10 @@
  */
 Whole *fix_text(const struct target *target, const Whole *whole, unsigned *counts);
 
+/* False, after a complaint, unless all the files are regular ones and were read. */
+bool fix_is_possible(const Whole *whole);
 /*
- * Gives the path the file's bytes in one step, keeping its owner and permissions. It refuses a file
- * that is read-only or has hard links.
+ * Replaces each file that has corrections in one step, keeping its owner and permissions. False,
+ * after a complaint, if one had to stay: a file that is read-only or has hard links does.
  */
-bool replace_file(const File *file, GError **error);
+bool fix_files(const struct target *target, const Whole *whole);

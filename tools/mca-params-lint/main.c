@@ -1,13 +1,11 @@
 #include "cli.h"
 #include "fix.h"
-#include "folder.h"
 #include "inputs/target.h"
 #include "report/report.h"
 
 #include <getopt.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const char help[] =
@@ -182,68 +180,15 @@ static bool wants_color(int mode)
            g_strcmp0(getenv("TERM"), "dumb") != 0;
 }
 
-/* NULL after a complaint. A fragment that cannot be read is a finding, like any fault of a whole.
- */
-static Whole *load_whole(const char *path)
-{
-    g_autoptr(GPtrArray) files = file_list_new();
-    file_list_add_argument(files, path);
-    const File *only = files->len == 1 ? files->pdata[0] : NULL;
-    if (only && only->failure) {
-        complain("%s: %s", only->name, only->failure);
-        return NULL;
-    }
-    return whole_new(only && !g_file_test(path, G_FILE_TEST_IS_DIR) ? only->name : path,
-                     g_steal_pointer(&files));
-}
-
-static bool can_fix(const Whole *whole)
-{
-    for (guint i = 0; i < whole->files->len; i++) {
-        const File *file = whole_file(whole, i);
-        if (file->failure || !S_ISREG(file->mode) ||
-            !g_file_test(file->name, G_FILE_TEST_IS_REGULAR)) {
-            complain("%s: %s", file->name,
-                     file->failure ? file->failure : "--fix needs a regular file");
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool save_fixed(const File *file, unsigned count)
-{
-    g_autoptr(GError) error = NULL;
-    if (!replace_file(file, &error)) {
-        complain("%s", error->message);
-        return false;
-    }
-    complain("%s: made %u correction%s", file->name, count, count == 1 ? "" : "s");
-    return true;
-}
-
-/* Returns false if a correction had to be left out. */
-static bool fix_files(const struct target *target, const Whole *whole)
-{
-    g_autofree unsigned *counts = g_new0(unsigned, whole->files->len);
-    g_autoptr(Whole) fixed = fix_text(target, whole, counts);
-    bool saved_all = true;
-    for (guint i = 0; i < whole->files->len; i++) {
-        if (counts[i] && !save_fixed(whole_file(fixed, i), counts[i]))
-            saved_all = false;
-    }
-    return saved_all;
-}
-
 static int lint_path(const struct options *options, struct report *report, const char *path)
 {
-    g_autoptr(Whole) whole = load_whole(path);
-    if (!whole || (options->fix && !can_fix(whole)))
+    g_autoptr(Whole) whole = whole_load(path);
+    if (!whole || (options->fix && !fix_is_possible(whole)))
         return EXIT_TROUBLE;
     bool had_trouble = options->fix && !fix_files(&options->target, whole);
     if (options->fix) {
         whole_free(whole);
-        whole = load_whole(path);
+        whole = whole_load(path);
     }
     g_autoptr(Lint) lint = whole ? lint_run(&options->target, whole) : NULL;
     bool failed = lint && report_findings(report, lint);
@@ -298,19 +243,28 @@ static int lint_files(struct options *options, char **paths)
     return worst;
 }
 
+static struct options *options_new(void)
+{
+    struct options *options = g_new(struct options, 1);
+    *options = (struct options){
+        .target = {.registries = g_ptr_array_new(), .ignored = g_hash_table_new(NULL, NULL)},
+        .builds = g_array_new(FALSE, FALSE, sizeof(struct build_option)),
+        .color = COLOR_AUTO,
+    };
+    return options;
+}
+
 int main(int argc, char **argv)
 {
-    /* Static, since it lives until the process ends. */
-    static struct options options = {.color = COLOR_AUTO};
+    /* It lives until the process ends, and a leak checker must still find it then. */
+    static struct options *volatile options;
+    options = options_new();
     g_set_prgname("mca-params-lint");
     /* Past a file size limit, --fix must get an error and clean up, not be killed. */
     signal(SIGXFSZ, SIG_IGN);
-    options.builds = g_array_new(FALSE, FALSE, sizeof(struct build_option));
-    options.target.registries = g_ptr_array_new();
-    options.target.ignored = g_hash_table_new(NULL, NULL);
     for (int code; (code = getopt_long(argc, argv, ":h", long_options, NULL)) != -1;) {
-        if (!read_option(&options, code, argv))
+        if (!read_option(options, code, argv))
             return finish_output(EXIT_SUCCESS);
     }
-    return finish_output(lint_files(&options, argv + optind));
+    return finish_output(lint_files(options, argv + optind));
 }

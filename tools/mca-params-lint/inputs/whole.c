@@ -1,5 +1,6 @@
 #include "whole.h"
 
+#include "cli.h"
 #include "folder.h"
 #include "index_list.h"
 #include "ini_lines.h"
@@ -27,6 +28,19 @@ Whole *whole_new(const char *name, GPtrArray *files)
         g_ptr_array_add(whole->line_starts, find_line_starts(whole_file(whole, i)));
     }
     return whole;
+}
+
+Whole *whole_load(const char *path)
+{
+    g_autoptr(GPtrArray) files = file_list_new();
+    file_list_add_argument(files, path);
+    const File *only = files->len == 1 ? files->pdata[0] : NULL;
+    if (only && only->failure) {
+        complain("%s: %s", only->name, only->failure);
+        return NULL;
+    }
+    return whole_new(only && !g_file_test(path, G_FILE_TEST_IS_DIR) ? only->name : path,
+                     g_steal_pointer(&files));
 }
 
 Whole *whole_of_file(File *file)

@@ -14,6 +14,11 @@ struct whole {
 /* Each takes its files, the first as from file_list_new(). */
 struct whole *whole_new(const char *name, GPtrArray *files);
 struct whole *whole_of_file(File *file);
+/*
+ * Reads a file, a folder or "-". NULL after a complaint; but a fragment that cannot be read beside
+ * others is kept, for a finding.
+ */
+struct whole *whole_load(const char *path);
 void whole_free(struct whole *whole);
 
 static inline const File *whole_file(const struct whole *whole, guint index)
