@@ -108,6 +108,22 @@ static bool check_path(struct span value, Diagnostics *diagnostics)
     return true;
 }
 
+/* A stray character gets other advice here than in a host's name. */
+static bool check_pattern(const struct condition *condition, Diagnostics *diagnostics)
+{
+    struct span value = condition->value;
+    const char *p = skip_host_characters(value.start, value.end);
+    if (p == value.end || !is_one_of(*p, ":<>+/$\"'"))
+        return pattern_check(value, diagnostics);
+    diagnostics_add(diagnostics, FAULT_CONDITION, (struct span){p, p + 1},
+                    "'%c' cannot stand in a pattern", *p);
+    if (*p == ':' && condition->kind == CONDITION_INTERFACE)
+        return diagnostics_hint(diagnostics, "name the device, without a port or an alias");
+    return diagnostics_hint(diagnostics,
+                            "write one value as in %s=%s, with '*', '?' and [1-9] for more",
+                            kinds[condition->kind].name, kinds[condition->kind].example);
+}
+
 static bool check_value(const struct condition *condition, Diagnostics *diagnostics)
 {
     const char *name = kinds[condition->kind].name;
@@ -122,7 +138,7 @@ static bool check_value(const struct condition *condition, Diagnostics *diagnost
         return check_network(value, diagnostics);
     if (condition->kind == CONDITION_PATH)
         return check_path(value, diagnostics);
-    return pattern_check(value, diagnostics);
+    return check_pattern(condition, diagnostics);
 }
 
 bool condition_check(struct span text, Diagnostics *diagnostics)

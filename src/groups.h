@@ -80,8 +80,7 @@ static inline bool is_group_line(const struct ini_line *line)
     return !span_is_empty(line->text) && *line->text.start == '@';
 }
 
-/* True for the group line of that index, which then needs no second look to tell it from a header.
- */
+/* True for the group line of that index, which is then known to be no header. */
 static inline bool groups_line_is(const struct groups *groups, guint index,
                                   const struct ini_line *line)
 {

@@ -128,6 +128,8 @@ UNIT_TEST(faults_stop_every_host)
         {"[x, colour=red]", "there are interface="},
         {"[interface!=ib0]", "!interface=ib0"},
         {"[interface==ib0]", "no value follows"},
+        {"[interface=mlx5_0:1]", "without a port"},
+        {"[openmpi=5+]", "as in openmpi=4.1"},
         {"[interface=]", "no value follows"},
         {"[x, network=10.8.0.0]", "'10.8.0.0/32'"},
         {"[x, network=10.8.0.0/33]", "is no network"},

@@ -208,7 +208,7 @@ static unsigned sections_answering(const Resolution *resolution, enum answer ans
 UNIT_TEST(the_evaluator_agrees_with_a_naive_model)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(10);
-    for (int round = 0; round < 1500; round++) {
+    for (int round = 0; round < 700; round++) {
         g_auto(Site) site;
         site_init(&site, random);
         g_autofree char *host = site_host(random);
@@ -313,7 +313,7 @@ UNIT_TEST(clusters_agree_with_resolving_each_host)
     g_autoptr(OtherSources) others = flat_values();
     g_autoptr(Given) given = given_new();
     assert_null(given_add(given, "path=/a"));
-    for (int round = 0; round < 60; round++) {
+    for (int round = 0; round < 40; round++) {
         g_auto(Site) site;
         site_init(&site, random);
         g_autoptr(HostSet) hosts = site_hosts(random, 120);

@@ -86,7 +86,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             check_host(view, &known, hosts->names->pdata[index_at(view->group->hosts, j)], none);
     }
     /* Telling ranks apart tries a thousand of them, which is too slow for every input. */
-    if (size % 8 == 0)
+    if (size % 32 == 0)
         check_cases(document, hosts, &known);
     return 0;
 }

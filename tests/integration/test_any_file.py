@@ -131,6 +131,11 @@ def test_valgrind_finds_nothing_of_ours(mpi, home, program):
         EXAMPLE.read_text()
         + "[*]\nmpi_leave_pinned = 0\nenv.A = 1\nopal_abort_delay = 1\nif = ^x\n",
     )
+    write(
+        mpi.drop_ins / "facts.ini",
+        "@a = @b, interface=mlx5_*\n@b = network=10.0.0.0/8\n"
+        "[!@a, path=/, openmpi=*, !local_rank=9]\nenv.B = 1\n",
+    )
     write(mpi.override, "btl_self_latency = 1ms\n")
     command = (
         [mpi.program("probe"), "tool-closed"] if program == "rank" else [mpi.bin / "ompi_info"]

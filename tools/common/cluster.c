@@ -55,9 +55,10 @@ static void alike_free(void *alike)
 static struct alike *alike_for(struct survey *survey, guint tag)
 {
     const struct graph *graph = survey->graph;
-    bool has_cases = survey->options->try_outcomes && graph->undecided.set != EMPTY_SET;
+    bool has_doubts = graph->undecided.set != EMPTY_SET;
+    bool has_cases = has_doubts && survey->options->try_outcomes;
     struct alike wanted = {.key = {graph->applying.set, graph->undecided.set,
-                                   has_cases ? graph->doubts.set : EMPTY_SET, tag}};
+                                   has_doubts ? graph->doubts.set : EMPTY_SET, tag}};
     struct alike *alike = g_hash_table_lookup(survey->by_key, &wanted);
     if (!alike) {
         alike = g_new(struct alike, 1);

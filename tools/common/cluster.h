@@ -31,7 +31,7 @@ struct host_group {
     IndexSet sections;  /* those that apply */
     IndexSet undecided; /* those that the known facts leave open; none applies unless assumed */
 
-    /* With try_outcomes, groups with an equal number here turn out alike under every assumption. */
+    /* The undecided sections of groups with an equal number here turn out alike in every case. */
     IndexSet doubts;
 
     /* The groups from first_case up to end_case are these same hosts under other assumptions. */

@@ -1,5 +1,4 @@
-/* The part of a graph that unknown facts leave open for one host, and what assumptions make of it.
- */
+/* What unknown facts leave open of a graph for one host, and what assumptions make of it. */
 #pragma once
 
 #include "cluster.h"
