@@ -174,8 +174,15 @@ number in the system's flat file, it exports 0, which means auto-detect.
 It notes its changes in *OMPI_INI_TOOL\_* variables. A later *exec* undoes them, and
 so does the plug-in on another host, so that each host gets its own values. On
 the same host, the values from *--file* or *--given* stay, above the INI files
-and below the user's flat file. One case is not undone: Open MPI 4.1 gives a child
-of *MPI_Comm_spawn* the first host's value of a variable that *mpirun -x* names.
+and below the user's flat file. So put *exec* after the launcher, not before
+it, where these matter:
+
+- A parameter that is read before any plug-in loads has acted by the time that
+  it is undone. *show --format env* leaves out such a line of a section.
+- A variable that you export again with the very same value still looks like
+  ours, and is undone.
+- Open MPI 4.1 gives a child of *MPI_Comm_spawn* the first host's value of a
+  variable that *mpirun -x* names.
 
 From 5.0 on it exports no key of PRRTE or PMIx, since *mpirun* would send that to
 every host. The PMIx plug-in applies those.

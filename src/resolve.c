@@ -195,3 +195,13 @@ void resolution_free(Resolution *resolution)
     mca_params_diagnostics_free(resolution->diagnostics);
     g_free(resolution);
 }
+
+bool resolution_is_in_section(const Resolution *resolution, const Assignment *line)
+{
+    const struct mca_params_section *section;
+    for (size_t i = 0; (section = resolution_section(resolution, i)); i++) {
+        if (section->line < line->line && strcmp(section->file, line->file) == 0)
+            return true;
+    }
+    return false;
+}

@@ -99,6 +99,7 @@ UNIT_TEST(the_order_holds_across_names_and_lists)
         {"", "u:btl_vader_flags=1 u:btl_sm_flags=2", "btl_vader_flags=1"},
         {"", "o:btl_vader_flags=1 o:btl_sm_flags=2", "btl_sm_flags=2"},
         {"", "u:btl=1 u:opal_btl=2", "btl=1"},
+        {"", "u:btl=1 u:opal_btl=2 u:btl=3", "btl=3"},
         {"", "e:btl=1 e:opal_btl=2", "opal_btl=2"},
         /* Only an INI file has these spellings. */
         {"env.A = 1\nbtl = 2", "u:env.A=3 u:BTL=4", "BTL=4|btl=2|env.A=1"},

@@ -93,10 +93,10 @@ static int compare_spellings(const struct other_assignment *a, const struct othe
     /* A synonym registers later and so has the last word, except in the override file. */
     if (a->is_synonym != b->is_synonym)
         return a->is_synonym == (a->origin.level == LEVEL_OVERRIDE_FILE) ? -1 : 1;
-    /* In a file the earlier line is found first, and in the environment the longer name. */
-    int order = compare_numbers(b->assignment->line, a->assignment->line);
-    if (order == 0)
-        order = (int)strlen(a->assignment->key) - (int)strlen(b->assignment->key);
+    /* Among files it finds first the key that it read first, and in the environment the longer. */
+    if (!a->origin.in_environment)
+        return compare_numbers(b->position, a->position);
+    int order = (int)strlen(a->assignment->key) - (int)strlen(b->assignment->key);
     return order ? order : strcmp(a->assignment->key, b->assignment->key);
 }
 

@@ -72,6 +72,7 @@ static struct other_assignment *claim_entry(OtherSources *sources, const struct 
     struct other_assignment *other = g_hash_table_lookup(sources->by_place, id);
     if (!other) {
         other = g_new0(struct other_assignment, 1);
+        other->position = sources->all->len;
         g_ptr_array_add(sources->all, other);
     }
     g_hash_table_insert(sources->by_place, id, other);

@@ -39,6 +39,7 @@ struct other_assignment {
     bool is_list; /* or has a unit, so that Open MPI cannot read it as it stands */
     char *fault;  /* why a list cannot be read, safe to print; else NULL */
     bool is_synonym;
+    guint position; /* of its key, where that was first added */
 };
 
 struct other_sources {

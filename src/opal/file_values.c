@@ -244,10 +244,10 @@ void file_values_foreach(const struct file_values *values,
                          void (*visit)(const struct other_value *value, void *data), void *data)
 {
     for (size_t i = G_N_ELEMENTS(values->lists); i-- > 0;) {
-        GHashTableIter iter;
-        g_hash_table_iter_init(&iter, values->lists[i].entries);
-        for (void *found; g_hash_table_iter_next(&iter, NULL, &found);) {
-            const struct abi_file_value *entry = found;
+        const struct value_list *list = &values->lists[i];
+        for (void *item = opal_links(values->opal, list->sentinel)->next; item != list->probe;
+             item = opal_links(values->opal, item)->next) {
+            const struct abi_file_value *entry = opal_file_value(values->opal, item);
             visit(&(struct other_value){entry->name,
                                         entry->value ? entry->value : "",
                                         entry->file,

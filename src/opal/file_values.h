@@ -17,7 +17,8 @@ struct file_values;
 struct file_values *file_values_open(const Opal *opal, const char **missing);
 void file_values_free(struct file_values *values);
 
-/* Visits every entry, without an origin. Of two with one key, the one that wins comes last. */
+/* Visits what Open MPI has read, in its order and without an origin. Of two with one key, the one
+ * that wins comes last. */
 void file_values_foreach(const struct file_values *values,
                          void (*visit)(const struct other_value *value, void *data), void *data);
 /* Copies all that it is given. */

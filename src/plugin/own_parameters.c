@@ -93,8 +93,7 @@ bool own_parameters_set_up(Setup *setup, const Opal *opal, const Environment *en
         .series = series_of_version(opal_version(opal)),
     };
     flat_paths_init(&setup->flat, sysconfdir, opal_string(opal, "mca_base_param_files"),
-                    opal_string(opal, "mca_base_envar_file_prefix"),
-                    opal_string(opal, "mca_base_param_file_prefix"));
+                    opal_string(opal, "mca_base_envar_file_prefix"));
     choose_files_and_host(setup, opal, environment);
     publish_version(opal);
     return true;

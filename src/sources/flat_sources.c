@@ -3,7 +3,7 @@
 #include "flat_file.h"
 
 void flat_paths_init(struct flat_paths *paths, const char *sysconfdir, const char *listed,
-                     const char *tune, const char *aggregate)
+                     const char *tune)
 {
     *paths = (struct flat_paths){
         /* These are spelt as Open MPI spells them, to compare with its file names. */
@@ -11,7 +11,6 @@ void flat_paths_init(struct flat_paths *paths, const char *sysconfdir, const cha
         .override = g_strconcat(sysconfdir, "/" OVERRIDE_CONF_NAME, NULL),
         .listed = g_strdup(listed ? listed : ""),
         .tune = g_strdup(tune ? tune : ""),
-        .aggregate = g_strdup(aggregate ? aggregate : ""),
     };
 }
 
@@ -21,13 +20,12 @@ void flat_paths_clear(struct flat_paths *paths)
     g_free(paths->override);
     g_free(paths->listed);
     g_free(paths->tune);
-    g_free(paths->aggregate);
 }
 
 /* Higher for a path further left in the list, and 0 for one that is not in it. */
 static int order_in(const char *list, const char *path)
 {
-    /* Open MPI joins some of these lists with colons. */
+    /* Open MPI puts further files in front with a colon, and so never reads those of -am. */
     for (const char *at = list; *path && (at = strstr(at, path)); at++) {
         if ((at == list || is_one_of(at[-1], ",:")) && strchr(",:", at[strlen(path)]))
             return (int)strlen(at);
@@ -42,8 +40,7 @@ static struct origin origin_of_file(const struct flat_paths *paths, const char *
         return (struct origin){.level = LEVEL_TUNE_FILE, .file_order = order};
     if (strcmp(path, paths->system) == 0)
         return (struct origin){.level = LEVEL_SYSTEM_FILE};
-    order = order_in(paths->aggregate, path) ? 0 : order_in(paths->listed, path);
-    return (struct origin){.level = LEVEL_USER_FILE, .file_order = order};
+    return (struct origin){.level = LEVEL_USER_FILE, .file_order = order_in(paths->listed, path)};
 }
 
 void flat_sources_add(OtherSources *sources, const struct flat_paths *paths,
@@ -68,9 +65,9 @@ static void add_value(const struct other_value *value, void *data)
     flat_sources_add(reading->sources, reading->paths, value);
 }
 
-static void read_list(struct reading *reading, const char *list, const char *separator)
+static void read_list(struct reading *reading, const char *list)
 {
-    g_auto(GStrv) files = g_strsplit(list, separator, -1);
+    g_auto(GStrv) files = g_strsplit(list, ",", -1);
     for (guint i = g_strv_length(files); i-- > 0;)
         flat_file_load(files[i], add_value, reading);
 }
@@ -80,9 +77,8 @@ void flat_sources_read(OtherSources *sources, const struct flat_paths *paths)
     if (flat_paths_are_off(paths))
         return;
     struct reading reading = {sources, paths};
-    read_list(&reading, paths->aggregate, ":");
-    read_list(&reading, paths->listed, ",");
-    read_list(&reading, paths->tune, ",");
+    read_list(&reading, paths->listed);
+    read_list(&reading, paths->tune);
 }
 
 static void add_override_value(const struct other_value *value, void *data)

@@ -12,14 +12,13 @@
 struct flat_paths {
     char *system;
     char *override;
-    char *listed;    /* mca_base_param_files: usually the user's file and the system's, or "none" */
-    char *tune;      /* mca_base_envar_file_prefix, from --tune */
-    char *aggregate; /* mca_base_param_file_prefix, from -am */
+    char *listed; /* mca_base_param_files: usually the user's file and the system's, or "none" */
+    char *tune;   /* mca_base_envar_file_prefix, from --tune */
 };
 
-/* Sets the first two from Open MPI's sysconfdir, and copies the three lists, which may be NULL. */
+/* Sets the first two from Open MPI's sysconfdir, and copies the two lists, which may be NULL. */
 void flat_paths_init(struct flat_paths *paths, const char *sysconfdir, const char *listed,
-                     const char *tune, const char *aggregate);
+                     const char *tune);
 void flat_paths_clear(struct flat_paths *paths);
 
 /* Open MPI then reads no flat file at all. */

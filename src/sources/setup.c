@@ -15,18 +15,25 @@ void setup_clear(Setup *setup)
     g_free(setup->host);
 }
 
+/* Open MPI leaves the CR of a flat file's CRLF in the value. NULL stays NULL. */
+static char *trimmed(const char *value)
+{
+    return value ? g_strstrip(g_strdup(value)) : NULL;
+}
+
 void setup_choose_host(Setup *setup, const char *value)
 {
     char own_name[HOST_NAME_MAX + 1] = "";
     gethostname(own_name, sizeof own_name - 1);
-    setup->host = g_strdup(value && *value ? value : own_name);
+    g_autofree char *chosen = trimmed(value);
+    setup->host = g_strdup(chosen && *chosen ? chosen : own_name);
 }
 
 void setup_choose_ini_files(Setup *setup, const char *value, bool user_chose_flat_files)
 {
     /* Under OMPIHOME "none" is Open MPI's own default for the flat files, not the user's wish. */
     bool wants_no_files = !value && user_chose_flat_files && flat_paths_are_off(&setup->flat);
-    setup->ini_files = g_strdup(wants_no_files ? "" : value);
+    setup->ini_files = trimmed(wants_no_files ? "" : value);
 }
 
 OtherSources *setup_read_sources(const Setup *setup, const Environment *environment)
@@ -83,16 +90,16 @@ static char *find_parameter_set(const struct ompi_build *build, const Environmen
     return forced && *name != '/' ? g_build_filename(forced, name, NULL) : g_strdup(name);
 }
 
-static char *find_parameter_sets(const struct ompi_build *build, const Environment *environment,
-                                 const char *key, const char *separator)
+static char *find_tune_files(const struct ompi_build *build, const Environment *environment)
 {
-    g_autofree char *list = with_home_folder(base_variable(environment, key), environment);
-    g_auto(GStrv) names = g_strsplit(list ? list : "", separator, -1);
+    g_autofree char *list =
+        with_home_folder(base_variable(environment, "mca_base_envar_file_prefix"), environment);
+    g_auto(GStrv) names = g_strsplit(list ? list : "", ",", -1);
     for (char **name = names; *name; name++) {
         g_autofree char *bare = *name;
         *name = find_parameter_set(build, environment, bare);
     }
-    return g_strjoinv(separator, names);
+    return g_strjoinv(",", names);
 }
 
 static const char *own_parameter(const Outcome *outcome, const Environment *environment,
@@ -112,11 +119,8 @@ void setup_predict(Setup *setup, const struct ompi_build *build, const Environme
     g_autofree char *listed = with_home_folder(
         given ? given : base_variable(environment, "mca_base_param_files"), environment);
     g_autofree char *usual = default_flat_files(build, environment);
-    g_autofree char *tune =
-        find_parameter_sets(build, environment, "mca_base_envar_file_prefix", ",");
-    g_autofree char *aggregate =
-        find_parameter_sets(build, environment, "mca_base_param_file_prefix", ":");
-    flat_paths_init(&setup->flat, build->sysconfdir, listed ? listed : usual, tune, aggregate);
+    g_autofree char *tune = find_tune_files(build, environment);
+    flat_paths_init(&setup->flat, build->sysconfdir, listed ? listed : usual, tune);
 
     g_autoptr(OtherSources) sources = setup_read_sources(setup, environment);
     g_autoptr(GPtrArray) no_lines = g_ptr_array_new();

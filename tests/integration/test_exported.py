@@ -39,3 +39,11 @@ def attributes_differ(left, right, name):
 
 def is_per_run(name):
     return "session_dir" in name or name.endswith("backing_directory")
+
+
+def test_a_script_holds_no_early_value_that_is_one_hosts_own(mpi):
+    write(mpi.ini, "opal_stacktrace_output = none\n[first]\nopal_signal = 6\n")
+    script = run(TOOL, "show", "first", "--format", "env", env={"PATH": f"{mpi.bin}:/usr/bin"})
+    assert "export OMPI_MCA_opal_stacktrace_output=" in script.stdout
+    assert "opal_signal" not in script.stdout
+    assert f"{mpi.ini}:3: left out opal_signal" in script.stderr

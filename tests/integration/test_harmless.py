@@ -36,7 +36,7 @@ def test_with_nothing_to_do_open_mpis_lists_are_left_alone(mpi, home):
 @pytest.mark.parametrize("where", ["environment", "user's file", "system file"])
 def test_none_turns_everything_off(mpi, home, where):
     write(mpi.ini, "broken\n")
-    line = "mca_base_ini_files = none\n"
+    line = "mca_base_ini_files = none\r\n"
     if where == "user's file":
         write(home / ".openmpi/mca-params.conf", line)
     if where == "system file":

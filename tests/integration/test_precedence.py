@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import NODE2, by_host, values, write
+from harness import NODE2, TOOL, by_host, run, values, write
 
 # One key for each step, from the override file down to Open MPI's default.
 KEYS = [
@@ -222,3 +222,18 @@ def test_the_ini_beats_the_defaults_of_fault_tolerance(mpi):
 def test_a_quoted_list_of_names_loses_its_blanks(mpi):
     write(mpi.ini, 'btl_tcp_if_include = "eth0, myri0"\nbtl = "tcp, self"\n')
     assert everywhere(mpi, "btl_tcp_if_include", "btl") == ["eth0,myri0", "tcp,self"]
+
+
+def test_a_flat_file_by_itself_means_what_it_means_without_an_ini(mpi, home):
+    write(mpi.ini, "btl_tcp_sndbuf = 1\n")
+    mpi.add_to_conf("btl_tcp_links = 1\nopal_btl_tcp_links = 2\nbtl_tcp_links = 3\n")
+    assert everywhere(mpi, "btl_tcp_links") == ["3"]
+
+
+def test_a_file_that_open_mpi_never_reads_beats_nothing(mpi, home):
+    write(mpi.ini, "btl_tcp_links = 2\n")
+    aggregate = write(home / "am", "btl_tcp_links = 3\n")
+    env = {"OMPI_MCA_mca_base_param_file_prefix": str(aggregate)}
+    assert mpi.parameters(env=env)["btl_tcp_links"].value == "2"
+    path = {"PATH": f"{mpi.bin}:/usr/bin"}
+    assert "OMPI_MCA_btl_tcp_links=2" in run(TOOL, "exec", "env", env={**env, **path}).stdout

@@ -2,6 +2,7 @@
 
 #include "frameworks.h"
 #include "model/launcher_keys.h"
+#include "model/names.h"
 #include "param_key.h"
 #include "sources/env_journal.h"
 
@@ -72,11 +73,20 @@ static void hide_system_value(struct exporter *exporter, const struct other_assi
         change(exporter, key_without_project(key), winner->value);
 }
 
+/* A shell starts jobs on other hosts, and no plug-in there could take such a value back in time. */
+static bool would_act_on_other_hosts(const struct exporter *exporter, const struct setting *winner)
+{
+    return exporter->request->leave_out && is_too_early(winner->key, exporter->outcome->series) &&
+           resolution_is_in_section(exporter->request->resolution, winner->assignment);
+}
+
 /* No long names: they would beat what the user may set later under a short one. */
 static void export_winner(struct exporter *exporter, const struct decision *decision)
 {
     const struct setting *winner = decision->winner;
     const char *cause = obstacle(exporter, winner->key);
+    if (!cause && would_act_on_other_hosts(exporter, winner))
+        cause = "other hosts would act on it too; start each rank with mca-params exec";
     if (cause) {
         if (exporter->request->leave_out)
             exporter->request->leave_out(winner, cause);

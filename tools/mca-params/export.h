@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/levels.h"
+#include "resolve.h"
 #include "sources/environment.h"
 
 struct export_request {
@@ -9,6 +10,7 @@ struct export_request {
     bool from_named_files; /* a plug-in would read other files, and cannot set the values again */
     /* If it is not NULL, a shell will set the variables. It hears of each setting that has none. */
     void (*leave_out)(const struct setting *setting, const char *cause);
+    const Resolution *resolution;
 };
 
 /*

@@ -80,7 +80,7 @@ void print_shell_script(const Resolution *resolution, const char *host, bool fro
     g_autoptr(OtherSources) others = read_other_sources(wanted, resolution);
     g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
     export_winners(wanted, outcome, others,
-                   &(struct export_request){host, from_named_files, leave_out});
+                   &(struct export_request){host, from_named_files, leave_out, resolution});
     if (!is_this_host(host))
         name_outranked_lines(outcome);
     print_removals(present, wanted);

@@ -40,7 +40,7 @@ static struct registry *ask(const char *program)
     /* The files tell more than the output does: their own spelling, lists, and masked values. */
     struct flat_paths paths;
     g_autofree char *system_file = g_strconcat(sysconfdir, "/" SYSTEM_CONF_NAME, NULL);
-    flat_paths_init(&paths, sysconfdir, system_file, NULL, NULL);
+    flat_paths_init(&paths, sysconfdir, system_file, NULL);
     other_sources_free(registry->flat_values);
     registry->flat_values = other_sources_new(registry->series);
     flat_sources_read(registry->flat_values, &paths);
