@@ -2,7 +2,8 @@
 #pragma once
 
 #include "abi.h"
-#include "opal.h"
+
+typedef struct opal Opal;
 
 struct opal {
     struct abi_functions call;

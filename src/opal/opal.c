@@ -1,3 +1,5 @@
+#include "opal.h"
+
 #include "internal.h"
 
 #include <dlfcn.h>
