@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <string.h>
+#include <unistd.h>
 
 static enum prrte_role role_of(const char *program)
 {
@@ -54,6 +55,22 @@ bool prrte_is_heard(const Prrte *prrte)
     bool came_over_ssh = g_strcmp0(command_line_value(prrte->arguments, "ess"), "env") == 0;
     return came_over_ssh && job && g_str_has_prefix(job, "prterun-") &&
            (!parent || g_strcmp0(parent, head) == 0);
+}
+
+/* PRRTE releases the array and its strings with free(), which GLib's allocator allows. */
+void prrte_save_environment_again(void)
+{
+    char ***saved = dlsym(RTLD_DEFAULT, "prte_launch_environ");
+    if (!saved || !*saved)
+        return;
+    GPtrArray *entries = g_ptr_array_new();
+    for (char **entry = environ; *entry; entry++) {
+        if (!g_str_has_prefix(*entry, "PMIX_") && !g_str_has_prefix(*entry, "PRTE_"))
+            g_ptr_array_add(entries, g_strdup(*entry));
+    }
+    g_ptr_array_add(entries, NULL);
+    g_strfreev(*saved);
+    *saved = (char **)g_ptr_array_free(entries, FALSE);
 }
 
 bool prrte_is_mpirun(const Environment *environment)

@@ -25,6 +25,9 @@ void prrte_free(struct prrte *prrte);
 /* False for a daemon whose messages may not reach the user. */
 bool prrte_is_heard(const struct prrte *prrte);
 
+/* mpirun has saved its environment for the ranks of its own host. This saves it again. */
+void prrte_save_environment_again(void);
+
 /* True under mpirun, as opposed to prte or prterun. */
 bool prrte_is_mpirun(const Environment *environment);
 

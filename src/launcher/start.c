@@ -11,6 +11,7 @@
 #include "pmix/value_lists.h"
 #include "rendezvous.h"
 #include "resolve.h"
+#include "sources/env_journal.h"
 #include "sources/ini_search.h"
 #include "sources/launcher_lines.h"
 #include "sources/launcher_sources.h"
@@ -111,6 +112,26 @@ static void apply_files(const struct start *start, const OpenMpi *open_mpi, cons
         show_own_parameters(start->pmix, resolution);
 }
 
+/*
+ * What `mca-params exec` or `show` exported for this host would beat the user's files, and travel
+ * to other hosts. The copies that we work on must lose it too.
+ */
+static void undo_exports(const struct start *start, const OpenMpi *open_mpi, bool has_ini_files)
+{
+    const Setup *setup = &open_mpi->setup;
+    if (setup_is_off(setup) || !journal_has_export(start->environment))
+        return;
+    struct heir heir = {setup->host, setup->series, has_ini_files, true};
+    g_autoptr(Environment) own = environment_capture();
+    g_ptr_array_unref(journal_undo_for(own, &heir));
+    environment_commit(own);
+    prrte_save_environment_again();
+
+    g_ptr_array_unref(journal_undo_for(start->environment, &heir));
+    g_ptr_array_unref(journal_undo_for(open_mpi->for_ranks, &heir));
+    command_line_set_rank_variables(start->prrte->arguments, open_mpi->for_ranks);
+}
+
 static void start_in_prrte(void *data)
 {
     struct start *start = data;
@@ -118,6 +139,8 @@ static void start_in_prrte(void *data)
     command_line_set_launcher_variables(prrte->arguments, start->environment);
     g_autoptr(OpenMpi) open_mpi = open_mpi_find(prrte, start->environment, start->pmix->reads_home);
     g_autoptr(GPtrArray) files = ini_search_load(open_mpi->setup.ini_files, &open_mpi->setup.build);
+    if (prrte->role == PRRTE_LAUNCHER || prrte->role == PRRTE_TOOL)
+        undo_exports(start, open_mpi, files->len > 0);
     if (prrte->role == PRRTE_LAUNCHER)
         open_mpi_tell_daemons(open_mpi, prrte, files->len > 0);
     if (files->len > 0)

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import HEAD, NODE1, NODE2, ON_HOST, by_host, values, write
+from harness import HEAD, NODE1, NODE2, ON_HOST, TOOL, by_host, values, write
 from launching import (
     HOSTS,
     SAVE_ENVIRONMENT,
@@ -291,6 +291,25 @@ def test_under_ompihome_the_system_file_loses_without_the_pmix_plugin_too(mpi):
     options = {"flags": ["--mca", "btl_tcp_sndbuf", 3], "env": {"OMPIHOME": mpi.bin.parent}}
     found = mpi.ranks("btl_tcp_sndbuf", "btl_tcp_rcvbuf", hosts=[NODE2], **options)
     assert values(found[NODE2]) == {"btl_tcp_sndbuf": "3", "btl_tcp_rcvbuf": "2"}
+
+
+@pytest.mark.parametrize("export", ["eval", "exec"])
+def test_what_the_tools_export_for_mpiruns_host_never_beats_the_user(mpi, home, export):
+    keys = ["btl_tcp_sndbuf", "btl_tcp_rcvbuf", "btl_tcp_latency", "btl_tcp_exclusivity"]
+    write(mpi.ini, "".join(f"{key} = 2\n" for key in keys))
+    write(home / ".openmpi/mca-params.ini", f"[{NODE2}]\n{keys[2]} = 5\n{keys[3]} = 5\n")
+    tune = write(home / "tune", f"--mca {keys[0]} 3\n")
+    flags = ["--tune", tune, "--mca", keys[2], 2, "--host", f"{HEAD},{NODE2}", "--bind-to", "none"]
+    launch = [mpi.command("mpirun"), *flags, mpi.program("probe"), "plain", *keys]
+    # The user's file comes after the export, which would otherwise leave that key out.
+    script = f'echo {keys[1]} = 4 > ~/.openmpi/mca-params.conf; exec "$@";'
+    command = {
+        "eval": ["sh", "-c", f'eval "$({TOOL} show --format env)"; {script}', "sh"],
+        "exec": [TOOL, "exec", "--", "sh", "-c", script, "sh"],
+    }[export]
+    job = mpi.on(HEAD, *command, *launch, env={"PATH": f"{mpi.bin}:{os.environ['PATH']}"})
+    found = {host: list(values(by_host(job)[host]).values()) for host in (HEAD, NODE2)}
+    assert found == {HEAD: ["3", "4", "2", "2"], NODE2: ["3", "4", "2", "5"]}
 
 
 def test_prte_info_shows_each_value_with_its_file_and_line(mpi):
