@@ -54,6 +54,10 @@ static char *refresh(const struct bridge *bridge, const struct decision *decisio
         registered_synonym_refresh(bridge->opal, key_without_project(winner->key));
     if (is_taken && registered_var_took_file_value(bridge->opal, decision->name))
         return NULL;
+    if (is_taken && registered_var_is_fixed(bridge->opal, decision->name)) {
+        g_hash_table_add(bridge->overruled, decision->name);
+        return NULL;
+    }
     g_autofree char *place = place_of_assignment(winner->assignment);
     return g_strdup_printf("%s:%u: Open MPI did not take the value '%s' for %s", place,
                            winner->assignment->value_place.column, EXCERPT_STR(winner->value),
@@ -80,7 +84,7 @@ char *bridge_apply(const struct bridge *bridge, const Plan *plan)
         if (refusal)
             return refusal;
     }
-    registered_vars_enforce_rules(bridge->opal);
+    registered_vars_enforce_rules(bridge->opal, bridge->overruled);
     interface_vars_register(bridge->opal, plan->per_interface);
     return NULL;
 }

@@ -10,6 +10,7 @@ struct bridge {
     const Opal *opal;
     struct file_values *files; /* may be NULL if the plan has nothing for files */
     Environment *environment;
+    GHashTable *overruled; /* gains the names of winners that Open MPI sets aside; it owns none */
 };
 
 /* Returns NULL, or why Open MPI did not take a value. That is safe to print; the caller frees it.

@@ -18,9 +18,23 @@ const char *param_key_env_name(const char *key)
 bool param_key_takes_names(const char *key)
 {
     static const char *const endings[] = {
-        "_if_include",       "_if_exclude",       "_ipaddr_include", "_ipaddr_exclude",
-        "_provider_include", "_provider_exclude", "oob_tcp_include", "oob_tcp_exclude",
-        "_ucx_devices",      "_ucx_tls",          "_uct_transports", "_uct_memory_domains",
+        "_if_include",
+        "_if_exclude",
+        "_ipaddr_include",
+        "_ipaddr_exclude",
+        "_provider_include",
+        "_provider_exclude",
+        "oob_tcp_include",
+        "oob_tcp_exclude",
+        "_ucx_devices",
+        "_ucx_tls",
+        "_uct_transports",
+        "_uct_memory_domains",
+        "btl_base_include",
+        "btl_base_exclude",
+        "_v_vprotocol",
+        "_event_include",
+        "event_external_include",
     };
     if (param_key_env_name(key))
         return false;

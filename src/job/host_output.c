@@ -39,16 +39,28 @@ static gboolean claim_with_socket(const char *name)
     return !is_taken;
 }
 
+/* Something that the ranks of one job on this host share, even behind wrapper scripts. */
+static char *job_without_pmix(void)
+{
+    const char *descriptor = getenv("PMI_FD");
+    struct ucred daemon;
+    socklen_t size = sizeof daemon;
+    if (descriptor &&
+        getsockopt((int)strtol(descriptor, NULL, 10), SOL_SOCKET, SO_PEERCRED, &daemon, &size) == 0)
+        return g_strdup_printf("%d", (int)daemon.pid);
+    if (getenv("SLURM_STEP_ID"))
+        return g_strjoin(".", getenv("SLURM_STEP_ID"), getenv("SLURM_JOB_ID"), NULL);
+    return g_strdup_printf("%d", (int)getppid());
+}
+
 gboolean host_output_claim(const char *text)
 {
-    const char *folder = getenv("PMIX_SERVER_TMPDIR");
-    const char *job = folder ? getenv("PMIX_NAMESPACE") : NULL;
-    /* Without PMIx, the ranks of a host are known by the daemon that has started them. */
-    g_autofree char *subject =
-        job ? g_strconcat(job, "\n", text, NULL) : g_strdup_printf("%d\n%s", (int)getppid(), text);
+    const char *folder = getenv("PMIX_NAMESPACE") ? getenv("PMIX_SERVER_TMPDIR") : NULL;
+    g_autofree char *job = folder ? g_strdup(getenv("PMIX_NAMESPACE")) : job_without_pmix();
+    g_autofree char *subject = g_strconcat(job, "\n", text, NULL);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, subject, -1);
     g_autofree char *name = g_strconcat("mca-params-", digest, NULL);
-    return job ? claim_with_file(folder, name) : claim_with_socket(name);
+    return folder ? claim_with_file(folder, name) : claim_with_socket(name);
 }
 
 /* Returns false if the reader takes too long. Anything but a pipe needs no waiting. */

@@ -112,10 +112,30 @@ static void say_lost(const struct report *report, const struct decision *decisio
     }
 }
 
+static void say_overruled(const struct report *report, const struct setting *line)
+{
+    g_autofree char *text = describe(line);
+    say(report, "%s has no effect: Open MPI decides this value itself", text);
+}
+
+static void say_only_unset(const struct report *report, const struct decision *decision)
+{
+    g_autofree char *place = place_of_assignment(decision->unset_by);
+    g_autofree char *in_force = decision->winner ? describe(decision->winner) : NULL;
+    say(report, "%s is unset at %s%s%s", decision->unset_by->key, place,
+        in_force ? ", which leaves " : "", in_force ? in_force : "");
+}
+
 static void say_decision(const struct report *report, const struct decision *decision)
 {
     const struct setting *line = highest_ini_line(decision);
-    if (line && (line == decision->winner || was_exported(decision, line)))
+    GHashTable *overruled = report->subject->overruled;
+    if (!line && decision->unset_by)
+        say_only_unset(report, decision);
+    else if (line && line == decision->winner && overruled &&
+             g_hash_table_contains(overruled, decision->name))
+        say_overruled(report, line);
+    else if (line && (line == decision->winner || was_exported(decision, line)))
         say_in_force(report, line, line != decision->winner);
     else if (line)
         say_lost(report, decision, line);

@@ -12,7 +12,8 @@ struct report_subject {
     const Resolution *resolution;
     const Outcome *outcome;
     const Environment *environment;
-    bool is_exec; /* which also sets what Open MPI reads too early for a plug-in */
+    GHashTable *overruled; /* the names of parameters that Open MPI has decided itself, or NULL */
+    bool is_exec;          /* which also sets what Open MPI reads too early for a plug-in */
 };
 
 /* Prints the report if the parameter asks for it, unless another rank of the host has the same. */

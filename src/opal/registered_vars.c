@@ -64,12 +64,17 @@ void registered_synonym_refresh(const Opal *opal, const char *name)
     opal_var_share_source(opal, original);
 }
 
+bool registered_var_is_fixed(const Opal *opal, const char *name)
+{
+    struct opal_var var;
+    return find_original(opal, name, &var) &&
+           var.tail->flags & (ABI_FLAG_DEFAULT_ONLY | ABI_FLAG_ENVIRONMENT_ONLY);
+}
+
 bool registered_var_took_file_value(const Opal *opal, const char *name)
 {
     struct opal_var var;
-    /* No file can set a variable with these flags, and Open MPI has just said so itself. */
-    return !find_original(opal, name, &var) || var.tail->source == ABI_SOURCE_FILE ||
-           var.tail->flags & (ABI_FLAG_DEFAULT_ONLY | ABI_FLAG_ENVIRONMENT_ONLY);
+    return !find_original(opal, name, &var) || var.tail->source == ABI_SOURCE_FILE;
 }
 
 void registered_var_reset(const Opal *opal, struct file_values *values, const char *name,
@@ -92,15 +97,22 @@ static void *storage_of(const Opal *opal, const char *name)
     return opal_var_find(opal, name, &var) ? var.tail->storage : NULL;
 }
 
-void registered_vars_enforce_rules(const Opal *opal)
+static void force(const Opal *opal, const char *name, bool value, GHashTable *changed)
+{
+    bool *storage = storage_of(opal, name);
+    if (storage && *storage != value) {
+        *storage = value;
+        g_hash_table_add(changed, (char *)name);
+    }
+}
+
+void registered_vars_enforce_rules(const Opal *opal, GHashTable *changed)
 {
     const int *leave_pinned = storage_of(opal, "mpi_leave_pinned");
-    bool *pipeline = storage_of(opal, "mpi_leave_pinned_pipeline");
-    if (leave_pinned && pipeline && *leave_pinned > 0)
-        *pipeline = false;
+    if (leave_pinned && *leave_pinned > 0)
+        force(opal, "mpi_leave_pinned_pipeline", false, changed);
 
     const bool *no_free_handles = storage_of(opal, "mpi_no_free_handles");
-    bool *param_check = storage_of(opal, "mpi_param_check");
-    if (no_free_handles && param_check && *no_free_handles)
-        *param_check = true;
+    if (no_free_handles && *no_free_handles)
+        force(opal, "mpi_param_check", true, changed);
 }

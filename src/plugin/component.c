@@ -16,6 +16,9 @@ static void run(Opal *opal, const Setup *setup, Environment *environment, bool i
     struct heir heir = {setup->host, setup->series, files->len > 0, is_launcher};
     g_autoptr(GPtrArray) undone_keys = journal_undo_for(environment, &heir);
     environment_commit(environment);
+    /* With the plug-in off, only taking back what it and the tools did elsewhere is left. */
+    if (setup_is_off(setup))
+        return;
 
     g_autoptr(Facts) facts = machine_facts_new(setup->build.version, is_launcher);
     g_autoptr(Resolution) resolution =
@@ -58,8 +61,7 @@ static void start(void *data)
     bool has_answered = opal && own_parameters_set_up(&setup, opal, environment);
     if (!has_answered)
         predict_setup(&setup, environment);
-    if (!setup_is_off(&setup))
-        run(has_answered ? opal : NULL, &setup, environment, call->role == ROLE_LAUNCHER);
+    run(has_answered ? opal : NULL, &setup, environment, call->role == ROLE_LAUNCHER);
     if (has_answered)
         own_parameters_list_report(opal);
 }

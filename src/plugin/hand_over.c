@@ -7,14 +7,14 @@
 #include "sources/env_journal.h"
 #include "sources/env_sources.h"
 
-static void report(const struct process *process, const Outcome *outcome)
+static void report(const struct process *process, const Outcome *outcome, GHashTable *overruled)
 {
     /* Where `mca-params exec` has applied files that we do not have, it has reported too. */
     bool is_execs =
         process->resolution->assignments->len == 0 && journal_has_export(process->environment);
     if (!process->is_launcher && !is_execs)
         report_if_asked(&(struct report_subject){process->setup->host, process->resolution, outcome,
-                                                 process->environment, false});
+                                                 process->environment, overruled, false});
 }
 
 /*
@@ -31,7 +31,7 @@ static bool finish_if_idle(const struct process *process)
     if (other_sources_have_list(sources))
         return false;
     g_autoptr(Outcome) outcome = outcome_decide(process->resolution->assignments, sources);
-    report(process, outcome);
+    report(process, outcome, NULL);
     return true;
 }
 
@@ -88,12 +88,13 @@ static void plan_and_apply(const struct process *process, struct file_values *fi
     if (!files)
         stop_if_plan_needs_files(plan);
 
-    struct bridge bridge = {process->opal, files, process->environment};
+    g_autoptr(GHashTable) overruled = g_hash_table_new(g_str_hash, g_str_equal);
+    struct bridge bridge = {process->opal, files, process->environment, overruled};
     bridge_forget(&bridge, process->undone_keys, outcome);
     char *refusal = bridge_apply(&bridge, plan);
     if (refusal)
         stop_for_ini("%s", refusal);
-    report(process, outcome);
+    report(process, outcome, overruled);
 }
 
 void hand_over(const struct process *process)

@@ -2,6 +2,7 @@
 
 #include "model/names.h"
 #include "param_key.h"
+#include "setup.h"
 
 /* Every launcher that passes any variables on passes those that start with OMPI_. */
 #define EXPORT_HOST "OMPI_INI_TOOL_HOST"
@@ -29,9 +30,9 @@ void journal_change(Environment *environment, enum journal journal, const char *
     environment_set(environment, name, value);
 }
 
-void journal_sign_export(Environment *environment, const char *host, bool from_named_files)
+void journal_sign_export(Environment *environment, const char *hosts, bool from_named_files)
 {
-    environment_set(environment, EXPORT_HOST, host);
+    environment_set(environment, EXPORT_HOST, hosts);
     environment_set(environment, EXPORT_NAMED_FILES, from_named_files ? "1" : NULL);
 }
 
@@ -99,16 +100,26 @@ static void undo_export(Environment *environment, GPtrArray *keys)
     journal_sign_export(environment, NULL, false);
 }
 
+static bool names_host(const char *list, const char *host)
+{
+    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    for (char **name = names; *name; name++) {
+        if (is_same_host(*name, host))
+            return true;
+    }
+    return false;
+}
+
 GPtrArray *journal_undo_for(Environment *environment, const struct heir *heir)
 {
     GPtrArray *keys = g_ptr_array_new_with_free_func(g_free);
     undo_journal(environment, JOURNAL_PLUGIN, NULL, keys);
 
-    const char *host = environment_get(environment, EXPORT_HOST);
-    if (!host)
+    const char *hosts = environment_get(environment, EXPORT_HOST);
+    if (!hosts)
         return keys;
     /* Without the same files, as in a container, the exported values are all that there is. */
-    if (g_ascii_strcasecmp(host, heir->host) != 0)
+    if (!names_host(hosts, heir->host))
         undo_export(environment, keys);
     else if (heir->has_ini_files && !environment_get(environment, EXPORT_NAMED_FILES))
         undo_journal(environment, JOURNAL_TOOLS, heir, keys);

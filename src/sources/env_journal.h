@@ -17,8 +17,11 @@ enum journal {
 void journal_change(Environment *environment, enum journal journal, const char *name,
                     const char *value);
 
-/* Says whose values the tools export, and whether from other files than a plug-in would read. */
-void journal_sign_export(Environment *environment, const char *host, bool from_named_files);
+/*
+ * Says on which hosts the export holds, with commas, and whether its values are others than a
+ * plug-in would find there.
+ */
+void journal_sign_export(Environment *environment, const char *hosts, bool from_named_files);
 bool journal_has_export(const Environment *environment);
 /* True if the variable holds what the tools exported. */
 bool journal_is_exported(const Environment *environment, const char *name);

@@ -47,3 +47,25 @@ def test_a_script_holds_no_early_value_that_is_one_hosts_own(mpi):
     assert "export OMPI_MCA_opal_stacktrace_output=" in script.stdout
     assert "opal_signal" not in script.stdout
     assert f"{mpi.ini}:3: left out opal_signal" in script.stderr
+
+
+@pytest.mark.parametrize(
+    ("named", "here", "links"),
+    [("n1", "n1.example.org", "2"), ("n1", "head", "2"), ("n1", "n10", "1")],
+    ids=["short-name", "preview", "another-host"],
+)
+def test_a_script_holds_on_its_host_and_where_it_was_made(mpi, home, named, here, links):
+    mine = write(home / "mine.ini", "[n1]\nbtl_tcp_links = 2\n")
+    env = {"OMPI_MCA_mca_base_ini_hostname": "head", "PATH": f"{mpi.bin}:/usr/bin"}
+    script = run(TOOL, "show", named, "--file", mine, "--format", "env", env=env).stdout
+    command = f"{script}\n{mpi.bin}/ompi_info --all --parsable"
+    shown = run("sh", "-c", command, env={"OMPI_MCA_mca_base_ini_hostname": here}).stdout
+    assert attributes(shown)["btl_tcp_links"]["value"] == [links]
+
+
+def test_with_the_plugin_off_another_hosts_values_still_go(mpi):
+    write(mpi.ini, "[first]\nbtl_tcp_links = 2\n")
+    off = ["OMPI_MCA_mca_base_ini_hostname=second", "OMPI_MCA_mca_base_ini_files=none"]
+    command = [TOOL, "exec", "env", *off, mpi.bin / "ompi_info", "--all", "--parsable"]
+    shown = run(*command, env={"OMPI_MCA_mca_base_ini_hostname": "first"}).stdout
+    assert attributes(shown)["btl_tcp_links"]["value"] == ["1"]

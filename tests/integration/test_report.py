@@ -63,6 +63,17 @@ def test_it_is_silent_unless_asked_and_a_section_may_ask(mpi):
     assert (len(lines_of(job, NODE1)), len(lines_of(job, NODE2))) == (0, 3)
 
 
+def test_it_names_what_open_mpi_overrules_and_what_is_only_unset(mpi):
+    text = "mpi_leave_pinned = 1\nmpi_leave_pinned_pipeline = 1\nbtl_tcp_links = unset\n"
+    ini = write(mpi.ini, text)
+    job = mpi.mpirun(mpi.program("probe"), "plain", hosts=[NODE2], flags=ASK)
+    assert lines_of(job, NODE2) == [
+        f"btl_tcp_links is unset at {ini}:3",
+        f"mpi_leave_pinned = 1 ({ini}:1)",
+        f"mpi_leave_pinned_pipeline = 1 ({ini}:2) has no effect: Open MPI decides this value itself",
+    ]
+
+
 def test_a_host_without_an_ini_says_so(mpi):
     job = mpi.mpirun(mpi.program("probe"), "plain", flags=ASK)
     assert lines_of(job, NODE2) == ["no line of an INI file applies"]
@@ -103,6 +114,17 @@ def test_exec_reports_under_mpich(home):
     compile_with("mpicc.mpich", "cvar", home / "cvar")
     variables = ["OMPI_MCA_mca_base_ini_report=1", "UCX_TLS=tcp,self", "UCX_NET_DEVICES=eth0"]
     launcher = ["mpiexec.mpich", "-launcher", "rsh", "-launcher-exec", ON_HOST, "-hosts", NODE2]
-    ranks = ["-np", 3, TOOL, "exec", "--file", ini, home / "cvar", "MPIR_CVAR_BCAST_MIN_PROCS"]
+    wrapper = ["sh", "-c", '"$@"; true', "sh"]
+    ranks = [
+        "-np",
+        3,
+        *wrapper,
+        TOOL,
+        "exec",
+        "--file",
+        ini,
+        home / "cvar",
+        "MPIR_CVAR_BCAST_MIN_PROCS",
+    ]
     job = run(ON_HOST, HEAD, shlex.join(map(str, ["env", *variables, *launcher, *ranks])))
     assert lines_of(job, NODE2) == [f"section [{NODE2}] ({ini}:1)", f"env.A = 1 ({ini}:2)"]

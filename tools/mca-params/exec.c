@@ -29,7 +29,7 @@ static void export_settings(const struct options *options)
     g_autoptr(Environment) environment = own_environment();
     g_autoptr(OtherSources) others = read_other_sources(environment, resolution);
     g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
-    report_if_asked(&(struct report_subject){host, resolution, outcome, environment, true});
+    report_if_asked(&(struct report_subject){host, resolution, outcome, environment, NULL, true});
     export_winners(
         environment, outcome, others,
         &(struct export_request){host, options_choose_values(options), NULL, resolution});

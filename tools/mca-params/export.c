@@ -112,5 +112,5 @@ void export_winners(Environment *environment, const Outcome *outcome, const Othe
             export_winner(&exporter, decision);
     }
     if (exporter.has_changed)
-        journal_sign_export(environment, request->host, request->from_named_files);
+        journal_sign_export(environment, request->hosts, request->from_named_files);
 }

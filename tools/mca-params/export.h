@@ -6,7 +6,7 @@
 #include "sources/environment.h"
 
 struct export_request {
-    const char *host;
+    const char *hosts;     /* on which the values hold, with commas */
     bool from_named_files; /* a plug-in would read other files, and cannot set the values again */
     /* If it is not NULL, a shell will set the variables. It hears of each setting that has none. */
     void (*leave_out)(const struct setting *setting, const char *cause);

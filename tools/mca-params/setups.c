@@ -48,8 +48,7 @@ const Setup *this_setup(void)
 
 bool is_this_host(const char *name)
 {
-    struct span rest = span_of(this_setup()->host);
-    return span_skip_nocase(&rest, name) && (span_is_empty(rest) || *rest.start == '.');
+    return is_same_host(name, this_setup()->host);
 }
 
 OtherSources *read_other_sources(const Environment *environment, const Resolution *resolution)

@@ -79,9 +79,13 @@ void print_shell_script(const Resolution *resolution, const char *host, bool fro
     g_autoptr(Environment) wanted = own_environment();
     g_autoptr(OtherSources) others = read_other_sources(wanted, resolution);
     g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
-    export_winners(wanted, outcome, others,
-                   &(struct export_request){host, from_named_files, leave_out, resolution});
-    if (!is_this_host(host))
+    /* Whoever asks for another host's values means them there, or here as a preview. */
+    bool is_elsewhere = !is_this_host(host);
+    g_autofree char *hosts = g_strjoin(",", host, is_elsewhere ? this_setup()->host : NULL, NULL);
+    export_winners(
+        wanted, outcome, others,
+        &(struct export_request){hosts, from_named_files || is_elsewhere, leave_out, resolution});
+    if (is_elsewhere)
         name_outranked_lines(outcome);
     print_removals(present, wanted);
     print_exports(present, wanted);
