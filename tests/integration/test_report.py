@@ -46,6 +46,7 @@ def test_each_host_says_once_what_its_ranks_got(mpi, home):
     ]
     assert lines_of(job, NODE2) == [
         f"section [{NODE2}] ({ini}:3)",
+        f"btl_tcp_latency is unset at {ini}:8",
         f"btl_tcp_latency_eth0 = 5 ({ini}:2) is unset at {ini}:8",
         f"btl_tcp_links = 1 ({ini}:1)",
         f"btl_tcp_rcvbuf = 9 ({mine}:1) overrides {ini}:9",
