@@ -243,6 +243,8 @@ static void check_shared(Lint *lint, const struct watched *watched)
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < count; i++) {
         const struct side *neighbour = find_neighbour(lint, seen, sides[i]);
+        if (!sides[i]->setting)
+            continue;
         if (neighbour)
             report_disagreement(lint, watched, sides[i], neighbour, true);
         else if (i > usual && watched->scope == SHARED_BY_THE_JOB)

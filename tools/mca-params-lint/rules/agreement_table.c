@@ -9,14 +9,14 @@ static const char shared_by_the_job[] =
     "orte_retain_aliases "
     "pmix_base_async_modex pmix_base_collect_data "
     /* The choice of a component */
-    "coll fcoll io mtl osc pml sharedfp coll_*_enable coll_*_np coll_*_priority coll_ucc_cls "
+    "coll fcoll io mtl osc pml sharedfp topo coll_*_enable coll_*_np coll_*_priority coll_ucc_cls "
     "coll_ucc_cts fcoll_*_priority io_ompio_priority io_romio321_priority io_romio341_priority "
     "mtl_*_priority opal_common_ucx_devices opal_common_ucx_tls osc_*_priority pml_*_priority "
     "sharedfp_*_priority "
     /* What goes over the wire */
     "btl_tcp_eager_limit btl_tcp_flags btl_tcp_links btl_tcp_max_send_size mtl_ofi_enable_sep "
     "mtl_ofi_tag_mode "
-    "osc_pt2pt_buffer_size osc_rdma_locking_mode "
+    "osc_pt2pt_buffer_size psquash osc_rdma_locking_mode "
     /* Who sends what to whom in a collective */
     "coll_*_algorithm coll_*_dynamic_rules_filename coll_*_knomial_radix coll_*_use_dynamic_* "
     "coll_adapt_*_segment_size coll_basic_crossover coll_ftagree_agreement "
@@ -33,9 +33,10 @@ static const char shared_by_the_job[] =
 
 /* These come before the list above. */
 static const char shared_on_a_host[] =
-    "btl_sm_fbox_size btl_vader_fbox_size btl_vader_single_copy_mechanism coll_sm_comm_* "
+    "btl_sm_fbox_size btl_vader_fbox_size btl_vader_single_copy_mechanism "
+    "coll_han_*_intra_node_module coll_han_*_low_module coll_sm_comm_* "
     "coll_sm_*_size coll_sm_priority "
-    "coll_sm_tree_degree osc_sm_priority sharedfp_sm_priority";
+    "coll_sm_tree_degree osc_sm_priority sharedfp_sm_priority shmem shmem_*_priority";
 static const char free_to_differ[] = "coll_self_priority";
 
 enum agreement_scope agreement_scope_of(const char *name, enum ompi_series series)
