@@ -243,21 +243,26 @@ static size_t shortest_fit(const struct matcher *matcher, const struct token *to
 
 /*
  * Places each token as early as it can stand. If one has no place, the pattern cannot match, and
- * that rules out nearly every other host's pattern without compiling it. If each had only
- * one place, the answer is certain.
+ * that rules out nearly every other host's pattern without compiling it. A match is certain if each
+ * token had only one place or is a literal that follows a star.
  */
 static bool may_match(const struct matcher *matcher, struct span name, bool *is_certain)
 {
     struct span pattern = matcher->pattern;
     bool anchored = true;
-    for (struct token token; pattern_next_token(&pattern, &token);) {
+    *is_certain = true;
+    enum token_kind previous = TOKEN_LITERAL;
+    for (struct token token; pattern_next_token(&pattern, &token); previous = token.kind) {
         if (token.kind == TOKEN_STAR) {
             anchored = false;
             continue;
         }
+        bool floats = token.kind == TOKEN_LITERAL && previous == TOKEN_STAR;
         if (token.kind == TOKEN_LITERAL && span_is_empty(pattern) &&
-            span_length(token.text) <= span_length(name) && !anchored)
+            span_length(token.text) <= span_length(name) && !anchored) {
+            *is_certain = *is_certain && floats;
             return literal_stands_at(matcher, token.text, name.end - span_length(token.text));
+        }
 
         size_t length;
         while (!(length = shortest_fit(matcher, &token, name, &anchored))) {
@@ -265,10 +270,10 @@ static bool may_match(const struct matcher *matcher, struct span name, bool *is_
                 return false;
             name.start++;
         }
+        *is_certain = *is_certain && (anchored || floats);
         /* Unanchored, a later and shorter number may end before this one does. */
         name.start += token.kind == TOKEN_NUMBERS && !anchored ? 1 : length;
     }
-    *is_certain = anchored;
     return !anchored || span_is_empty(name);
 }
 

@@ -14,17 +14,6 @@ static bool is_separator(char c)
     return c == ',' || is_blank(c);
 }
 
-const char *find_word_end(struct span text, char stop)
-{
-    const char *p = text.start;
-    for (int depth = 0; (p = skip_host_characters(p, text.end)) < text.end; p++) {
-        if (*p == stop ? stop != '\0' : depth <= 0 && is_separator(*p))
-            break;
-        depth += (*p == '[') - (*p == ']');
-    }
-    return p;
-}
-
 bool header_next_pattern(struct span *rest, struct span *pattern, bool *excludes)
 {
     const char *p = rest->start;

@@ -37,8 +37,6 @@ struct number_range {
     unsigned width;
 };
 
-/* Where the word that starts there ends: at a comma or blank outside brackets, or at a stop. */
-const char *find_word_end(struct span text, char stop);
 /* Takes the next word, without its '!'. */
 bool header_next_pattern(struct span *rest, struct span *pattern, bool *excludes);
 /* Reports every fault. The functions below take checked text only. */
@@ -64,6 +62,18 @@ static inline const char *skip_host_characters(const char *p, const char *end)
 {
     while (p < end && is_host_character(*p))
         p++;
+    return p;
+}
+
+/* Where the word that starts there ends: at a comma or blank outside brackets, or at a stop. */
+static inline const char *find_word_end(struct span text, char stop)
+{
+    const char *p = text.start;
+    for (int depth = 0; (p = skip_host_characters(p, text.end)) < text.end; p++) {
+        if (*p == stop ? stop != '\0' : depth <= 0 && (*p == ',' || is_blank(*p)))
+            break;
+        depth += (*p == '[') - (*p == ']');
+    }
     return p;
 }
 
