@@ -201,6 +201,10 @@ set already, as by *mpirun -x*. It never travels from one host to another: the
 plug-in notes its changes in *OMPI_INI\_* variables, and undoes those that it
 inherits.
 
+A variable is also set already where *mpirun* sets it from *-x* or
+*mca_base_env_list* in any flat file of the launch node, even the system's.
+*mca-params show --trace* does not see those.
+
 The plug-in runs inside *MPI_Init*. For a variable that is read earlier, such as
 *OMP_NUM_THREADS* or *LD_PRELOAD*, use *mca-params exec*. What *exec* and
 *show --format env* export is noted in *OMPI_INI_TOOL\_* variables and undone on
