@@ -92,16 +92,7 @@ def verbose(framework, **others):
 
 
 OVER_TCP = {"pml": "ob1", "btl": "tcp,self,sm"}
-UCX = verbose("pml", opal_common_ucx_tls="any", opal_common_ucx_devices="any", pml_ucx_priority="1")
 WITHIN_OPEN_MPI = [
-    Case("btl_openib_if_include = mlx5_0", "component ucx selected", env=UCX),
-    Case("pml_yalla_priority = 100", "component ucx selected", env=UCX),
-    Case("mtl_psm_priority = 100", "component ofi selected", system="mtl = ^ofi",
-         env=verbose("mtl", opal_common_ofi_provider_include="tcp;ofi_rxm")),
-    Case("osc_pt2pt_no_locks = 0", "found loaded component rdma", system="osc = ^rdma",
-         env=verbose("osc", **OVER_TCP)),
-    Case("fcoll_two_phase_priority = 100", "component vulcan selected", system="fcoll = dynamic",
-         env=verbose("fcoll", **OVER_TCP)),
     Case("btl_vader_single_copy_mechanism = cma", "found loaded component cma",
          system="smsc = ^cma", env=verbose("smsc", **OVER_TCP)),
     Case("btl_vader_single_copy_mechanism = none", r"\A(?!.*component cma).*framework smsc",
@@ -185,6 +176,14 @@ def test_a_hint_within_open_mpi(mpi, target, home, case):
     try_both(mpi, target, case.line, case.effect, launch)
 
 
+def test_the_line_of_a_component_that_is_gone_can_just_go(mpi, target, home):
+    """The hint forces no other component, which might not run on this network."""
+    keys = "btl_openib_warn_no_device_params_found pml_yalla_np mtl_psm_debug osc_pt2pt_no_locks"
+    hints = hints_for([*keys.split(), "fcoll_two_phase_priority"], target)
+    assert [hint.split(";")[0] for hint in hints] == ["remove the line"] * 4
+    mpi.mpirun(mpi.program("window_and_file"), home / "file")
+
+
 def hints_for(names, target):
     findings = lint("\n".join(f"{name} = 1" for name in sorted(names)), *target)
     old = ("moved-parameter", "replaced-parameter")
@@ -204,7 +203,7 @@ def old_names():
 @pytest.mark.every_release
 def test_no_hint_goes_untried(mpi, target):
     tried = hints_for({case.line.split()[0] for case in LAUNCHER + WITHIN_OPEN_MPI}, target)
-    others = hints_for(old_names(), target) - tried
+    others = {it for it in hints_for(old_names(), target) - tried if not it.startswith("remove")}
     assert len(tried) > 30
     assert [hint for hint in others if not hint.startswith("did you mean")] == []
 

@@ -77,16 +77,15 @@ static const struct successor {
     {"ess_base_stream_buffering", "ompi_stream_buffering", "$", NULL},
 };
 
-/* A component that is gone has one that does its work, whatever the parameter was. */
+/* Open MPI picks the heir where it can run. To force it would stop jobs everywhere else. */
 static const struct {
     const char *old_names;
-    const char *framework;
-    const char *component;
+    const char *heir;
 } replaced_components[] = {
-    {"btl_openib_* pml_yalla_*", "pml", "ucx"},
-    {"fcoll_two_phase_*", "fcoll", "vulcan"},
-    {"mtl_psm_*", "mtl", "ofi"},
-    {"osc_pt2pt_*", "osc", "rdma"},
+    {"btl_openib_* pml_yalla_*", "the ucx PML for InfiniBand and RoCE"},
+    {"fcoll_two_phase_*", "another fcoll component"},
+    {"mtl_psm_*", "the psm2 or ofi MTL where their hardware is"},
+    {"osc_pt2pt_*", "the rdma or ucx component of osc"},
 };
 
 enum fate fate_of(const struct registry *registry, const char *key)
@@ -195,11 +194,9 @@ char *successor_advice(const struct registry *registry, const char *key, const c
 {
     g_autofree char *name = parameter_name(key, OMPI_4);
     for (size_t i = 0; i < G_N_ELEMENTS(replaced_components); i++) {
-        const char *framework = replaced_components[i].framework;
-        const char *component = replaced_components[i].component;
-        if (is_among(name, replaced_components[i].old_names) &&
-            registry_has_component(registry, framework, component))
-            return g_strdup_printf("write '%s = %s'", framework, component);
+        if (is_among(name, replaced_components[i].old_names))
+            return g_strdup_printf("remove the line; by itself, Open MPI now picks %s",
+                                   replaced_components[i].heir);
     }
     if (value && g_str_has_suffix(name, "_single_copy_mechanism"))
         return advise_single_copy(registry, value);
