@@ -120,6 +120,13 @@ LISTS = [
     ("btl_tcp_bandwidth = eth0=0, eth1=1000", ["note 1 zero-link-value|auto-detect"]),
     ("btl_tcp_latency_ib0 = 0 / btl_tcp_bandwidth = 0", ["note 1 zero-link-value"]),
     ("coll = ^ml", ["note 1 component-list"]),
+    ("coll = tuned", ["error 1 component-list|'basic' is left out"]),
+    ("ompi_coll = ^libnbc", ["error 1 component-list|'libnbc' is left out"]),
+    ("pml = cm / mtl = ^ofi,psm,psm2", ["error 2 component-list|no MTL left"]),
+    (f"{DEVICES} = mlx5_0", ["warning 1 interface-list|'mlx5_0:1'"]),
+    ("env.NCCL_IBEXT_DISABLE = 1", []),
+    (f"{OFI} / {PROVIDERS} = efa / {EXCLUDE} = lo,docker0", []),
+    ("[local_rank=0] / oob_tcp_if_include = eth0", ["warning 2 launcher-only|no local rank"]),
     ("opal_btl = ^tpc", ["note 1 component-list|mean 'tcp'"]),
 ]
 
@@ -280,6 +287,19 @@ def test_case_with_interfaces(mpi, text, expected):
 def test_the_lists_of_prrte_and_pmix(mpi, text, expected):
     findings = lint(text, *live(mpi), *listing(**SITE))
     check(findings, [it.split(" ", 1)[1] for it in expected])
+
+
+@cases(
+    [
+        ("pml = ob1 / btl = ^tcp", ["error 2 no-common-btl|on b;"]),
+        ("pml = cm / mtl = ofi", ["error 1 no-common-provider|need an RDMA device|on b;"]),
+        (f"{OFI} / {PROVIDERS} = tcp", []),
+        ("pml = ob1 / btl = tcp,self / btl_tcp_disable_family = 4", ["error 3 no-common-btl"]),
+    ]
+)
+def test_a_host_with_nothing_but_ethernet(mpi, text, expected):
+    hosts = {"a": "lo eth0 eth0=10.0.0.1/24 mlx5_0", "b": "lo eth0 eth0=10.0.0.2/24"}
+    judge(text, *saved(mpi), *listing(**hosts), expected=expected)
 
 
 def racks(count):

@@ -6,6 +6,7 @@
 #include "rules/builds.h"
 #include "rules/certainty.h"
 #include "rules/coverage.h"
+#include "rules/daemon_lines.h"
 #include "rules/deployment.h"
 #include "rules/faults.h"
 #include "rules/headers.h"
@@ -46,6 +47,7 @@ static void check_lines(Lint *lint, struct transports *transports, guint build)
         for (guint j = section->first; j < section->end; j++)
             check_line(lint, transports, lint->document->assignments->pdata[j]);
         check_duplicates(lint, section);
+        check_daemon_lines(lint, section);
     }
     offer_synonym_fixes(lint);
 }

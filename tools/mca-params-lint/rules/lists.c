@@ -1,6 +1,7 @@
 #include "lists.h"
 
 #include "inputs/catalog.h"
+#include "inputs/ompi_reading.h"
 #include "model/names.h"
 #include "param_key.h"
 
@@ -61,6 +62,22 @@ static void check_components(Lint *lint, const Assignment *assignment, const cha
         check_component(lint, assignment, framework, item, excludes);
 }
 
+/* The others bring only some operations, and every communicator needs them all. */
+static void check_collectives(Lint *lint, const Assignment *assignment)
+{
+    static const char *const needed[] = {"basic", "libnbc"};
+    for (size_t i = 0; i < G_N_ELEMENTS(needed); i++) {
+        if (!selection_allows(assignment->value, needed[i])) {
+            finding_hint(
+                findings_add(&lint->findings, RULE_COMPONENT_LIST, at_value(assignment),
+                             "'%s' is left out, so some collectives are missing and jobs stop",
+                             needed[i]),
+                "keep basic and libnbc, or raise another component's priority instead");
+            return;
+        }
+    }
+}
+
 static bool reads_interface_values(const struct link_key *link)
 {
     g_autofree char *framework = span_dup(link->framework);
@@ -102,6 +119,8 @@ void check_lists(Lint *lint, const Assignment *assignment)
     struct link_key link;
     if (catalog_has_framework(name) || registry_components(lint->registry, name)) {
         check_components(lint, assignment, name);
+        if (strcmp(name, "coll") == 0)
+            check_collectives(lint, assignment);
     } else if (assignment->setting_count && link_key_parse(name, &link)) {
         check_interface_values(lint, assignment, &link);
         if (g_str_has_prefix(name, "btl_tcp_"))

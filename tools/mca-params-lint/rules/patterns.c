@@ -130,20 +130,26 @@ static char *network_around(struct span pattern)
     return g_string_free(network, FALSE);
 }
 
-static bool check_address(Lint *lint, struct location line, struct span pattern)
+static bool check_address(Lint *lint, struct location line, struct span pattern, bool stands_alone)
 {
     if (!looks_like_address(pattern))
         return false;
     g_autofree char *network = network_around(pattern);
-    finding_hint(findings_add(&lint->findings, RULE_NOT_A_HOST, lint_at_part(lint, line, pattern),
-                              "sections match host names, never addresses such as '%s'",
-                              EXCERPT(pattern)),
-                 "write 'network=%s'", network);
+    struct finding *finding =
+        findings_add(&lint->findings, RULE_NOT_A_HOST, lint_at_part(lint, line, pattern),
+                     "sections match host names, never addresses such as '%s'", EXCERPT(pattern));
+    /* Any one name of a header is enough, but all of its conditions must hold. */
+    if (stands_alone)
+        finding_hint(finding, "write 'network=%s'", network);
+    else
+        finding_hint(finding, "name a group here, and give it the line '@NAME = network=%s'",
+                     network);
     return true;
 }
 
 bool check_pattern(Lint *lint, struct location line, const struct term *term, bool stands_alone)
 {
     check_brackets(lint, line, term->text);
-    return !check_address(lint, line, term->text) && !check_word(lint, line, term, stands_alone);
+    return !check_address(lint, line, term->text, stands_alone || term->excludes) &&
+           !check_word(lint, line, term, stands_alone);
 }

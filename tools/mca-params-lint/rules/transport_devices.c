@@ -65,6 +65,18 @@ static void report_item(Lint *lint, const Assignment *assignment, const struct d
                  list, item);
 }
 
+static void check_port(Lint *lint, const Assignment *assignment, const struct device_list *list,
+                       const struct device_item *item)
+{
+    if (!device_item_is_rdma(list, item) || !span_same(item->name, item->text))
+        return;
+    struct finding *finding = findings_add(
+        &lint->findings, RULE_INTERFACE_LIST, lint_at_part(lint, at_value(assignment), item->text),
+        "'%s' has no port, and so is no device to all but the newest UCX", EXCERPT(item->text));
+    finding->severity = SEVERITY_WARNING;
+    finding_hint(finding, "write '%s:1'", EXCERPT(item->text));
+}
+
 void check_device_list(Lint *lint, const Assignment *assignment, const char *name)
 {
     struct device_list list;
@@ -78,6 +90,8 @@ void check_device_list(Lint *lint, const Assignment *assignment, const char *nam
     for (struct device_item item; device_list_next(&list, &item);) {
         if (!item.is_valid)
             report_item(lint, assignment, &list, &item);
+        else if (strcmp(name, "env.UCX_NET_DEVICES") == 0)
+            check_port(lint, assignment, &list, &item);
     }
 }
 

@@ -58,3 +58,11 @@ struct finding *group_report(const struct group_check *check, enum rule_id rule,
     return findings_add_on(&check->lint->findings, rule, at_setting(setting),
                            other == setting ? NULL : other, check->group);
 }
+
+bool group_has_only_ethernet(const struct group_check *check)
+{
+    const struct hardware *hardware = check->hardware;
+    /* Slingshot's adapters are no RDMA devices to the kernel. */
+    return hardware->all_devices && hardware->devices->len == 0 &&
+           !hardware_has_name(hardware, "hsn0");
+}

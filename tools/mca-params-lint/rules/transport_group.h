@@ -55,6 +55,9 @@ static inline bool is_link_local_ipv6(const struct ip_network *address)
     return ip_network_contains(&(struct ip_network){{0xfe, 0x80}, 10, true}, address);
 }
 
+/* True if the listing shows that TCP is all that the hosts have. */
+bool group_has_only_ethernet(const struct group_check *check);
+
 /* True if the group stands for the outcome that the host has this, which the listing omits. */
 bool group_assumes_interface(const struct group_check *check, struct span name);
 

@@ -243,6 +243,20 @@ static void report_no_provider(const struct group_check *check, const struct ofi
                      EXCERPT_STR(use->variable->value));
 }
 
+static void report_no_adapter(const struct group_check *check, const struct ofi_use *use)
+{
+    const struct setting *pml = group_setting(check, "pml");
+    const struct setting *line = later_ini_line(check->lint, pml, use->list);
+    struct finding *finding =
+        line ? group_report(check, RULE_NO_COMMON_PROVIDER, line, line == pml ? use->list : pml)
+             : NULL;
+    if (finding) {
+        finding_say(finding,
+                    "the providers that are left need an RDMA device, and the host has none");
+        finding_hint(finding, "write 'pml = ob1' for these hosts and those that they run with");
+    }
+}
+
 static void check_ignored_by_ofi(const struct group_check *check, guint providers)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(counterparts); i++) {
@@ -252,6 +266,9 @@ static void check_ignored_by_ofi(const struct group_check *check, guint provider
             variable = "env.FI_SOCKETS_IFACE";
         else if (is_list && providers == OFI_NET)
             variable = "env.FI_NET_IFACE";
+        /* Providers such as efa and cxi read no variable of the TCP provider's. */
+        if (!(providers & OFI_OVER_IP) && g_str_has_prefix(counterparts[i].key, "btl_tcp_"))
+            continue;
         check_ignored(check, &counterparts[i], "libfabric", variable,
                       !(providers & ~(guint)OFI_OVER_IP));
     }
@@ -290,6 +307,11 @@ void check_ofi(const struct group_check *check, struct mutual_reach *providers)
     guint network = use.providers & ~(guint)OFI_SHARED_MEMORY;
     if (is_forced && !use.providers) {
         report_no_provider(check, &use, mtl);
+        return;
+    }
+    if (selects_only(check->lint, "pml", check->pml, "cm") && group_has_only_ethernet(check) &&
+        !(use.providers & (OFI_OVER_IP | OFI_SHARED_MEMORY))) {
+        report_no_adapter(check, &use);
         return;
     }
     if (is_forced)
