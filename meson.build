@@ -70,8 +70,6 @@ install_subdir('examples/gpu-and-cloud', install_dir: get_option('datadir') / 'd
 
 # Tests and benchmarks depend on all of these.
 products = []
-# Lists the C files that match its arguments, below the folder that comes first.
-list_sources = ['sh', '-c', 'cd "$0" && ls $*']
 subdir('src')
 subdir('tools/common')
 subdir('tools/mca-params-lint')

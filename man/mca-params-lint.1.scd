@@ -16,7 +16,8 @@ neither the cluster nor its hardware.
 
 A _FOLDER_ stands for its _mca-params.ini_ and _mca-params.d/\*.ini_. They are
 checked as one whole, so a conflict between two of them is found, and each
-finding names its own file.
+finding names its own file. To check a user's file that uses the site's groups,
+give it a folder with a link to the file that defines them in _mca-params.d_.
 
 # OPTIONS
 
@@ -110,8 +111,8 @@ Where neither *--interfaces* nor *--given* decides a condition, both outcomes ar
 checked, and so is each local rank that a header tells apart. A finding then
 says what it assumes, as in _on gpu\* if interface=ib0_. It keeps its severity
 if it holds however the facts turn out, or if its line is wrong on each host where
-that line counts. Otherwise it is a note, as is a difference between hosts that
-some outcome would remove:
+that line counts, whatever its hardware. Otherwise it is a note, as is a difference
+between hosts that some outcome would remove:
 
 ```
 btl_tcp_if_exclude = lo

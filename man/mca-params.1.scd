@@ -219,7 +219,7 @@ with *problem:* for each of these:
 	*mca_base_ini_files* or *mca_base_param_files* is *none*.
 
 *bad-file*
-	A fault stops this host's ranks, or one local rank.
+	A fault stops this host's ranks, one local rank, or from 5.0 on its daemons.
 
 *unreadable*
 	Other users cannot read a file of the site's or the Open MPI plug-in, or cannot

@@ -10,7 +10,31 @@ internal = {
 
 format = static_library(
   'format',
-  run_command(list_sources, meson.current_source_dir(), '[a-ln-z]*.c', check: true).stdout().split(),
+  'assignment.c',
+  'condition.c',
+  'diagnostics.c',
+  'document.c',
+  'evaluator.c',
+  'file.c',
+  'folder.c',
+  'frameworks.c',
+  'given.c',
+  'group_nesting.c',
+  'groups.c',
+  'host_match.c',
+  'host_pattern.c',
+  'ini_foreign.c',
+  'ini_lines.c',
+  'ini_parser.c',
+  'ini_value.c',
+  'inih.c',
+  'ip_network.c',
+  'param_key.c',
+  'param_value.c',
+  'printable.c',
+  'resolve.c',
+  'suggest.c',
+  'terms.c',
   dependencies: [glib, pcre2, inih],
   kwargs: internal,
 )
@@ -18,11 +42,20 @@ subdir('model')
 subdir('sources')
 job = static_library(
   'job',
-  run_command(list_sources, meson.current_source_dir(), 'job/*.c', check: true).stdout().split(),
+  'job/host_output.c',
+  'job/other_ranks.c',
+  'job/report.c',
+  'job/stop.c',
   dependencies: [glib, dl],
   kwargs: internal,
 )
-public_calls = static_library('public-calls', run_command(list_sources, meson.current_source_dir(), 'library/*.c', check: true).stdout().split(), dependencies: glib, kwargs: internal)
+public_calls = static_library(
+  'public-calls',
+  'library/files.c',
+  'library/settings.c',
+  dependencies: glib,
+  kwargs: internal,
+)
 core_dep = declare_dependency(
   link_with: [public_calls, job, sources, model, format],
   include_directories: core_include,

@@ -19,11 +19,16 @@ const void *own_files_first_symbol(const char *name)
 
 void own_files_require_links(void)
 {
+    static const char *const frameworks[] = {"pmdl",          "pnet", "state",
+                                             "prtereachable", "oob",  "filem"};
     Dl_info self;
     if (!dladdr(soname, &self))
         return;
     g_autofree char *folder = g_path_get_dirname(self.dli_fname);
-    g_autofree char *link = g_build_filename(folder, "pmix_mca_pmdl_ini.so", NULL);
-    if (access(link, R_OK) != 0)
-        stop_for_ini("%s is missing; the PMIx plug-in needs all of its pmix_mca_*_ini.so", link);
+    for (size_t i = 0; i < G_N_ELEMENTS(frameworks); i++) {
+        g_autofree char *link = g_strconcat(folder, "/pmix_mca_", frameworks[i], "_ini.so", NULL);
+        if (access(link, R_OK) != 0)
+            stop_for_ini("%s is missing; the PMIx plug-in needs all of its pmix_mca_*_ini.so",
+                         link);
+    }
 }

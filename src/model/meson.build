@@ -1,6 +1,11 @@
 model = static_library(
   'model',
-  run_command(list_sources, meson.current_source_dir(), '*.c', check: true).stdout().split(),
+  'launcher_keys.c',
+  'levels.c',
+  'names.c',
+  'other_sources.c',
+  'plan.c',
+  'versions.c',
   dependencies: glib,
   kwargs: internal,
 )

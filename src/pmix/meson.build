@@ -21,7 +21,20 @@ endif
 
 pmix_plugin = shared_module(
   'pmix_mca_pif_ini',
-  run_command(list_sources, meson.current_source_dir(), '*.c', '../launcher/*.c', check: true).stdout().split(),
+  'interface_list.c',
+  'libpmix.c',
+  'value_lists.c',
+  '../launcher/command_line.c',
+  '../launcher/component.c',
+  '../launcher/copy_notes.c',
+  '../launcher/interfaces.c',
+  '../launcher/lent_values.c',
+  '../launcher/open_mpi.c',
+  '../launcher/own_files.c',
+  '../launcher/prrte.c',
+  '../launcher/rendezvous.c',
+  '../launcher/route.c',
+  '../launcher/start.c',
   name_prefix: '',
   dependencies: [core_dep, dl],
   link_args: [

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import HEAD, LINT, NODE1, NODE2, run, write
+from harness import HEAD, LINT, NODE1, NODE2, by_host, run, write
 from linting import lint_alone
 
 
@@ -76,5 +76,5 @@ def test_a_refusal_names_the_cause(text, cause):
 def test_mpirun_finds_the_same_hosts(mpi, text):
     assert hosts_in(text) == hosts_in(f"{NODE1}\n{NODE2}\n")
     flags = ["--hostfile", Path("hosts").resolve(), "--map-by", "ppr:1:node"]
-    job = mpi.on(HEAD, mpi.command("mpirun"), *flags, "hostname")
-    assert sorted(job.stdout.split()) == [NODE1, NODE2]
+    job = mpi.on(HEAD, mpi.command("mpirun"), *flags, mpi.program("probe"), "plain", "pml")
+    assert sorted(by_host(job)) == [NODE1, NODE2]

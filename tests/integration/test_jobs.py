@@ -229,6 +229,7 @@ def test_every_parameter_reaches_a_rank_as_from_a_flat_file(mpi):
         for name, it in in_rank.items()
         if name in listed
         and it.source == "default"
+        and not listed[name]["synonym_of"]
         and not name.endswith(("_exclude", "_event_include"))
         and not name.startswith(("orte_", "ess", "mca_base_env"))
     ]

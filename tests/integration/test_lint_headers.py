@@ -91,7 +91,10 @@ def test_an_exclusion_needs_no_list(text, expected):
     (f"@gpu = gpu* / [gpu] / {X}", ["1 unused-group", "2 not-a-host|'@gpu'"]),
     (f"@head = head / [head] / {X} / [@head] / env.A = 1", []),
     (f"[10.77.0.1] / {X}", ["1 not-a-host|'network=10.77.0.1/32'"]),
-    (f"[a, 10.77.*] / {X}", ["1 not-a-host|'network=10.77.0.0/16'"]),
+    (f"[a, 10.77.*] / {X}", ["1 not-a-host|'@NAME = network=10.77.0.0/16'"]),
+    (f"[gpu*, local_rank=0,1] / {X}", ["1 not-a-host|a comma ends the condition"]),
+    (f"[interface=ib0,ib1] / {X}", ["1 not-a-host|'ib1' is a host name"]),
+    (f"[openmpi=4.1,5.0] / {X}", ["1 not-a-host|a comma ends the condition"]),
     (f"@g = 10.77.0.[1-9] / [@g] / {X}", ["1 not-a-host|'network=10.77.0.0/24'"]),
     (f"[host] / {X} / [10-77-0-1, 1a.site, default1] / {Y}", []),
 )

@@ -120,9 +120,10 @@ LISTS = [
     ("btl_tcp_bandwidth = eth0=0, eth1=1000", ["note 1 zero-link-value|auto-detect"]),
     ("btl_tcp_latency_ib0 = 0 / btl_tcp_bandwidth = 0", ["note 1 zero-link-value"]),
     ("coll = ^ml", ["note 1 component-list"]),
+    ("pml = monitoring", ["error 1 component-list|no pml component"]),
     ("coll = tuned", ["error 1 component-list|'basic' is left out"]),
     ("ompi_coll = ^libnbc", ["error 1 component-list|'libnbc' is left out"]),
-    ("pml = cm / mtl = ^ofi,psm,psm2", ["error 2 component-list|no MTL left"]),
+    ("pml = cm / mtl = ^ofi,psm,psm2,portals4", ["error 2 component-list|no MTL left"]),
     (f"{DEVICES} = mlx5_0", ["warning 1 interface-list|'mlx5_0:1'"]),
     ("env.NCCL_IBEXT_DISABLE = 1", []),
     (f"{OFI} / {PROVIDERS} = efa / {EXCLUDE} = lo,docker0", []),
@@ -253,6 +254,9 @@ ON_SITE = [
         ["warning 6 no-common-network|on b;|others a;|:4;"],
     ),
     ("oob_tcp_if_include = eth9", [f"error {MISSING}"]),
+    ("oob_tcp_if_exclude = 10.0.0.0/24,eth1", ["error 1 no-usable-network|on b;"]),
+    ("env.NCCL_SOCKET_IFNAME = ^eth,lo", ["error 1 no-usable-network|on b;"]),
+    ("[*] / [path=/dev/nvidia0] / env.NCCL_SOCKET_IFNAME = ib0", ["note 3 missing-interface"]),
     ("oob_tcp_if_include = ib0,eth1", []),
     ("btl_tcp_latency = ib0=1", [f"error {MISSING}|on b;"]),
     (f"[*] / [interface=ib0] / {INCLUDE} = eth0,ib0 / env.NCCL_SOCKET_IFNAME = ib", []),
@@ -298,8 +302,10 @@ def test_the_lists_of_prrte_and_pmix(mpi, text, expected):
     ]
 )
 def test_a_host_with_nothing_but_ethernet(mpi, text, expected):
-    hosts = {"a": "lo eth0 eth0=10.0.0.1/24 mlx5_0", "b": "lo eth0 eth0=10.0.0.2/24"}
-    judge(text, *saved(mpi), *listing(**hosts), expected=expected)
+    flags = listing(a="lo eth0 eth0=10.0.0.1/24 mlx5_0", b="lo eth0 eth0=10.0.0.2/24")
+    with flags[1].open("a") as file:
+        file.write("b: ls: cannot access '/sys/class/infiniband': No such file or directory\n")
+    judge(text, *saved(mpi), *flags, expected=expected)
 
 
 def racks(count):

@@ -9,7 +9,7 @@ from harness import CLUSTER_INI, HEAD, LINT, NODE1, ON_HOST, Value, attributes, 
 pytestmark = pytest.mark.every_release
 
 # Open MPI keeps these on the stack, so ompi_info shows whatever is there by then.
-UNSTABLE = {"mpi_ft_verbose", "pml_ucx_multi_send_nb"}
+UNSTABLE = {"mpi_ft_verbose", "pml_ucx_multi_send_nb", "coll_ftagree_agreement"}
 
 
 def per_interface(mpi, host):

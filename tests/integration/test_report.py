@@ -104,8 +104,10 @@ def test_long_reports_of_two_hosts_do_not_mix(mpi):
 def test_exec_reports_once_even_for_ranks_that_end_at_once(mpi, program):
     ini = write(mpi.ini, "env.A = 1\nopal_signal = 6\n")
     command = [mpi.program("probe"), "plain"] if program == "probe" else ["true"]
+    # Each `true` is gone before the next rank looks. 5.0's mpirun may hang if a whole rank is.
+    turns = ["sh", "-c", 'sleep "0.$((OMPI_COMM_WORLD_RANK * 4))"; "$@"; sleep 1', "sh"]
     for _ in range(2):
-        job = mpi.mpirun(*under_exec(mpi), *command, hosts=[NODE2] * 3, flags=ASK)
+        job = mpi.mpirun(*turns, *under_exec(mpi), *command, hosts=[NODE2] * 3, flags=ASK)
         assert lines_of(job, NODE2) == [f"env.A = 1 ({ini}:1)", f"opal_signal = 6 ({ini}:2)"]
 
 

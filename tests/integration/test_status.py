@@ -97,6 +97,15 @@ def test_a_bad_line_counts_for_its_hosts_and_any_of_their_ranks(mpi):
     assert problems(mpi, host=HEAD) == []
 
 
+@pytest.mark.series(5)
+def test_a_list_that_leaves_the_launcher_no_interface(mpi):
+    write(mpi.ini, "prte_if_exclude = eth0,ib0\n")
+    ((kind, message),) = problems(mpi)
+    assert kind == "bad-file"
+    assert f"daemons stop at {mpi.ini}:1: prte_if_exclude" in message
+    assert problems(mpi, host=NODE2) == []
+
+
 def test_a_value_that_open_mpi_does_not_take(mpi, home):
     lines = ["btl_tcp_sndbuf = 1", "btl_tcp_rcvbuf = 1"]
     lines += ["coll_tuned_bcast_algorithm = best", "mpi_have_sparse_group_storage = 1"]

@@ -5,6 +5,8 @@
 #include "folder.h"
 #include "setups.h"
 #include "sources/ini_search.h"
+#include "sources/launcher_interfaces.h"
+#include "sources/machine_facts.h"
 #include "verbs.h"
 
 static const char *const problem_names[] = {
@@ -59,6 +61,18 @@ static Resolution *check_process(struct status *status, Facts *facts)
     return g_steal_pointer(&resolution);
 }
 
+/* The PMIx plug-in stops a daemon whose line leaves it no interface. */
+static void check_daemon(struct status *status)
+{
+    g_autoptr(Facts) facts = machine_facts_new(this_setup()->build.version, true);
+    g_autoptr(Resolution) resolution = resolve_here(status, facts);
+    g_autoptr(OtherSources) names = other_sources_new(this_setup()->series);
+    g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, names);
+    g_autofree char *fault = launcher_interfaces_fault(outcome, true);
+    if (fault)
+        status_add_problem(status, PROBLEM_BAD_FILE, "daemons stop at %s", fault);
+}
+
 static char *answers_for(const GArray *questions, const char *rank)
 {
     char *answers = g_malloc0(questions->len + 1);
@@ -109,6 +123,8 @@ static void check_all(struct status *status)
                            *list ? INI_FILES_PARAMETER : "mca_base_param_files");
     g_autoptr(Facts) machine = this_machine(NULL);
     g_autoptr(Resolution) resolution = check_process(status, machine);
+    if (resolution && series_within(this_setup()->series, OMPI_FROM_5))
+        check_daemon(status);
     check_local_ranks(status, machine);
     check_site_access(status);
     check_plugins(status, resolution);

@@ -187,7 +187,7 @@ bool selection_allows(const char *selection, const char *component)
     return excludes;
 }
 
-/* The order of a list means nothing, and neither does leaving out what no Open MPI has. */
+/* The order of a list means nothing, and neither does leaving out what the build does not have. */
 static char *normalise_selection(const struct registry *registry, const char *framework,
                                  const char *text)
 {
@@ -196,8 +196,8 @@ static char *normalise_selection(const struct registry *registry, const char *fr
     qsort(names, g_strv_length(names), sizeof *names, compare_strings);
     GString *normal = g_string_new(NULL);
     for (char **name = names; *name; name++) {
-        bool is_real = catalog_has_component(framework, *name) ||
-                       registry_has_component(registry, framework, *name);
+        bool is_real = registry ? registry_has_component(registry, framework, *name)
+                                : catalog_has_component(framework, *name);
         if (**name && (is_real || !excludes) && g_strcmp0(name[0], name[1]) != 0)
             g_string_append_printf(normal, "%s%s,", excludes ? "^" : "", *name);
     }

@@ -1,8 +1,8 @@
 #include "certainty.h"
 
-/* So many sets of hosts are tried for a line that is wrong wherever it takes effect. */
+/* Up to so many groups, all are tried for a line that may be wrong wherever it takes effect. */
 enum {
-    TRIES_MAX = 8
+    GROUPS_TRIED_MAX = 1024
 };
 
 static bool same_facts(const struct host_group *a, const struct host_group *b)
@@ -71,9 +71,9 @@ static const Assignment *assignment_at(const Lint *lint, const char *file, unsig
 }
 
 static bool wins_only_in(const Lint *lint, GroupView *view, const Assignment *line,
-                         const GArray *groups, const struct host_group *hosts)
+                         const GArray *groups)
 {
-    for (guint i = hosts->first_case; line && i < hosts->end_case; i++) {
+    for (guint i = 0; line && i < lint->cluster->groups->len; i++) {
         if (index_list_contains(groups, i))
             continue;
         group_view_move(view, cluster_group(lint->cluster, i));
@@ -83,24 +83,26 @@ static bool wins_only_in(const Lint *lint, GroupView *view, const Assignment *li
     return line != NULL;
 }
 
+/* A condition may well pick out just the hosts that have the hardware, though none is listed. */
+static bool rests_on_hardware(const Lint *lint, const struct finding *finding)
+{
+    return lint->target->interfaces && finding->rule != &rules[RULE_INCLUDE_EXCLUDE_CONFLICT] &&
+           finding->rule != &rules[RULE_UNKNOWN_INTERFACE] &&
+           finding->rule != &rules[RULE_MISSING_SELF] &&
+           finding->rule != &rules[RULE_LOOPBACK_NOT_EXCLUDED];
+}
+
 /* Then the line is either wrong or useless, whatever the facts are. */
 static bool is_wrong_wherever_it_wins(const Lint *lint, GroupView *view,
                                       const struct finding *finding)
 {
+    if (lint->cluster->groups->len > GROUPS_TRIED_MAX || rests_on_hardware(lint, finding))
+        return false;
     const Assignment *here = assignment_at(lint, finding->at.file, finding->at.line);
     const Assignment *there =
         finding->other_text ? NULL : assignment_at(lint, finding->other_file, finding->other_line);
-    for (guint i = 0, end = 0, tries = 0; i < finding->groups->len && tries < TRIES_MAX; i++) {
-        if (index_at(finding->groups, i) < end)
-            continue;
-        const struct host_group *hosts = cluster_group(lint->cluster, index_at(finding->groups, i));
-        if (wins_only_in(lint, view, here, finding->groups, hosts) ||
-            wins_only_in(lint, view, there, finding->groups, hosts))
-            return true;
-        end = hosts->end_case;
-        tries++;
-    }
-    return false;
+    return wins_only_in(lint, view, here, finding->groups) ||
+           wins_only_in(lint, view, there, finding->groups);
 }
 
 /* NULL if the groups hold all the cases of that group's hosts. */

@@ -1,5 +1,7 @@
 #include "coverage.h"
 
+#include "folder.h"
+
 static const char *find_address(const HostSet *hosts)
 {
     for (guint i = 0; i < hosts->names->len; i++) {
@@ -98,8 +100,25 @@ static void check_listed_hosts(Lint *lint)
             ->groups = g_steal_pointer(&unmatched);
 }
 
+/* Ranks read a main file and its drop-in files together, so either alone tells only a part. */
+static void check_rest_of_folder(Lint *lint)
+{
+    g_autofree char *folder = g_path_get_dirname(lint->whole->name);
+    g_autofree char *name = g_path_get_basename(lint->whole->name);
+    g_autofree char *drop_ins = g_build_filename(folder, DROP_IN_FOLDER_NAME, NULL);
+    bool is_main = strcmp(name, INI_NAME) == 0 && g_file_test(drop_ins, G_FILE_TEST_IS_DIR);
+    if (!is_main && !g_str_has_suffix(folder, DROP_IN_FOLDER_NAME))
+        return;
+    g_autofree char *whole = is_main ? g_strdup(folder) : g_path_get_dirname(folder);
+    finding_hint(findings_add(&lint->findings, RULE_CHECKS_SKIPPED, AT_WHOLE,
+                              "left out the other files that ranks read with this one"),
+                 "lint the folder '%s'", EXCERPT_STR(whole));
+}
+
 void check_coverage(Lint *lint)
 {
+    if (!lint->whole->is_folder)
+        check_rest_of_folder(lint);
     if (!lint->samples)
         check_listed_hosts(lint);
     if (lint->document->assignments->len == 0 && !lint->document->diagnostics->seen &&

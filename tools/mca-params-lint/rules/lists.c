@@ -78,6 +78,26 @@ static void check_collectives(Lint *lint, const Assignment *assignment)
     }
 }
 
+/* Only a list of real components is judged here, since any other has a finding already. */
+static void check_one_is_left(Lint *lint, const Assignment *assignment, const char *framework)
+{
+    static const char *const needed[] = {"pml", "fs", "fbtl", "fcoll", NULL};
+    static const char *const wrappers[] = {"monitoring", "v", NULL};
+    const GPtrArray *built = registry_components(lint->registry, framework);
+    if (!built || !g_strv_contains(needed, framework))
+        return;
+    bool names_built_one = *assignment->value == '^';
+    for (guint i = 0; i < built->len; i++) {
+        bool is_allowed = selection_allows(assignment->value, built->pdata[i]);
+        if (is_allowed && !g_strv_contains(wrappers, built->pdata[i]))
+            return;
+        names_built_one = names_built_one || is_allowed;
+    }
+    if (names_built_one)
+        findings_add(&lint->findings, RULE_COMPONENT_LIST, at_value(assignment),
+                     "this leaves no %s component of this build that works by itself", framework);
+}
+
 static bool reads_interface_values(const struct link_key *link)
 {
     g_autofree char *framework = span_dup(link->framework);
@@ -119,6 +139,7 @@ void check_lists(Lint *lint, const Assignment *assignment)
     struct link_key link;
     if (catalog_has_framework(name) || registry_components(lint->registry, name)) {
         check_components(lint, assignment, name);
+        check_one_is_left(lint, assignment, name);
         if (strcmp(name, "coll") == 0)
             check_collectives(lint, assignment);
     } else if (assignment->setting_count && link_key_parse(name, &link)) {

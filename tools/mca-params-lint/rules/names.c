@@ -64,7 +64,11 @@ static bool check_known(Lint *lint, const Assignment *assignment, const struct p
 static bool check_pasted(Lint *lint, const Assignment *assignment)
 {
     const char *key = assignment->key;
-    if (!g_str_has_prefix(key, "prte_mca_") && !g_str_has_prefix(key, "pmix_mca_"))
+    struct span written = lint_text(lint, at_key(assignment));
+    /* In small letters, pmix_mca_base_verbose is a parameter with its project in front. */
+    bool is_long_name = g_ascii_islower(*written.start) && strstr(key, "_mca_base_");
+    if (is_long_name ||
+        (!g_str_has_prefix(key, "prte_mca_") && !g_str_has_prefix(key, "pmix_mca_")))
         return false;
     finding_hint(report(lint, assignment, RULE_MOVED_PARAMETER,
                         "is an environment variable of PRRTE or PMIx, and has no effect here"),

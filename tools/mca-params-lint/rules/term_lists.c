@@ -2,6 +2,7 @@
 
 #include "evaluator.h"
 #include "inputs/samples.h"
+#include "interfaces_names.h"
 #include "overlap.h"
 #include "pattern_names.h"
 #include "patterns.h"
@@ -145,10 +146,38 @@ static bool may_exclude_nothing(const Lint *lint, const struct term *term)
            (lint->samples || cluster_term_holds(lint->cluster, term) == ANSWER_NO);
 }
 
+/* As the "1" in "local_rank=0,1", or the "ib1" in "interface=ib0,ib1". */
+static bool looks_like_second_value(struct span terms, const struct term *term)
+{
+    const char *word = term->text.start;
+    while (word > terms.start && !is_blank(word[-1]))
+        word--;
+    struct span before = {word, term->text.start};
+    if (span_is_empty(before) || before.end[-1] != ',' || !span_find(before, '='))
+        return false;
+    return g_ascii_isdigit(*term->text.start) ||
+           (memmem(word, span_length(before), "interface=", strlen("interface=")) &&
+            is_usual_interface(term->text));
+}
+
+static void report_second_value(Lint *lint, struct location line, const struct term *term)
+{
+    finding_hint(findings_add(&lint->findings, RULE_NOT_A_HOST,
+                              lint_at_part(lint, line, term->text),
+                              "a comma ends the condition, so '%s' is a host name here",
+                              EXCERPT(term->text)),
+                 "list numbers in brackets, as in local_rank=[0,1], or give a group one line for "
+                 "each value");
+}
+
 /* Returns false after a finding. */
 static bool check_spelling(struct term_check *check, struct location line, struct span terms,
                            const struct term *term)
 {
+    if (term->kind == TERM_PATTERN && looks_like_second_value(terms, term)) {
+        report_second_value(check->lint, line, term);
+        return false;
+    }
     if (term->kind == TERM_PATTERN)
         return check_pattern(check->lint, line, term, span_same(span_trim(terms), term->text)) &&
                (!may_exclude_nothing(check->lint, term) ||

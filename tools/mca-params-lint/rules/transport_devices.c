@@ -278,13 +278,48 @@ static void check_loopback(const struct group_check *check, const struct setting
         report_loopback(check, setting, counts.others + counts.missing == 0);
 }
 
+static bool lists_address(struct device_list list, const struct host_address *address)
+{
+    for (struct device_item item; device_list_next(&list, &item);) {
+        if (item.is_network ? item.is_valid && ip_network_contains(&item.network, &address->ip)
+                            : device_item_names(&list, &item, address->label))
+            return true;
+    }
+    return false;
+}
+
+/* The TCP BTL's list has a check of its own, and PMIx needs no more than loopback. */
+static void check_exclusions(const struct group_check *check, const struct setting *setting,
+                             const char *name, const struct device_list *list)
+{
+    const GArray *addresses = check->hardware->addresses;
+    if (!check->hardware->all_addresses || !may_span_hosts(check->lint) ||
+        (list->traits & LIST_OF_DEVICES) || g_str_has_prefix(name, "btl_") ||
+        g_str_has_prefix(name, "ptl_"))
+        return;
+    for (guint i = 0; i < addresses->len; i++) {
+        const struct host_address *address = &g_array_index(addresses, struct host_address, i);
+        if (strcmp(address->interface, "lo") != 0 && !is_link_local_ipv6(&address->ip) &&
+            !lists_address(*list, address))
+            return;
+    }
+    struct finding *finding = group_report(check, RULE_NO_USABLE_NETWORK, setting, NULL);
+    if (finding) {
+        finding_say(finding, "this leaves %s no interface that reaches another host", list->reader);
+        finding_hint(finding, "take the interface of the cluster's network out of the list");
+    }
+}
+
 void presence_check(struct presence *presence, const struct group_check *check,
                     const struct setting *setting, const char *name)
 {
     struct device_list list;
-    if (!device_list_open(&list, name, lint_text(check->lint, at_value(setting->assignment))) ||
-        (list.traits & LIST_EXCLUDES))
+    if (!device_list_open(&list, name, lint_text(check->lint, at_value(setting->assignment))))
         return;
+    if (list.traits & LIST_EXCLUDES) {
+        check_exclusions(check, setting, name, &list);
+        return;
+    }
     struct item_counts counts = count_items(check, list);
     check_loopback(check, setting, name, counts);
     for (struct device_item item; counts.missing && device_list_next(&list, &item);) {
