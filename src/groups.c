@@ -25,11 +25,6 @@ static gboolean same_name(const void *left, const void *right)
                                  g_ascii_strncasecmp(a->start, b->start, span_length(*a)) == 0);
 }
 
-struct group *groups_find(const Groups *groups, struct span name)
-{
-    return g_hash_table_lookup(groups->by_name, &name);
-}
-
 static bool report_undefined(Groups *groups, const struct term *term, Diagnostics *diagnostics)
 {
     diagnostics_add(diagnostics, FAULT_GROUP, term->text, "the group '%s' is not defined",

@@ -333,3 +333,10 @@ bool pattern_matches(struct span pattern, const struct host_name *host)
     matcher_clear(&matcher);
     return matches;
 }
+
+bool is_same_host(const char *one, const char *other)
+{
+    size_t length = MIN(strlen(one), strlen(other));
+    return g_ascii_strncasecmp(one, other, length) == 0 && strchr(".", one[length]) &&
+           strchr(".", other[length]);
+}

@@ -13,6 +13,9 @@ struct host_name {
 /* False if the name is too long. */
 bool host_name_init(struct host_name *host, const char *name);
 
+/* True for two spellings of one name, of which one may lack the domain. */
+bool is_same_host(const char *one, const char *other);
+
 struct compiled_pattern;
 
 /* Starts as {text}. It is compiled only once a host gets past the cheap checks. */

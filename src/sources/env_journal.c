@@ -1,8 +1,8 @@
 #include "env_journal.h"
 
+#include "host_match.h"
 #include "model/names.h"
 #include "param_key.h"
-#include "setup.h"
 
 /* Every launcher that passes any variables on passes those that start with OMPI_. */
 #define EXPORT_HOST "OMPI_INI_TOOL_HOST"

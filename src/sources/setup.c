@@ -21,13 +21,6 @@ static char *trimmed(const char *value)
     return value ? g_strstrip(g_strdup(value)) : NULL;
 }
 
-bool is_same_host(const char *one, const char *other)
-{
-    size_t length = MIN(strlen(one), strlen(other));
-    return g_ascii_strncasecmp(one, other, length) == 0 && strchr(".", one[length]) &&
-           strchr(".", other[length]);
-}
-
 void setup_choose_host(Setup *setup, const char *value)
 {
     char own_name[HOST_NAME_MAX + 1] = "";

@@ -34,9 +34,6 @@ void setup_clear(struct setup *setup);
 /* Open MPI reads a leading "~/" in any string as the home folder. The caller frees the result. */
 char *with_home_folder(const char *value, const Environment *environment);
 
-/* True for two spellings of one name, of which one may lack the domain. */
-bool is_same_host(const char *one, const char *other);
-
 /* These two take what the user set for the parameter, or NULL. */
 void setup_choose_host(struct setup *setup, const char *value);
 /* A user who turns the flat files off gets no INI files either, unless they are named. */

@@ -40,7 +40,7 @@ def test_a_conflict_between_two_fragments(mpi):
 @pytest.mark.parametrize("part", ["mca-params.ini", "mca-params.d/a.ini"])
 def test_one_file_of_a_folder_says_that_there_is_more(mpi, part):
     folder = site("btl_tcp_links = 1", a="btl_tcp_sndbuf = 0")
-    check(lint_path(f"{folder}/{part}", *saved(mpi)), ["0 checks-skipped|lint the folder 'site'"])
+    check(lint_path(f"{folder}/{part}", *saved(mpi)), ["1 checks-skipped|lint the folder 'site'"])
 
 
 def test_findings_come_in_the_order_of_the_files(mpi):

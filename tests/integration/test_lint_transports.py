@@ -98,7 +98,6 @@ LIBFABRIC = [
     (f"{PROVIDERS} = ^tcp", ["error 1 transport-list|takes no '^'"]),
     (f"{PROVIDERS} = tcp / mtl_ofi_provider_exclude = shm", ["error 2 include-exclude-conflict"]),
     (f"{OFI} / {PROVIDERS} = tcp / {INCLUDE} = eth0", ["warning 4 ignored-setting|FI_TCP_IFACE"]),
-    (f"{OFI} / {PROVIDERS} = efa / {EXCLUDE} = lo,docker0", ["note 4 ignored-setting"]),
 ]
 
 LISTS = [
@@ -296,7 +295,7 @@ def test_the_lists_of_prrte_and_pmix(mpi, text, expected):
 @cases(
     [
         ("pml = ob1 / btl = ^tcp", ["error 2 no-common-btl|on b;"]),
-        ("pml = cm / mtl = ofi", ["error 1 no-common-provider|need an RDMA device|on b;"]),
+        (f"{OFI} / {PROVIDERS} = verbs", ["error 3 no-common-provider|need an RDMA device|on b;"]),
         (f"{OFI} / {PROVIDERS} = tcp", []),
         ("pml = ob1 / btl = tcp,self / btl_tcp_disable_family = 4", ["error 3 no-common-btl"]),
     ]

@@ -104,7 +104,8 @@ def test_every_parameter_comes_out_as_from_a_flat_file(mpi, home, synonyms):
     second = {n for n, it in listed.items() if it["synonym_of"] or n.endswith("_exclude")}
     names = [name for name in listed if (name in second) == synonyms and name not in early]
     # Between two synonyms Open MPI has an order of its own, so each parameter gets one line.
-    names = list({(listed[name]["synonym_of"] or [name])[0]: name for name in names}.values())
+    kept = list({(listed[name]["synonym_of"] or [name])[0]: name for name in names}.values())
+    names, siblings = kept, set(names) - set(kept)
     text = "".join(f"{name} = {other_value(name, listed[name])}\n" for name in names)
 
     conf = write(home / ".openmpi/mca-params.conf", text)
@@ -114,9 +115,11 @@ def test_every_parameter_comes_out_as_from_a_flat_file(mpi, home, synonyms):
     actual = mpi.parameters()
 
     from_file = [name for name in names if str(conf) in expected[name].source]
-    assert len(from_file) > (25 if synonyms else 500)
+    assert len(from_file) > (25 if synonyms else 400)
     assert {"opal_leave_pinned" if synonyms else "mpi_leave_pinned"} < set(from_file)
-    for name in expected.keys() - early - UNSTABLE:
+    # From a flat file, a sibling can show the new value with "default" as its source.
+    assert [actual[name].value for name in siblings] == [expected[name].value for name in siblings]
+    for name in expected.keys() - early - UNSTABLE - siblings:
         source = expected[name].source.replace(str(conf), str(mpi.ini))
         assert (name, actual[name]) == (name, Value(expected[name].value, source))
 

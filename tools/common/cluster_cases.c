@@ -2,6 +2,7 @@
 
 #include "cluster_doubts.h"
 #include "cluster_values.h"
+#include "index_list.h"
 
 enum {
     CASES_MAX = 1024,

@@ -4,8 +4,9 @@
  */
 #pragma once
 
-#include "cluster.h"
+#include "assumption.h"
 #include "cluster_graph.h"
+#include "given.h"
 
 struct outcome_case {
     struct assumption assumed;

@@ -2,6 +2,8 @@
 // NOLINTBEGIN(misc-no-recursion)
 #include "cluster_doubts.h"
 
+#include "index_list.h"
+
 struct doubts *doubts_new(const struct graph *graph)
 {
     struct doubts *doubts = g_new(struct doubts, 1);

@@ -1,7 +1,7 @@
 /* What unknown facts leave open of a graph for one host, and what assumptions make of it. */
 #pragma once
 
-#include "cluster.h"
+#include "assumption.h"
 #include "cluster_graph.h"
 
 struct doubts {

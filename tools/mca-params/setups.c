@@ -1,6 +1,7 @@
 #include "setups.h"
 
 #include "cli.h"
+#include "host_match.h"
 #include "local_build.h"
 #include "model/launcher_keys.h"
 #include "model/names.h"
