@@ -57,9 +57,9 @@ static char byte_for_inih(struct span line, const char *at)
 {
     if (*at == ':' || !(g_ascii_isprint(*at) || *at == '\t'))
         return '_';
-    if (at == line.start)
-        return span_has_prefix_nocase(line, "//") ? (char)';' : *at;
-    return *at == '#' && is_blank(at[-1]) ? (char)';' : *at;
+    if (at == line.start ? span_has_prefix_nocase(line, "//") : *at == '#' && is_blank(at[-1]))
+        return ';';
+    return *at;
 }
 
 /* inih holds 200 bytes and reads the rest as further lines, so it gets only what fits. */

@@ -359,8 +359,6 @@ void networks_see(struct networks *networks, const struct group_check *check)
         return;
 
     struct usage usage = usage_of(hardware, names);
-    g_autoptr(GArray) links = usage.links;
-    g_autoptr(GArray) private_links = usage.private_links;
     enum severity severity = gravity(check, btl);
     if (usage.local)
         report_local(networks, check, &choice, usage.local->label, severity);
@@ -369,6 +367,8 @@ void networks_see(struct networks *networks, const struct group_check *check)
         report_none(networks, check, &choice, severity);
     if (usage.outward && hardware->all_addresses && !usage.is_routed)
         compare_with_others(networks, check, &usage, choice.setting, severity);
+    g_array_unref(usage.links);
+    g_array_unref(usage.private_links);
 }
 
 static void finish(struct mutual_reach *reach, guint lone_hosts, Lint *lint)
