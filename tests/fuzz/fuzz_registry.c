@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             g_string_append_printf(text, "%s = %s\n", parameter->name,
                                    parameter->value ? parameter->value : "on");
     }
-    g_autoptr(File) file = mca_params_file_from_text("ini", text->str, text->len);
+    File *file = mca_params_file_from_text("ini", text->str, text->len);
     g_autoptr(Whole) whole = whole_of_file(file);
     g_autoptr(GPtrArray) registries = g_ptr_array_new();
     g_ptr_array_add(registries, registry);
