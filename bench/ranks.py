@@ -58,7 +58,7 @@ class Ranks:
         calls = whole.split("/rank-cost-mark")[1].splitlines()[1:-1]
         on_disk = [call for call in calls if "memfd:" not in call and "/proc/self" not in call]
         configuration = sum(
-            bool(re.search(r"mca-params[\w-]*\.(ini|conf)", call)) for call in on_disk
+            bool(re.search(r"mca-params[\w-]*\.(ini|conf|d)", call)) for call in on_disk
         )
         report(
             "file system calls of the plug-in",
