@@ -272,6 +272,9 @@ calls only the addresses that the others announce through the launcher. Both
 ends prove themselves with random tokens. A firewall must let these ports
 through. Only IPv4 is measured, by each interface's first address.
 
+Open MPI 4.1 can hang on an interface that has several IPv4 addresses. Such an
+interface is left out if another network joins all hosts, and else named.
+
 A link that dies on the way is left out. If no network joins all hosts, or a
 process does not report for 12 seconds, *measure* says so, prints no file and
 ends the job. Both waits for a process, this one and 30 seconds at the start,

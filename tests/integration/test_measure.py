@@ -219,7 +219,6 @@ def test_a_broken_live_file_does_not_matter(mpi, slurm):
 def test_untidy_interfaces(mpi, make):
     hosts = make("a", "b")
     hosts.network("eth0", 1)
-    ip("address add 10.1.0.101/24 dev eth0", "address add 192.168.5.1/24 dev eth0", host="a")
     for number, name in enumerate(["eth2", "eth3", "x,y=1]", "10g"], 2):
         hosts.network(name, number)
     for number, host in enumerate(hosts.names, 11):
@@ -246,15 +245,30 @@ def test_untidy_interfaces(mpi, make):
 
 
 @on_4
-def test_an_alias_that_the_peer_cannot_reach(mpi, make):
+def test_an_interface_with_several_addresses_is_left_out(mpi, make):
+    hosts = make("a", "b")
+    for number in range(4):
+        hosts.network(f"eth{number}", number + 1)
+    ip("address add 10.1.0.101/24 dev eth0", host="a")
+    ip("address add 10.2.0.102/32 dev eth1 label eth1:vip", host="b")
+    ip("address add 192.168.5.1/24 dev eth2 label eth2:ipmi", host="b")
+    result = hosts.mpirun(mpi, TOOL, "measure")
+    assert included(result, hosts.names) == ["eth3"] * 2
+    reasons = left_out(result)
+    assert "several addresses" in reasons["eth0 on a"]
+    assert "several addresses" in reasons["eth1, eth2 on b"]
+    assert "on its network are left out" in reasons["eth0 on b"]
+    assert_job_runs(mpi, hosts, result)
+
+
+@on_5
+def test_the_only_network_stays_though_it_has_several_addresses(mpi, make):
     hosts = make("a", "b")
     hosts.network("eth0", 1)
-    hosts.network("eth1", 2)
-    ip("address add 10.1.0.102/32 dev eth0 label eth0:vip", host="b")
-    ip("address add 192.168.5.1/24 dev eth1 label eth1:ipmi", host="b")
+    ip("address add 10.1.0.101/24 dev eth0", host="a")
     result = hosts.mpirun(mpi, TOOL, "measure")
     assert included(result, hosts.names) == ["eth0"] * 2
-    assert "would call its alias" in left_out(result)["eth1 on b"]
+    assert re.search("kept eth0 .* on a, .* Open MPI 4.1 can hang", result.stderr)
     assert_job_runs(mpi, hosts, result)
 
 

@@ -19,7 +19,7 @@ static bool ask_about(int fd, const char *name, unsigned long question, struct i
     return ioctl(fd, question, answer) == 0;
 }
 
-/* The first of the interface's addresses, which is the one that Open MPI uses; or 0. */
+/* The first of the interface's addresses, which is the one that Open MPI calls from; or 0. */
 static guint32 ask_address(int fd, const char *name, unsigned long question)
 {
     struct ifreq answer;
@@ -65,6 +65,14 @@ static void add_interface(GArray *all, int fd, const char *name)
     g_array_append_val(all, interface);
 }
 
+static void note_further_address(GArray *all, guint32 device)
+{
+    for (guint i = 0; i < all->len; i++) {
+        struct interface *known = &g_array_index(all, struct interface, i);
+        known->has_more_addresses |= known->device == device;
+    }
+}
+
 /* Open MPI asks with this call too, and 4.1 depends on the order of the answer. */
 static void add_those_with_addresses(GArray *all, int fd)
 {
@@ -74,8 +82,10 @@ static void add_those_with_addresses(GArray *all, int fd)
     g_autofree struct ifreq *items = list.ifc_req = g_malloc0((gsize)list.ifc_len + 1);
     if (ioctl(fd, SIOCGIFCONF, &list) != 0)
         die("cannot list the interfaces: %s", strerror(errno));
-    for (size_t i = 0; i < (size_t)list.ifc_len / sizeof *items; i++)
+    for (size_t i = 0; i < (size_t)list.ifc_len / sizeof *items; i++) {
+        note_further_address(all, if_nametoindex(items[i].ifr_name));
         add_interface(all, fd, items[i].ifr_name);
+    }
 }
 
 GArray *interfaces_of_this_host(void)

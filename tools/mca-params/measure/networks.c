@@ -128,52 +128,29 @@ static void explain_lone_links(Survey *survey, const GArray *probes)
     }
 }
 
-static bool is_on_link(const struct interface *interface, guint32 address)
-{
-    return interface->address && ((interface->address ^ address) & interface->mask) == 0;
-}
-
-static bool all_hosts_are_on_link(const Survey *survey, guint32 address)
-{
-    guint next_host = 0;
-    for (guint i = 0; i < survey->links->len; i++) {
-        const struct link *link = survey_link(survey, i);
-        next_host += link->host == next_host && is_on_link(&link->interface, address);
-    }
-    return next_host == survey->hosts->len;
-}
-
-/* Open MPI 4.1 calls a device at its last labelled address, such as that of eth0:1. */
-static bool has_stray_alias(const Survey *survey, guint link)
-{
-    const struct link *own = survey_link(survey, link);
-    guint32 last = own->interface.address;
-    for (guint i = link; i < survey_host(survey, own->host)->end_link; i++) {
-        const struct interface *other = &survey_link(survey, i)->interface;
-        last = other->device == own->interface.device ? other->address : last;
-    }
-    return !is_on_link(&own->interface, last) && !all_hosts_are_on_link(survey, last);
-}
-
-static bool serves_all_without_stray_alias(const Survey *survey, const GArray *network)
+static bool serves_all_with_one_address_each(const Survey *survey, const GArray *network)
 {
     bool serves = network->len == survey->hosts->len;
     for (guint i = 0; serves && i < network->len; i++)
-        serves = !has_stray_alias(survey, index_at(network, i));
+        serves = !survey_link(survey, index_at(network, i))->interface.has_more_addresses;
     return serves;
 }
 
-/* Such a link stays if the hosts cannot do without it, since Open MPI 5.0 can use it. */
-static void drop_stray_aliases(Survey *survey)
+/*
+ * Open MPI 4.1 calls from a device's first address, and its peer may take calls only from the last.
+ * Such a link stays if the hosts cannot do without it, since Open MPI 5.0 can use it.
+ */
+static void drop_those_with_several_addresses(Survey *survey)
 {
     bool can_spare = false;
     for (guint i = 0; i < survey->networks->len; i++)
-        can_spare |= serves_all_without_stray_alias(survey, survey->networks->pdata[i]);
-    for (guint link = 0; can_spare && link < survey->links->len; link++) {
-        if (!survey_link(survey, link)->fault && has_stray_alias(survey, link))
-            survey_link(survey, link)->fault = FAULT_STRAY_ALIAS;
+        can_spare |= serves_all_with_one_address_each(survey, survey->networks->pdata[i]);
+    for (guint i = 0; can_spare && i < survey->links->len; i++) {
+        struct link *link = survey_link(survey, i);
+        if (!link->fault && link->interface.has_more_addresses)
+            link->fault = FAULT_SEVERAL_ADDRESSES;
     }
-    prune(survey, FAULT_ALONE);
+    prune(survey, FAULT_PEERS_LEFT_OUT);
 }
 
 static bool is_failure_within(const Survey *survey, const GArray *network,
@@ -221,7 +198,7 @@ void networks_find(Survey *survey, const GArray *probes)
     prune(survey, FAULT_ALONE);
     explain_lone_links(survey, probes);
     drop_failing(survey, probes, FAULT_SOME_UNREACHED);
-    drop_stray_aliases(survey);
+    drop_those_with_several_addresses(survey);
 }
 
 void networks_drop_stalled(Survey *survey, const GArray *transfers)

@@ -17,7 +17,8 @@ static const char *const fault_texts[FAULT_COUNT] = {
     [FAULT_NO_ADDRESS] = "no IPv4 address",
     [FAULT_BAD_NAME] = "Open MPI's lists need a letter first, then letters, digits and '._:-'",
     [FAULT_ALIAS] = "an alias, which Open MPI 4.1 calls all the same if its device is included",
-    [FAULT_STRAY_ALIAS] = "Open MPI 4.1 would call its alias, on a subnet that other hosts lack",
+    [FAULT_SEVERAL_ADDRESSES] = "it has several addresses, on which Open MPI 4.1 can hang",
+    [FAULT_PEERS_LEFT_OUT] = "the other hosts' interfaces on its network are left out",
     [FAULT_CANNOT_LISTEN] = "cannot listen on its address",
     [FAULT_NO_ROUTE] = "no route to the other hosts of its subnet",
     [FAULT_PEER_DETOUR] = "the other hosts answer it through another interface",
@@ -162,12 +163,30 @@ static void remark_on_slow_links(GPtrArray *lines, const Survey *survey, const G
     groups_clear(&groups);
 }
 
+static void remark_on_several_addresses(GPtrArray *lines, const Survey *survey,
+                                        const GArray *network)
+{
+    g_autoptr(GArray) links = index_list_new();
+    for (guint i = 0; i < network->len; i++) {
+        if (survey_link(survey, index_at(network, i))->interface.has_more_addresses)
+            index_list_add(links, index_at(network, i));
+    }
+    if (!links->len)
+        return;
+    g_autofree char *names = survey_describe_network(survey, links);
+    g_autofree char *hosts = survey_fold_hosts_of(survey, links);
+    g_ptr_array_add(lines, g_strdup_printf("kept %s on %s, for lack of another network, though %s",
+                                           names, hosts, fault_texts[FAULT_SEVERAL_ADDRESSES]));
+}
+
 GPtrArray *remarks_on(const Survey *survey)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     for (enum fault fault = FAULT_NONE + 1; fault < FAULT_COUNT; fault++)
         remark_on_fault(lines, survey, fault);
-    for (guint i = 0; i < survey->networks->len; i++)
+    for (guint i = 0; i < survey->networks->len; i++) {
+        remark_on_several_addresses(lines, survey, survey->networks->pdata[i]);
         remark_on_slow_links(lines, survey, survey->networks->pdata[i]);
+    }
     return lines;
 }

@@ -34,7 +34,8 @@ enum fault {
     /* Faults that show among all calls. */
     FAULT_ALONE,
     FAULT_SOME_UNREACHED,
-    FAULT_STRAY_ALIAS,
+    FAULT_SEVERAL_ADDRESSES,
+    FAULT_PEERS_LEFT_OUT,
     FAULT_STALLED,
     FAULT_UNMATCHED,
     FAULT_COUNT,
@@ -47,7 +48,8 @@ struct interface {
     guint32 address; /* IPv4, in host byte order */
     guint32 mask;
     guint16 port;
-    guint16 fault;
+    guint8 fault;
+    guint8 has_more_addresses;        /* on its device, with or without a label */
     guint8 call_token[TOKEN_BYTES];   /* proves that a caller is of this job */
     guint8 answer_token[TOKEN_BYTES]; /* proves that the call came to this interface */
 };
