@@ -64,6 +64,11 @@ def run(*command, env=None, status=0, timeout=120, stdin="", **options):
     return result
 
 
+def unhurried(script):
+    """A rank's command. A stock mpirun 5.0.11 now and then hangs or complains if it ends at once."""
+    return ["sh", "-c", f"sleep 0.2; {script}"]
+
+
 def write(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(text if isinstance(text, bytes) else text.encode())

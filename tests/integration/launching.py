@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from harness import HEAD, NODE1, NODE2, by_host, run, values
+from harness import HEAD, NODE1, NODE2, by_host, run, unhurried, values
 
 HOSTS = [HEAD, NODE1, NODE2]
 TREE = ["--prtemca", "rml_base_radix", 1]
-SAVE_ENVIRONMENT = ["sh", "-c", "env -0 > ~/$(uname -n).env"]
+SAVE_ENVIRONMENT = unhurried("env -0 > ~/$(uname -n).env")
 
 
 def saved_environments(hosts=HOSTS):

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import HEAD, NODE1, NODE2, ON_HOST, TOOL, by_host, values, write
+from harness import HEAD, NODE1, NODE2, ON_HOST, TOOL, by_host, unhurried, values, write
 from launching import (
     HOSTS,
     SAVE_ENVIRONMENT,
@@ -169,7 +169,7 @@ def test_each_process_opens_the_file_once(mpi, home):
 def test_mpiruns_host_decides_the_mapping(mpi, key):
     write(mpi.ini, f"{key} = slot\n[{HEAD}]\n{key} = node\n")
     hosts = f"{NODE1}:2,{NODE2}:2"
-    job = mpi.on(HEAD, mpi.command("mpirun"), "--host", hosts, "-np", 2, "uname", "-n")
+    job = mpi.on(HEAD, mpi.command("mpirun"), "--host", hosts, "-np", 2, *unhurried("uname -n"))
     assert (sorted(job.stdout.split()), job.stderr) == ([NODE1, NODE2], "")
 
 
@@ -177,7 +177,12 @@ def test_mpiruns_host_decides_the_binding(mpi):
     last = len(os.sched_getaffinity(0)) - 1
     lines = "hwloc_default_binding_policy = hwthread\nhwloc_default_cpu_list = {}\n"
     lines += "rmaps_default_mapping_policy = :hwtcpus\n"
-    launch = mpi.command("mpirun"), "--host", NODE1, "grep", "Cpus_allowed:", "/proc/self/status"
+    launch = (
+        mpi.command("mpirun"),
+        "--host",
+        NODE1,
+        *unhurried("grep Cpus_allowed: /proc/self/status"),
+    )
     write(mpi.prte_conf, lines.format(last))
     expected = mpi.on(HEAD, *launch).stdout
     mpi.prte_conf.unlink()
@@ -190,7 +195,7 @@ def test_any_value_of_the_system_file_leaves_the_daemons_command_line_whole(mpi,
     write(mpi.pmix_conf, "plog_base_order = a b;c'd\npnet_opa_include_envars = \"`$(x\n")
     write(mpi.ini, tmpdir("ini"))
     assert session_bases(environments(mpi)) == ["ini"] * 3
-    assert slurm.launch("salloc", mpi, "true").stderr == ""
+    assert slurm.launch("salloc", mpi, *unhurried("true")).stderr == ""
 
 
 def test_a_prrte_from_another_prefix_reads_open_mpis_file(mpi, home):

@@ -13,6 +13,7 @@ from harness import (
     SOURCE,
     compile_with,
     run,
+    unhurried,
     write,
 )
 from launching import (
@@ -139,7 +140,7 @@ def test_open_mpi_4_and_its_older_pmix_run_as_before(mpi, home):
     write(mpi.ini, "gds = absent\nprte_if_include = absent0\n")
     job = mpi.mpirun(mpi.program("probe"), "collectives")
     assert (job.stdout.count("finished=yes"), job.stderr) == (2, "")
-    assert "pmix_mca_pif_ini" in mpi.mpirun("sh", "-c", "cat /proc/$PPID/maps").stdout
+    assert "pmix_mca_pif_ini" in mpi.mpirun(*unhurried("cat /proc/$PPID/maps")).stdout
 
 
 def test_pmix_takes_the_values_again_in_a_second_session(mpi):
