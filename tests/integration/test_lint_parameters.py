@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import LINT, NODE1, NODE2, attributes, run, write
+from harness import LINT, NODE1, NODE2, attributes, run, unhurried, write
 from linting import check, lint, lint_alone, live, saved
 
 INCLUDE = "btl_tcp_if_include"
@@ -200,7 +200,7 @@ def test_binding_does_follow_the_host_of_mpirun(mpi):
     def processors(header):
         write(mpi.ini, f"[{header}]\n{binding(mpi)} = none\n")
         mpirun = [mpi.command("mpirun"), "--host", NODE2, "-n", 1]
-        return int(mpi.on(NODE1, *mpirun, "nproc").stdout)
+        return int(mpi.on(NODE1, *mpirun, *unhurried("nproc")).stdout)
 
     assert processors(NODE2) < processors(NODE1) == len(os.sched_getaffinity(0))
 
