@@ -8,6 +8,7 @@
 
 /* Where a stop resumes in a daemon, while stop_guard() runs. */
 static jmp_buf *end_of_work;
+static char *unheard_message;
 
 static bool program_is_one_of(const char *const *names)
 {
@@ -63,7 +64,7 @@ void stop(const char *cause, const char *remedy)
         char *agent = agent_that_prints(message);
         setenv(agent_variable, agent, 1);
         g_free(agent);
-        g_free(message);
+        unheard_message = unheard_message ? unheard_message : message;
         longjmp(*end_of_work, 1);
     }
     if (!is_open_mpis_own_program())
@@ -93,4 +94,9 @@ void stop_guard(void (*work)(void *data), void *data)
     if (setjmp(here) == 0)
         work(data);
     end_of_work = NULL;
+}
+
+const char *stop_unheard_message(void)
+{
+    return unheard_message;
 }

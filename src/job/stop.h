@@ -18,6 +18,8 @@ _Noreturn void stop_unsupported(const char *missing);
  * prints the cause and fails.
  */
 void stop_guard(void (*work)(void *data), void *data);
+/* What the first such stop has printed, or NULL. It lives as long as the process. */
+const char *stop_unheard_message(void);
 
 /*
  * For a rank that is about to exit with a fault. srun and Hydra let the other ranks wait for ever

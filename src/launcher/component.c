@@ -4,6 +4,7 @@
  */
 #include "interfaces.h"
 #include "job/stop.h"
+#include "last_words.h"
 #include "lent_values.h"
 #include "own_files.h"
 #include "start.h"
@@ -53,11 +54,20 @@ static void before_interfaces_are_chosen(void)
     }
 }
 
+/* A prte outlives its jobs, so there a fault ends only those that use this host. */
+static void end_job_for_unheard_fault(void)
+{
+    g_autoptr(Prrte) prrte = stop_unheard_message() ? prrte_find() : NULL;
+    if (prrte && prrte_serves_one_job(prrte))
+        last_words_to_mpirun(stop_unheard_message());
+}
+
 static void after_prrte_frameworks(void)
 {
     if (may_launch()) {
         interfaces_restore(&pmix);
         lent_values_take_back_all(&pmix);
+        end_job_for_unheard_fault();
     }
 }
 

@@ -44,16 +44,21 @@ void prrte_free(Prrte *prrte)
     g_free(prrte);
 }
 
+bool prrte_serves_one_job(const Prrte *prrte)
+{
+    const char *daemons = command_line_value(prrte->arguments, "ess_base_nspace");
+    return daemons && g_str_has_prefix(daemons, "prterun-");
+}
+
 /* srun, a parent daemon and a prte in the background all discard a daemon's output. */
 bool prrte_is_heard(const Prrte *prrte)
 {
     if (prrte->role != PRRTE_DAEMON)
         return true;
-    const char *job = command_line_value(prrte->arguments, "ess_base_nspace");
     const char *parent = command_line_value(prrte->arguments, "prte_parent_uri");
     const char *head = command_line_value(prrte->arguments, "prte_hnp_uri");
     bool came_over_ssh = g_strcmp0(command_line_value(prrte->arguments, "ess"), "env") == 0;
-    return came_over_ssh && job && g_str_has_prefix(job, "prterun-") &&
+    return came_over_ssh && prrte_serves_one_job(prrte) &&
            (!parent || g_strcmp0(parent, head) == 0);
 }
 

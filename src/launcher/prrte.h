@@ -22,6 +22,8 @@ struct prrte {
 struct prrte *prrte_find(void);
 void prrte_free(struct prrte *prrte);
 
+/* True for a daemon of mpirun's, and false for one of prte's. */
+bool prrte_serves_one_job(const struct prrte *prrte);
 /* False for a daemon whose messages may not reach the user. */
 bool prrte_is_heard(const struct prrte *prrte);
 

@@ -28,6 +28,7 @@ pmix_plugin = shared_module(
   '../launcher/component.c',
   '../launcher/copy_notes.c',
   '../launcher/interfaces.c',
+  '../launcher/last_words.c',
   '../launcher/lent_values.c',
   '../launcher/open_mpi.c',
   '../launcher/own_files.c',

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ON_HOST, run, sent_bytes, write
+from harness import ON_HOST, run, sent_bytes, unhurried, write
 from slurm import Slurm
 
 pytestmark = [pytest.mark.series(5), pytest.mark.every_release]
@@ -221,6 +221,23 @@ def test_a_bad_line_ends_the_job_under_slurm(mpi, crossed_slurm, host):
     write(mpi.ini, f"{BY_NAME}[{host}]\nprte_if_include\n")
     result = crossed_slurm.launch("salloc", mpi, "true", flags=TREE, status="fails")
     assert f"mca-params: {mpi.ini}:9:" in result.stderr
+
+
+@pytest.mark.parametrize("launcher", ["ssh", "salloc"])
+def test_a_bad_line_ends_the_job_though_its_host_runs_no_rank(mpi, crossed_slurm, launcher):
+    def launch(status):
+        flags, command = [*TREE, "-np", 1], unhurried("uname -n")
+        if launcher == "salloc":
+            return crossed_slurm.launch(launcher, mpi, *command, flags=flags, status=status)
+        mpirun = [mpi.command("mpirun"), "--host", "a1,b1"]
+        return mpi.on("head", *mpirun, *flags, *command, status=status)
+
+    write(mpi.ini, BY_NAME)
+    assert launch(0).stdout == "a1\n"
+    write(mpi.ini, f"{BY_NAME}[b1]\nprte_if_include\n")
+    result = launch("fails")
+    assert result.stderr.count(f"mca-params: {mpi.ini}:9:") == 1
+    assert result.stdout == ""
 
 
 def test_a_bad_line_ends_the_job_under_prun(mpi):
