@@ -156,10 +156,10 @@ static void tell_users_choices(const OpenMpi *open_mpi)
         tell(INI_HOSTNAME_PARAMETER, setup->host);
 }
 
-void open_mpi_tell_daemons(const OpenMpi *open_mpi, const Prrte *prrte, bool has_ini_files)
+void open_mpi_tell_daemons(const OpenMpi *open_mpi, const Prrte *prrte)
 {
     tell_users_choices(open_mpi);
-    if (!has_ini_files)
+    if (setup_is_off(&open_mpi->setup))
         return;
     tell("version", open_mpi->version);
     if (strcmp(open_mpi->sysconfdir, prrte->sysconfdir) != 0)

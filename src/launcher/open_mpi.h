@@ -21,7 +21,7 @@ void open_mpi_free(struct open_mpi *open_mpi);
  * Sets variables that tell the daemons what they cannot see over ssh: which Open MPI this is, and
  * the user's choice of files and host name. They reach no rank.
  */
-void open_mpi_tell_daemons(const struct open_mpi *open_mpi, const Prrte *prrte, bool has_ini_files);
+void open_mpi_tell_daemons(const struct open_mpi *open_mpi, const Prrte *prrte);
 
 typedef struct open_mpi OpenMpi;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OpenMpi, open_mpi_free)

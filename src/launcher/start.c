@@ -91,16 +91,18 @@ static void show_own_parameters(const struct libpmix *pmix, const Resolution *re
                  &sections);
 }
 
-static void apply_files(const struct start *start, const OpenMpi *open_mpi, const GPtrArray *files)
+/* Other hosts may have INI files though this one has none. */
+static void leave_notes(const Prrte *prrte, const OpenMpi *open_mpi, const OtherSources *sources)
 {
-    const Setup *setup = &open_mpi->setup;
-    enum prrte_role role = start->prrte->role;
-    g_autoptr(OtherSources) sources = read_sources(start, setup->series);
-    if (role != PRRTE_INFO)
+    if (prrte->role != PRRTE_INFO)
         note_launcher_copies(sources);
-    if (role == PRRTE_LAUNCHER || role == PRRTE_TOOL)
-        note_open_mpi_copies(setup, open_mpi->for_ranks);
+    if (prrte->role == PRRTE_LAUNCHER || prrte->role == PRRTE_TOOL)
+        note_open_mpi_copies(&open_mpi->setup, open_mpi->for_ranks);
+}
 
+static void apply_files(const struct start *start, const Setup *setup, const GPtrArray *files,
+                        const OtherSources *sources)
+{
     g_autoptr(Facts) facts = machine_facts_new(setup->build.version, true);
     g_autoptr(Resolution) resolution =
         resolve_with_facts((File **)files->pdata, files->len, setup->host, facts);
@@ -108,7 +110,7 @@ static void apply_files(const struct start *start, const OpenMpi *open_mpi, cons
     if (resolution_fault(resolution))
         stop_for_ini("%s", diagnostic_to_string(resolution_fault(resolution)));
     apply(start, resolution->assignments, sources);
-    if (role == PRRTE_INFO && !start->missing)
+    if (start->prrte->role == PRRTE_INFO && !start->missing)
         show_own_parameters(start->pmix, resolution);
 }
 
@@ -119,7 +121,7 @@ static void apply_files(const struct start *start, const OpenMpi *open_mpi, cons
 static void undo_exports(const struct start *start, const OpenMpi *open_mpi, bool has_ini_files)
 {
     const Setup *setup = &open_mpi->setup;
-    if (setup_is_off(setup) || !journal_has_export(start->environment))
+    if (!journal_has_export(start->environment))
         return;
     struct heir heir = {setup->host, setup->series, has_ini_files, true};
     g_autoptr(Environment) own = environment_capture();
@@ -132,19 +134,28 @@ static void undo_exports(const struct start *start, const OpenMpi *open_mpi, boo
     command_line_set_rank_variables(start->prrte->arguments, open_mpi->for_ranks);
 }
 
+static void serve(const struct start *start, const OpenMpi *open_mpi)
+{
+    const Setup *setup = &open_mpi->setup;
+    g_autoptr(GPtrArray) files = ini_search_load(setup->ini_files, &setup->build);
+    if (start->prrte->role == PRRTE_LAUNCHER || start->prrte->role == PRRTE_TOOL)
+        undo_exports(start, open_mpi, files->len > 0);
+    g_autoptr(OtherSources) sources = read_sources(start, setup->series);
+    leave_notes(start->prrte, open_mpi, sources);
+    if (files->len > 0)
+        apply_files(start, setup, files, sources);
+}
+
 static void start_in_prrte(void *data)
 {
     struct start *start = data;
     const Prrte *prrte = start->prrte;
     command_line_set_launcher_variables(prrte->arguments, start->environment);
     g_autoptr(OpenMpi) open_mpi = open_mpi_find(prrte, start->environment, start->pmix->reads_home);
-    g_autoptr(GPtrArray) files = ini_search_load(open_mpi->setup.ini_files, &open_mpi->setup.build);
-    if (prrte->role == PRRTE_LAUNCHER || prrte->role == PRRTE_TOOL)
-        undo_exports(start, open_mpi, files->len > 0);
     if (prrte->role == PRRTE_LAUNCHER)
-        open_mpi_tell_daemons(open_mpi, prrte, files->len > 0);
-    if (files->len > 0)
-        apply_files(start, open_mpi, files);
+        open_mpi_tell_daemons(open_mpi, prrte);
+    if (!setup_is_off(&open_mpi->setup))
+        serve(start, open_mpi);
     start->has_finished = true;
 }
 

@@ -112,6 +112,26 @@ def test_the_order_holds_under_slurm(mpi, slurm, launcher):
     assert session_bases(saved_environments([NODE1, NODE2])) == ["system", "ini"]
 
 
+def test_the_order_holds_though_the_launch_node_has_no_ini(mpi, home):
+    write(mpi.prte_conf, tmpdir("system"))
+    write(mpi.pmix_conf, "gds = ^system\n")
+    conf = write(home / "prefix/etc/openmpi-mca-params.conf", "btl_tcp_sndbuf = 3\n")
+    write(home / ".openmpi/mca-params.ini", f"{tmpdir('ini')}gds = hash\nbtl_tcp_sndbuf = 2\n")
+    agent = write(home / "agent", f'#!/bin/sh\nHOME={home} exec {ON_HOST} "$@"\n')
+    agent.chmod(0o755)
+    env = {"HOME": folder("bare"), "PRTE_MCA_plm_ssh_agent": agent, "OMPIHOME": home / "prefix"}
+
+    def in_rank(*command):
+        return values(by_host(mpi.mpirun(*command, hosts=[NODE2], env=env))[NODE2])
+
+    assert in_rank(mpi.program("pmix_values"), "gds") == {"gds": "hash"}
+    # The other host's system file lacks the line.
+    rank = ["sh", "-c", f': > {conf}; exec "$@";', "sh", mpi.program("probe"), "plain"]
+    found = in_rank(*rank, "btl_tcp_sndbuf", "$PMIX_SERVER_TMPDIR")
+    assert found["btl_tcp_sndbuf"] == "2"
+    assert found["$PMIX_SERVER_TMPDIR"].startswith(str(folder("ini")))
+
+
 @pytest.mark.parametrize("way", ["flag", "environment", "file"])
 def test_a_user_may_ask_for_the_launchers_system_value(mpi, home, way):
     write(mpi.prte_conf, tmpdir("system"))

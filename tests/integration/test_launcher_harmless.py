@@ -38,18 +38,39 @@ def steady(found):
     }
 
 
-@pytest.mark.parametrize("is_off", [False, True], ids=["no INI", "turned off"])
-@pytest.mark.every_release
-def test_with_nothing_to_do_a_job_sees_no_trace(mpi, is_off):
-    write(mpi.prte_conf, tmpdir("system"))
-    write(mpi.pmix_conf, "gds = hash\n")
-    env = {"OMPIHOME": str(mpi.bin.parent)}
-    if is_off:
-        write(mpi.ini, "broken\n")
-        env["OMPI_MCA_mca_base_ini_files"] = "none"
+def with_and_without_plugin(mpi, **env):
     with_plugin = steady(environments(mpi, env=env)), prte_info(mpi, **env)
     mpi.remove_plugin()
-    assert with_plugin == (steady(environments(mpi, env=env)), prte_info(mpi, **env))
+    return with_plugin, (steady(environments(mpi, env=env)), prte_info(mpi, **env))
+
+
+def give_system_values(mpi):
+    write(mpi.prte_conf, tmpdir("system"))
+    write(mpi.pmix_conf, "gds = hash\n")
+    return {"OMPIHOME": str(mpi.bin.parent)}
+
+
+@pytest.mark.every_release
+def test_with_no_ini_a_job_sees_no_trace(mpi):
+    with_plugin, without = with_and_without_plugin(mpi)
+    assert with_plugin == without
+
+
+@pytest.mark.every_release
+def test_with_no_ini_the_system_files_values_only_gain_notes(mpi):
+    (found, info), without = with_and_without_plugin(mpi, **give_system_values(mpi))
+    notes = "PMIX_MCA_ini_copy_", "OMPI_INI_COP"
+    for host, env in found.items():
+        found[host] = {name: value for name, value in env.items() if not name.startswith(notes)}
+    assert (found, info) == without
+
+
+@pytest.mark.every_release
+def test_when_it_is_turned_off_a_job_sees_no_trace(mpi):
+    write(mpi.ini, "broken\n")
+    env = {**give_system_values(mpi), "OMPI_MCA_mca_base_ini_files": "none"}
+    with_plugin, without = with_and_without_plugin(mpi, **env)
+    assert with_plugin == without
 
 
 WAYS_TO_TURN_OFF = {
