@@ -25,7 +25,7 @@ static bool remove_value(const struct bridge *bridge, const struct other_assignm
     const Assignment *assignment = other->assignment;
     if (other->origin.level == LEVEL_OVERRIDE_FILE)
         return file_values_change_override(bridge->files, assignment->key,
-                                           bare_number_of(assignment));
+                                           other->is_list ? bare_number_of(assignment) : NULL);
     if (other->origin.in_environment)
         change_variable(bridge, assignment->key, NULL);
     else
@@ -68,7 +68,7 @@ char *bridge_apply(const struct bridge *bridge, const Plan *plan)
 {
     for (guint i = 0; i < plan->removals->len; i++) {
         if (!remove_value(bridge, plan->removals->pdata[i]))
-            return g_strdup("Open MPI did not give up a list of its override file");
+            return g_strdup("Open MPI did not give up a value of its override file");
     }
     for (guint i = 0; i < plan->values->len; i++)
         put_value(bridge, &g_array_index(plan->values, struct planned_value, i));

@@ -171,6 +171,8 @@ UNIT_TEST(the_plan_edits_only_what_open_mpi_would_get_wrong)
         {"", "e:" KEY "=a=10G", "bad", ""},
         {KEY " = 1", "s:" KEY "=a=10G", "-" KEY " +" KEY "=1", "-" KEY " +" KEY "=1"},
         {"", "x:orte_tmpdir_base=/a x:btl=tcp", "", "-orte_tmpdir_base +orte_tmpdir_base=/a"},
+        {"", "o:pml_ucx_tls=x o:osc_ucx_tls=y", "-osc_ucx_tls +opal_common_ucx_tls=x",
+         "-osc_ucx_tls +opal_common_ucx_tls=x"},
         {"ompi_mpi_ft_enable = 1", "s:mpi_ft_enable=0", "", ""},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

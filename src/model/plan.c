@@ -23,12 +23,20 @@ static bool wins_unaided(const struct setting *winner)
            !other->is_synonym;
 }
 
+/* Of two synonyms in the override file, Open MPI takes whichever happens to register last. */
+static bool is_rival_synonym(const struct other_assignment *other, const struct setting *winner)
+{
+    return other->is_synonym && winner && winner->assignment->other->is_synonym &&
+           strcmp(key_without_project(other->assignment->key), key_without_project(winner->key)) !=
+               0;
+}
+
 static bool must_go(const struct other_assignment *other, const struct decision *decision)
 {
     if (other->is_list)
         return true;
     if (other->origin.level == LEVEL_OVERRIDE_FILE)
-        return false;
+        return is_rival_synonym(other, decision->winner);
     bool wins = decision->winner == other->assignment->settings;
     return !wins && !wins_unaided(decision->winner);
 }

@@ -26,7 +26,7 @@ void file_values_set(struct file_values *values, const char *key, const char *va
                      const char *file, unsigned line);
 void file_values_remove(struct file_values *values, const char *key);
 /*
- * Changes the override file's value for the key of a list, or removes it for NULL. Open MPI warns
- * if the key is still set elsewhere.
+ * Changes the override file's value for a key that has a '_', or removes it for NULL. Open MPI
+ * warns if the key is still set elsewhere.
  */
 bool file_values_change_override(struct file_values *values, const char *key, const char *value);
