@@ -102,10 +102,11 @@ void other_sources_add(OtherSources *sources, const struct other_value *value)
         add(sources, *value);
 }
 
-void other_sources_add_variable(OtherSources *sources, const char *key, const char *value,
-                                enum level level)
+void other_sources_add_variable(OtherSources *sources, const struct other_value *value)
 {
-    add(sources, (struct other_value){key, value, NULL, 0, {level, .in_environment = true}});
+    struct other_value variable = *value;
+    variable.origin.in_environment = true;
+    add(sources, variable);
 }
 
 bool other_sources_have_list(const OtherSources *sources)

@@ -60,8 +60,7 @@ void other_sources_free(struct other_sources *sources);
  */
 void other_sources_add(struct other_sources *sources, const struct other_value *value);
 /* Says that the variable of an "env." key is set already, and copies its value. */
-void other_sources_add_variable(struct other_sources *sources, const char *key, const char *value,
-                                enum level level);
+void other_sources_add_variable(struct other_sources *sources, const struct other_value *value);
 
 bool other_sources_have_list(const struct other_sources *sources);
 

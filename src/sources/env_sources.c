@@ -34,8 +34,10 @@ void env_sources_add_variables(OtherSources *sources, const Environment *environ
     for (guint i = 0; i < ini_assignments->len; i++) {
         const char *key = ((const Assignment *)ini_assignments->pdata[i])->key;
         const char *name = param_key_env_name(key);
-        const char *value = name ? environment_get(environment, name) : NULL;
-        if (value)
-            other_sources_add_variable(sources, key, value, level_of_variable(environment, name));
+        struct other_value value = {key, .value = name ? environment_get(environment, name) : NULL};
+        if (!value.value)
+            continue;
+        value.origin.level = level_of_variable(environment, name);
+        other_sources_add_variable(sources, &value);
     }
 }

@@ -43,36 +43,67 @@ static struct span take_option_value(struct span *rest)
     return value;
 }
 
-/* One line may hold several of "-mca key value" and "-x NAME=value". */
-static bool read_options(const struct flat_reader *reader, struct span rest)
+/* Reads "-mca key value", "-x NAME=value" or "-x NAME". False if the text starts with none. */
+static bool read_option(const struct flat_reader *reader, struct span *text)
 {
-    while (!span_is_empty(rest) && *rest.start != '#') {
-        struct span option = span_take_word(&rest);
-        struct flat_entry entry = {.key = take_key(&rest)};
-        entry.is_variable = span_equals(option, "-x") || span_equals(option, "--x");
-        bool is_parameter = span_equals(option, "-mca") || span_equals(option, "--mca");
-        if (span_is_empty(entry.key) || !(entry.is_variable || is_parameter))
-            return false;
-        if (is_parameter || span_skip_nocase(&rest, "="))
-            entry.value = take_option_value(&rest);
-        reader->visit(&entry, reader->data);
-    }
+    struct span rest = *text;
+    struct span option = span_take_word(&rest);
+    struct flat_entry entry = {.key = take_key(&rest)};
+    entry.is_variable = span_equals(option, "-x") || span_equals(option, "--x");
+    bool is_parameter = (span_equals(option, "-mca") || span_equals(option, "--mca")) &&
+                        !span_is_empty(rest) && rest.start > entry.key.end;
+    if (span_is_empty(entry.key) || !(entry.is_variable || is_parameter))
+        return false;
+    if (is_parameter || span_skip_nocase(&rest, "="))
+        entry.value = take_option_value(&rest);
+    reader->visit(&entry, reader->data);
+    *text = rest;
     return true;
 }
 
+/* Reads "key = value", which takes the rest of the line. */
+static bool read_assignment(const struct flat_reader *reader, struct span *text)
+{
+    struct span rest = *text;
+    struct flat_entry entry = {.key = take_key(&rest)};
+    if (span_is_empty(entry.key) || !span_skip_nocase(&rest, "="))
+        return false;
+    entry.value = span_trim(rest);
+    reader->visit(&entry, reader->data);
+    text->start = text->end;
+    return true;
+}
+
+static bool is_at_end(struct span text)
+{
+    return span_is_empty(text) || *text.start == '#' || span_has_prefix_nocase(text, "//");
+}
+
+/* Moves past a word, an '=' with its value, or any other byte. Returns whether it was a word. */
+static bool skip_token(struct span *text)
+{
+    if (!span_is_empty(take_key(text)))
+        return true;
+    bool takes_all = is_at_end(*text) || *text->start == '=';
+    *text = span_trim((struct span){takes_all ? text->end : text->start + 1, text->end});
+    return false;
+}
+
+/*
+ * Open MPI reads on after a fault, so that "; key = 3" sets the key. A stray word takes the next
+ * token with it, so that "export key=3" does not. Returns false if there was a fault.
+ */
 static bool read_line(struct flat_reader *reader, struct span text)
 {
-    text = skip_block_comments(reader, text);
-    if (span_is_empty(text) || *text.start == '#' || span_has_prefix_nocase(text, "//"))
-        return true;
-    if (*text.start == '-')
-        return read_options(reader, text);
-    struct flat_entry entry = {.key = take_key(&text)};
-    if (span_is_empty(entry.key) || !span_skip_nocase(&text, "="))
-        return false;
-    entry.value = span_trim(text);
-    reader->visit(&entry, reader->data);
-    return true;
+    bool is_clean = true;
+    while (!is_at_end(text = skip_block_comments(reader, text))) {
+        if (read_option(reader, &text) || read_assignment(reader, &text))
+            continue;
+        is_clean = false;
+        if (skip_token(&text))
+            skip_token(&text);
+    }
+    return is_clean;
 }
 
 void flat_file_read(const File *file, Diagnostics *diagnostics,
@@ -93,15 +124,20 @@ void flat_file_read(const File *file, Diagnostics *diagnostics,
 }
 
 struct loading {
-    const Diagnostics *position;
     void (*visit)(const struct other_value *value, void *data);
     void *data;
+    bool wants_variables;
+    bool has_found_one;
+    const Diagnostics *position;
 };
 
-static void visit_parameter(const struct flat_entry *entry, void *data)
+static void visit_wanted(const struct flat_entry *entry, void *data)
 {
-    const struct loading *loading = data;
-    if (entry->is_variable)
+    struct loading *loading = data;
+    if (entry->is_variable != loading->wants_variables)
+        return;
+    loading->has_found_one = true;
+    if (!entry->value.start)
         return;
     g_autofree char *key = span_dup(entry->key);
     g_autofree char *text = span_dup(entry->value);
@@ -109,10 +145,24 @@ static void visit_parameter(const struct flat_entry *entry, void *data)
     loading->visit(&value, loading->data);
 }
 
-void flat_file_load(const char *path, void (*visit)(const struct other_value *value, void *data),
-                    void *data)
+static bool load(const char *path, struct loading loading)
 {
     g_autoptr(File) file = mca_params_file_load(path);
     g_autoptr(Diagnostics) unreported = diagnostics_new(0);
-    flat_file_read(file, unreported, visit_parameter, &(struct loading){unreported, visit, data});
+    loading.position = unreported;
+    flat_file_read(file, unreported, visit_wanted, &loading);
+    return loading.has_found_one;
+}
+
+void flat_file_load(const char *path, void (*visit)(const struct other_value *value, void *data),
+                    void *data)
+{
+    load(path, (struct loading){visit, data, .wants_variables = false});
+}
+
+bool flat_file_load_variables(const char *path,
+                              void (*visit)(const struct other_value *value, void *data),
+                              void *data)
+{
+    return load(path, (struct loading){visit, data, .wants_variables = true});
 }

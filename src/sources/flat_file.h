@@ -16,7 +16,11 @@ void flat_file_read(const File *file, Diagnostics *diagnostics,
 
 /*
  * Visits the parameters, with file and line but no origin. As in Open MPI, a file that cannot be
- * read and a bad line give nothing.
+ * read gives nothing.
  */
 void flat_file_load(const char *path, void (*visit)(const struct other_value *value, void *data),
                     void *data);
+/* The same for each "-x NAME=value", with NAME as the key. False if the file has no "-x" at all. */
+bool flat_file_load_variables(const char *path,
+                              void (*visit)(const struct other_value *value, void *data),
+                              void *data);

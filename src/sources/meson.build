@@ -11,6 +11,7 @@ sources = static_library(
   'launcher_sources.c',
   'machine_facts.c',
   'mpirun_copies.c',
+  'mpirun_variables.c',
   'setup.c',
   'system_facts.c',
   dependencies: glib,

@@ -252,6 +252,12 @@ def test_the_override_file_masks_every_name(mpi, home, source, override, line, i
         check(lint(line, *flags), [f"{said}| warning in"] * is_masked)
 
 
+def test_a_variable_that_mpirun_takes_from_the_system_file_masks_its_key(mpi):
+    write(mpi.conf, "mca_base_env_list = SOLVER=1;PATH\n")
+    found = lint("env.SOLVER = 4\nenv.SITE = a", *live(mpi))
+    check(found, [f"1 overridden|mpirun|see {mpi.conf}:1;"])
+
+
 def test_a_broken_installation_does_not_stop_the_linter(mpi, home, monkeypatch):
     write(mpi.ini, "[broken")
     write(home / ".openmpi/mca-params.conf", "btl_tcp_bandwidth = a=b\n")

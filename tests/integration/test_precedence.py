@@ -1,5 +1,9 @@
 """Who wins, as ranks on another host find it."""
 
+import json
+import os
+from itertools import product
+
 import pytest
 
 from harness import NODE2, TOOL, by_host, run, values, write
@@ -237,3 +241,63 @@ def test_a_file_that_open_mpi_never_reads_beats_nothing(mpi, home):
     assert mpi.parameters(env=env)["btl_tcp_links"].value == "2"
     path = {"PATH": f"{mpi.bin}:/usr/bin"}
     assert "OMPI_MCA_btl_tcp_links=2" in run(TOOL, "exec", "env", env={**env, **path}).stdout
+
+
+def traced(mpi, host=NODE2, **env):
+    """Maps each key to the value, file and line that `show --trace` gives it on that host."""
+    env["PATH"] = f"{mpi.bin}:{os.environ['PATH']}"
+    trace = json.loads(mpi.on(host, TOOL, "show", "--trace", "--format=json", env=env).stdout)
+    return {it["key"]: (it["value"], it["file"], it["line"]) for it in trace["settings"]}
+
+
+@pytest.mark.parametrize("first, second", [("pml", "osc"), ("osc", "pml")])
+def test_of_two_synonyms_in_the_override_file_ranks_get_the_one_that_is_shown(mpi, first, second):
+    key = "{}_ucx_progress_iterations".format
+    write(mpi.override, f"{key(first)} = 11\n{key(second)} = 22\n")
+    write(mpi.ini, f"{key('pml')} = 33\n")
+    assert traced(mpi) == {key(first): ("11", str(mpi.override), 1)}
+    assert mpi.parameters()[key("osc")].value == "11"
+    env = {"OMPI_MCA_pml": "ob1,ucx", "OMPI_MCA_osc": "^pt2pt"}
+    assert in_rank(mpi, key("osc"), env=env) == {key("osc"): "11"}
+
+
+def test_the_tools_read_a_faulty_flat_file_as_open_mpi_does(mpi, home):
+    forms = ["; {} = 3", "--mca {}=3", "export {}=3", "a b {} = 3", "{}: 3", "[n1] {} = 3"]
+    forms += ["= {} = 3", "/* a */ -mca {} 3 # b"]
+    text = "".join(form.format(key) + "\n" for form, key in zip(forms, KEYS))
+    write(home / ".openmpi/mca-params.conf", text)
+    write(mpi.ini, lines(2, KEYS))
+    listed = mpi.parameters()
+    assert [listed[key].value for key in KEYS] == list("32232323")
+    assert [traced(mpi)[key][0] for key in KEYS] == list("32232323")
+
+
+VARIABLE_LINES = {
+    "-x": "-x A=first -x B\n-x A=flat\n",
+    "list": "mca_base_env_list = A=flat;B\n",
+    "delimiter": "mca_base_env_list_delimiter = :\nmca_base_env_list = A=flat:C=a\n",
+}
+
+
+@pytest.mark.parametrize(
+    "form, place",
+    [*product(["-x", "list"], ["system", "user", "override"]), ("delimiter", "system")],
+)
+def test_the_trace_knows_the_variables_that_mpirun_takes_from_flat_files(mpi, home, form, place):
+    files = {"system": mpi.conf, "user": home / ".openmpi/mca-params.conf"}
+    flat = write(files.get(place, mpi.override), VARIABLE_LINES[form])
+    write(mpi.ini, "env.A = ini\nenv.C = ini\n")
+    found = in_rank(mpi, "$A", "$C", env={"B": "users"})
+    shown = traced(mpi, B="users")
+    assert {f"${name}": shown[f"env.{name}"][0] for name in "AC"} == found
+    is_passed_over = mpi.major == 5 and form == "-x"
+    assert shown["env.A"][1] == str(mpi.ini if is_passed_over else flat)
+
+
+def test_the_trace_knows_the_variables_of_a_tune_file(mpi, home):
+    write(mpi.ini, "env.A = ini\n")
+    tune = write(home / "tune", "-x A=tune\n")
+    assert in_rank(mpi, "$A", flags=["--tune", tune]) == {"$A": "tune"}
+    assert traced(mpi, OMPI_MCA_mca_base_envar_file_prefix=tune) == {
+        "env.A": ("tune", str(tune), 1)
+    }

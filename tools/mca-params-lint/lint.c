@@ -31,6 +31,8 @@ static void check_line(Lint *lint, struct transports *transports, const Assignme
     bool is_as_meant = transports_check_line(transports, assignment);
     if (variable) {
         check_variable(lint, assignment, variable);
+        if (assignment->value)
+            check_override(lint, assignment);
     } else if (check_name(lint, assignment) && assignment->value && is_as_meant) {
         check_value(lint, assignment);
         check_lists(lint, assignment);

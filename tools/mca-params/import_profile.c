@@ -49,18 +49,19 @@ static const char *intended_variable(const Assignment *assignment, const char *w
 
 static void keep(OtherSources *values, const Assignment *assignment, const struct flat_entry *entry)
 {
+    struct other_value value = {assignment->key,
+                                assignment->value,
+                                assignment->file,
+                                assignment->line,
+                                {.level = LEVEL_SYSTEM_FILE}};
     if (entry->is_variable) {
-        other_sources_add_variable(values, assignment->key, assignment->value, LEVEL_SYSTEM_FILE);
+        other_sources_add_variable(values, &value);
         return;
     }
     if (param_key_takes_names(assignment->key) && !span_equals(entry->value, assignment->value))
         complain("%s:%u: %s loses the blanks in '%s', so that each name in it now counts",
                  assignment->file, assignment->line, assignment->key, EXCERPT(entry->value));
-    other_sources_add(values, &(struct other_value){assignment->key,
-                                                    assignment->value,
-                                                    assignment->file,
-                                                    assignment->line,
-                                                    {.level = LEVEL_SYSTEM_FILE}});
+    other_sources_add(values, &value);
 }
 
 static void add_entry(const struct flat_entry *entry, void *data)

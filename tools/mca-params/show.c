@@ -6,6 +6,7 @@
 #include "show_script.h"
 #include "shown.h"
 #include "sources/env_journal.h"
+#include "sources/mpirun_variables.h"
 #include "verbs.h"
 
 static bool has_ini_line(const struct decision *decision)
@@ -92,6 +93,7 @@ static void show_for_people(const Resolution *resolution, const char *host,
     }
     g_autoptr(Environment) environment = environment_of_a_rank(options, files);
     g_autoptr(OtherSources) for_ranks = read_other_sources(environment, resolution);
+    mpirun_variables_add(for_ranks, &this_setup()->flat);
     g_autoptr(OtherSources) for_launcher = read_launcher_sources(environment);
     show_against(resolution, host, options, for_ranks, for_launcher);
 }

@@ -2,7 +2,7 @@
 
 #include "cli.h"
 #include "ompi_info.h"
-#include "sources/flat_sources.h"
+#include "sources/mpirun_variables.h"
 
 static struct registry *parse_or_die(const File *file)
 {
@@ -45,6 +45,7 @@ static struct registry *ask(const char *program)
     registry->flat_values = other_sources_new(registry->series);
     flat_sources_read(registry->flat_values, &paths);
     flat_sources_read_override(registry->flat_values, &paths);
+    mpirun_variables_add(registry->flat_values, &paths);
     flat_paths_clear(&paths);
     return registry;
 }

@@ -3,7 +3,7 @@
 #include "model/names.h"
 #include "param_key.h"
 
-static bool has_override_file(const OtherSources *sources)
+static bool has_value_above_ini(const OtherSources *sources)
 {
     for (guint i = 0; i < sources->all->len; i++) {
         if (((const struct other_assignment *)sources->all->pdata[i])->origin.level > LEVEL_INI)
@@ -22,8 +22,10 @@ static const Assignment *victor_over(const Outcome *outcome, const struct settin
 
 static void report_masked(Lint *lint, const char *key, struct location at, const Assignment *by)
 {
-    finding_cite(findings_add(&lint->findings, RULE_OVERRIDDEN, at,
-                              "the override file masks this value of %s", EXCERPT_STR(key)),
+    const char *source =
+        param_key_env_name(key) ? "under mpirun, a flat file" : "the override file";
+    finding_cite(findings_add(&lint->findings, RULE_OVERRIDDEN, at, "%s masks this value of %s",
+                              source, EXCERPT_STR(key)),
                  by->settings);
 }
 
@@ -47,7 +49,7 @@ static void check_hidden_list(Lint *lint, const Outcome *outcome, const struct s
 
 void check_override(Lint *lint, const Assignment *assignment)
 {
-    if (!has_override_file(lint->flat_values))
+    if (!has_value_above_ini(lint->flat_values))
         return;
     g_autoptr(GPtrArray) line = g_ptr_array_new();
     g_ptr_array_add(line, (void *)assignment);

@@ -102,10 +102,11 @@ RULE(MISSING_SELF, "missing-self", SEVERITY_ERROR, 0, "a BTL list without 'self'
 RULE(LOOPBACK_NOT_EXCLUDED, "loopback-not-excluded", SEVERITY_WARNING, 0,
      "an exclude list that lets loopback in",
      "btl_tcp_if_exclude replaces its default, which holds the loopback network. Add 'lo'.")
-RULE(OVERRIDDEN, "overridden", SEVERITY_WARNING, NEEDS_REGISTRY,
-     "a value that the override file masks",
+RULE(OVERRIDDEN, "overridden", SEVERITY_WARNING, NEEDS_REGISTRY, "a value that a flat file masks",
      "openmpi-mca-params-override.conf outranks this file, under every name of a parameter. A "
-     "bandwidth or latency list there also masks the values of the interfaces that it names.")
+     "bandwidth or latency list there also masks the values of the interfaces that it names. An "
+     "env. key loses to a variable that mpirun sets from mca_base_env_list, or on 4.1 from a -x "
+     "line, in the system's flat files.")
 
 /* Across hosts */
 RULE(HOSTS_DISAGREE, "hosts-disagree", SEVERITY_WARNING, 0,
