@@ -67,7 +67,8 @@ not apply, and is named.
 	what each value overrode, and what was withdrawn.
 
 	For this host, the flat files and the environment count too, so each key of
-	the INI files shows the value that a rank would get, and where that stands:
+	the INI files shows the value that a rank of *mpirun* would get, and where that
+	stands:
 
 ```
 btl_tcp_links = 4                  # /home/u/.openmpi/mca-params.conf:1
@@ -97,7 +98,7 @@ btl_tcp_links = 4                  # /home/u/.openmpi/mca-params.conf:1
 
 	A value from outside the INI files has a *source*: *override-file*,
 	*environment*, *tune-file*, *user-file*, *exported* or *system-file*. For a
-	variable, *file* and *line* are null.
+	variable, *file* and *line* are null unless *mpirun* sets it from a flat file.
 
 With *--hosts* or *--hostfile*, hosts with equal settings stand together under a
 folded name, with a table of their interfaces. The JSON form is an object with
@@ -174,15 +175,16 @@ number in the system's flat file, it exports 0, which means auto-detect.
 It notes its changes in *OMPI_INI_TOOL\_* variables. A later *exec* undoes them, and
 so does the plug-in on another host, so that each host gets its own values. On
 the same host, the values from *--file* or *--given* stay, above the INI files
-and below the user's flat file. So put *exec* after the launcher, not before
-it, where these matter:
+and below the user's flat file. A variable that you export again with the very
+same value still looks like ours; give it with *--mca* or *-x* _NAME_*=*_value_.
 
-- A parameter that is read before any plug-in loads has acted by the time that
-  it is undone. *show --format env* leaves out such a line of a section.
-- A variable that you export again with the very same value still looks like
-  ours, and is undone.
-- Open MPI 4.1 gives a child of *MPI_Comm_spawn* the first host's value of a
-  variable that *mpirun -x* names.
+A parameter that is read before any plug-in loads cannot be undone in time. Where
+its line is not for every host, it holds only with *exec* after the launcher:
+
+- Before *mpirun*, *srun* and their like, *exec* leaves it out and says so, as
+  *show --format env* does. An *mpirun* inside a script drops it.
+- If it reaches another host all the same, through *srun* in a script or through
+  *MPI_Comm_spawn*, it stops the job unless that host has the same value.
 
 From 5.0 on it exports no key of PRRTE or PMIx, since *mpirun* would send that to
 every host. The PMIx plug-in applies those.

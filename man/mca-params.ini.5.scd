@@ -201,15 +201,14 @@ set already, as by *mpirun -x*. It never travels from one host to another: the
 plug-in notes its changes in *OMPI_INI\_* variables, and undoes those that it
 inherits.
 
-A variable is also set already where *mpirun* sets it from *-x* or
-*mca_base_env_list* in any flat file of the launch node, even the system's.
-*mca-params show --trace* does not see those.
+A variable is also set already where *mpirun* sets it from *mca_base_env_list* or
+a *-x* line in a flat file of the launch node, even the system's. From 5.0 on, *-x*
+lines count only in *--tune* files.
 
 The plug-in runs inside *MPI_Init*. For a variable that is read earlier, such as
 *OMP_NUM_THREADS* or *LD_PRELOAD*, use *mca-params exec*. What *exec* and
 *show --format env* export is noted in *OMPI_INI_TOOL\_* variables and undone on
-any other host, though a parameter that is read before the plug-in loads has
-acted by then.
+any other host.
 
 # FILES AND PRECEDENCE
 
@@ -291,8 +290,9 @@ Read before any plug-in loads, and so without effect
 
 An interface list holds exact names and networks such as _10.8.0.0/16_. An item
 that fits nothing on a host is passed over. A line that leaves a host no
-interface ends the job, as a bad line for any daemon's host does, with its file
-and line.
+interface ends the job with its file and line, as a bad line for any daemon's
+host does, even if no rank runs there. A *prte* goes on, and fails each job that
+has a rank on that host.
 
 An include list and an exclude list cannot stand together, so the later or higher
 one withdraws the other, under any of their names. The same holds for
@@ -311,8 +311,8 @@ Up to Open MPI 5.0.5, *mpirun* also takes them from *OMPI_MCA\_\** variables and
 _~/.openmpi/mca-params.conf_, and those then beat the INI too.
 
 *mpirun* sends the values of the system's flat files to every host as if they
-were the user's, and the plug-in marks them. So the launch node needs the plug-in
-and an INI file, even an empty one.
+were the user's, and the plug-in marks them. So the launch node needs the plug-in,
+even if it has no INI file.
 
 A user's *mca_base_ini_files* and *mca_base_ini_hostname* hold in the daemons
 too. The condition *local_rank=* never holds there. Other programs that use PMIx,

@@ -6,6 +6,7 @@
 #include "opal/registered_vars.h"
 #include "param_key.h"
 #include "sources/env_journal.h"
+#include "sources/inheritance.h"
 
 static void change_variable(const struct bridge *bridge, const char *key, const char *value)
 {
@@ -89,10 +90,11 @@ char *bridge_apply(const struct bridge *bridge, const Plan *plan)
     return NULL;
 }
 
-void bridge_forget(const struct bridge *bridge, const GPtrArray *keys, const Outcome *outcome)
+void bridge_forget(const struct bridge *bridge, const GPtrArray *undone, const Outcome *outcome)
 {
-    for (guint i = 0; bridge->files && i < keys->len; i++) {
-        g_autofree char *name = parameter_name(keys->pdata[i], outcome->series);
+    for (guint i = 0; bridge->files && i < undone->len; i++) {
+        const char *key = ((const struct undone_value *)undone->pdata[i])->key;
+        g_autofree char *name = parameter_name(key, outcome->series);
         const struct setting *winner = outcome_winner(outcome, name);
         if (is_too_early(name, outcome->series) ||
             opal_source_of(bridge->opal, name) != OPAL_FROM_ENVIRONMENT)

@@ -17,5 +17,5 @@ struct bridge {
  */
 char *bridge_apply(const struct bridge *bridge, const Plan *plan);
 
-/* Open MPI may have read these keys from the environment before they were taken out of it. */
-void bridge_forget(const struct bridge *bridge, const GPtrArray *keys, const Outcome *outcome);
+/* Open MPI may have read each struct undone_value before it was taken out of the environment. */
+void bridge_forget(const struct bridge *bridge, const GPtrArray *undone, const Outcome *outcome);

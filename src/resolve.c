@@ -196,12 +196,13 @@ void resolution_free(Resolution *resolution)
     g_free(resolution);
 }
 
-bool resolution_is_in_section(const Resolution *resolution, const Assignment *line)
+bool resolution_is_for_every_host(const Resolution *resolution, const Assignment *line)
 {
+    const char *patterns = "*";
     const struct mca_params_section *section;
     for (size_t i = 0; (section = resolution_section(resolution, i)); i++) {
         if (section->line < line->line && strcmp(section->file, line->file) == 0)
-            return true;
+            patterns = section->patterns;
     }
-    return false;
+    return span_equals(span_trim(span_of(patterns)), "*");
 }

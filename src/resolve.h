@@ -32,8 +32,8 @@ void resolution_free(struct resolution *resolution);
 /* As in "[gpu*] (FILE:LINE), [*] (FILE:LINE)", for those that apply. The caller frees it. */
 char *resolution_describe_sections(const struct resolution *resolution);
 
-/* False for a line before the first header of its file, which every host has. */
-bool resolution_is_in_section(const struct resolution *resolution, const Assignment *line);
+/* True for a line before the first section, or under [*]. */
+bool resolution_is_for_every_host(const struct resolution *resolution, const Assignment *line);
 
 /* The first fault that can affect the host, or NULL. */
 static inline const struct mca_params_diagnostic *

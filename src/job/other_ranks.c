@@ -1,7 +1,8 @@
 /* The ways to ask a launcher to end the ranks that would wait for this one. */
 #include "stop.h"
 
-#include <dlfcn.h>
+#include "pmix_requests.h"
+
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,29 +91,12 @@ static bool cancel_slurm_step(void)
     return g_spawn_command_line_sync(command, NULL, &complaints, &status, NULL) && status == 0;
 }
 
-/* A container has no scancel, but its Open MPI has the PMIx library that it was going to use. */
-static void abort_through_pmix(void)
-{
-    void *library =
-        getenv("PMIX_NAMESPACE") ? dlopen("libpmix.so.2", RTLD_LAZY | RTLD_GLOBAL) : NULL;
-    if (!library)
-        return;
-    int (*pmix_init)(void *proc, void *info, size_t info_count);
-    int (*pmix_abort)(int status, const char *message, void *procs, size_t proc_count);
-    *(void **)&pmix_init = dlsym(library, "PMIx_Init");
-    *(void **)&pmix_abort = dlsym(library, "PMIx_Abort");
-
-    /* PMIx loads plug-ins as it starts, and ours would meet the same fault. */
-    setenv("OMPI_MCA_mca_base_ini_files", "none", 1);
-    if (pmix_init && pmix_abort && pmix_init(NULL, NULL, 0) == 0)
-        pmix_abort(EXIT_FAILURE, "mca-params stopped a rank", NULL, 0);
-}
-
 void stop_other_ranks(void)
 {
     /* mpirun ends its job when a rank fails. Slurm's variables then describe its daemons. */
     if (getenv("OMPI_COMM_WORLD_RANK")) {
         let_output_arrive();
+        pmix_kill_parent_job();
         return;
     }
     if (is_typed_into_a_slurm_step() ||
@@ -121,5 +105,5 @@ void stop_other_ranks(void)
     let_output_arrive();
     wait_for_turn();
     if (!abort_through_pmi() && is_one_of_several_slurm_tasks() && !cancel_slurm_step())
-        abort_through_pmix();
+        pmix_abort_own_job();
 }

@@ -3,9 +3,6 @@
 
 #include "sources/environment.h"
 
-/* This process's arguments, up to a "--". The caller frees them with g_strfreev(). */
-char **command_line_read(void);
-
 /* The word after the last one that equals `option`, or NULL. */
 const char *command_line_value(char *const *arguments, const char *option);
 

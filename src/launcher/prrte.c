@@ -2,6 +2,7 @@
 
 #include "command_line.h"
 #include "model/launcher_keys.h"
+#include "sources/own_arguments.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -30,7 +31,7 @@ Prrte *prrte_find(void)
 
     Prrte *prrte = g_new(Prrte, 1);
     *prrte = (Prrte){role_of(*program), version, expand("${sysconfdir}"), expand("${datadir}"),
-                     command_line_read()};
+                     own_arguments_read()};
     return prrte;
 }
 

@@ -12,6 +12,7 @@
 #include "rendezvous.h"
 #include "resolve.h"
 #include "sources/env_journal.h"
+#include "sources/inheritance.h"
 #include "sources/ini_search.h"
 #include "sources/launcher_lines.h"
 #include "sources/launcher_sources.h"
@@ -123,14 +124,14 @@ static void undo_exports(const struct start *start, const OpenMpi *open_mpi, boo
     const Setup *setup = &open_mpi->setup;
     if (!journal_has_export(start->environment))
         return;
-    struct heir heir = {setup->host, setup->series, has_ini_files, true};
+    struct heir heir = {setup->host, setup->series, has_ini_files, start->prrte->arguments};
     g_autoptr(Environment) own = environment_capture();
-    g_ptr_array_unref(journal_undo_for(own, &heir));
+    g_ptr_array_unref(inheritance_settle(own, &heir));
     environment_commit(own);
     prrte_save_environment_again();
 
-    g_ptr_array_unref(journal_undo_for(start->environment, &heir));
-    g_ptr_array_unref(journal_undo_for(open_mpi->for_ranks, &heir));
+    g_ptr_array_unref(inheritance_settle(start->environment, &heir));
+    g_ptr_array_unref(inheritance_settle(open_mpi->for_ranks, &heir));
     command_line_set_rank_variables(start->prrte->arguments, open_mpi->for_ranks);
 }
 

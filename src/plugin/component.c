@@ -3,19 +3,35 @@
 #include "built_for.h"
 #include "hand_over.h"
 #include "job/stop.h"
+#include "opal/forwarded.h"
 #include "own_parameters.h"
 #include "process_role.h"
 #include "sources/env_journal.h"
+#include "sources/inheritance.h"
 #include "sources/ini_search.h"
 #include "sources/launcher_lines.h"
 #include "sources/machine_facts.h"
+#include "sources/own_arguments.h"
+
+/* Returns struct undone_value. What stays in the environment keeps its notes wherever it goes. */
+static GPtrArray *inherit(Environment *environment, const Setup *setup, bool has_ini_files,
+                          bool is_launcher)
+{
+    g_auto(GStrv) arguments = is_launcher ? own_arguments_read() : NULL;
+    struct heir heir = {setup->host, setup->series, has_ini_files, arguments};
+    GPtrArray *undone = inheritance_settle(environment, &heir);
+    if (is_launcher)
+        opal_forward_to_spawned(environment, EXPORT_NOTE_PREFIX);
+    else
+        inheritance_prepare_for_spawn(environment);
+    environment_commit(environment);
+    return undone;
+}
 
 static void run(Opal *opal, const Setup *setup, Environment *environment, bool is_launcher)
 {
     g_autoptr(GPtrArray) files = ini_search_load(setup->ini_files, &setup->build);
-    struct heir heir = {setup->host, setup->series, files->len > 0, is_launcher};
-    g_autoptr(GPtrArray) undone_keys = journal_undo_for(environment, &heir);
-    environment_commit(environment);
+    g_autoptr(GPtrArray) undone = inherit(environment, setup, files->len > 0, is_launcher);
     /* With the plug-in off, only taking back what it and the tools did elsewhere is left. */
     if (setup_is_off(setup))
         return;
@@ -29,7 +45,7 @@ static void run(Opal *opal, const Setup *setup, Environment *environment, bool i
     launcher_lines_leave(resolution->assignments, setup->series);
     if (opal)
         own_parameters_publish_sections(opal, resolution);
-    hand_over(&(struct process){opal, setup, environment, resolution, undone_keys, files->len > 0,
+    hand_over(&(struct process){opal, setup, environment, resolution, undone, files->len > 0,
                                 is_launcher});
 }
 

@@ -6,6 +6,7 @@
 #include "opal/layout.h"
 #include "sources/env_journal.h"
 #include "sources/env_sources.h"
+#include "sources/inheritance.h"
 
 static void report(const struct process *process, const Outcome *outcome, GHashTable *overruled)
 {
@@ -78,11 +79,26 @@ static void stop_if_plan_needs_files(const Plan *plan)
     }
 }
 
+/* A script under `mca-params exec` can hand it on through srun, where nothing of ours runs. */
+static void stop_if_other_hosts_value_has_acted(const GPtrArray *undone, const Outcome *outcome)
+{
+    for (guint i = 0; i < undone->len; i++) {
+        const struct undone_value *value = undone->pdata[i];
+        const struct setting *own =
+            value->has_acted_as ? outcome_winner(outcome, value->key) : NULL;
+        if (value->has_acted_as && (!own || strcmp(own->value, value->has_acted_as) != 0))
+            stop(g_strdup_printf("%s = %s was exported for another host, and has acted here",
+                                 EXCERPT_STR(value->key), EXCERPT_STR(value->has_acted_as)),
+                 "Start each rank, and each child of a spawn, with mca-params exec.");
+    }
+}
+
 static void plan_and_apply(const struct process *process, struct file_values *files)
 {
     g_autoptr(OtherSources) sources = collect(process, files);
     g_autoptr(Outcome) outcome = outcome_decide(process->resolution->assignments, sources);
     g_autoptr(Plan) plan = plan_new(outcome, sources, process->is_launcher);
+    stop_if_other_hosts_value_has_acted(process->undone, outcome);
     if (plan->bad_list)
         stop_for_bad_list(plan->bad_list);
     if (!files)
@@ -90,7 +106,7 @@ static void plan_and_apply(const struct process *process, struct file_values *fi
 
     g_autoptr(GHashTable) overruled = g_hash_table_new(g_str_hash, g_str_equal);
     struct bridge bridge = {process->opal, files, process->environment, overruled};
-    bridge_forget(&bridge, process->undone_keys, outcome);
+    bridge_forget(&bridge, process->undone, outcome);
     char *refusal = bridge_apply(&bridge, plan);
     if (refusal)
         stop_for_ini("%s", refusal);
@@ -99,7 +115,7 @@ static void plan_and_apply(const struct process *process, struct file_values *fi
 
 void hand_over(const struct process *process)
 {
-    bool has_own_work = process->has_ini_files || process->undone_keys->len > 0 ||
+    bool has_own_work = process->has_ini_files || process->undone->len > 0 ||
                         (process->is_launcher && journal_has_export(process->environment));
     if (!has_own_work && finish_if_idle(process))
         return;

@@ -11,7 +11,7 @@ struct process {
     const Setup *setup;
     Environment *environment;
     const Resolution *resolution;
-    const GPtrArray *undone_keys; /* inherited values that have just left the environment */
+    const GPtrArray *undone; /* struct undone_value */
     bool has_ini_files;
     bool is_launcher;
 };

@@ -5,7 +5,9 @@
 #pragma once
 
 #include "environment.h"
-#include "model/versions.h"
+
+/* Every launcher that passes any variables on passes those that start with OMPI_. */
+#define EXPORT_NOTE_PREFIX "OMPI_INI_TOOL_"
 
 /* The tools' changes lie below the plug-in's, and each has a journal of its own. */
 enum journal {
@@ -17,27 +19,26 @@ enum journal {
 void journal_change(Environment *environment, enum journal journal, const char *name,
                     const char *value);
 
+/* The variables that the journal has noted. The caller frees the array. */
+GPtrArray *journal_names(const Environment *environment, enum journal journal);
+/* The value that the journal has set, or NULL. */
+const char *journal_value(const Environment *environment, enum journal journal, const char *name);
+/* Drops the variable's notes, so that it counts as the user's. */
+void journal_forget(Environment *environment, enum journal journal, const char *name);
+/* Also restores the variable, unless someone has changed it since. Returns whether it did. */
+bool journal_undo(Environment *environment, enum journal journal, const char *name);
+
 /*
  * Says on which hosts the export holds, with commas, and whether its values are others than a
  * plug-in would find there.
  */
 void journal_sign_export(Environment *environment, const char *hosts, bool from_named_files);
 bool journal_has_export(const Environment *environment);
+bool journal_export_holds_on(const Environment *environment, const char *host);
+bool journal_export_is_from_named_files(const Environment *environment);
 /* True if the variable holds what the tools exported. */
 bool journal_is_exported(const Environment *environment, const char *name);
 
-/* The process that has inherited an environment, and is about to work out its own values. */
-struct heir {
-    const char *host;
-    enum ompi_series series;
-    bool has_ini_files;
-    bool is_launcher;
-};
-
-/*
- * For a plug-in. Undoes the changes that do not hold for the heir, unless someone has changed the
- * variable since. Returns the keys of the parameters among them; the caller frees the array.
- */
-GPtrArray *journal_undo_for(Environment *environment, const struct heir *heir);
-/* For a tool, which replaces all that an ancestor has done. */
-void journal_undo_all(Environment *environment);
+/* Marks an exported parameter that acts before it can be undone, and is not every host's. */
+void journal_bind_to_host(Environment *environment, const char *name);
+bool journal_is_bound_to_host(const Environment *environment, const char *name);

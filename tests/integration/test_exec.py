@@ -181,9 +181,80 @@ def test_a_named_files_values_do_not_reach_other_hosts(mpi, home):
 def test_exports_do_not_reach_a_child_that_is_spawned_on_another_host(mpi, before):
     write(mpi.ini, PER_HOST)
     command = [mpi.command("mpirun"), "--host", f"{NODE2}:2", "-np", 1]
-    # 4.1 repeats each -x value for a child, without the notes that would tell it from the user's.
-    command += ["-x", "A", "-x", "B"] * (mpi.major == 5)
+    command += ["-x", "A", "-x", "B"]
     command += ["-x", f"CHILD_HOST={NODE2}", mpi.program("probe"), "spawn", SNDBUF, RCVBUF]
     script = shlex.join(map(str, [*command, "$A", "$B"]))
     job = mpi.on(HEAD, "sh", "-c", f"{before} {script}", env=on_path(mpi))
     assert values(by_host(job)[NODE2]) == {SNDBUF: "2", RCVBUF: "0", "$A": "node"}
+
+
+def spawned(mpi, child_host, *names, parent=(), before=(), **options):
+    """A parent on the first compute node starts a child, which prints."""
+    launch = [mpi.command("mpirun"), "--host", f"{NODE1}:2,{NODE2}", "-np", 1]
+    launch += ["-x", f"CHILD_HOST={child_host}", "env", "PATH=" + on_path(mpi)["PATH"]]
+    probe = [mpi.program("probe"), "spawn", *names]
+    return mpi.on(HEAD, *before, *launch, *parent, *probe, env=on_path(mpi), **options)
+
+
+@pytest.mark.parametrize("before", [[], [TOOL, "exec", "--"]], ids=["plain", "exec first too"])
+@pytest.mark.parametrize(("host", "expected"), [(NODE1, "7"), (NODE2, "2")], ids=["same", "other"])
+def test_a_parents_exports_hold_for_its_children_on_its_host_only(
+    mpi, home, before, host, expected
+):
+    write(mpi.ini, PER_HOST)
+    parent = [TOOL, "exec", "--file", write(home / "mine.ini", f"{SNDBUF} = 7\n")]
+    job = spawned(mpi, host, SNDBUF, RCVBUF, parent=parent, before=before)
+    assert values(by_host(job)[host]) == {SNDBUF: expected, RCVBUF: "0"}
+
+
+@pytest.mark.every_release
+@pytest.mark.parametrize("named", [False, True], ids=["site's file", "named file"])
+def test_a_flag_is_the_users_though_the_same_value_was_exported(mpi, named):
+    write(mpi.ini, PER_HOST)
+    launch = [mpi.command("mpirun"), "--host", NODE2, "--mca", SNDBUF, 1, "-x", "A=head"]
+    probe = [mpi.program("probe"), "plain", SNDBUF, RCVBUF, "$A"]
+    export = [TOOL, "exec", *(["--file", mpi.ini] if named else []), "--"]
+    job = mpi.on(HEAD, *export, *launch, *probe, env=on_path(mpi))
+    assert values(by_host(job)[NODE2]) == {SNDBUF: "1", RCVBUF: "0", "$A": "head"}
+
+
+# Open MPI acts on both before it loads any plug-in.
+EARLY = "opal_signal", "opal_stacktrace_output"
+EARLY_INI = f"[*]\n{EARLY[1]} = none\n[{HEAD}, {NODE1}]\n{EARLY[0]} = 6\n"
+IN_A_SCRIPT = ["sh", "-c", 'exec "$@"', "sh"]
+
+
+def assert_has_only_the_shared_early_value(job):
+    found = values(by_host(job)[NODE2])
+    assert (found[EARLY[0]] == "6", found[EARLY[1]]) == (False, "none")
+
+
+@pytest.mark.every_release
+@pytest.mark.parametrize("script", [[], IN_A_SCRIPT], ids=["direct", "in a script"])
+def test_a_hosts_early_value_does_not_travel_through_mpirun(mpi, script):
+    write(mpi.ini, EARLY_INI)
+    launch = [mpi.command("mpirun"), "--host", NODE2, mpi.program("probe"), "plain", *EARLY]
+    job = mpi.on(HEAD, TOOL, "exec", "--", *script, *launch, env=on_path(mpi))
+    assert_has_only_the_shared_early_value(job)
+    assert (f"{mpi.ini}:4: left out {EARLY[0]}" in job.stderr) == (not script)
+
+
+def test_a_hosts_early_value_never_counts_on_another_through_srun(mpi, slurm):
+    def srun(node, *script, **options):
+        launch = ["srun", "--mpi=pmix", "-w", node, mpi.program("probe"), "plain", *EARLY]
+        env = on_path(mpi, **slurm.environment)
+        return mpi.on(HEAD, TOOL, "exec", "--", *script, *launch, env=env, **options)
+
+    write(mpi.ini, EARLY_INI)
+    assert_has_only_the_shared_early_value(srun("cloud2"))
+    assert by_host(srun("cloud1", *IN_A_SCRIPT))[NODE1][EARLY[0]].value == "6"
+    refusal = srun("cloud2", *IN_A_SCRIPT, status="fails").stderr
+    assert f"{EARLY[0]} = 6 was exported for another host" in refusal
+
+
+def test_a_hosts_early_value_never_counts_on_another_through_a_spawn(mpi):
+    write(mpi.ini, EARLY_INI)
+    parent = [TOOL, "exec"]
+    assert by_host(spawned(mpi, NODE1, *EARLY, parent=parent))[NODE1][EARLY[0]].value == "6"
+    refusal = spawned(mpi, NODE2, *EARLY, parent=parent, status="fails").stderr
+    assert f"{EARLY[0]} = 6 was exported for another host" in refusal

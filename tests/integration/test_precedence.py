@@ -250,7 +250,7 @@ def traced(mpi, host=NODE2, **env):
     return {it["key"]: (it["value"], it["file"], it["line"]) for it in trace["settings"]}
 
 
-@pytest.mark.parametrize("first, second", [("pml", "osc"), ("osc", "pml")])
+@pytest.mark.parametrize(("first", "second"), [("pml", "osc"), ("osc", "pml")])
 def test_of_two_synonyms_in_the_override_file_ranks_get_the_one_that_is_shown(mpi, first, second):
     key = "{}_ucx_progress_iterations".format
     write(mpi.override, f"{key(first)} = 11\n{key(second)} = 22\n")
@@ -280,7 +280,7 @@ VARIABLE_LINES = {
 
 
 @pytest.mark.parametrize(
-    "form, place",
+    ("form", "place"),
     [*product(["-x", "list"], ["system", "user", "override"]), ("delimiter", "system")],
 )
 def test_the_trace_knows_the_variables_that_mpirun_takes_from_flat_files(mpi, home, form, place):

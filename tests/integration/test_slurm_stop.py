@@ -111,3 +111,12 @@ def test_a_program_typed_into_an_interactive_step_ends_only_itself(mpi, slurm, p
     job = slurm.salloc(mpi, "script", "-qec", srun, "/dev/null")
     assert f"{mpi.ini}:4:" in job.stdout
     assert "status 1" in job.stdout
+
+
+@pytest.mark.every_release
+def test_a_fault_in_a_spawned_child_ends_its_parent_too(mpi):
+    # No daemon has a local rank, so only the child meets the line.
+    write(mpi.ini, bad_line_for(f"{NODE2}, local_rank=0"))
+    launch = [mpi.command("mpirun"), "--host", f"{NODE1},{NODE2}", "-np", 1]
+    parent = ["-x", f"CHILD_HOST={NODE2}", mpi.program("probe"), "spawn"]
+    assert_reported(mpi.on(HEAD, *launch, *parent, status=None), mpi.ini)

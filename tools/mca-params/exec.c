@@ -16,6 +16,16 @@ enum {
     EXIT_NOT_FOUND = 127
 };
 
+/* Debian's names have an ending, as in mpirun.openmpi. */
+static enum receiver receiver_of(const char *command)
+{
+    static const char *const launchers[] = {"mpiexec", "mpirun", "orterun", "oshrun", "prterun",
+                                            "prun",    "salloc", "sbatch",  "srun",   NULL};
+    g_autofree char *name = g_path_get_basename(command);
+    name[strcspn(name, ".")] = '\0';
+    return g_strv_contains(launchers, name) ? RECEIVER_LAUNCHER : RECEIVER_PROGRAM;
+}
+
 static void export_settings(const struct options *options)
 {
     const char *host = this_setup()->host;
@@ -30,9 +40,9 @@ static void export_settings(const struct options *options)
     g_autoptr(OtherSources) others = read_other_sources(environment, resolution);
     g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
     report_if_asked(&(struct report_subject){host, resolution, outcome, environment, NULL, true});
-    export_winners(
-        environment, outcome, others,
-        &(struct export_request){host, options_choose_values(options), NULL, resolution});
+    export_winners(environment, outcome, others,
+                   &(struct export_request){host, options_choose_values(options),
+                                            receiver_of(options->operands[0]), resolution});
     environment_commit(environment);
 }
 

@@ -1,5 +1,6 @@
 #include "export.h"
 
+#include "cli.h"
 #include "frameworks.h"
 #include "model/launcher_keys.h"
 #include "model/names.h"
@@ -21,6 +22,11 @@ bool would_reach_other_hosts(const char *key, enum ompi_series series)
     return (series & OMPI_FROM_5) && launcher_project_of(key);
 }
 
+void name_left_out(const struct setting *setting, const char *cause)
+{
+    complain("%s:%u: left out %s: %s", setting->file, setting->line, setting->key, cause);
+}
+
 bool is_shell_name(const char *name)
 {
     return *name && !g_ascii_isdigit(*name) &&
@@ -39,7 +45,7 @@ static const char *obstacle(const struct exporter *exporter, const char *key)
     if (would_reach_other_hosts(key, exporter->outcome->series))
         return REACHES_OTHER_HOSTS;
     g_autofree char *name = variable_name(key);
-    bool is_for_shell = exporter->request->leave_out;
+    bool is_for_shell = exporter->request->receiver == RECEIVER_SHELL;
     return is_for_shell && !is_shell_name(name) ? "a shell takes no variable of that name" : NULL;
 }
 
@@ -73,28 +79,40 @@ static void hide_system_value(struct exporter *exporter, const struct other_assi
         change(exporter, key_without_project(key), winner->value);
 }
 
-/* A shell starts jobs on other hosts, and no plug-in there could take such a value back in time. */
-static bool would_act_on_other_hosts(const struct exporter *exporter, const struct setting *winner)
+/* No plug-in on another host could take such a value back in time. */
+static bool is_bound_to_host(const struct exporter *exporter, const struct setting *winner)
 {
-    return exporter->request->leave_out && is_too_early(winner->key, exporter->outcome->series) &&
-           resolution_is_in_section(exporter->request->resolution, winner->assignment);
+    return is_too_early(winner->key, exporter->outcome->series) &&
+           !resolution_is_for_every_host(exporter->request->resolution, winner->assignment);
 }
 
-/* No long names: they would beat what the user may set later under a short one. */
+static void export_as(struct exporter *exporter, const char *key, const struct setting *winner)
+{
+    change(exporter, key, winner->value);
+    g_autofree char *name = is_bound_to_host(exporter, winner) ? variable_name(key) : NULL;
+    if (name)
+        journal_bind_to_host(exporter->environment, name);
+}
+
 static void export_winner(struct exporter *exporter, const struct decision *decision)
 {
+    const struct export_request *request = exporter->request;
     const struct setting *winner = decision->winner;
     const char *cause = obstacle(exporter, winner->key);
-    if (!cause && would_act_on_other_hosts(exporter, winner))
-        cause = "other hosts would act on it too; start each rank with mca-params exec";
     if (cause) {
-        if (exporter->request->leave_out)
-            exporter->request->leave_out(winner, cause);
-        return;
+        if (request->receiver == RECEIVER_SHELL)
+            name_left_out(winner, cause);
+    } else if (request->receiver != RECEIVER_PROGRAM && is_bound_to_host(exporter, winner)) {
+        name_left_out(winner,
+                      "other hosts would act on it too; start each rank with mca-params exec");
+    } else {
+        /*
+         * A synonym exists only where its component is loaded, and builds differ in their names.
+         * A long name would beat what the user may set later under a short one.
+         */
+        export_as(exporter, key_without_project(winner->key), winner);
+        export_as(exporter, decision->name, winner);
     }
-    /* A synonym exists only where its component is loaded, and builds differ in their names. */
-    change(exporter, key_without_project(winner->key), winner->value);
-    change(exporter, decision->name, winner->value);
 }
 
 void export_winners(Environment *environment, const Outcome *outcome, const OtherSources *others,

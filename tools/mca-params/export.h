@@ -5,11 +5,17 @@
 #include "resolve.h"
 #include "sources/environment.h"
 
+/* Who gets the variables. The last two hand them on to other hosts. */
+enum receiver {
+    RECEIVER_PROGRAM,
+    RECEIVER_LAUNCHER,
+    RECEIVER_SHELL,
+};
+
 struct export_request {
     const char *hosts;     /* on which the values hold, with commas */
     bool from_named_files; /* a plug-in would read other files, and cannot set the values again */
-    /* If it is not NULL, a shell will set the variables. It hears of each setting that has none. */
-    void (*leave_out)(const struct setting *setting, const char *cause);
+    enum receiver receiver;
     const Resolution *resolution;
 };
 
@@ -24,4 +30,5 @@ void export_winners(Environment *environment, const Outcome *outcome, const Othe
 bool would_reach_other_hosts(const char *key, enum ompi_series series);
 #define REACHES_OTHER_HOSTS "mpirun would send it to every host; the PMIx plug-in applies it"
 
+void name_left_out(const struct setting *setting, const char *cause);
 bool is_shell_name(const char *name);

@@ -5,8 +5,8 @@
 #include "local_build.h"
 #include "model/launcher_keys.h"
 #include "model/names.h"
-#include "sources/env_journal.h"
 #include "sources/env_sources.h"
+#include "sources/inheritance.h"
 #include "sources/ini_search.h"
 #include "sources/launcher_sources.h"
 #include "sources/machine_facts.h"
@@ -24,7 +24,7 @@ const struct ompi_build *this_build(void)
 Environment *own_environment(void)
 {
     Environment *environment = environment_capture();
-    journal_undo_all(environment);
+    inheritance_undo_all(environment);
     return environment;
 }
 

@@ -5,7 +5,7 @@
 #include "setups.h"
 #include "show_script.h"
 #include "shown.h"
-#include "sources/env_journal.h"
+#include "sources/inheritance.h"
 #include "sources/mpirun_variables.h"
 #include "verbs.h"
 
@@ -78,8 +78,8 @@ static Environment *environment_of_a_rank(const struct options *options, const G
     if (options_choose_values(options))
         return own_environment();
     Environment *environment = environment_capture();
-    struct heir heir = {this_setup()->host, this_setup()->series, files->len > 0, false};
-    g_ptr_array_unref(journal_undo_for(environment, &heir));
+    struct heir heir = {this_setup()->host, this_setup()->series, files->len > 0, NULL};
+    g_ptr_array_unref(inheritance_settle(environment, &heir));
     return environment;
 }
 

@@ -1,27 +1,23 @@
 #include "show_script.h"
 
-#include "cli.h"
 #include "export.h"
 #include "param_key.h"
 #include "setups.h"
 #include "string_order.h"
 
-static void leave_out(const struct setting *setting, const char *cause)
-{
-    complain("%s:%u: left out %s: %s", setting->file, setting->line, setting->key, cause);
-}
+#include <stdio.h>
 
 void print_conf_line(const struct setting *setting, enum ompi_series series)
 {
     struct span value = span_of(setting->value);
     if (param_key_env_name(setting->key))
-        leave_out(setting, "a flat file holds no environment variables");
+        name_left_out(setting, "a flat file holds no environment variables");
     else if (strchr(setting->key, ':'))
-        leave_out(setting, "a flat file holds no key with a ':'");
+        name_left_out(setting, "a flat file holds no key with a ':'");
     else if (!span_same(span_trim(value), value))
-        leave_out(setting, "a flat file holds no value with white space at an end");
+        name_left_out(setting, "a flat file holds no value with white space at an end");
     else if (would_reach_other_hosts(setting->key, series))
-        leave_out(setting, REACHES_OTHER_HOSTS);
+        name_left_out(setting, REACHES_OTHER_HOSTS);
     else
         printf("%s =%s%s\n", setting->key, *setting->value ? " " : "", setting->value);
 }
@@ -40,7 +36,7 @@ static void name_outranked_lines(const Outcome *outcome)
                 continue;
             g_autofree char *place = place_of_assignment(by);
             g_autofree char *cause = g_strconcat("it is overridden by ", place, NULL);
-            leave_out(loser, cause);
+            name_left_out(loser, cause);
             break;
         }
     }
@@ -82,9 +78,9 @@ void print_shell_script(const Resolution *resolution, const char *host, bool fro
     /* Whoever asks for another host's values means them there, or here as a preview. */
     bool is_elsewhere = !is_this_host(host);
     g_autofree char *hosts = g_strjoin(",", host, is_elsewhere ? this_setup()->host : NULL, NULL);
-    export_winners(
-        wanted, outcome, others,
-        &(struct export_request){hosts, from_named_files || is_elsewhere, leave_out, resolution});
+    export_winners(wanted, outcome, others,
+                   &(struct export_request){hosts, from_named_files || is_elsewhere, RECEIVER_SHELL,
+                                            resolution});
     if (is_elsewhere)
         name_outranked_lines(outcome);
     print_removals(present, wanted);

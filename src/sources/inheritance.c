@@ -1,0 +1,153 @@
+#include "inheritance.h"
+
+#include "env_journal.h"
+#include "model/names.h"
+#include "param_key.h"
+
+#define SPAWN_NOTE_PREFIX MCA_ENV_PREFIX "ini_tool_"
+
+static const char *key_of_variable(const char *name)
+{
+    return g_str_has_prefix(name, MCA_ENV_PREFIX) ? name + strlen(MCA_ENV_PREFIX) : NULL;
+}
+
+static void undone_value_free(void *data)
+{
+    struct undone_value *undone = data;
+    g_free(undone->key);
+    g_free(undone);
+}
+
+/* The array may be NULL. */
+static void undo(Environment *environment, enum journal journal, const char *name,
+                 GPtrArray *undone, bool is_another_hosts)
+{
+    const char *value = environment_get(environment, name);
+    bool has_acted = is_another_hosts && journal_is_bound_to_host(environment, name);
+    if (!journal_undo(environment, journal, name) || !undone || !key_of_variable(name))
+        return;
+    struct undone_value *entry = g_new(struct undone_value, 1);
+    *entry = (struct undone_value){g_strdup(key_of_variable(name)), has_acted ? value : NULL};
+    g_ptr_array_add(undone, entry);
+}
+
+static void undo_journal(Environment *environment, enum journal journal, GPtrArray *undone)
+{
+    g_autoptr(GPtrArray) names = journal_names(environment, journal);
+    for (guint i = 0; i < names->len; i++)
+        undo(environment, journal, names->pdata[i], undone, journal == JOURNAL_TOOLS);
+    if (journal == JOURNAL_TOOLS)
+        journal_sign_export(environment, NULL, false);
+}
+
+static bool exports_a_parameter(const Environment *environment)
+{
+    g_autoptr(GPtrArray) names = journal_names(environment, JOURNAL_TOOLS);
+    for (guint i = 0; i < names->len; i++) {
+        if (key_of_variable(names->pdata[i]))
+            return true;
+    }
+    return false;
+}
+
+void inheritance_prepare_for_spawn(Environment *environment)
+{
+    if (!exports_a_parameter(environment))
+        return;
+    g_autoptr(GPtrArray) notes = environment_names(environment, EXPORT_NOTE_PREFIX);
+    for (guint i = 0; i < notes->len; i++) {
+        g_autofree char *note = g_strconcat(EXPORT_NOTE_PREFIX, notes->pdata[i], NULL);
+        g_autofree char *copy = g_strconcat(SPAWN_NOTE_PREFIX, notes->pdata[i], NULL);
+        journal_change(environment, JOURNAL_PLUGIN, copy, environment_get(environment, note));
+    }
+}
+
+/* The parent's notes replace those that came from mpirun, which may be about another host. */
+static void take_notes_of_spawn(Environment *environment, GPtrArray *undone)
+{
+    g_autoptr(GPtrArray) notes = environment_names(environment, SPAWN_NOTE_PREFIX);
+    if (notes->len == 0)
+        return;
+    undo_journal(environment, JOURNAL_TOOLS, undone);
+    for (guint i = 0; i < notes->len; i++) {
+        g_autofree char *note = g_strconcat(EXPORT_NOTE_PREFIX, notes->pdata[i], NULL);
+        g_autofree char *copy = g_strconcat(SPAWN_NOTE_PREFIX, notes->pdata[i], NULL);
+        environment_set(environment, note, environment_get(environment, copy));
+        environment_set(environment, copy, NULL);
+    }
+    g_autoptr(GPtrArray) names = journal_names(environment, JOURNAL_TOOLS);
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        if (!environment_get(environment, name))
+            environment_set(environment, name, journal_value(environment, JOURNAL_TOOLS, name));
+    }
+}
+
+/* True after "-x NAME=value" or "--mca key value", whatever the option is called. */
+static bool is_given_again(char *const *arguments, const char *name, const char *value)
+{
+    g_autofree char *assignment = g_strconcat(name, "=", value, NULL);
+    for (char *const *word = arguments; *word; word++) {
+        if (strcmp(*word, assignment) == 0 ||
+            (g_strcmp0(*word, key_of_variable(name)) == 0 && g_strcmp0(word[1], value) == 0))
+            return true;
+    }
+    return false;
+}
+
+/* A flag makes a value the user's, even if the tools have exported the same. */
+static void yield_to_flags(Environment *environment, char *const *arguments)
+{
+    g_autoptr(GPtrArray) names = journal_names(environment, JOURNAL_TOOLS);
+    for (guint i = 0; i < names->len; i++) {
+        const char *value = journal_value(environment, JOURNAL_TOOLS, names->pdata[i]);
+        if (value && is_given_again(arguments, names->pdata[i], value))
+            journal_forget(environment, JOURNAL_TOOLS, names->pdata[i]);
+    }
+}
+
+/* On the host that they were exported for, values stay where the heir could not set them again. */
+static bool stays_on_own_host(const Environment *environment, const char *name,
+                              const struct heir *heir)
+{
+    bool is_launcher = heir->launcher_arguments != NULL;
+    if (is_launcher && journal_is_bound_to_host(environment, name))
+        return false;
+    /* Without the same files, as in a container, the exported values are all that there is. */
+    if (!heir->has_ini_files || journal_export_is_from_named_files(environment))
+        return true;
+    const char *key = key_of_variable(name);
+    return key ? is_too_early(key, heir->series) : is_launcher;
+}
+
+static void undo_on_own_host(Environment *environment, const struct heir *heir, GPtrArray *undone)
+{
+    g_autoptr(GPtrArray) names = journal_names(environment, JOURNAL_TOOLS);
+    for (guint i = 0; i < names->len; i++) {
+        if (!stays_on_own_host(environment, names->pdata[i], heir))
+            undo(environment, JOURNAL_TOOLS, names->pdata[i], undone, false);
+    }
+}
+
+GPtrArray *inheritance_settle(Environment *environment, const struct heir *heir)
+{
+    GPtrArray *undone = g_ptr_array_new_with_free_func(undone_value_free);
+    undo_journal(environment, JOURNAL_PLUGIN, undone);
+    take_notes_of_spawn(environment, undone);
+    if (!journal_has_export(environment))
+        return undone;
+    if (heir->launcher_arguments)
+        yield_to_flags(environment, heir->launcher_arguments);
+    if (journal_export_holds_on(environment, heir->host))
+        undo_on_own_host(environment, heir, undone);
+    else
+        undo_journal(environment, JOURNAL_TOOLS, undone);
+    return undone;
+}
+
+void inheritance_undo_all(Environment *environment)
+{
+    undo_journal(environment, JOURNAL_PLUGIN, NULL);
+    take_notes_of_spawn(environment, NULL);
+    undo_journal(environment, JOURNAL_TOOLS, NULL);
+}

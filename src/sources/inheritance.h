@@ -1,0 +1,34 @@
+/* Which of the changes that its ancestors made to the environment hold for a process. */
+#pragma once
+
+#include "environment.h"
+#include "model/versions.h"
+
+/* The process that has inherited an environment, and is about to work out its own values. */
+struct heir {
+    const char *host;
+    enum ompi_series series;
+    bool has_ini_files;
+    char *const *launcher_arguments; /* NULL unless it is a launcher */
+};
+
+/* A parameter that has just been taken out of the environment, or put back. */
+struct undone_value {
+    char *key;
+    /* Where another host's line has acted before any plug-in loaded: its value. Else NULL. */
+    const char *has_acted_as;
+};
+
+/*
+ * For a plug-in. Undoes the changes that do not hold for the heir, unless someone has changed the
+ * variable since. Returns struct undone_value; the caller frees the array.
+ */
+GPtrArray *inheritance_settle(Environment *environment, const struct heir *heir);
+/* For a tool, which replaces all that an ancestor has done. */
+void inheritance_undo_all(Environment *environment);
+
+/*
+ * For a rank. MPI_Comm_spawn hands on its OMPI_MCA_* variables and no others, so the notes on the
+ * exported ones get a copy under such names.
+ */
+void inheritance_prepare_for_spawn(Environment *environment);
