@@ -9,15 +9,16 @@ static struct place place_of(struct span text, const Diagnostics *diagnostics)
                           (unsigned)span_length(text)};
 }
 
+/* A GString would keep 128 bytes for each value of a large file. */
 static char *join_trimmed(struct span list)
 {
-    GString *out = g_string_sized_new(span_length(list));
+    char *joined = g_malloc(span_length(list) + 1);
+    char *end = joined;
     for (struct span piece; span_split(&list, ',', &piece);) {
-        g_string_append_len(out, piece.start, (gssize)span_length(piece));
-        if (list.start)
-            g_string_append_c(out, ',');
+        end = mempcpy(end, piece.start, span_length(piece));
+        *end++ = list.start ? ',' : '\0';
     }
-    return g_string_free(out, FALSE);
+    return joined;
 }
 
 /* The setting takes over the key and the value, unless they are the assignment's own. */

@@ -14,20 +14,6 @@ static bool is_separator(char c)
     return c == ',' || is_blank(c);
 }
 
-bool header_next_pattern(struct span *rest, struct span *pattern, bool *excludes)
-{
-    const char *p = rest->start;
-    while (p < rest->end && is_separator(*p))
-        p++;
-    if (p == rest->end)
-        return false;
-    *excludes = *p == '!';
-    p += *excludes;
-    pattern->start = p;
-    pattern->end = rest->start = find_word_end((struct span){p, rest->end}, '\0');
-    return true;
-}
-
 static bool is_negated(struct span class)
 {
     return !span_is_empty(class) && (*class.start == '!' || *class.start == '^');

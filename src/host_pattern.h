@@ -37,8 +37,6 @@ struct number_range {
     unsigned width;
 };
 
-/* Takes the next word, without its '!'. */
-bool header_next_pattern(struct span *rest, struct span *pattern, bool *excludes);
 /* Reports every fault. The functions below take checked text only. */
 bool pattern_check(struct span pattern, Diagnostics *diagnostics);
 
@@ -84,6 +82,14 @@ static inline bool is_one_glob(struct span text)
     while ((p = skip_host_characters(p, text.end)) < text.end && (*p == '*' || *p == '?'))
         p++;
     return p == text.end && !span_is_empty(text);
+}
+
+/* True for one valid pattern and nothing else. The search for a blank spares most lists the check.
+ */
+static inline bool is_one_pattern(struct span text)
+{
+    return is_one_glob(text) ||
+           (!span_find(text, ' ') && pattern_check(text, &(Diagnostics){.limit = 0}));
 }
 
 static inline bool is_host_name(const char *name)

@@ -27,6 +27,18 @@ bool ip_network_parse(struct span text, struct ip_network *network)
     return true;
 }
 
+bool ip_address_of_socket(const struct sockaddr *socket, struct ip_network *address)
+{
+    int family = socket ? socket->sa_family : AF_UNSPEC;
+    bool is_ipv6 = family == AF_INET6;
+    *address = (struct ip_network){.prefix = is_ipv6 ? 128 : 32, .is_ipv6 = is_ipv6};
+    if (family == AF_INET)
+        memcpy(address->bytes, &((const struct sockaddr_in *)(const void *)socket)->sin_addr, 4);
+    else if (is_ipv6)
+        memcpy(address->bytes, &((const struct sockaddr_in6 *)(const void *)socket)->sin6_addr, 16);
+    return family == AF_INET || is_ipv6;
+}
+
 struct ip_network ip_network_of(const struct ip_network *address, unsigned prefix)
 {
     struct ip_network network = {.prefix = (guint8)prefix, .is_ipv6 = address->is_ipv6};

@@ -3,6 +3,8 @@
 
 #include "span.h"
 
+#include <sys/socket.h>
+
 struct ip_network {
     guint8 bytes[16]; /* in network order; IPv4 takes the first four, and the rest are 0 */
     guint8 prefix;
@@ -13,6 +15,8 @@ struct ip_network {
 bool ip_network_parse(struct span text, struct ip_network *network);
 /* Reads an address without a prefix, as a network of that address alone. */
 bool ip_address_parse(struct span text, struct ip_network *address);
+/* The same for an entry of getifaddrs(). False for NULL, and for any other family. */
+bool ip_address_of_socket(const struct sockaddr *socket, struct ip_network *address);
 
 /* The network of that length which holds the address. */
 struct ip_network ip_network_of(const struct ip_network *address, unsigned prefix);

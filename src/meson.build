@@ -29,6 +29,7 @@ format = static_library(
   'ini_value.c',
   'inih.c',
   'ip_network.c',
+  'lasting.c',
   'param_key.c',
   'param_value.c',
   'printable.c',

@@ -6,24 +6,34 @@ struct resolver {
     Resolution *result;
     Groups *groups;
     Evaluator *evaluator;
+    const struct host_name *host;
     guint group_lines_seen;
     bool traces;
 };
 
-/*
- * A rank meets thousands of headers, so the usual ones take short cuts: one name or glob is valid
- * as it stands, and valid patterns and groups between two brackets hold no comment and no bad byte.
- */
+/* What stands between the brackets at both ends of the line. Else it starts at NULL. */
+static struct span inside_brackets(struct span text)
+{
+    bool has_both = span_length(text) > 2 && *text.start == '[' && text.end[-1] == ']';
+    return has_both ? (struct span){text.start + 1, text.end - 1} : (struct span){0};
+}
+
+/* A rank meets thousands of headers, and most are one valid pattern that it does not match. */
+static bool is_plainly_for_others(const struct resolver *resolver, const struct ini_line *line)
+{
+    struct span terms = inside_brackets(line->text);
+    return terms.start && !resolver->traces && is_one_pattern(terms) &&
+           !pattern_matches(terms, resolver->host);
+}
+
+/* Valid patterns and groups between two brackets hold no comment and no bad byte. */
 static bool read_header(const struct resolver *resolver, const struct ini_line *line,
                         struct span *terms)
 {
-    if (span_length(line->text) > 2 && *line->text.start == '[' && line->text.end[-1] == ']') {
-        *terms = (struct span){line->text.start + 1, line->text.end - 1};
-        if (is_one_glob(*terms) ||
-            (!span_find(*terms, '=') &&
-             groups_check_header(resolver->groups, *terms, &(Diagnostics){.limit = 0})))
-            return true;
-    }
+    *terms = inside_brackets(line->text);
+    if (terms->start && !span_find(*terms, '=') &&
+        groups_check_header(resolver->groups, *terms, &(Diagnostics){.limit = 0}))
+        return true;
     Diagnostics *diagnostics = resolver->result->diagnostics;
     return ini_parse_header(line, terms, diagnostics) &&
            groups_check_header(resolver->groups, *terms, diagnostics);
@@ -52,7 +62,7 @@ static bool enter_section(const struct resolver *resolver, const struct ini_line
 {
     Resolution *result = resolver->result;
     struct span terms;
-    if (!read_header(resolver, line, &terms))
+    if (is_plainly_for_others(resolver, line) || !read_header(resolver, line, &terms))
         return false;
     enum answer answer = evaluator_answer(resolver->evaluator, terms);
     if (answer == ANSWER_NO && !resolver->traces)
@@ -140,7 +150,7 @@ static Resolution *run(File *const *files, size_t count, const char *host_text, 
     }
     g_autoptr(Groups) groups = groups_collect(files, count);
     g_autoptr(Evaluator) evaluator = evaluator_new(groups, &host, facts);
-    struct resolver resolver = {result, groups, evaluator, 0, traces};
+    struct resolver resolver = {result, groups, evaluator, &host, 0, traces};
     for (size_t i = 0; i < count && !result->diagnostics->seen; i++)
         apply_file(&resolver, files[i]);
     drop_results_after_fault(result);

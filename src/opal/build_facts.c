@@ -2,6 +2,7 @@
 
 #include "abi.h"
 #include "elf_file.h"
+#include "lasting.h"
 
 /* The fields of opal_install_dirs_t, which follows the header of an `installdirs` component. */
 static const char *const folder_names[] = {
@@ -50,7 +51,7 @@ static const char *find_folder(const ElfFile *library, size_t table, const char 
         continue;
     const char *root = g_getenv("OPAL_DESTDIR");
     g_autofree char *whole = g_build_filename(root ? root : "", path->str, NULL);
-    return path->len ? g_intern_string(whole) : NULL;
+    return path->len ? lasting_string(whole) : NULL;
 }
 
 bool build_facts_read(struct ompi_build *build, const char *library_path)
@@ -66,7 +67,7 @@ bool build_facts_read(struct ompi_build *build, const char *library_path)
     g_autofree char *version = g_strdup_printf("%d.%d.%d", number[0], number[1], number[2]);
     size_t table = address + sizeof *component;
     *build = (struct ompi_build){
-        .version = g_intern_string(version),
+        .version = lasting_string(version),
         .sysconfdir = find_folder(library, table, "sysconfdir"),
         .datadir = find_folder(library, table, "pkgdatadir"),
         .reads_home = elf_file_mentions(library, HOME_COMPONENTS_FOLDER),

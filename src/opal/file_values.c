@@ -2,6 +2,7 @@
 
 #include "frameworks.h"
 #include "internal.h"
+#include "lasting.h"
 #include "param_key.h"
 
 #include <stdlib.h>
@@ -276,7 +277,7 @@ void file_values_set(struct file_values *values, const char *key, const char *va
     }
     change_value(entry, value);
     /* Open MPI points at a file's name for good, and never frees it. */
-    entry->file = g_intern_string(file);
+    entry->file = lasting_string(file);
     entry->line = (int)line;
 }
 

@@ -1,6 +1,7 @@
 #include "own_parameters.h"
 
 #include "job/report.h"
+#include "lasting.h"
 #include "sources/ini_search.h"
 #include "sources/mpirun_copies.h"
 
@@ -89,7 +90,7 @@ bool own_parameters_set_up(Setup *setup, const Opal *opal, const Environment *en
     g_autofree char *sysconfdir =
         g_strndup(override, strlen(override) - strlen("/" OVERRIDE_CONF_NAME));
     *setup = (Setup){
-        .build = {opal_version(opal), g_intern_string(sysconfdir), NULL, opal_reads_home(opal)},
+        .build = {opal_version(opal), lasting_string(sysconfdir), NULL, opal_reads_home(opal)},
         .series = series_of_version(opal_version(opal)),
     };
     flat_paths_init(&setup->flat, sysconfdir, opal_string(opal, "mca_base_param_files"),

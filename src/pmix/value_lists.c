@@ -1,5 +1,6 @@
 #include "value_lists.h"
 
+#include "lasting.h"
 #include "list.h"
 
 #include <glib.h>
@@ -115,7 +116,7 @@ void *value_lists_add(const struct libpmix *pmix, enum value_list which,
     free(entry->value);
     /* PMIx releases the first two with free(), which GLib's allocator allows. */
     *entry = (struct pmix_abi_file_value){g_strdup(setting->key), g_strdup(setting->value),
-                                          g_intern_string(setting->file), (int)setting->line};
+                                          lasting_string(setting->file), (int)setting->line};
     return item;
 }
 

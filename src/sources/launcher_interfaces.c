@@ -4,7 +4,6 @@
 #include "model/launcher_keys.h"
 
 #include <net/if.h>
-#include <netinet/in.h>
 
 struct interface_choice interface_choice_of(const char *list, bool is_include)
 {
@@ -27,18 +26,6 @@ static bool is_same_interface(struct span name, const char *other)
                      (struct span){other, other + strcspn(other, ":")});
 }
 
-static bool address_of(const struct ifaddrs *entry, struct ip_network *address)
-{
-    const void *socket = entry->ifa_addr;
-    int family = socket ? entry->ifa_addr->sa_family : AF_UNSPEC;
-    *address = (struct ip_network){.is_ipv6 = family == AF_INET6};
-    if (family == AF_INET)
-        memcpy(address->bytes, &((const struct sockaddr_in *)socket)->sin_addr, 4);
-    else if (family == AF_INET6)
-        memcpy(address->bytes, &((const struct sockaddr_in6 *)socket)->sin6_addr, 16);
-    return family == AF_INET || family == AF_INET6;
-}
-
 static bool item_names(const struct interface_choice *choice, struct span item,
                        const char *interface)
 {
@@ -47,7 +34,8 @@ static bool item_names(const struct interface_choice *choice, struct span item,
     if (!ip_network_parse(item, &network))
         return is_same_interface(item, interface);
     for (const struct ifaddrs *each = choice->addresses; each; each = each->ifa_next) {
-        if (is_same_interface(span_of(each->ifa_name), interface) && address_of(each, &address) &&
+        if (is_same_interface(span_of(each->ifa_name), interface) &&
+            ip_address_of_socket(each->ifa_addr, &address) &&
             ip_network_contains(&network, &address))
             return true;
     }
@@ -69,7 +57,7 @@ bool interface_is_chosen(const char *interface, const void *data)
 static bool is_usable(const struct ifaddrs *entry, bool is_daemon)
 {
     struct ip_network address;
-    return address_of(entry, &address) && (entry->ifa_flags & IFF_UP) &&
+    return ip_address_of_socket(entry->ifa_addr, &address) && (entry->ifa_flags & IFF_UP) &&
            !(is_daemon && (entry->ifa_flags & IFF_LOOPBACK));
 }
 

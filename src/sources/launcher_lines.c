@@ -1,5 +1,6 @@
 #include "launcher_lines.h"
 
+#include "lasting.h"
 #include "model/launcher_keys.h"
 #include "model/levels.h"
 
@@ -34,9 +35,9 @@ void launcher_lines_leave(const GPtrArray *ini_assignments, enum ompi_series ser
     mca_params_pmix_settings = g_new0(struct mca_params_setting, outcome->winners->len + 1);
     for (guint i = 0; i < outcome->winners->len; i++) {
         const struct setting *winner = outcome->winners->pdata[i];
-        mca_params_pmix_settings[i] = (struct mca_params_setting){
-            g_intern_string(winner->key), g_intern_string(winner->value),
-            g_intern_string(winner->file), winner->line};
+        mca_params_pmix_settings[i] =
+            (struct mca_params_setting){lasting_string(winner->key), lasting_string(winner->value),
+                                        lasting_string(winner->file), winner->line};
     }
 }
 

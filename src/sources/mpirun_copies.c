@@ -1,6 +1,7 @@
 #include "mpirun_copies.h"
 
 #include "flat_file.h"
+#include "lasting.h"
 #include "model/names.h"
 #include "param_key.h"
 
@@ -32,8 +33,8 @@ char *mpirun_copied_system_file(const Environment *environment)
 
 static void keep_value(const struct other_value *value, void *table)
 {
-    Assignment *assignment = assignment_new_verbatim(value->key, value->value,
-                                                     g_intern_string(value->file), value->line);
+    Assignment *assignment =
+        assignment_new_verbatim(value->key, value->value, lasting_string(value->file), value->line);
     g_hash_table_replace(table, assignment->key, assignment);
 }
 

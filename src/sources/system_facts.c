@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <ifaddrs.h>
-#include <netinet/in.h>
 #include <sys/stat.h>
 
 #define RDMA_DEVICES "/sys/class/infiniband"
@@ -22,16 +21,6 @@ struct system_facts {
     GHashTable *paths; /* path -> answer */
 };
 
-static void add_address(GArray *addresses, const struct sockaddr *socket)
-{
-    struct ip_network address = {.is_ipv6 = socket->sa_family == AF_INET6};
-    if (address.is_ipv6)
-        memcpy(address.bytes, &((const struct sockaddr_in6 *)socket)->sin6_addr, 16);
-    else
-        memcpy(address.bytes, &((const struct sockaddr_in *)socket)->sin_addr, 4);
-    g_array_append_val(addresses, address);
-}
-
 /* /sys/class/net would show the network namespace of whoever mounted it, which may not be ours. */
 static void fetch_interfaces(struct system_facts *host)
 {
@@ -45,9 +34,9 @@ static void fetch_interfaces(struct system_facts *host)
         return;
     /* Each interface comes once without an IP address. An address may come under an alias. */
     for (const struct ifaddrs *entry = list; entry; entry = entry->ifa_next) {
-        int family = entry->ifa_addr ? entry->ifa_addr->sa_family : AF_UNSPEC;
-        if (family == AF_INET || family == AF_INET6)
-            add_address(host->addresses, entry->ifa_addr);
+        struct ip_network address;
+        if (ip_address_of_socket(entry->ifa_addr, &address))
+            g_array_append_val(host->addresses, address);
         else
             g_ptr_array_add(host->interfaces.all, g_strdup(entry->ifa_name));
     }

@@ -87,11 +87,18 @@ static bool has_wildcard(struct span item)
     return false;
 }
 
+bool host_list_next(struct span *rest, struct span *item)
+{
+    while (!span_is_empty(*rest) && (*rest->start == ',' || g_ascii_isspace(*rest->start)))
+        rest->start++;
+    *item = (struct span){rest->start, find_word_end(*rest, '\n')};
+    rest->start = item->end;
+    return !span_is_empty(*item);
+}
+
 bool host_list_check(struct span list, guint64 *count, Diagnostics *diagnostics)
 {
-    bool excludes;
-    for (struct span item; header_next_pattern(&list, &item, &excludes);) {
-        item.start -= excludes;
+    for (struct span item; host_list_next(&list, &item);) {
         if (has_wildcard(item)) {
             diagnostics_add(diagnostics, FAULT_HOST_PATTERN, item,
                             "'%s' is a pattern, not a list of hosts", EXCERPT(item));
@@ -114,8 +121,7 @@ bool host_list_check(struct span list, guint64 *count, Diagnostics *diagnostics)
 
 void host_list_foreach(struct span list, void (*visit)(const char *name, void *data), void *data)
 {
-    bool excludes;
-    for (struct span item; header_next_pattern(&list, &item, &excludes);) {
+    for (struct span item; host_list_next(&list, &item);) {
         if (!span_find(item, '[')) {
             g_autofree char *name = span_dup(item);
             visit(name, data);

@@ -29,6 +29,8 @@ bool host_set_add_file(struct host_set *hosts, const File *file, GError **error)
 /* Open MPI takes an address for a host, but sections match names only. */
 bool host_is_address(const char *name);
 
+/* Takes the next name or range. Commas, blanks and line feeds part them. */
+bool host_list_next(struct span *rest, struct span *item);
 /* Adds a list's names to the count, and reports a bad name or a count past the limit. */
 bool host_list_check(struct span list, guint64 *count, Diagnostics *diagnostics);
 /* Visits the names of a checked list. */

@@ -12,10 +12,16 @@
 #include "host_pattern.h"
 #include "input.h"
 
+/* Checked names and ranges. */
+struct items {
+    GArray *runs; /* struct span: items that follow each other in the file */
+    struct span latest;
+};
+
 struct hostfile {
     Diagnostics *diagnostics;
-    GArray *included; /* struct span: checked names and ranges */
-    GArray *excluded;
+    struct items included;
+    struct items excluded;
     guint64 count;
     struct ini_line comment_start; /* of an open block comment; else its number is 0 */
 };
@@ -75,15 +81,27 @@ static bool check_is_name(struct span item, Diagnostics *diagnostics)
     return true;
 }
 
-static bool add_item(struct hostfile *hostfile, GArray *list, struct span item)
+/* A file of millions of names, one to a line, is one run. */
+static void append_item(struct items *list, struct span item)
+{
+    GArray *runs = list->runs;
+    struct span *run = runs->len ? &g_array_index(runs, struct span, runs->len - 1) : NULL;
+    if (run && item.start == run->end + 1 && *run->end == '\n')
+        run->end = item.end;
+    else
+        g_array_append_val(runs, item);
+    list->latest = item;
+}
+
+static bool add_item(struct hostfile *hostfile, struct items *list, struct span item)
 {
     if (!check_is_name(item, hostfile->diagnostics))
         return false;
     item = without_user_and_count(item);
     /* A scheduler's node file repeats a host for each slot. */
-    if (list->len && span_same(item, g_array_index(list, struct span, list->len - 1)))
+    if (list->latest.start && span_same(item, list->latest))
         return true;
-    g_array_append_val(list, item);
+    append_item(list, item);
     return host_list_check(item, &hostfile->count, hostfile->diagnostics);
 }
 
@@ -120,13 +138,11 @@ static struct span without_leading_count(struct span text)
 
 static bool read_hosts(struct hostfile *hostfile, struct span text)
 {
-    GArray *list = span_skip_nocase(&text, "^") ? hostfile->excluded : hostfile->included;
+    struct items *list = span_skip_nocase(&text, "^") ? &hostfile->excluded : &hostfile->included;
     text = without_leading_count(without_options(host_of_rank(text)));
     const char *first = text.start;
     bool after_count = false;
-    bool negated;
-    for (struct span item; header_next_pattern(&text, &item, &negated);) {
-        item.start -= negated;
+    for (struct span item; host_list_next(&text, &item);) {
         bool follows_host = item.start > first && (after_count || is_blank(item.start[-1]));
         /* Grid Engine's queue, and then its binding. */
         if (after_count && span_find(item, '@'))
@@ -164,7 +180,7 @@ static bool read_line(struct hostfile *hostfile, const struct ini_line *line)
     /* The usual line is one name, and there may be millions. */
     if (!hostfile->comment_start.number && !span_is_empty(line->text) &&
         skip_host_characters(line->text.start, line->text.end) == line->text.end)
-        return add_item(hostfile, hostfile->included, line->text);
+        return add_item(hostfile, &hostfile->included, line->text);
     for (struct span rest = line->text; !span_is_empty(rest);) {
         struct span code = take_code(hostfile, line, &rest);
         if (!ini_line_check_bytes(line, code, hostfile->diagnostics) || !read_hosts(hostfile, code))
@@ -212,7 +228,8 @@ bool host_set_add_file(HostSet *hosts, const File *file, GError **error)
     g_autoptr(Diagnostics) diagnostics = diagnostics_new(1);
     g_autoptr(GArray) included = g_array_new(FALSE, FALSE, sizeof(struct span));
     g_autoptr(GArray) excluded = g_array_new(FALSE, FALSE, sizeof(struct span));
-    struct hostfile hostfile = {diagnostics, included, excluded, hosts->names->len, {0}};
+    struct hostfile hostfile = {
+        diagnostics, {included, {0}}, {excluded, {0}}, hosts->names->len, {0}};
 
     /* Counted first, so that a file past the limit is refused before it takes memory. */
     if (file_is_usable(file, diagnostics))

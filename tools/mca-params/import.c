@@ -7,6 +7,7 @@
 #include "import_profile.h"
 #include "import_scan.h"
 #include "ini_inputs.h"
+#include "model/names.h"
 #include "setups.h"
 #include "verbs.h"
 
@@ -14,6 +15,7 @@ struct import {
     HostSet *hosts;
     GPtrArray *profiles; /* one for each different file */
     GArray *profile_of_host;
+    GStringChunk *strings;
 };
 
 static void read_profiles(struct import *import, const char *folder, const HostSet *chosen)
@@ -23,11 +25,11 @@ static void read_profiles(struct import *import, const char *folder, const HostS
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     for (guint host = 0; host < paths->len; host++) {
         g_autoptr(File) file = mca_params_file_load(paths->pdata[host]);
-        g_autoptr(GBytes) content = g_bytes_new_static(file->bytes, file->size);
+        g_autoptr(GBytes) content = g_bytes_new(file->bytes, file->size);
         guint number =
             file->failure ? 0 : GPOINTER_TO_UINT(g_hash_table_lookup(by_content, content));
         if (!number) {
-            g_ptr_array_add(import->profiles, profile_read(g_steal_pointer(&file)));
+            g_ptr_array_add(import->profiles, profile_read(file, import->strings));
             number = import->profiles->len;
             g_hash_table_insert(by_content, g_steal_pointer(&content), GUINT_TO_POINTER(number));
         }
@@ -41,10 +43,10 @@ static void find_lines(struct blocks *lines, const struct import *import)
 {
     g_autoptr(GArray) owner = g_array_set_size(index_list_new(), 1);
     for (guint i = 0; i < import->profiles->len; i++) {
-        g_autoptr(GPtrArray) own = profile_lines(import->profiles->pdata[i]);
+        const struct profile *profile = import->profiles->pdata[i];
         g_array_index(owner, guint, 0) = i;
-        for (guint j = 0; j < own->len; j++)
-            blocks_add(lines, ((GString *)own->pdata[j])->str, owner, NULL);
+        for (const char **line = profile->lines; *line; line++)
+            blocks_add(lines, *line, owner, NULL);
     }
 }
 
@@ -102,18 +104,16 @@ static GString *write_ini(const struct import *import)
 }
 
 /* Both are sorted by key. Returns NULL if they are equal. */
-static const char *first_difference(const GPtrArray *a, const GPtrArray *b)
+static const char *first_difference(const GPtrArray *settings, const struct profile *profile)
 {
-    for (guint i = 0; i < MAX(a->len, b->len); i++) {
-        if (i >= MIN(a->len, b->len))
-            return ((struct setting *)(i < a->len ? a : b)->pdata[i])->key;
-        const struct setting *left = a->pdata[i];
-        const struct setting *right = b->pdata[i];
-        int order = strcmp(left->key, right->key);
-        if (order != 0 || strcmp(left->value, right->value) != 0)
-            return order < 0 ? left->key : right->key;
+    const char **own = profile->settings;
+    for (guint i = 0; i < settings->len; i++, own += 2) {
+        const struct setting *setting = settings->pdata[i];
+        int order = *own ? strcmp(setting->key, *own) : -1;
+        if (order != 0 || strcmp(setting->value, own[1]) != 0)
+            return order < 0 ? setting->key : *own;
     }
-    return NULL;
+    return *own;
 }
 
 static void verify(const struct import *import, const GString *ini)
@@ -131,7 +131,7 @@ static void verify(const struct import *import, const GString *ini)
         const struct profile *profile = import->profiles->pdata[group->tag];
         group_view_move(view, group);
         group_view_complete(view);
-        const char *key = first_difference(view->settings, profile->outcome->winners);
+        const char *key = first_difference(view->settings, profile);
         if (key)
             die("%s would not get its own %s: is its name there both with and without a domain?",
                 (char *)import->hosts->names->pdata[index_at(group->hosts, 0)], key);
@@ -140,13 +140,18 @@ static void verify(const struct import *import, const GString *ini)
 
 static void warn_of_too_early(const struct import *import)
 {
+    g_autoptr(GHashTable) keys = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    enum ompi_series series = series_of_version(this_build()->version);
+    for (guint i = 0; i < import->profiles->len; i++) {
+        const struct profile *profile = import->profiles->pdata[i];
+        for (const char **key = profile->settings; *key; key += 2) {
+            if (g_hash_table_add(keys, (void *)*key))
+                g_hash_table_add(names, parameter_name(*key, series));
+        }
+    }
     for (const struct too_early *early = too_early_parameters; early->name; early++) {
-        guint i = 0;
-        while (
-            i < import->profiles->len &&
-            !outcome_winner(((struct profile *)import->profiles->pdata[i])->outcome, early->name))
-            i++;
-        if (i < import->profiles->len)
+        if (g_hash_table_contains(names, early->name))
             complain("keep %s in the flat files too: Open MPI may read it before the plug-in loads",
                      early->name);
     }
@@ -159,7 +164,8 @@ int verb_import(const struct options *options)
     g_autoptr(HostSet) hosts = host_set_new();
     g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func(profile_free);
     g_autoptr(GArray) profile_of_host = index_list_new();
-    struct import import = {hosts, profiles, profile_of_host};
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 16);
+    struct import import = {hosts, profiles, profile_of_host, strings};
 
     read_profiles(&import, options->operands[0], options->hosts);
     g_autoptr(GString) ini = write_ini(&import);

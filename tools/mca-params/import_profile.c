@@ -5,13 +5,14 @@
 #include "frameworks.h"
 #include "index_list.h"
 #include "ini_parser.h"
+#include "model/levels.h"
 #include "model/names.h"
 #include "param_key.h"
 #include "setups.h"
 #include "sources/flat_file.h"
 
 struct reading {
-    struct profile *profile;
+    OtherSources *values;
     Diagnostics *diagnostics;
 };
 
@@ -89,47 +90,21 @@ static void add_entry(const struct flat_entry *entry, void *data)
                  diagnostics->file, diagnostics->line, EXCERPT_STR(key), EXCERPT_STR(variable),
                  EXCERPT(entry->value));
     else if (assignment && can_be_written(assignment, entry, diagnostics))
-        keep(reading->profile->values, assignment, entry);
-}
-
-struct profile *profile_read(File *file)
-{
-    struct profile *profile = g_new(struct profile, 1);
-    profile->values = other_sources_new(series_of_version(this_build()->version));
-    profile->file = file;
-    profile->hosts = index_list_new();
-
-    g_autoptr(Diagnostics) diagnostics = diagnostics_new(1);
-    flat_file_read(file, diagnostics, add_entry, &(struct reading){profile, diagnostics});
-    if (diagnostics->seen)
-        die("%s", diagnostic_to_string(mca_params_diagnostics_get(diagnostics, 0)));
-    g_autoptr(GPtrArray) no_lines = g_ptr_array_new();
-    profile->outcome = outcome_decide(no_lines, profile->values);
-    return profile;
-}
-
-void profile_free(void *data)
-{
-    struct profile *profile = data;
-    outcome_free(profile->outcome);
-    other_sources_free(profile->values);
-    g_array_unref(profile->hosts);
-    mca_params_file_free(profile->file);
-    g_free(profile);
+        keep(reading->values, assignment, entry);
 }
 
 /* The key of the list that this setting can be an item of, or NULL. */
-static char *list_key_of(const struct profile *profile, const struct setting *setting)
+static char *list_key_of(const Outcome *outcome, const struct setting *setting)
 {
     struct link_key link;
     if (!setting->interface || !link_key_parse(setting->key, &link))
         return NULL;
     g_autofree char *key = span_dup(link.list);
-    const struct setting *bare = outcome_winner(profile->outcome, key);
+    const struct setting *bare = outcome_winner(outcome, key);
     bool leads_list = !bare || (strcmp(bare->key, key) == 0 && *bare->value &&
                                 !bare->value[strspn(bare->value, G_CSET_DIGITS)]);
     /* Of two lists under different names, the later would replace the earlier. */
-    g_autofree char *main_name = parameter_name(key, profile->outcome->series);
+    g_autofree char *main_name = parameter_name(key, outcome->series);
     return leads_list && strcmp(key, main_name) == 0 ? g_steal_pointer(&key) : NULL;
 }
 
@@ -138,14 +113,14 @@ static void string_free(void *string)
     g_string_free(string, TRUE);
 }
 
-GPtrArray *profile_lines(const struct profile *profile)
+static GPtrArray *fold_into_lines(const Outcome *outcome)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(string_free);
     g_autoptr(GHashTable) line_of_key =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < profile->outcome->winners->len; i++) {
-        const struct setting *setting = profile->outcome->winners->pdata[i];
-        g_autofree char *list_key = list_key_of(profile, setting);
+    for (guint i = 0; i < outcome->winners->len; i++) {
+        const struct setting *setting = outcome->winners->pdata[i];
+        g_autofree char *list_key = list_key_of(outcome, setting);
         /* A list's own key sorts before its items, so a bare number is there already. */
         GString *line = list_key ? g_hash_table_lookup(line_of_key, list_key) : NULL;
         if (line) {
@@ -161,4 +136,42 @@ GPtrArray *profile_lines(const struct profile *profile)
         g_hash_table_insert(line_of_key, g_strdup(list_key ? list_key : setting->key), line);
     }
     return lines;
+}
+
+static struct profile *profile_of(const Outcome *outcome, GStringChunk *strings)
+{
+    const GPtrArray *winners = outcome->winners;
+    g_autoptr(GPtrArray) lines = fold_into_lines(outcome);
+    struct profile *profile = g_new(struct profile, 1);
+    *profile = (struct profile){g_new0(const char *, lines->len + 1),
+                                g_new0(const char *, 2 * winners->len + 1), index_list_new()};
+    for (guint i = 0; i < lines->len; i++)
+        profile->lines[i] = g_string_chunk_insert_const(strings, ((GString *)lines->pdata[i])->str);
+    for (size_t i = 0; i < winners->len; i++) {
+        const struct setting *winner = winners->pdata[i];
+        profile->settings[2 * i] = g_string_chunk_insert_const(strings, winner->key);
+        profile->settings[2 * i + 1] = g_string_chunk_insert_const(strings, winner->value);
+    }
+    return profile;
+}
+
+struct profile *profile_read(const File *file, GStringChunk *strings)
+{
+    g_autoptr(OtherSources) values = other_sources_new(series_of_version(this_build()->version));
+    g_autoptr(Diagnostics) diagnostics = diagnostics_new(1);
+    flat_file_read(file, diagnostics, add_entry, &(struct reading){values, diagnostics});
+    if (diagnostics->seen)
+        die("%s", diagnostic_to_string(mca_params_diagnostics_get(diagnostics, 0)));
+    g_autoptr(GPtrArray) no_lines = g_ptr_array_new();
+    g_autoptr(Outcome) outcome = outcome_decide(no_lines, values);
+    return profile_of(outcome, strings);
+}
+
+void profile_free(void *data)
+{
+    struct profile *profile = data;
+    g_free((void *)profile->lines);
+    g_free((void *)profile->settings);
+    g_array_unref(profile->hosts);
+    g_free(profile);
 }

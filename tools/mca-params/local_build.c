@@ -2,6 +2,7 @@
 
 #include "built_for.h"
 #include "cli.h"
+#include "lasting.h"
 #include "opal/build_facts.h"
 #include "opal/elf_file.h"
 #include "param_key.h"
@@ -74,7 +75,7 @@ static char *find_libopen_pal(const char *program)
 static const char *lasting_field(const char *output, const char *start)
 {
     g_autofree char *field = parsable_field(output, start);
-    return g_intern_string(field);
+    return lasting_string(field);
 }
 
 /* The slow way, for a static build, and for a wrapper script, which may set any variable. */
@@ -111,7 +112,7 @@ struct ompi_build local_build_find(GError **error)
     const char *sysconfdir = g_getenv("OPAL_SYSCONFDIR");
     return (struct ompi_build){
         .version = program ? NULL : BUILT_OMPI_VERSION,
-        .sysconfdir = g_intern_string(sysconfdir && *sysconfdir ? sysconfdir : BUILT_SYSCONFDIR),
+        .sysconfdir = lasting_string(sysconfdir && *sysconfdir ? sysconfdir : BUILT_SYSCONFDIR),
         .datadir = BUILT_DATADIR,
         .reads_home = true,
     };

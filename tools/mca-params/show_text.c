@@ -68,7 +68,7 @@ static void add_reason(GString *out, const struct reason *reason)
 }
 
 /* Under a heading that says whether it matches, a header of one pattern explains itself. */
-static bool is_one_pattern(const struct verdict *verdict)
+static bool explains_itself(const struct verdict *verdict)
 {
     struct span rest = span_of(verdict->section.patterns);
     struct term term;
@@ -86,7 +86,7 @@ static void add_verdicts(GString *out, const GArray *verdicts, enum answer answe
         if (heading)
             g_string_append_printf(out, "# %s\n", (const char *)g_steal_pointer(&heading));
         display_section(out, &verdict->section);
-        for (guint j = 0; j < verdict->reasons->len && !is_one_pattern(verdict); j++)
+        for (guint j = 0; j < verdict->reasons->len && !explains_itself(verdict); j++)
             add_reason(out, &g_array_index(verdict->reasons, struct reason, j));
     }
 }
