@@ -178,8 +178,10 @@ the same host, the values from *--file* or *--given* stay, above the INI files
 and below the user's flat file. A variable that you export again with the very
 same value still looks like ours; give it with *--mca* or *-x* _NAME_*=*_value_.
 
-A parameter that is read before any plug-in loads cannot be undone in time. Where
-its line is not for every host, it holds only with *exec* after the launcher:
+The plug-in undoes inside *MPI_Init*, which is too late for a variable such as
+*OMP_NUM_THREADS*. A parameter that is read before any plug-in loads cannot be
+undone in time either. Where its line is not for every host, it holds only with
+*exec* after the launcher:
 
 - Before *mpirun*, *srun* and their like, *exec* leaves it out and says so, as
   *show --format env* does. An *mpirun* inside a script drops it.

@@ -365,7 +365,8 @@ other than 0, since half a configuration makes jobs hang. Such faults are:
   forbids listing the interfaces;
 - input past a limit.
 
-A bad line in a section for other hosts does not touch this host.
+A bad line in a section for other hosts does not touch this host. Under Slurm,
+4.1's *mpirun* hears of a fault only from a host that runs a rank.
 
 # LIMITS
 

@@ -118,8 +118,10 @@ static bool depends_on_series(const char *key)
 /* Looking at the Open MPI on PATH takes longer than all the rest of `show HOST`. */
 OtherSources *names_only(const GPtrArray *assignments, const Given *given)
 {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < assignments->len; i++) {
-        if (depends_on_series(((const Assignment *)assignments->pdata[i])->key))
+        char *key = ((const Assignment *)assignments->pdata[i])->key;
+        if (g_hash_table_add(seen, key) && depends_on_series(key))
             return other_sources_new(chosen_series(given));
     }
     return other_sources_new(OMPI_ANY);
