@@ -144,24 +144,28 @@ static int compare_keys(const void *left, const void *right)
                   (*(const struct setting *const *)right)->key);
 }
 
-Outcome *outcome_decide(const GPtrArray *ini_assignments, const OtherSources *others)
+void outcome_sort(Outcome *outcome)
 {
-    Outcome *outcome = g_new(Outcome, 1);
-    *outcome = (Outcome){
-        .series = others->series,
-        .decisions = g_ptr_array_new_with_free_func(decision_free),
-        .winners = g_ptr_array_new(),
-        .by_name = g_hash_table_new(g_str_hash, g_str_equal),
-    };
-    weigh_all(outcome, ini_assignments, others);
-
     g_ptr_array_sort(outcome->decisions, compare_names);
+    outcome->winners = g_ptr_array_new();
     for (guint i = 0; i < outcome->decisions->len; i++) {
         const struct decision *decision = outcome->decisions->pdata[i];
         if (decision->winner)
             g_ptr_array_add(outcome->winners, (void *)decision->winner);
     }
     g_ptr_array_sort(outcome->winners, compare_keys);
+}
+
+Outcome *outcome_decide(const GPtrArray *ini_assignments, const OtherSources *others)
+{
+    Outcome *outcome = g_new(Outcome, 1);
+    *outcome = (Outcome){
+        .series = others->series,
+        .decisions = g_ptr_array_new_with_free_func(decision_free),
+        .by_name = g_hash_table_new(g_str_hash, g_str_equal),
+    };
+    weigh_all(outcome, ini_assignments, others);
+    outcome_sort(outcome);
     return outcome;
 }
 

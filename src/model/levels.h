@@ -34,6 +34,8 @@ struct outcome {
 /* Takes the INI lines of one host, in order. The result borrows from both arguments. */
 struct outcome *outcome_decide(const GPtrArray *ini_assignments, const OtherSources *others);
 void outcome_free(struct outcome *outcome);
+/* For an outcome that is put together from others: sorts its decisions, and makes its winners. */
+void outcome_sort(struct outcome *outcome);
 
 /* These two take any spelling, and give NULL if there is nothing. */
 const struct decision *outcome_decision(const struct outcome *outcome, const char *key);

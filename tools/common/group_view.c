@@ -221,25 +221,10 @@ static void list_settings(GroupView *view)
     }
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp((*(const struct decision *const *)left)->name,
-                  (*(const struct decision *const *)right)->name);
-}
-
-static int compare_keys(const void *left, const void *right)
-{
-    return strcmp((*(const struct setting *const *)left)->key,
-                  (*(const struct setting *const *)right)->key);
-}
-
-static void list_decision(void *name, void *value, void *data)
+static void list_decision(void *name, void *decision, void *data)
 {
     GroupView *view = data;
-    struct decision *decision = value;
     g_ptr_array_add(view->outcome->decisions, decision);
-    if (decision->winner)
-        g_ptr_array_add(view->outcome->winners, (void *)decision->winner);
     guint line;
     if (find_last_line(view, name, &line))
         index_list_add(view->assignments, line);
@@ -251,10 +236,8 @@ void group_view_complete(GroupView *view)
         return;
     view->assignments = index_list_new();
     view->outcome->decisions = g_ptr_array_new();
-    view->outcome->winners = g_ptr_array_new();
     g_hash_table_foreach(view->outcome->by_name, list_decision, view);
     index_list_sort(view->assignments);
-    g_ptr_array_sort(view->outcome->decisions, compare_names);
-    g_ptr_array_sort(view->outcome->winners, compare_keys);
+    outcome_sort(view->outcome);
     list_settings(view);
 }
