@@ -151,6 +151,8 @@ These are left out and named on standard error:
 
 - other entries, backups, override files, and the files of PRRTE and PMIx;
 - *-x* _NAME_ without a value;
+- the second of two synonyms with different values, of which Open MPI may take
+  either;
 - a line such as *NCCL_SOCKET_IFNAME=eth0*, which Open MPI ignores.
 
 One thing changes, and is named too. In a flat file, the blank in _eth0, ib0_ is
@@ -169,7 +171,8 @@ mpiexec -n 64 mca-params exec -- ./solver
 
 The order of precedence is that of *mca-params.ini*(5), with or without the
 plug-in. It never replaces a variable of the user's, and leaves out each
-parameter that a higher level sets under any name. Where a list replaces the
+parameter that a higher level sets under any name, also by a flag of an *mpirun*
+that it starts. Where a list replaces the
 number in the system's flat file, it exports 0, which means auto-detect.
 
 It notes its changes in *OMPI_INI_TOOL\_* variables. A later *exec* undoes them, and

@@ -226,10 +226,14 @@ Highest first:
 
 All names of a parameter are one parameter, so the order holds between a synonym
 and its main name too. Only where one flat file, or the environment, has two
-spellings does Open MPI's own choice between them stand. A higher level that sets
+spellings does Open MPI's own choice between them stand. That choice is erratic
+between two synonyms, so where an INI file has a line too, all programs get the one
+that *mca-params show --trace* names. A higher level that sets
 a bandwidth or latency key replaces a lower level's whole list.
 
-The *mpirun* of 5.0 hands *--tune* values on as if they were given with *--mca*.
+The *mpirun* of 5.0 hands *--tune* values on as if they were given with *--mca*. But
+it replaces one with the same key's value in _~/.openmpi/mca-params.conf_, or under
+*OMPIHOME* in _openmpi-mca-params.conf_.
 
 There is no level 5 where the user cannot enter _~/.openmpi_, or where Open MPI
 was built with *--disable-per-user-config-files*.

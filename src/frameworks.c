@@ -24,7 +24,7 @@ static const struct project {
 
 /* PRRTE has those of "orte" too. */
 static const char launcher_frameworks[] = " bfrops gds pcompress pfexec pgpu pif plog pmdl pnet "
-                                          "preg prm prtebacktrace prtereachable psec "
+                                          "preg prm prtebacktrace prtedl prtereachable psec "
                                           "psensor pshmem psquash pstrg ptl ";
 
 /* These only look as if a project stood before a framework. */

@@ -60,11 +60,13 @@ static OtherSources *sources_from(const char *text)
         g_auto(GStrv) pair = g_strsplit(words[i] + 2, "=", 2);
         enum level level = (enum level)(strchr(levels, *words[i]) - levels);
         bool in_environment = level == LEVEL_ENVIRONMENT || level == LEVEL_EXPORTED;
-        other_sources_add(sources, &(struct other_value){pair[0],
-                                                         pair[1],
-                                                         in_environment ? NULL : "flat",
-                                                         in_environment ? 0 : i + 1,
-                                                         {level, 0, in_environment, false}});
+        bool is_item = level == LEVEL_EXPORTED && g_str_has_prefix(pair[0], KEY "_");
+        other_sources_add(sources,
+                          &(struct other_value){pair[0],
+                                                pair[1],
+                                                in_environment ? NULL : "flat",
+                                                in_environment ? 0 : i + 1,
+                                                {level, 0, in_environment, false, is_item}});
     }
     return sources;
 }
@@ -94,6 +96,9 @@ UNIT_TEST(the_order_holds_across_names_and_lists)
         {KEY " = a=1,b=2", "e:opal_" KEY "=7", "opal_" KEY "=7"},
         {KEY " = a=1,b=2", "e:" KEY "_a=7", KEY "_a=7|" KEY "_b=2"},
         {KEY "_eth0 = 7", "o:" KEY "=eth0=5", KEY "_eth0=5"},
+        {KEY " = 9,a=1,b=2", "x:" KEY "_a=7", KEY "_a=7"},
+        {KEY " = a=1,b=2", "x:" KEY "=5 x:" KEY "_a=7", KEY "=5|" KEY "_a=7"},
+        {"", "x:" KEY "_a=7 u:" KEY "=5", KEY "=5"},
         /* Within one source, as Open MPI chooses. */
         {"", "u:" KEY "_a=1 u:" KEY "=a=2", KEY "_a=1"},
         {"", "u:btl_vader_flags=1 u:btl_sm_flags=2", "btl_vader_flags=1"},
@@ -171,8 +176,9 @@ UNIT_TEST(the_plan_edits_only_what_open_mpi_would_get_wrong)
         {"", "e:" KEY "=a=10G", "bad", ""},
         {KEY " = 1", "s:" KEY "=a=10G", "-" KEY " +" KEY "=1", "-" KEY " +" KEY "=1"},
         {"", "x:orte_tmpdir_base=/a x:btl=tcp", "", "-orte_tmpdir_base +orte_tmpdir_base=/a"},
-        {"", "o:pml_ucx_tls=x o:osc_ucx_tls=y", "-osc_ucx_tls +opal_common_ucx_tls=x",
-         "-osc_ucx_tls +opal_common_ucx_tls=x"},
+        {"", "s:pml_ucx_tls=x s:osc_ucx_tls=y", "", ""},
+        {"pml_ucx_tls = z", "o:pml_ucx_tls=x o:osc_ucx_tls=y",
+         "-osc_ucx_tls +opal_common_ucx_tls=x", "-osc_ucx_tls +opal_common_ucx_tls=x"},
         {"ompi_mpi_ft_enable = 1", "s:mpi_ft_enable=0", "", ""},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -1,7 +1,6 @@
 #include "command_line.h"
 
 #include "model/launcher_keys.h"
-#include "param_key.h"
 #include "sources/launcher_sources.h"
 
 const char *command_line_value(char *const *arguments, const char *option)
@@ -36,36 +35,5 @@ void command_line_set_launcher_variables(char *const *arguments, Environment *en
             set_variable(environment, launcher_variable_prefix(PROJECT_PMIX), word[1], word[2]);
         else if (strcmp(*word, "--mca") == 0)
             set_for_owner(environment, word[1], word[2]);
-    }
-}
-
-static void set_exported(Environment *environment, const char *assignment)
-{
-    g_auto(GStrv) parts = g_strsplit(assignment, "=", 2);
-    if (g_str_has_prefix(assignment, MCA_ENV_PREFIX) && parts[1])
-        environment_set(environment, parts[0], parts[1]);
-}
-
-static void add_tune_files(Environment *environment, const char *files)
-{
-    static const char name[] = MCA_ENV_PREFIX "mca_base_envar_file_prefix";
-    g_autofree char *list = g_strjoin(",", files, environment_get(environment, name), NULL);
-    environment_set(environment, name, list);
-}
-
-void command_line_set_rank_variables(char *const *arguments, Environment *environment)
-{
-    static const char *const mca_options[] = {"mca", "gmca", "omca", "gomca", NULL};
-    for (char *const *word = arguments; word[0] && word[1]; word++) {
-        /* mpirun takes its long options with one dash too. */
-        const char *option = **word == '-' ? *word + strspn(*word, "-") : "";
-        if (g_strv_contains(mca_options, option) && word[2])
-            set_variable(environment, MCA_ENV_PREFIX, word[1], word[2]);
-        else if (strcmp(option, "x") == 0)
-            set_exported(environment, word[1]);
-        else if (strcmp(option, "tune") == 0)
-            add_tune_files(environment, word[1]);
-        else if (g_str_has_prefix(option, "tune="))
-            add_tune_files(environment, strchr(option, '=') + 1);
     }
 }

@@ -8,6 +8,3 @@ const char *command_line_value(char *const *arguments, const char *option);
 
 /* Sets the PRTE_MCA_* and PMIX_MCA_* variables that PRRTE is about to set for its flags. */
 void command_line_set_launcher_variables(char *const *arguments, Environment *environment);
-
-/* Sets the OMPI_MCA_* variables through which a rank will see the flags. */
-void command_line_set_rank_variables(char *const *arguments, Environment *environment);

@@ -49,7 +49,7 @@ static void note_system_line(const struct other_value *line, G_GNUC_UNUSED void 
 static void take_back_if_same(const Assignment *users)
 {
     g_autofree char *name = g_strconcat(OPEN_MPI_COPY_PREFIX, users->key, NULL);
-    if (g_strcmp0(getenv(name), users->value) == 0)
+    if (mpirun_copy_equals(getenv(name), users->value))
         unsetenv(name);
 }
 

@@ -33,10 +33,7 @@ static guint loser_count(const struct decision *decision)
 
 static bool has_ini_line(const struct decision *decision)
 {
-    bool found = decision && is_from_ini(decision->winner);
-    for (guint i = 0; !found && i < loser_count(decision); i++)
-        found = is_from_ini(decision->losers->pdata[i]);
-    return found;
+    return decision && decision_has_ini_value(decision);
 }
 
 bool ini_has_a_say(const Outcome *outcome, const char *name)

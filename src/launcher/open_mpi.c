@@ -1,10 +1,10 @@
 #include "open_mpi.h"
 
 #include "built_for.h"
-#include "command_line.h"
 #include "model/levels.h"
 #include "param_key.h"
 #include "sources/flat_file.h"
+#include "sources/launcher_flags.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -99,7 +99,7 @@ OpenMpi *open_mpi_find(const Prrte *prrte, const Environment *environment, bool 
     open_mpi->version = find_version(environment, open_mpi->datadir);
 
     open_mpi->for_ranks = environment_capture();
-    command_line_set_rank_variables(prrte->arguments, open_mpi->for_ranks);
+    launcher_flags_set_for_ranks(prrte->arguments, open_mpi->for_ranks);
     choose(open_mpi->for_ranks, environment, INI_FILES_PARAMETER);
     choose(open_mpi->for_ranks, environment, INI_HOSTNAME_PARAMETER);
     struct ompi_build build = {open_mpi->version, open_mpi->sysconfdir, open_mpi->datadir,

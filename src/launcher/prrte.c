@@ -2,7 +2,7 @@
 
 #include "command_line.h"
 #include "model/launcher_keys.h"
-#include "sources/own_arguments.h"
+#include "sources/launcher_flags.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -31,7 +31,7 @@ Prrte *prrte_find(void)
 
     Prrte *prrte = g_new(Prrte, 1);
     *prrte = (Prrte){role_of(*program), version, expand("${sysconfdir}"), expand("${datadir}"),
-                     own_arguments_read()};
+                     launcher_flags_read_own()};
     return prrte;
 }
 

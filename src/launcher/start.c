@@ -14,6 +14,7 @@
 #include "sources/env_journal.h"
 #include "sources/inheritance.h"
 #include "sources/ini_search.h"
+#include "sources/launcher_flags.h"
 #include "sources/launcher_lines.h"
 #include "sources/launcher_sources.h"
 #include "sources/machine_facts.h"
@@ -124,7 +125,7 @@ static void undo_exports(const struct start *start, const OpenMpi *open_mpi, boo
     const Setup *setup = &open_mpi->setup;
     if (!journal_has_export(start->environment))
         return;
-    struct heir heir = {setup->host, setup->series, has_ini_files, start->prrte->arguments};
+    struct heir heir = {setup, has_ini_files, start->prrte->arguments};
     g_autoptr(Environment) own = environment_capture();
     g_ptr_array_unref(inheritance_settle(own, &heir));
     environment_commit(own);
@@ -132,7 +133,7 @@ static void undo_exports(const struct start *start, const OpenMpi *open_mpi, boo
 
     g_ptr_array_unref(inheritance_settle(start->environment, &heir));
     g_ptr_array_unref(inheritance_settle(open_mpi->for_ranks, &heir));
-    command_line_set_rank_variables(start->prrte->arguments, open_mpi->for_ranks);
+    launcher_flags_set_for_ranks(start->prrte->arguments, open_mpi->for_ranks);
 }
 
 static void serve(const struct start *start, const OpenMpi *open_mpi)

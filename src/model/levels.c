@@ -1,7 +1,9 @@
 #include "levels.h"
 
+#include "frameworks.h"
 #include "launcher_keys.h"
 #include "names.h"
+#include "param_key.h"
 
 static void decision_free(void *data)
 {
@@ -62,6 +64,32 @@ static const Assignment *higher_opposite(const Outcome *outcome, const struct de
     return NULL;
 }
 
+/* The list that an exported variable is an item of, or NULL. */
+static struct decision *list_of_item(Outcome *outcome, const Assignment *assignment)
+{
+    struct link_key link;
+    if (!assignment->other || !assignment->other->origin.is_list_item ||
+        !link_key_parse(assignment->key, &link))
+        return NULL;
+    g_autofree char *key = span_dup(link.list);
+    return decision_for(outcome, key);
+}
+
+static const Assignment *higher_list(Outcome *outcome, const Assignment *assignment)
+{
+    const struct decision *list = list_of_item(outcome, assignment);
+    const Assignment *by = list ? list->assigned_by : NULL;
+    return by && level_of(by) > LEVEL_EXPORTED ? by : NULL;
+}
+
+/* Exported items replace a lower list as their own would have. Its bare number is weighed first. */
+static void stand_in_for_list(Outcome *outcome, const Assignment *assignment)
+{
+    struct decision *list = list_of_item(outcome, assignment);
+    if (list && !list->assigned_by)
+        list->assigned_by = assignment;
+}
+
 /* Assignments come here from the highest down. */
 static void weigh(Outcome *outcome, const Assignment *assignment)
 {
@@ -73,6 +101,7 @@ static void weigh(Outcome *outcome, const Assignment *assignment)
     const Assignment *unset = unset_over(own, assignment);
     const Assignment *replaced_by = unset ? unset : own->assigned_by;
     replaced_by = replaced_by ? replaced_by : higher_opposite(outcome, own);
+    replaced_by = replaced_by ? replaced_by : higher_list(outcome, assignment);
     for (unsigned i = 0; i < assignment->setting_count; i++) {
         const struct setting *setting = &assignment->settings[i];
         weigh_setting(setting->key == assignment->key ? own : decision_for(outcome, setting->key),
@@ -100,19 +129,34 @@ static int compare_spellings(const struct other_assignment *a, const struct othe
     return order ? order : strcmp(a->assignment->key, b->assignment->key);
 }
 
+static int compare_sources(const struct other_assignment *a, const struct other_assignment *b)
+{
+    int order = compare_numbers(a->origin.level, b->origin.level);
+    if (order == 0)
+        order = compare_numbers(a->origin.in_environment, b->origin.in_environment);
+    return order ? order : compare_numbers(a->origin.file_order, b->origin.file_order);
+}
+
 static int compare_highest_first(const void *left, const void *right)
 {
     const struct other_assignment *b = *(const struct other_assignment *const *)left;
     const struct other_assignment *a = *(const struct other_assignment *const *)right;
-    int order = compare_numbers(a->origin.level, b->origin.level);
-    if (order == 0)
-        order = compare_numbers(a->origin.in_environment, b->origin.in_environment);
-    if (order == 0)
-        order = compare_numbers(a->origin.file_order, b->origin.file_order);
+    int order = compare_sources(a, b);
     /* A key for one interface beats the item of a list beside it. */
     if (order == 0)
         order = compare_numbers(b->is_list, a->is_list);
     return order ? order : compare_spellings(a, b);
+}
+
+/* Weighs either the lines that lose to the system's file, or the rest. */
+static void weigh_lines(Outcome *outcome, const GPtrArray *ini, const OtherSources *others,
+                        bool losing)
+{
+    for (guint i = ini->len; i-- > 0;) {
+        const Assignment *line = ini->pdata[i];
+        if (losing == (others->early_lines_lose && is_too_early(line->key, others->series)))
+            weigh(outcome, line);
+    }
 }
 
 static void weigh_all(Outcome *outcome, const GPtrArray *ini, const OtherSources *others)
@@ -126,10 +170,13 @@ static void weigh_all(Outcome *outcome, const GPtrArray *ini, const OtherSources
     guint next = 0;
     for (; next < sorted->len && other[next]->origin.level > LEVEL_INI; next++)
         weigh(outcome, other[next]->assignment);
-    for (guint i = ini->len; i-- > 0;)
-        weigh(outcome, ini->pdata[i]);
+    for (guint i = 0; i < next; i++)
+        stand_in_for_list(outcome, other[i]->assignment);
+    weigh_lines(outcome, ini, others, false);
     for (; next < sorted->len; next++)
         weigh(outcome, other[next]->assignment);
+    if (others->early_lines_lose)
+        weigh_lines(outcome, ini, others, true);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -189,4 +236,21 @@ const struct setting *outcome_winner(const Outcome *outcome, const char *key)
 {
     const struct decision *decision = outcome_decision(outcome, key);
     return decision ? decision->winner : NULL;
+}
+
+bool decision_has_ini_value(const struct decision *decision)
+{
+    bool found = decision->winner && !decision->winner->assignment->other;
+    for (guint i = 0; !found && decision->losers && i < decision->losers->len; i++)
+        found = !((const struct setting *)decision->losers->pdata[i])->assignment->other;
+    return found;
+}
+
+bool decision_is_tossup_with(const struct decision *decision, const struct setting *loser)
+{
+    const struct setting *winner = decision->winner;
+    const struct other_assignment *a = winner ? winner->assignment->other : NULL;
+    const struct other_assignment *b = loser->assignment->other;
+    return a && b && a->is_synonym && b->is_synonym && compare_sources(a, b) == 0 &&
+           strcmp(key_without_project(winner->key), key_without_project(loser->key)) != 0;
 }

@@ -41,5 +41,13 @@ void outcome_sort(struct outcome *outcome);
 const struct decision *outcome_decision(const struct outcome *outcome, const char *key);
 const struct setting *outcome_winner(const struct outcome *outcome, const char *key);
 
+/* True if an INI line has given the parameter a value, whether that has won or lost. */
+bool decision_has_ini_value(const struct decision *decision);
+/*
+ * True for a loser under another synonym than the winner's, in the same file or the environment.
+ * Open MPI by itself takes whichever registers last, and that differs from program to program.
+ */
+bool decision_is_tossup_with(const struct decision *decision, const struct setting *loser);
+
 typedef struct outcome Outcome;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcome, outcome_free)

@@ -21,6 +21,7 @@ struct origin {
     int file_order;      /* of two files on one level, the higher one wins */
     bool in_environment; /* also a file's value, if a launcher has copied it there */
     bool unseen;         /* Open MPI has passed the value over, though it should not have */
+    bool is_list_item;   /* the tools export a list as one variable for each item */
 };
 
 /* One value as a source gives it. */
@@ -47,6 +48,8 @@ struct other_sources {
     GPtrArray *all; /* struct other_assignment, in no order */
     GHashTable *by_place;
     GStringChunk *file_names;
+    /* Ranks an INI line that is read too early below all these, as it is without `exec`. */
+    bool early_lines_lose;
 };
 
 /* The series decides which names are synonyms. Without values, it leaves the INI files alone. */

@@ -23,20 +23,20 @@ static bool wins_unaided(const struct setting *winner)
            !other->is_synonym;
 }
 
-/* Of two synonyms in the override file, Open MPI takes whichever happens to register last. */
-static bool is_rival_synonym(const struct other_assignment *other, const struct setting *winner)
+/* The tools name a winner only where the INI has a line, so only there need ranks agree on one. */
+static bool is_left_to_open_mpi(const struct decision *decision, const struct setting *loser)
 {
-    return other->is_synonym && winner && winner->assignment->other->is_synonym &&
-           strcmp(key_without_project(other->assignment->key), key_without_project(winner->key)) !=
-               0;
+    return decision_is_tossup_with(decision, loser) && !decision_has_ini_value(decision);
 }
 
 static bool must_go(const struct other_assignment *other, const struct decision *decision)
 {
     if (other->is_list)
         return true;
+    if (is_left_to_open_mpi(decision, other->assignment->settings))
+        return false;
     if (other->origin.level == LEVEL_OVERRIDE_FILE)
-        return is_rival_synonym(other, decision->winner);
+        return decision_is_tossup_with(decision, other->assignment->settings);
     bool wins = decision->winner == other->assignment->settings;
     return !wins && !wins_unaided(decision->winner);
 }
@@ -65,7 +65,8 @@ static bool has_loser_of_other_spelling(const struct decision *decision)
 {
     for (guint i = 0; decision->losers && i < decision->losers->len; i++) {
         const struct setting *loser = decision->losers->pdata[i];
-        if (strcmp(loser->key, decision->winner->key) != 0 ||
+        if ((strcmp(loser->key, decision->winner->key) != 0 &&
+             !is_left_to_open_mpi(decision, loser)) ||
             level_of(loser->assignment) == LEVEL_EXPORTED)
             return true;
     }

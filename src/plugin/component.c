@@ -9,16 +9,16 @@
 #include "sources/env_journal.h"
 #include "sources/inheritance.h"
 #include "sources/ini_search.h"
+#include "sources/launcher_flags.h"
 #include "sources/launcher_lines.h"
 #include "sources/machine_facts.h"
-#include "sources/own_arguments.h"
 
 /* Returns struct undone_value. What stays in the environment keeps its notes wherever it goes. */
 static GPtrArray *inherit(Environment *environment, const Setup *setup, bool has_ini_files,
                           bool is_launcher)
 {
-    g_auto(GStrv) arguments = is_launcher ? own_arguments_read() : NULL;
-    struct heir heir = {setup->host, setup->series, has_ini_files, arguments};
+    g_auto(GStrv) arguments = is_launcher ? launcher_flags_read_own() : NULL;
+    struct heir heir = {setup, has_ini_files, arguments};
     GPtrArray *undone = inheritance_settle(environment, &heir);
     if (is_launcher)
         opal_forward_to_spawned(environment, EXPORT_NOTE_PREFIX);

@@ -4,7 +4,7 @@
 
 #define EXPORT_HOST EXPORT_NOTE_PREFIX "HOST"
 #define EXPORT_NAMED_FILES EXPORT_NOTE_PREFIX "NAMED_FILES"
-#define BOUND_PREFIX EXPORT_NOTE_PREFIX "BOUND_"
+#define MARK_PREFIX EXPORT_NOTE_PREFIX "MARK_"
 
 static const struct prefixes {
     const char *before;
@@ -61,7 +61,7 @@ void journal_forget(Environment *environment, enum journal journal, const char *
     set_note(environment, prefixes[journal].before, name, NULL);
     set_note(environment, prefixes[journal].after, name, NULL);
     if (journal == JOURNAL_TOOLS)
-        set_note(environment, BOUND_PREFIX, name, NULL);
+        set_note(environment, MARK_PREFIX, name, NULL);
 }
 
 bool journal_undo(Environment *environment, enum journal journal, const char *name)
@@ -108,12 +108,16 @@ bool journal_is_exported(const Environment *environment, const char *name)
     return exported && g_strcmp0(environment_get(environment, name), exported) == 0;
 }
 
-void journal_bind_to_host(Environment *environment, const char *name)
+static const char *const marks[] = {[MARK_EVERY_HOST] = "every-host",
+                                    [MARK_HOST_ONLY] = "host-only",
+                                    [MARK_LIST_ITEM] = "list-item"};
+
+void journal_mark(Environment *environment, const char *name, enum export_mark mark)
 {
-    set_note(environment, BOUND_PREFIX, name, "1");
+    set_note(environment, MARK_PREFIX, name, marks[mark]);
 }
 
-bool journal_is_bound_to_host(const Environment *environment, const char *name)
+bool journal_has_mark(const Environment *environment, const char *name, enum export_mark mark)
 {
-    return get_note(environment, BOUND_PREFIX, name) != NULL;
+    return g_strcmp0(get_note(environment, MARK_PREFIX, name), marks[mark]) == 0;
 }

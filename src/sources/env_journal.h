@@ -39,6 +39,14 @@ bool journal_export_is_from_named_files(const Environment *environment);
 /* True if the variable holds what the tools exported. */
 bool journal_is_exported(const Environment *environment, const char *name);
 
-/* Marks an exported parameter that acts before it can be undone, and is not every host's. */
-void journal_bind_to_host(Environment *environment, const char *name);
-bool journal_is_bound_to_host(const Environment *environment, const char *name);
+/* What an exported variable's name and value do not tell. */
+enum export_mark {
+    MARK_NONE,
+    /* Both are for a value that may be read before a plug-in could undo it, or set it again. */
+    MARK_EVERY_HOST,
+    MARK_HOST_ONLY,
+    MARK_LIST_ITEM,
+};
+
+void journal_mark(Environment *environment, const char *name, enum export_mark mark);
+bool journal_has_mark(const Environment *environment, const char *name, enum export_mark mark);

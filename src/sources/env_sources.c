@@ -23,6 +23,8 @@ void env_sources_add_parameters(OtherSources *sources, const Environment *enviro
         };
         if (value.origin.level == LEVEL_ENVIRONMENT)
             mpirun_copies_trace(copies, &value);
+        else
+            value.origin.is_list_item = journal_has_mark(environment, name, MARK_LIST_ITEM);
         other_sources_add(sources, &value);
     }
     mpirun_copies_free(copies);

@@ -1,6 +1,7 @@
 #include "inheritance.h"
 
 #include "env_journal.h"
+#include "flat_file.h"
 #include "model/names.h"
 #include "param_key.h"
 
@@ -23,7 +24,7 @@ static void undo(Environment *environment, enum journal journal, const char *nam
                  GPtrArray *undone, bool is_another_hosts)
 {
     const char *value = environment_get(environment, name);
-    bool has_acted = is_another_hosts && journal_is_bound_to_host(environment, name);
+    bool has_acted = is_another_hosts && journal_has_mark(environment, name, MARK_HOST_ONLY);
     if (!journal_undo(environment, journal, name) || !undone || !key_of_variable(name))
         return;
     struct undone_value *entry = g_new(struct undone_value, 1);
@@ -106,27 +107,69 @@ static void yield_to_flags(Environment *environment, char *const *arguments)
     }
 }
 
-/* On the host that they were exported for, values stay where the heir could not set them again. */
-static bool stays_on_own_host(const Environment *environment, const char *name,
-                              const struct heir *heir)
+struct tuning {
+    enum ompi_series series;
+    GHashTable *parameters; /* their one names */
+};
+
+static void note_tuned_parameter(const struct other_value *value, void *data)
 {
-    bool is_launcher = heir->launcher_arguments != NULL;
-    if (is_launcher && journal_is_bound_to_host(environment, name))
-        return false;
-    /* Without the same files, as in a container, the exported values are all that there is. */
-    if (!heir->has_ini_files || journal_export_is_from_named_files(environment))
-        return true;
-    const char *key = key_of_variable(name);
-    return key ? is_too_early(key, heir->series) : is_launcher;
+    const struct tuning *tuning = data;
+    g_hash_table_add(tuning->parameters, parameter_name(value->key, tuning->series));
 }
 
-static void undo_on_own_host(Environment *environment, const struct heir *heir, GPtrArray *undone)
+static void yield_variable(const struct other_value *variable, void *environment)
 {
+    journal_forget(environment, JOURNAL_TOOLS, variable->key);
+}
+
+/* An exported variable would beat a --tune file, and 5.0's mpirun would not even send its value. */
+static void yield_to_tune_files(Environment *environment, const Setup *setup, GPtrArray *undone)
+{
+    g_autoptr(GHashTable) tuned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(GStrv) files = g_strsplit(setup->flat.tune, ",", -1);
+    for (char **file = files; *file; file++) {
+        flat_file_load(*file, note_tuned_parameter, &(struct tuning){setup->series, tuned});
+        flat_file_load_variables(*file, yield_variable, environment);
+    }
     g_autoptr(GPtrArray) names = journal_names(environment, JOURNAL_TOOLS);
     for (guint i = 0; i < names->len; i++) {
-        if (!stays_on_own_host(environment, names->pdata[i], heir))
+        const char *key = key_of_variable(names->pdata[i]);
+        g_autofree char *parameter = key ? parameter_name(key, setup->series) : NULL;
+        if (parameter && g_hash_table_contains(tuned, parameter))
             undo(environment, JOURNAL_TOOLS, names->pdata[i], undone, false);
     }
+}
+
+/* An export stays only where it holds, and the heir could not set it again in time. */
+static bool stays(const Environment *environment, const char *name, const struct heir *heir,
+                  bool is_own_host)
+{
+    bool is_launcher = heir->launcher_arguments != NULL;
+    if (is_launcher && journal_has_mark(environment, name, MARK_HOST_ONLY))
+        return false;
+    if (!is_own_host && !journal_has_mark(environment, name, MARK_EVERY_HOST))
+        return false;
+    /* Without the same files, as in a container, the exported values are all that there is. */
+    if (is_own_host && (!heir->has_ini_files || journal_export_is_from_named_files(environment)))
+        return true;
+    const char *key = key_of_variable(name);
+    return key ? is_too_early(key, heir->setup->series) : is_launcher;
+}
+
+static void undo_exports_for(Environment *environment, const struct heir *heir, GPtrArray *undone)
+{
+    bool is_own_host = journal_export_holds_on(environment, heir->setup->host);
+    bool keeps_some = is_own_host;
+    g_autoptr(GPtrArray) names = journal_names(environment, JOURNAL_TOOLS);
+    for (guint i = 0; i < names->len; i++) {
+        if (stays(environment, names->pdata[i], heir, is_own_host))
+            keeps_some = true;
+        else
+            undo(environment, JOURNAL_TOOLS, names->pdata[i], undone, !is_own_host);
+    }
+    if (!keeps_some)
+        journal_sign_export(environment, NULL, false);
 }
 
 GPtrArray *inheritance_settle(Environment *environment, const struct heir *heir)
@@ -136,12 +179,11 @@ GPtrArray *inheritance_settle(Environment *environment, const struct heir *heir)
     take_notes_of_spawn(environment, undone);
     if (!journal_has_export(environment))
         return undone;
-    if (heir->launcher_arguments)
+    if (heir->launcher_arguments) {
         yield_to_flags(environment, heir->launcher_arguments);
-    if (journal_export_holds_on(environment, heir->host))
-        undo_on_own_host(environment, heir, undone);
-    else
-        undo_journal(environment, JOURNAL_TOOLS, undone);
+        yield_to_tune_files(environment, heir->setup, undone);
+    }
+    undo_exports_for(environment, heir, undone);
     return undone;
 }
 

@@ -1,13 +1,11 @@
 /* Which of the changes that its ancestors made to the environment hold for a process. */
 #pragma once
 
-#include "environment.h"
-#include "model/versions.h"
+#include "setup.h"
 
 /* The process that has inherited an environment, and is about to work out its own values. */
 struct heir {
-    const char *host;
-    enum ompi_series series;
+    const Setup *setup;
     bool has_ini_files;
     char *const *launcher_arguments; /* NULL unless it is a launcher */
 };

@@ -12,11 +12,18 @@ struct mpirun_copies {
     GHashTable *before_mark; /* the keys that mpirun had before it copied any file */
 };
 
+bool mpirun_copy_equals(const char *copy, const char *value)
+{
+    g_autofree char *one = g_strdup(copy);
+    g_autofree char *other = g_strdup(value);
+    return copy && value && strcmp(g_strchomp(one), g_strchomp(other)) == 0;
+}
+
 static bool has_note(const Environment *environment, const char *prefix, const char *key,
                      const char *value)
 {
     g_autofree char *name = g_strconcat(prefix, key, NULL);
-    return g_strcmp0(environment_get(environment, name), value) == 0;
+    return mpirun_copy_equals(value, environment_get(environment, name));
 }
 
 bool mpirun_noted_copy(const Environment *environment, const char *key, const char *value)
@@ -121,7 +128,7 @@ void mpirun_copies_free(struct mpirun_copies *copies)
 static void credit_to(struct other_value *value, const Assignment *line, enum level level)
 {
     value->origin.level = level;
-    value->origin.unseen = strcmp(value->value, line->value) != 0;
+    value->origin.unseen = !mpirun_copy_equals(value->value, line->value);
     value->value = line->value;
     value->file = line->file;
     value->line = line->line;
@@ -142,10 +149,10 @@ void mpirun_copies_trace(struct mpirun_copies *copies, struct other_value *value
         return;
     const Assignment *system = g_hash_table_lookup(copies->system, value->key);
     const Assignment *user = g_hash_table_lookup(copies->user, value->key);
-    bool is_in_system_file = system && strcmp(system->value, value->value) == 0;
+    bool is_in_system_file = system && mpirun_copy_equals(value->value, system->value);
     bool is_systems = is_copy_of_system_file(copies, value, is_in_system_file);
     /* mpirun writes the system file's value over the user's. */
-    if (user && (is_systems || strcmp(user->value, value->value) == 0))
+    if (user && (is_systems || mpirun_copy_equals(value->value, user->value)))
         credit_to(value, user, LEVEL_USER_FILE);
     else if (is_systems && is_in_system_file)
         credit_to(value, system, LEVEL_SYSTEM_FILE);

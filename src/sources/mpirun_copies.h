@@ -19,6 +19,9 @@
 /* Says that a value without a note of the second kind is no copy. */
 #define OPEN_MPI_COPIES_NOTED "OMPI_INI_COPIES"
 
+/* A copy keeps the CR of a file's CRLF, which our reader drops. False if either is NULL. */
+bool mpirun_copy_equals(const char *copy, const char *value);
+
 /* True if a note says that this value of the key comes from a system file. */
 bool mpirun_noted_copy(const Environment *environment, const char *key, const char *value);
 

@@ -258,3 +258,55 @@ def test_a_hosts_early_value_never_counts_on_another_through_a_spawn(mpi):
     assert by_host(spawned(mpi, NODE1, *EARLY, parent=parent))[NODE1][EARLY[0]].value == "6"
     refusal = spawned(mpi, NODE2, *EARLY, parent=parent, status="fails").stderr
     assert f"{EARLY[0]} = 6 was exported for another host" in refusal
+
+
+def on_both_hosts(mpi, before, flags, *names):
+    launch = [mpi.command("mpirun"), "--bind-to", "none", "--host", f"{HEAD},{NODE2}", *flags]
+    job = mpi.on(HEAD, *before, *launch, mpi.program("probe"), "plain", *names, env=on_path(mpi))
+    return [list(values(by_host(job)[host]).values()) for host in (HEAD, NODE2)]
+
+
+@pytest.mark.every_release
+@pytest.mark.parametrize("named", [False, True], ids=["site's file", "named file"])
+def test_a_tune_file_beats_what_was_exported(mpi, home, named):
+    write(mpi.ini, f"{EARLY[1]} = none\n[{HEAD}]\n{SNDBUF} = 1\nenv.A = same\n")
+    tune = write(home / "tune", f"--mca {SNDBUF} 2\n--mca {EARLY[1]} stdout\n-x A=same\n")
+    export = [TOOL, "exec", *(["--file", mpi.ini] if named else []), "--", *IN_A_SCRIPT]
+    found = on_both_hosts(mpi, export, ["--tune", tune], SNDBUF, EARLY[1], "$A")
+    assert found == [["2", "stdout", "same"]] * 2
+
+
+def test_exec_leaves_out_what_its_launchers_flags_set(mpi, home):
+    mpi.remove_plugin()
+    write(mpi.ini, f"{SNDBUF} = 1\nmpi_abort_delay = 1\n")
+    flags = ["--tune", write(home / "tune", f"--mca {SNDBUF} 2\n"), "--mca", "opal_abort_delay", 3]
+    found = on_both_hosts(mpi, [TOOL, "exec", "--"], flags, SNDBUF, "opal_abort_delay")
+    assert found == [["2", "3"]] * 2
+
+
+def test_an_exported_list_replaces_and_is_replaced_whole(mpi, home):
+    names = ["btl_tcp_bandwidth", "btl_tcp_bandwidth_a", "btl_tcp_bandwidth_b"]
+    write(mpi.ini, f"{names[0]} = 9, a=1, b=2\n")
+    export = [TOOL, "exec", "--file", write(home / "mine.ini", f"{names[0]} = a=7\n"), "--"]
+    assert on_both_hosts(mpi, export, [], *names) == [["0", "7"], ["9", "1", "2"]]
+    flags = ["--mca", names[0], 500]
+    assert on_both_hosts(mpi, [*export, *IN_A_SCRIPT], flags, *names) == [["500"]] * 2
+
+
+def test_what_holds_for_every_host_survives_an_mpirun_on_another(mpi):
+    sections = f"[{HEAD}]\nenv.B = head\n[{NODE2}]\nenv.C = own\n"
+    write(mpi.ini, f"env.A = all\nenv.C = all\n{EARLY_INI}{sections}")
+    # A batch script starts with all the variables of the login node.
+    exported = mpi.on(HEAD, TOOL, "show", "--format=env", env=on_path(mpi)).stdout
+    rank = ["sh", "-c", 'echo "$A ${B-none}"; exec "$@"', "sh", mpi.program("probe"), "plain"]
+    script = write(mpi.scratch / "rank", shlex.join(map(str, [*rank, *EARLY, "$C"])))
+    batch = f"{exported}exec {mpi.command('mpirun')} -np 1 sh {script}"
+    job = mpi.on(NODE2, "sh", "-c", batch)
+    assert job.stdout.startswith("all none\n")
+    assert_has_only_the_shared_early_value(job)
+    assert by_host(job)[NODE2]["$C"].value == "own"
+
+
+def test_a_line_cannot_choose_the_host_under_exec_either(mpi):
+    write(mpi.ini, f"{SNDBUF} = 9\nmca_base_ini_hostname = other\n[other]\n{SNDBUF} = 1\n")
+    assert under_exec(mpi, SNDBUF) == ["9"]

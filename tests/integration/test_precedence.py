@@ -2,11 +2,12 @@
 
 import json
 import os
+import re
 from itertools import product
 
 import pytest
 
-from harness import NODE2, TOOL, by_host, run, values, write
+from harness import NODE2, TOOL, attributes, by_host, run, values, write
 
 # One key for each step, from the override file down to Open MPI's default.
 KEYS = [
@@ -223,6 +224,15 @@ def test_the_ini_beats_the_defaults_of_fault_tolerance(mpi):
     assert in_rank(mpi, "btl", **options) == {"btl": "tcp,self"}
 
 
+def test_every_list_of_components_loses_its_blanks(mpi):
+    listed = attributes(mpi.ompi_info("--all", "--parsable").stdout)
+    says_so = re.compile("(?i)comma.*list of (.* component names|.*transports|.*providers|UCC CLS)")
+    keys = {key for key, it in listed.items() if says_so.match("".join(it["help"]))}
+    assert "osc_rdma_btls" in keys
+    for key in keys:
+        assert "a,b" in run(TOOL, "show", "--file=-", "n1", stdin=f'{key} = "a, b"').stdout, key
+
+
 def test_a_quoted_list_of_names_loses_its_blanks(mpi):
     write(mpi.ini, 'btl_tcp_if_include = "eth0, myri0"\nbtl = "tcp, self"\n')
     assert everywhere(mpi, "btl_tcp_if_include", "btl") == ["eth0,myri0", "tcp,self"]
@@ -301,3 +311,29 @@ def test_the_trace_knows_the_variables_of_a_tune_file(mpi, home):
     assert traced(mpi, OMPI_MCA_mca_base_envar_file_prefix=tune) == {
         "env.A": ("tune", str(tune), 1)
     }
+
+
+def test_two_synonyms_that_the_ini_does_not_set_are_left_to_open_mpi(mpi):
+    key = "{}_ucx_progress_iterations".format
+    env = {"OMPI_MCA_pml": "ob1,ucx", "OMPI_MCA_osc": "^pt2pt"}
+    mpi.add_to_conf(f"{key('pml')} = 22\n{key('osc')} = 11\n")
+    assert in_rank(mpi, key("osc"), env=env) == {key("osc"): "11"}
+    write(mpi.ini, "btl_tcp_links = 1\n")
+    assert in_rank(mpi, key("osc"), env=env) == {key("osc"): "11"}
+
+
+@pytest.mark.parametrize("with_ompihome", [False, True], ids=["plain", "OMPIHOME"])
+def test_flat_files_with_crlf_keep_their_levels(mpi, home, with_ompihome):
+    names = ["btl_tcp_sndbuf", "btl_tcp_rcvbuf", "opal_abort_delay"]
+    mpi.add_to_conf("btl_tcp_sndbuf = 6\r\nbtl_tcp_rcvbuf = 6\r\n")
+    write(mpi.ini, "".join(f"{name} = 1\n" for name in names))
+    write(home / ".openmpi/mca-params.conf", "btl_tcp_rcvbuf = 3\r\nmpi_abort_delay = 3\r\n")
+    options = {"flags": ["--mca", names[2], 4], "env": ompihome(mpi) if with_ompihome else {}}
+    assert in_rank(mpi, *names, **options) == dict(zip(names, "134"))
+
+
+def test_the_trace_shows_what_stands_where_a_line_comes_too_early(mpi):
+    write(mpi.conf, "opal_stacktrace_output = stdout\n")
+    write(mpi.ini, "opal_stacktrace_output = none\n")
+    assert in_rank(mpi, "opal_stacktrace_output") == {"opal_stacktrace_output": "stdout"}
+    assert traced(mpi) == {"opal_stacktrace_output": ("stdout", str(mpi.conf), 1)}

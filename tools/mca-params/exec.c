@@ -5,6 +5,8 @@
 #include "job/report.h"
 #include "job/stop.h"
 #include "setups.h"
+#include "sources/env_sources.h"
+#include "sources/launcher_flags.h"
 #include "verbs.h"
 
 #include <errno.h>
@@ -26,6 +28,18 @@ static enum receiver receiver_of(const char *command)
     return g_strv_contains(launchers, name) ? RECEIVER_LAUNCHER : RECEIVER_PROGRAM;
 }
 
+/* Without a plug-in, nothing would later take an export back that a flag outranks. */
+static OtherSources *read_sources_with_flags(char *const *command, const Resolution *resolution)
+{
+    g_autoptr(Environment) for_ranks = own_environment();
+    launcher_flags_set_for_ranks(command, for_ranks);
+    g_auto(Setup) setup = {0};
+    setup_predict(&setup, this_build(), for_ranks);
+    OtherSources *sources = setup_read_sources(&setup, for_ranks);
+    env_sources_add_variables(sources, for_ranks, resolution->assignments);
+    return sources;
+}
+
 static void export_settings(const struct options *options)
 {
     const char *host = this_setup()->host;
@@ -37,12 +51,15 @@ static void export_settings(const struct options *options)
     die_on_fault(resolution_fault(resolution));
 
     g_autoptr(Environment) environment = own_environment();
-    g_autoptr(OtherSources) others = read_other_sources(environment, resolution);
+    enum receiver receiver = receiver_of(options->operands[0]);
+    g_autoptr(OtherSources) others = receiver == RECEIVER_LAUNCHER
+                                         ? read_sources_with_flags(options->operands, resolution)
+                                         : read_other_sources(environment, resolution);
     g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
     report_if_asked(&(struct report_subject){host, resolution, outcome, environment, NULL, true});
-    export_winners(environment, outcome, others,
-                   &(struct export_request){host, options_choose_values(options),
-                                            receiver_of(options->operands[0]), resolution});
+    export_winners(
+        environment, outcome, others,
+        &(struct export_request){host, options_choose_values(options), receiver, resolution});
     environment_commit(environment);
 }
 

@@ -6,6 +6,7 @@
 #include "model/names.h"
 #include "param_key.h"
 #include "sources/env_journal.h"
+#include "sources/setup.h"
 
 /* A variable cannot take a flat file's value away, but for a bandwidth or latency this is none. */
 #define AUTO_DETECT "0"
@@ -44,6 +45,9 @@ static const char *obstacle(const struct exporter *exporter, const char *key)
 {
     if (would_reach_other_hosts(key, exporter->outcome->series))
         return REACHES_OTHER_HOSTS;
+    if (strcmp(key_without_project(key), INI_FILES_PARAMETER) == 0 ||
+        strcmp(key_without_project(key), INI_HOSTNAME_PARAMETER) == 0)
+        return "it chooses the lines, and so cannot be one of them";
     g_autofree char *name = variable_name(key);
     bool is_for_shell = exporter->request->receiver == RECEIVER_SHELL;
     return is_for_shell && !is_shell_name(name) ? "a shell takes no variable of that name" : NULL;
@@ -79,19 +83,22 @@ static void hide_system_value(struct exporter *exporter, const struct other_assi
         change(exporter, key_without_project(key), winner->value);
 }
 
-/* No plug-in on another host could take such a value back in time. */
-static bool is_bound_to_host(const struct exporter *exporter, const struct setting *winner)
+static enum export_mark mark_of(const struct exporter *exporter, const struct setting *winner)
 {
-    return is_too_early(winner->key, exporter->outcome->series) &&
-           !resolution_is_for_every_host(exporter->request->resolution, winner->assignment);
+    bool is_early = is_too_early(winner->key, exporter->outcome->series);
+    if (!is_early && !param_key_env_name(winner->key))
+        return strcmp(winner->key, winner->assignment->key) != 0 ? MARK_LIST_ITEM : MARK_NONE;
+    if (resolution_is_for_every_host(exporter->request->resolution, winner->assignment))
+        return MARK_EVERY_HOST;
+    return is_early ? MARK_HOST_ONLY : MARK_NONE;
 }
 
 static void export_as(struct exporter *exporter, const char *key, const struct setting *winner)
 {
     change(exporter, key, winner->value);
-    g_autofree char *name = is_bound_to_host(exporter, winner) ? variable_name(key) : NULL;
-    if (name)
-        journal_bind_to_host(exporter->environment, name);
+    g_autofree char *name = variable_name(key);
+    if (journal_value(exporter->environment, JOURNAL_TOOLS, name))
+        journal_mark(exporter->environment, name, mark_of(exporter, winner));
 }
 
 static void export_winner(struct exporter *exporter, const struct decision *decision)
@@ -102,7 +109,8 @@ static void export_winner(struct exporter *exporter, const struct decision *deci
     if (cause) {
         if (request->receiver == RECEIVER_SHELL)
             name_left_out(winner, cause);
-    } else if (request->receiver != RECEIVER_PROGRAM && is_bound_to_host(exporter, winner)) {
+    } else if (request->receiver != RECEIVER_PROGRAM &&
+               mark_of(exporter, winner) == MARK_HOST_ONLY) {
         name_left_out(winner,
                       "other hosts would act on it too; start each rank with mca-params exec");
     } else {

@@ -155,6 +155,19 @@ static struct profile *profile_of(const Outcome *outcome, GStringChunk *strings)
     return profile;
 }
 
+static void name_tossups(const struct decision *decision)
+{
+    for (guint i = 0; decision->losers && i < decision->losers->len; i++) {
+        const struct setting *loser = decision->losers->pdata[i];
+        if (decision_is_tossup_with(decision, loser) &&
+            strcmp(loser->value, decision->winner->value) != 0)
+            complain("%s:%u: left out %s: line %u sets the same parameter as %s, and Open MPI may "
+                     "take either",
+                     loser->file, loser->line, loser->key, decision->winner->line,
+                     decision->winner->key);
+    }
+}
+
 struct profile *profile_read(const File *file, GStringChunk *strings)
 {
     g_autoptr(OtherSources) values = other_sources_new(series_of_version(this_build()->version));
@@ -164,6 +177,8 @@ struct profile *profile_read(const File *file, GStringChunk *strings)
         die("%s", diagnostic_to_string(mca_params_diagnostics_get(diagnostics, 0)));
     g_autoptr(GPtrArray) no_lines = g_ptr_array_new();
     g_autoptr(Outcome) outcome = outcome_decide(no_lines, values);
+    for (guint i = 0; i < outcome->decisions->len; i++)
+        name_tossups(outcome->decisions->pdata[i]);
     return profile_of(outcome, strings);
 }
 

@@ -11,13 +11,8 @@
 
 static bool has_ini_line(const struct decision *decision)
 {
-    if (decision->winner && !decision->winner->assignment->other)
-        return true;
-    for (guint i = 0; decision->losers && i < decision->losers->len; i++) {
-        if (!((const struct setting *)decision->losers->pdata[i])->assignment->other)
-            return true;
-    }
-    return decision->withdrawn_by && !decision->withdrawn_by->other;
+    return decision_has_ini_value(decision) ||
+           (decision->withdrawn_by && !decision->withdrawn_by->other);
 }
 
 static bool is_launchers(const char *name, enum ompi_series series)
@@ -78,7 +73,7 @@ static Environment *environment_of_a_rank(const struct options *options, const G
     if (options_choose_values(options))
         return own_environment();
     Environment *environment = environment_capture();
-    struct heir heir = {this_setup()->host, this_setup()->series, files->len > 0, NULL};
+    struct heir heir = {this_setup(), files->len > 0, NULL};
     g_ptr_array_unref(inheritance_settle(environment, &heir));
     return environment;
 }
@@ -95,6 +90,7 @@ static void show_for_people(const Resolution *resolution, const char *host,
     g_autoptr(OtherSources) for_ranks = read_other_sources(environment, resolution);
     mpirun_variables_add(for_ranks, &this_setup()->flat);
     g_autoptr(OtherSources) for_launcher = read_launcher_sources(environment);
+    for_ranks->early_lines_lose = for_launcher->early_lines_lose = true;
     show_against(resolution, host, options, for_ranks, for_launcher);
 }
 
