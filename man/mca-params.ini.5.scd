@@ -286,16 +286,18 @@ Each host decides for itself
 
 The host of *mpirun* or *prte* decides for the whole job
 	Mapping and binding (*mapby*, *rankby*, *bindto*, *rmaps\_\**,
-	*hwloc_default_binding_policy*, *hwloc_default_cpu_list*), and the choice of
-	hosts (*ras\_\**, *prte_default_hostfile*).
+	*hwloc_default_binding_policy*, *hwloc_default_cpu_list*), the choice of hosts
+	(*ras\_\**, *prte_default_hostfile*), and the tree of daemons
+	(*rml_base_radix*).
 
 Read before any plug-in loads, and so without effect
 	PMIx's core parameters, such as *pmix_server_base_verbose*, and *pif\_\**.
 
 An interface list holds exact names and networks such as _10.8.0.0/16_. An item
 that fits nothing on a host is passed over. A line that leaves a host no
-interface ends the job with its file and line, as a bad line for any daemon's
-host does, even if no rank runs there. A *prte* goes on, and fails each job that
+interface, or names a session folder that it cannot write to, ends the job with
+its file and line. So does a bad line for any daemon's host, even if no rank runs
+there. A *prte* goes on, and fails each job that
 has a rank on that host.
 
 An include list and an exclude list cannot stand together, so the later or higher

@@ -7,6 +7,7 @@
 #include "last_words.h"
 #include "lent_values.h"
 #include "own_files.h"
+#include "readiness.h"
 #include "start.h"
 
 /* Empty in a process where there is nothing to do. */
@@ -98,7 +99,7 @@ static int run_in_first_copy(const char *symbol, int (*own_register)(void), void
     COMPONENT_OF(framework_name, at_##framework_name)
 
 COMPONENT_OF(pif, at_start);
-LATER_COMPONENT_OF(state, interfaces_check);
+LATER_COMPONENT_OF(state, readiness_require);
 /* A framework whose components the user lists does not load us, so these moments have two. */
 LATER_COMPONENT_OF(pmdl, after_pmix_frameworks);
 LATER_COMPONENT_OF(pnet, after_pmix_frameworks);

@@ -1,18 +1,24 @@
 #include "copy_notes.h"
 
+#include "model/launcher_keys.h"
 #include "sources/flat_file.h"
+#include "sources/launcher_flags.h"
 #include "sources/mpirun_copies.h"
 
 #include <stdlib.h>
 
-/* A NULL value takes the note back. */
 static void note(const char *prefix, const char *key, const char *value)
 {
     g_autofree char *name = g_strconcat(prefix, key, NULL);
-    if (value)
-        setenv(name, value, 1);
-    else
-        unsetenv(name);
+    setenv(name, value, 1);
+}
+
+/* It is not simply removed, since the ranks of prun would then get the one that prte has left. */
+void note_no_copy(const char *key)
+{
+    g_autofree char *name = g_strconcat(LAUNCHER_COPY_PREFIX, key, NULL);
+    if (getenv(name))
+        setenv(name, "not-a-copy", 1);
 }
 
 /* PRRTE puts a note on a daemon's command line, between double quotes that it does not guard. */
@@ -22,21 +28,25 @@ static bool can_travel(const struct other_assignment *other)
     return *value && (other->origin.in_environment || !strpbrk(value, "\"$`\\!"));
 }
 
-static void note_launcher_value(const struct other_assignment *other)
+static void note_launcher_value(const struct other_assignment *other, char *const *arguments)
 {
     const Assignment *line = other->assignment;
+    const char *prefix = launcher_variable_prefix(launcher_project_of(line->key));
     bool is_copy = other->origin.level == LEVEL_SYSTEM_FILE && can_travel(other);
-    note(LAUNCHER_COPY_PREFIX, line->key, is_copy ? line->value : NULL);
+    if (is_copy)
+        note(LAUNCHER_COPY_PREFIX, line->key, line->value);
+    if (!is_copy || launcher_flags_give(arguments, prefix, line->key, line->value))
+        note_no_copy(line->key);
 }
 
-void note_launcher_copies(const OtherSources *launcher_sources)
+void note_launcher_copies(const OtherSources *launcher_sources, char *const *arguments)
 {
     /* Of a file's value and a variable with one key, it is the variable that travels. */
     for (int in_environment = 0; in_environment <= 1; in_environment++) {
         for (guint i = 0; i < launcher_sources->all->len; i++) {
             const struct other_assignment *other = launcher_sources->all->pdata[i];
             if (other->origin.in_environment == in_environment)
-                note_launcher_value(other);
+                note_launcher_value(other, arguments);
         }
     }
 }

@@ -7,7 +7,9 @@
 #include "sources/setup.h"
 
 /* For PRRTE's and PMIx's keys. */
-void note_launcher_copies(const OtherSources *launcher_sources);
+void note_launcher_copies(const OtherSources *launcher_sources, char *const *arguments);
+/* Withdraws the note on such a key, if it has one. */
+void note_no_copy(const char *key);
 
 /* For the file that mpirun copies under OMPIHOME. The environment must hold the user's flags. */
 void note_open_mpi_copies(const Setup *setup, const Environment *for_ranks);

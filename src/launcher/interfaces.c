@@ -9,25 +9,15 @@
 
 static struct {
     bool is_due;
-    char *fault;
     char *route; /* an include list that stands in for the variables, or NULL */
     GSList *hidden;
     char **storage; /* of the variable that is blank for now */
     char *value;
 } takeover;
 
-void interfaces_prepare(const Outcome *outcome, bool is_daemon)
+void interfaces_prepare(const Outcome *outcome)
 {
-    takeover.fault = launcher_interfaces_fault(outcome, is_daemon);
     takeover.is_due = ini_has_a_say(outcome, PRRTE_INCLUDE_LIST);
-}
-
-void interfaces_check(void)
-{
-    if (!takeover.fault)
-        return;
-    takeover.is_due = false;
-    stop_for_ini("%s", (char *)g_steal_pointer(&takeover.fault));
 }
 
 void interfaces_follow_route_to(const char *mpirun_uri)
@@ -48,12 +38,11 @@ void interfaces_hide(const struct libpmix *pmix)
     if (!interface_list_is_understood(pmix))
         stop_unsupported("the layout of PMIx's interfaces");
 
-    struct interface_choice choice = takeover.route ? interface_choice_of(takeover.route, true)
-                                                    : interface_choice_of(*storage, is_include);
+    struct interface_choice choice = {takeover.route ? takeover.route : *storage,
+                                      takeover.route || is_include};
     takeover.hidden = interface_list_hide(pmix, interface_is_chosen, &choice);
     takeover.storage = storage;
     takeover.value = g_steal_pointer(storage);
-    interface_choice_clear(&choice);
 }
 
 void interfaces_restore(const struct libpmix *pmix)

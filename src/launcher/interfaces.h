@@ -9,9 +9,7 @@
 #include "pmix/libpmix.h"
 
 /* Takes over, if an INI line has a say. */
-void interfaces_prepare(const Outcome *outcome, bool is_daemon);
-/* Stops the process if that line leaves no interface. */
-void interfaces_check(void);
+void interfaces_prepare(const Outcome *outcome);
 
 /*
  * For a daemon that goes on only to report a fault. Other daemons may route through it, and would

@@ -4,11 +4,13 @@
 #include "copy_notes.h"
 #include "interfaces.h"
 #include "job/stop.h"
+#include "job_values.h"
 #include "lent_values.h"
 #include "model/launcher_keys.h"
 #include "open_mpi.h"
 #include "own_files.h"
 #include "pmix/value_lists.h"
+#include "readiness.h"
 #include "rendezvous.h"
 #include "resolve.h"
 #include "sources/env_journal.h"
@@ -59,11 +61,12 @@ static bool has_launcher_line(const GPtrArray *lines)
 static void work_around_prrte(const Prrte *prrte, const Outcome *outcome)
 {
     rendezvous_follow_session(prrte, outcome);
-    if (prrte->role == PRRTE_LAUNCHER || prrte->role == PRRTE_DAEMON)
-        interfaces_prepare(outcome, prrte->role == PRRTE_DAEMON);
-    /* mpirun checks later, since `mpirun --version` needs no interface. */
-    if (prrte->role == PRRTE_DAEMON)
-        interfaces_check();
+    if (prrte->role == PRRTE_LAUNCHER || prrte->role == PRRTE_DAEMON) {
+        readiness_check(prrte, outcome);
+        interfaces_prepare(outcome);
+    }
+    if (prrte->role == PRRTE_LAUNCHER)
+        job_values_send(outcome);
 }
 
 static void apply(const struct start *start, const GPtrArray *lines, const OtherSources *sources)
@@ -97,7 +100,7 @@ static void show_own_parameters(const struct libpmix *pmix, const Resolution *re
 static void leave_notes(const Prrte *prrte, const OpenMpi *open_mpi, const OtherSources *sources)
 {
     if (prrte->role != PRRTE_INFO)
-        note_launcher_copies(sources);
+        note_launcher_copies(sources, prrte->arguments);
     if (prrte->role == PRRTE_LAUNCHER || prrte->role == PRRTE_TOOL)
         note_open_mpi_copies(&open_mpi->setup, open_mpi->for_ranks);
 }
@@ -144,7 +147,9 @@ static void serve(const struct start *start, const OpenMpi *open_mpi)
         undo_exports(start, open_mpi, files->len > 0);
     g_autoptr(OtherSources) sources = read_sources(start, setup->series);
     leave_notes(start->prrte, open_mpi, sources);
-    if (files->len > 0)
+    if (files->len > 0 && start->prrte->role == PRRTE_LAUNCHER)
+        job_values_send_users(sources);
+    if (files->len > 0 || setup->ini_files)
         apply_files(start, setup, files, sources);
 }
 

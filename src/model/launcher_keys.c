@@ -32,7 +32,9 @@ static const char *const whole_job_families[] = {
     /* mpirun finds the hosts, */
     "plm_slurm", "prte_allocation_required", "prte_default", "prte_max_vm_size",
     "prte_set_default_slots", "ras",
-    /* places the ranks on them, */
+    /* lays out the daemons, */
+    "prte_hetero_nodes", PRRTE_RADIX,
+    /* places the ranks, */
     "bindto", "hwloc_base_bind_to", "hwloc_base_use_hwthreads_as_cpus", "hwloc_default_cpu_list",
     "mapby", "rankby", "rmaps",
     /* and runs the job. */
@@ -64,8 +66,8 @@ static const struct launcher_synonym {
     {"ptl_tcp_disable_ipv6_family", "ptl_base_disable_ipv6_family", NULL},
     {"ptl_tcp_handshake_max_retries", "ptl_base_handshake_max_retries", NULL},
     {"ptl_tcp_handshake_wait_time", "ptl_base_handshake_wait_time", NULL},
-    {"ptl_tcp_if_exclude", "ptl_base_if_exclude", NULL},
-    {"ptl_tcp_if_include", "ptl_base_if_include", NULL},
+    {"ptl_tcp_if_exclude", PMIX_EXCLUDE_LIST, NULL},
+    {"ptl_tcp_if_include", PMIX_INCLUDE_LIST, NULL},
     {"ptl_tcp_ipv4_port", "ptl_base_ipv4_port", NULL},
     {"ptl_tcp_ipv6_port", "ptl_base_ipv6_port", NULL},
     {"ptl_tcp_max_retries", "ptl_base_max_retries", NULL},
@@ -74,7 +76,7 @@ static const struct launcher_synonym {
     {"ras_simulator_topo_files", "hwloc_use_topo_file", NULL},
     {"rmaps_default_mapping_policy", "mapby", "3.0.12"},
     {"rmaps_default_ranking_policy", "rankby", "3.0.12"},
-    {"routed_radix", "rml_base_radix", NULL},
+    {"routed_radix", PRRTE_RADIX, NULL},
     {"runtime_options", "rtos", NULL},
 };
 
@@ -84,8 +86,8 @@ static const struct exclusion {
 } exclusions[] = {
     {PRRTE_INCLUDE_LIST, {PRRTE_EXCLUDE_LIST}},
     {PRRTE_EXCLUDE_LIST, {PRRTE_INCLUDE_LIST}},
-    {"ptl_base_if_include", {"ptl_base_if_exclude"}},
-    {"ptl_base_if_exclude", {"ptl_base_if_include"}},
+    {PMIX_INCLUDE_LIST, {PMIX_EXCLUDE_LIST}},
+    {PMIX_EXCLUDE_LIST, {PMIX_INCLUDE_LIST}},
     {"prte_tmpdir_base", {"prte_local_tmpdir_base", "prte_remote_tmpdir_base"}},
     {"prte_local_tmpdir_base", {"prte_tmpdir_base"}},
     {"prte_remote_tmpdir_base", {"prte_tmpdir_base"}},

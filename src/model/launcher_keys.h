@@ -47,3 +47,6 @@ const char *const *launcher_excluded_by(const char *key);
 
 #define PRRTE_INCLUDE_LIST "prte_if_include"
 #define PRRTE_EXCLUDE_LIST "prte_if_exclude"
+#define PMIX_INCLUDE_LIST "ptl_base_if_include"
+#define PMIX_EXCLUDE_LIST "ptl_base_if_exclude"
+#define PRRTE_RADIX "rml_base_radix"

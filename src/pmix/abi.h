@@ -62,4 +62,5 @@ struct pmix_abi_functions {
     int (*parse_paramfile)(const char *path, void *list);
     int (*ifbegin)(void);
     int (*ifindextoname)(int index, char *name, int size);
+    int (*ifindextoaddr)(int index, void *address, unsigned size);
 };

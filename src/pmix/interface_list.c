@@ -19,13 +19,19 @@ bool interface_list_is_understood(const struct libpmix *pmix)
                       strncmp(name_of(pmix, first), name, IF_NAMESIZE) == 0);
 }
 
-GSList *interface_list_hide(const struct libpmix *pmix,
-                            bool (*is_wanted)(const char *name, const void *data), const void *data)
+GSList *interface_list_hide(const struct libpmix *pmix, InterfaceFilter *is_wanted,
+                            const void *data)
 {
     void *list = pmix->interfaces;
     GSList *hidden = NULL;
+    /* Each address has an item, and PMIx numbers them as it appends them. */
+    int index = pmix->call.ifbegin();
     for (void *item = list_first(pmix, list); item; item = list_next(pmix, list, item)) {
-        if (!is_wanted(name_of(pmix, item), data)) {
+        struct sockaddr_storage socket = {0};
+        struct ip_network address;
+        pmix->call.ifindextoaddr(index++, &socket, sizeof socket);
+        ip_address_of_socket((struct sockaddr *)&socket, &address);
+        if (!is_wanted(name_of(pmix, item), &address, data)) {
             list_unlink(pmix, list, item);
             hidden = g_slist_prepend(hidden, item);
         }

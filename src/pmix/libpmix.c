@@ -30,6 +30,7 @@ static void find_functions(struct pmix_abi_functions *call, struct lookup *looku
     *(void **)&call->parse_paramfile = require(lookup, "pmix_mca_base_parse_paramfile");
     *(void **)&call->ifbegin = require(lookup, "pmix_ifbegin");
     *(void **)&call->ifindextoname = require(lookup, "pmix_ifindextoname");
+    *(void **)&call->ifindextoaddr = require(lookup, "pmix_ifindextoaddr");
 }
 
 static void find_data(struct libpmix *pmix, struct lookup *lookup)

@@ -2,6 +2,7 @@
 
 #include "env_journal.h"
 #include "flat_file.h"
+#include "launcher_flags.h"
 #include "model/names.h"
 #include "param_key.h"
 
@@ -84,25 +85,15 @@ static void take_notes_of_spawn(Environment *environment, GPtrArray *undone)
     }
 }
 
-/* True after "-x NAME=value" or "--mca key value", whatever the option is called. */
-static bool is_given_again(char *const *arguments, const char *name, const char *value)
-{
-    g_autofree char *assignment = g_strconcat(name, "=", value, NULL);
-    for (char *const *word = arguments; *word; word++) {
-        if (strcmp(*word, assignment) == 0 ||
-            (g_strcmp0(*word, key_of_variable(name)) == 0 && g_strcmp0(word[1], value) == 0))
-            return true;
-    }
-    return false;
-}
-
 /* A flag makes a value the user's, even if the tools have exported the same. */
 static void yield_to_flags(Environment *environment, char *const *arguments)
 {
     g_autoptr(GPtrArray) names = journal_names(environment, JOURNAL_TOOLS);
     for (guint i = 0; i < names->len; i++) {
         const char *value = journal_value(environment, JOURNAL_TOOLS, names->pdata[i]);
-        if (value && is_given_again(arguments, names->pdata[i], value))
+        const char *key = key_of_variable(names->pdata[i]);
+        if (value && launcher_flags_give(arguments, key ? MCA_ENV_PREFIX : "",
+                                         key ? key : names->pdata[i], value))
             journal_forget(environment, JOURNAL_TOOLS, names->pdata[i]);
     }
 }

@@ -149,6 +149,49 @@ def test_open_mpis_variables_count_just_where_prrte_takes_them(mpi):
     assert session_bases(environments(mpi, env=env)) == ["user" if is_taken else "ini"] * 3
 
 
+def test_open_mpis_variables_beat_the_ini_and_the_system_file_on_all_hosts_or_none(mpi):
+    env = {"OMPI_MCA_orte_tmpdir_base": folder("user")}
+    is_taken = session_bases(environments(mpi, env=env)) == ["user"] * 3
+    write(mpi.prte_conf, tmpdir("system"))
+    write(mpi.ini, tmpdir("ini"))
+    assert session_bases(environments(mpi, env=env)) == ["user" if is_taken else "ini"] * 3
+
+
+@pytest.mark.parametrize("system", ["", "routed_radix = 2\n"], ids=["alone", "over a system value"])
+def test_mpiruns_host_decides_the_tree_of_daemons(mpi, home, system):
+    agent = f'#!/bin/sh\necho "$(uname -n) $*" >> ~/commands\nexec {ON_HOST} "$@"\n'
+    write(home / "agent", agent).chmod(0o755)
+    write(mpi.prte_conf, system)
+    write(mpi.ini, f"rml_base_radix = 8\n[{HEAD}]\nrml_base_radix = 1\n")
+    mpi.mpirun(*unhurried("true"), env={"PRTE_MCA_plm_ssh_agent": home / "agent"})
+    starters = [line.split()[0] for line in (home / "commands").read_text().splitlines()]
+    assert starters == [HEAD, NODE1]
+
+
+def test_a_user_may_ask_for_pmixs_system_value_in_any_way(mpi):
+    write(mpi.pmix_conf, "gds = ^system\n")
+    write(mpi.ini, "gds = ^ini\n")
+    for flags in (["-x", "PMIX_MCA_gds=^system"], ["-mca", "gds", "^system"]):
+        assert pmix_values(mpi, "gds", flags=flags) == [{"gds": "^system"}] * 3
+    with mpi.virtual_machine(HEAD, [NODE1]) as prun:
+        rank = ["-np", 1, mpi.program("pmix_values"), "gds"]
+        jobs = [prun("--pmixmca", "gds", value, *rank) for value in ("^other", "^system")]
+    # The prun of 5.0.11 gives this flag to no rank.
+    found = [by_host(job)[NODE1]["gds"].value for job in jobs]
+    assert found in (["^other", "^system"], ["^ini", "^ini"])
+
+
+def test_under_ompihome_a_flag_in_an_app_file_is_the_users(mpi, home):
+    mpi.add_to_conf("btl_tcp_sndbuf = 3\n")
+    write(mpi.ini, "btl_tcp_sndbuf = 2\n")
+    line = (
+        f"--host {NODE1} -np 1 --mca btl_tcp_sndbuf 3 {mpi.program('probe')} plain btl_tcp_sndbuf"
+    )
+    launch = [mpi.command("mpirun"), "--app", write(home / "app", f"{line}\n")]
+    job = mpi.on(HEAD, *launch, env={"OMPIHOME": mpi.bin.parent})
+    assert values(by_host(job)[NODE1]) == {"btl_tcp_sndbuf": "3"}
+
+
 def test_the_system_files_interface_does_not_linger_in_pmix(mpi):
     # PRRTE gives this line to PMIx too, and the head node has no ib0.
     write(mpi.prte_conf, "oob_tcp_if_include = ib0\n")

@@ -4,7 +4,7 @@ import os
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -247,6 +247,53 @@ def test_a_bad_line_ends_the_job_under_prun(mpi):
         result = prun("--personality", "ompi", *placement(), *job(mpi), status=None)
     assert f"mca-params: {mpi.ini}:9:" in result.stderr
     assert "finished" not in result.stdout
+
+
+@contextmanager
+def extra_interface(host, name, address):
+    script = [
+        f"link add {name} type bridge",
+        f"address add {address} dev {name}",
+        f"link set {name} up",
+    ]
+    run("ip", "-n", host, "-batch", "-", stdin="\n".join(script))
+    try:
+        yield
+    finally:
+        run("ip", "-n", host, "link", "delete", name)
+
+
+@pytest.mark.parametrize("host", ["head", "b1"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "prte_if_include = ib0",
+        "prte_if_include = virbr0",
+        "ptl_base_if_include = absent0",
+        "prte_tmpdir_base = /proc/scratch",
+    ],
+)
+def test_a_line_that_its_host_cannot_obey_is_named(mpi, host, line):
+    write(mpi.ini, f"{BY_NAME}[{host}]\n{line}\n")
+    with extra_interface(host, "ib0", "fe80::1/64"), extra_interface(host, "virbr0", "10.7.0.1/24"):
+        result = mpirun(mpi, *TREE, status="fails")
+    assert f"mca-params: {mpi.ini}:9:" in result.stderr
+
+
+def test_prte_names_its_own_hosts_line_before_it_closes_its_output(mpi):
+    write(mpi.ini, "prte_if_include = absent0\n")
+    result = mpi.on("head", mpi.bin / "prte", "--daemonize", status="fails")
+    assert f"mca-params: {mpi.ini}:1:" in result.stderr
+
+
+def test_excluding_the_network_of_a_second_address_keeps_the_first(mpi):
+    write(mpi.ini, sections("prte_if_exclude = {dead}, 192.168.9.0/24"))
+    second = ["192.168.9.2/24", "dev", "eth1", "label", "eth1:1"]
+    run("ip", "-n", "a1", "address", "add", *second)
+    try:
+        check(lambda: mpirun(mpi, *TREE))
+    finally:
+        run("ip", "-n", "a1", "address", "delete", *second)
 
 
 def test_mpirun_tells_its_version_without_an_interface(mpi):

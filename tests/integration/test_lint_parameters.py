@@ -329,6 +329,18 @@ def test_a_launcher_without_its_plugin_is_a_note(mpi, monkeypatch):
 
 
 @pytest.mark.series(5)
+@pytest.mark.every_release
+def test_a_launcher_with_its_plugin_is_asked_too(mpi):
+    check(lint("gds = ds21", *live(mpi)), ["1 component-list"])
+
+
+def test_the_daemons_must_have_one_radix(mpi):
+    text = {4: "routed_radix", 5: "rml_base_radix"}[mpi.major].join(["[a] / ", " = 1 / [b]"])
+    rule = {4: "hosts-disagree", 5: "launcher-only"}[mpi.major]
+    assert rule in [it["rule"] for it in lint(text, *live(mpi), *BOTH)]
+
+
+@pytest.mark.series(5)
 def test_the_output_of_prte_info_alone_is_no_registry(mpi, home):
     listing = write(home / "r", run(mpi.bin / "prte_info", "--all").stdout)
     result = run(LINT, "--registry", listing, write(home / "ini", "gds = hash\n"), status=2)

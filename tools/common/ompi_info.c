@@ -73,6 +73,12 @@ char *ompi_info_bindir(const char *program)
 char *launcher_info_all(const char *bindir, const char *name)
 {
     g_autofree char *program = g_build_filename(bindir, name, NULL);
-    /* The plug-in for PMIx shows itself only if it has a file to read. */
-    return run((const char *[]){program, "--all", NULL}, "/dev/null", "none", NULL);
+    if (!g_file_test(program, G_FILE_TEST_IS_EXECUTABLE))
+        return NULL;
+    g_autoptr(GError) error = NULL;
+    /* An empty list has the plug-in for PMIx show itself, and read no file. */
+    char *output = run((const char *[]){program, "--all", NULL}, "", "none", &error);
+    if (!output)
+        complain("%s", error->message);
+    return output;
 }

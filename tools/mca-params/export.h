@@ -28,7 +28,7 @@ void export_winners(Environment *environment, const Outcome *outcome, const Othe
 
 /* True for a key that mpirun would carry to other hosts, from a variable or a user's flat file. */
 bool would_reach_other_hosts(const char *key, enum ompi_series series);
-#define REACHES_OTHER_HOSTS "mpirun would send it to every host; the PMIx plug-in applies it"
+#define REACHES_OTHER_HOSTS "mpirun would send it to every host; it is left to the PMIx plug-in"
 
 void name_left_out(const struct setting *setting, const char *cause);
 bool is_shell_name(const char *name);

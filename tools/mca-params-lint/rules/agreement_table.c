@@ -43,6 +43,9 @@ enum agreement_scope agreement_scope_of(const char *name, enum ompi_series serie
 {
     if (catalog_is_launcher_only(name, series))
         return DECIDED_BY_MPIRUN;
+    /* Daemons that work out different trees wait for each other. That takes three hosts. */
+    if ((series & OMPI_4) && is_among(name, "routed_radix"))
+        return SHARED_BY_THE_JOB;
     if (is_among(name, free_to_differ))
         return FREE_TO_DIFFER;
     if (is_among(name, shared_on_a_host))
