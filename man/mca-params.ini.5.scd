@@ -207,8 +207,8 @@ lines count only in *--tune* files.
 
 The plug-in runs inside *MPI_Init*. For a variable that is read earlier, such as
 *OMP_NUM_THREADS* or *LD_PRELOAD*, use *mca-params exec*. What *exec* and
-*show --format env* export is noted in *OMPI_INI_TOOL\_* variables and undone on
-any other host.
+*show --format env* export is noted in *OMPI_INI_TOOL\_* variables, and the ranks
+of any other host undo it.
 
 # FILES AND PRECEDENCE
 
@@ -297,8 +297,7 @@ An interface list holds exact names and networks such as _10.8.0.0/16_. An item
 that fits nothing on a host is passed over. A line that leaves a host no
 interface, or names a session folder that it cannot write to, ends the job with
 its file and line. So does a bad line for any daemon's host, even if no rank runs
-there. A *prte* goes on, and fails each job that
-has a rank on that host.
+there. A *prte* goes on, and fails each job that has a rank on that host.
 
 An include list and an exclude list cannot stand together, so the later or higher
 one withdraws the other, under any of their names. The same holds for

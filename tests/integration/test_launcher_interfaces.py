@@ -296,6 +296,7 @@ def test_excluding_the_network_of_a_second_address_keeps_the_first(mpi):
         run("ip", "-n", "a1", "address", "delete", *second)
 
 
-def test_mpirun_tells_its_version_without_an_interface(mpi):
-    write(mpi.ini, "prte_if_include = absent0\n")
+def test_mpirun_tells_its_version_without_an_interface_or_a_folder(mpi, home):
+    write(mpi.ini, f"prte_if_include = absent0\nprte_tmpdir_base = {home}/sessions\n")
     assert "Open MPI" in mpi.on("head", mpi.command("mpirun"), "--version").stdout
+    assert not (home / "sessions").exists()
