@@ -81,11 +81,15 @@ static bool is_typed_into_a_slurm_step(void)
     return getenv("SLURM_PTY_PORT") && !getenv("MPI_LOCALRANKID");
 }
 
-/* Ends the tasks of one srun, whatever they speak. The allocation and its script go on. */
+/*
+ * Ends the tasks of one srun, whatever they speak. The allocation and its script go on. Without
+ * --ctld, scancel calls each node itself, and its own may kill it before it has called the others.
+ */
 static bool cancel_slurm_step(void)
 {
-    g_autofree char *command = g_strdup_printf(
-        "scancel --signal=KILL %d.%d", number_in("SLURM_JOB_ID"), number_in("SLURM_STEP_ID"));
+    g_autofree char *command =
+        g_strdup_printf("scancel --ctld --signal=KILL %d.%d", number_in("SLURM_JOB_ID"),
+                        number_in("SLURM_STEP_ID"));
     g_autofree char *complaints = NULL;
     int status;
     return g_spawn_command_line_sync(command, NULL, &complaints, &status, NULL) && status == 0;
