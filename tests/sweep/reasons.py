@@ -47,5 +47,9 @@ REASONS = {
         "The components, and the modes, call different collectives "
         "(topo_treematch_dist_graph_create.c). On 4.1, treematch fails across hosts in any case."
     ),
+    "routed_radix": (
+        "Each daemon works out the tree by itself (routed_radix.c). A job on three hosts hangs, "
+        "and the sweep has two."
+    ),
     "pmix_base_async_modex": "It decides whether a rank joins the fence of MPI_Init (ompi_mpi_init.c).",
 }
