@@ -47,7 +47,7 @@ static struct span take_option_value(struct span *rest)
 static bool read_option(const struct flat_reader *reader, struct span *text)
 {
     struct span rest = *text;
-    struct span option = span_take_word(&rest);
+    struct span option = take_key(&rest);
     struct flat_entry entry = {.key = take_key(&rest)};
     entry.is_variable = span_equals(option, "-x") || span_equals(option, "--x");
     bool is_parameter = (span_equals(option, "-mca") || span_equals(option, "--mca")) &&

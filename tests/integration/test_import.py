@@ -184,3 +184,16 @@ def test_every_host_resolves_to_exactly_its_file(home, seed):
     for host, own in hosts.items():
         shown = json.loads(run(TOOL, "show", "--file", ini, "--format=json", host).stdout)
         assert {setting["key"]: setting["value"] for setting in shown["settings"]} == own
+
+
+@pytest.mark.parametrize("junk", [";", "-;"])
+def test_the_longest_line_of_junk_is_refused(home, junk):
+    result = imported(home / "in", {"n1.conf": junk * (1_000_000 // len(junk))}, status=2)
+    assert "n1.conf:1:1: expected 'key = value'" in result.stderr
+
+
+def test_the_second_of_two_synonyms_is_left_out_and_named(home):
+    text = "pml_ucx_progress_iterations = 1\nosc_ucx_progress_iterations = 2\n"
+    result = imported(home / "in", {"n1.conf": text})
+    assert result.stdout == "pml_ucx_progress_iterations = 1\n"
+    assert "n1.conf:2: left out osc_ucx_progress_iterations: line 1 sets" in result.stderr

@@ -231,6 +231,8 @@ def test_every_list_of_components_loses_its_blanks(mpi):
     assert "osc_rdma_btls" in keys
     for key in keys:
         assert "a,b" in run(TOOL, "show", "--file=-", "n1", stdin=f'{key} = "a, b"').stdout, key
+    write(mpi.ini, 'osc_rdma_btls = "tcp, self"\n')
+    assert in_rank(mpi, "osc_rdma_btls", mode="tool-open") == {"osc_rdma_btls": "tcp,self"}
 
 
 def test_a_quoted_list_of_names_loses_its_blanks(mpi):
@@ -279,7 +281,9 @@ def test_the_tools_read_a_faulty_flat_file_as_open_mpi_does(mpi, home):
     write(mpi.ini, lines(2, KEYS))
     listed = mpi.parameters()
     assert [listed[key].value for key in KEYS] == list("32232323")
-    assert [traced(mpi)[key][0] for key in KEYS] == list("32232323")
+    shown = traced(mpi)
+    assert [shown[key][0] for key in KEYS] == list("32232323")
+    assert in_rank(mpi, *KEYS) == dict(zip(KEYS, "32232323"))
 
 
 VARIABLE_LINES = {

@@ -89,7 +89,7 @@ static bool has_wildcard(struct span item)
 
 bool host_list_next(struct span *rest, struct span *item)
 {
-    while (!span_is_empty(*rest) && (*rest->start == ',' || g_ascii_isspace(*rest->start)))
+    while (!span_is_empty(*rest) && is_one_of(*rest->start, ", \t\n"))
         rest->start++;
     *item = (struct span){rest->start, find_word_end(*rest, '\n')};
     rest->start = item->end;
