@@ -23,6 +23,11 @@ struct ip_network ip_network_of(const struct ip_network *address, unsigned prefi
 /* The address's own prefix plays no part. */
 bool ip_network_contains(const struct ip_network *network, const struct ip_network *address);
 
+static inline bool is_link_local_ipv6(const struct ip_network *address)
+{
+    return ip_network_contains(&(struct ip_network){{0xfe, 0x80}, 10, true}, address);
+}
+
 /* The caller frees the text. */
 char *ip_network_to_string(const struct ip_network *network);
 

@@ -63,19 +63,6 @@ static char *describe(const struct setting *setting)
     return g_strdup_printf("%s =%s%s (%s)", setting->key, *value ? " " : "", value, place);
 }
 
-/* The highest line of the INI files for this parameter, or NULL. */
-static const struct setting *highest_ini_line(const struct decision *decision)
-{
-    if (decision->winner && !decision->winner->assignment->other)
-        return decision->winner;
-    for (guint i = 0; decision->losers && i < decision->losers->len; i++) {
-        const struct setting *loser = decision->losers->pdata[i];
-        if (!loser->assignment->other)
-            return loser;
-    }
-    return NULL;
-}
-
 static bool was_exported(const struct decision *decision, const struct setting *line)
 {
     return decision->winner && level_of(decision->winner->assignment) == LEVEL_EXPORTED &&
@@ -128,7 +115,7 @@ static void say_only_unset(const struct report *report, const struct decision *d
 
 static void say_decision(const struct report *report, const struct decision *decision)
 {
-    const struct setting *line = highest_ini_line(decision);
+    const struct setting *line = decision_ini_line(decision);
     GHashTable *overruled = report->subject->overruled;
     if (!line && decision->unset_by)
         say_only_unset(report, decision);

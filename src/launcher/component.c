@@ -99,7 +99,7 @@ static int run_in_first_copy(const char *symbol, int (*own_register)(void), void
     COMPONENT_OF(framework_name, at_##framework_name)
 
 COMPONENT_OF(pif, at_start);
-LATER_COMPONENT_OF(state, readiness_require);
+LATER_COMPONENT_OF(state, readiness_stop_if_unready);
 /* A framework whose components the user lists does not load us, so these moments have two. */
 LATER_COMPONENT_OF(pmdl, after_pmix_frameworks);
 LATER_COMPONENT_OF(pnet, after_pmix_frameworks);

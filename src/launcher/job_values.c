@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* PRRTE copies its files into the environment, but leaves a variable that is set already. */
-static void send(const char *key, const char *value)
+static void send_to_daemons(const char *key, const char *value)
 {
     g_autofree char *name =
         g_strconcat(launcher_variable_prefix(launcher_project_of(key)), key, NULL);
@@ -20,23 +20,22 @@ static void replace_system_copies(const struct decision *decision)
         const struct setting *loser = decision->losers->pdata[i];
         if (level_of(loser->assignment) == LEVEL_SYSTEM_FILE &&
             loser->assignment->other->origin.in_environment)
-            send(loser->key, decision->winner->value);
+            send_to_daemons(loser->key, decision->winner->value);
     }
 }
 
-void job_values_send(const Outcome *outcome)
+void job_values_send_radix(const Outcome *outcome)
 {
     const struct decision *radix = outcome_decision(outcome, PRRTE_RADIX);
     if (!radix || !radix->winner || level_of(radix->winner->assignment) != LEVEL_INI)
         return;
-    send(PRRTE_RADIX, radix->winner->value);
+    send_to_daemons(PRRTE_RADIX, radix->winner->value);
     replace_system_copies(radix);
 }
 
 void job_values_send_users(const OtherSources *sources)
 {
-    g_autoptr(GPtrArray) no_lines = g_ptr_array_new();
-    g_autoptr(Outcome) outcome = outcome_decide(no_lines, sources);
+    g_autoptr(Outcome) outcome = outcome_without_ini(sources);
     for (guint i = 0; i < outcome->decisions->len; i++) {
         const struct decision *decision = outcome->decisions->pdata[i];
         const struct origin *origin =

@@ -3,11 +3,11 @@
 
 #include "model/levels.h"
 
-/* The INI's radix. Daemons that work out another tree than mpirun wait for each other for ever. */
-void job_values_send(const Outcome *outcome);
+/* Daemons that work out another tree than mpirun wait for each other for ever. */
+void job_values_send_radix(const Outcome *outcome);
 
 /*
- * The user's values in whose place mpirun would send those of PRRTE's system file. A daemon would
- * take such a copy for the system's, and let its INI win.
+ * Sends a user's value where mpirun would send that of PRRTE's system file instead. A daemon would
+ * then never see the user's, and let its INI win.
  */
 void job_values_send_users(const OtherSources *sources);

@@ -33,7 +33,7 @@ static guint loser_count(const struct decision *decision)
 
 static bool has_ini_line(const struct decision *decision)
 {
-    return decision && decision_has_ini_value(decision);
+    return decision && decision_ini_line(decision);
 }
 
 bool ini_has_a_say(const Outcome *outcome, const char *name)

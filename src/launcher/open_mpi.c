@@ -136,8 +136,7 @@ static char *with_absolute_paths(const char *list)
 static bool is_set_by_system(const OpenMpi *open_mpi, const char *key)
 {
     g_autoptr(OtherSources) sources = setup_read_sources(&open_mpi->setup, open_mpi->for_ranks);
-    g_autoptr(GPtrArray) no_lines = g_ptr_array_new();
-    g_autoptr(Outcome) outcome = outcome_decide(no_lines, sources);
+    g_autoptr(Outcome) outcome = outcome_without_ini(sources);
     const struct setting *winner = outcome_winner(outcome, key);
     return winner && (level_of(winner->assignment) == LEVEL_SYSTEM_FILE ||
                       level_of(winner->assignment) == LEVEL_OVERRIDE_FILE);

@@ -6,11 +6,11 @@
 #include <errno.h>
 #include <unistd.h>
 
-/* What is left to do. The outcome is gone by then. */
+/* These are copies, since the outcome may be gone when they are needed. */
 static struct {
     char *fault;
     char *folder;
-    char *folders_line;
+    char *line_of_folder;
 } pending;
 
 static void note_folder(const struct setting *line)
@@ -19,10 +19,10 @@ static void note_folder(const struct setting *line)
         return;
     g_autofree char *place = place_of_assignment(line->assignment);
     pending.folder = g_strdup(line->value);
-    pending.folders_line = g_strconcat(place, ": ", line->key, NULL);
+    pending.line_of_folder = g_strconcat(place, ": ", line->key, NULL);
 }
 
-void readiness_check(const Prrte *prrte, const Outcome *outcome)
+void readiness_note(const Prrte *prrte, const Outcome *outcome)
 {
     bool is_daemon = prrte->role == PRRTE_DAEMON;
     pending.fault = launcher_interfaces_fault(outcome, is_daemon);
@@ -30,13 +30,13 @@ void readiness_check(const Prrte *prrte, const Outcome *outcome)
     note_folder(
         outcome_winner(outcome, is_daemon ? "prte_remote_tmpdir_base" : "prte_local_tmpdir_base"));
     if (is_daemon || g_strv_contains((const char *const *)prrte->arguments, "--daemonize"))
-        readiness_require();
+        readiness_stop_if_unready();
 }
 
-void readiness_require(void)
+void readiness_stop_if_unready(void)
 {
     g_autofree char *folder = g_steal_pointer(&pending.folder);
-    g_autofree char *line = g_steal_pointer(&pending.folders_line);
+    g_autofree char *line = g_steal_pointer(&pending.line_of_folder);
     if (pending.fault)
         stop_for_ini("%s", (char *)g_steal_pointer(&pending.fault));
     /* PRRTE is about to make the folder in the same way. */

@@ -5,8 +5,9 @@
 #include "prrte.h"
 
 /*
- * Stops a daemon, or a prte that is about to close its output. Any other launcher is stopped by
- * readiness_require(), since `mpirun --version` needs neither an interface nor a folder.
+ * Notes the lines for the interfaces and the session folder. A daemon, or a prte that is about to
+ * close its output, is judged at once. Any other launcher is judged later, by the second call,
+ * since `mpirun --version` needs neither.
  */
-void readiness_check(const Prrte *prrte, const Outcome *outcome);
-void readiness_require(void);
+void readiness_note(const Prrte *prrte, const Outcome *outcome);
+void readiness_stop_if_unready(void);

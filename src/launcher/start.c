@@ -62,11 +62,11 @@ static void work_around_prrte(const Prrte *prrte, const Outcome *outcome)
 {
     rendezvous_follow_session(prrte, outcome);
     if (prrte->role == PRRTE_LAUNCHER || prrte->role == PRRTE_DAEMON) {
-        readiness_check(prrte, outcome);
+        readiness_note(prrte, outcome);
         interfaces_prepare(outcome);
     }
     if (prrte->role == PRRTE_LAUNCHER)
-        job_values_send(outcome);
+        job_values_send_radix(outcome);
 }
 
 static void apply(const struct start *start, const GPtrArray *lines, const OtherSources *sources)
@@ -128,7 +128,7 @@ static void undo_exports(const struct start *start, const OpenMpi *open_mpi, boo
     const Setup *setup = &open_mpi->setup;
     if (!journal_has_export(start->environment))
         return;
-    struct heir heir = {setup, has_ini_files, start->prrte->arguments};
+    struct heir heir = {setup, has_ini_files, true};
     g_autoptr(Environment) own = environment_capture();
     g_ptr_array_unref(inheritance_settle(own, &heir));
     environment_commit(own);
@@ -139,7 +139,7 @@ static void undo_exports(const struct start *start, const OpenMpi *open_mpi, boo
     launcher_flags_set_for_ranks(start->prrte->arguments, open_mpi->for_ranks);
 }
 
-static void serve(const struct start *start, const OpenMpi *open_mpi)
+static void leave_notes_and_apply(const struct start *start, const OpenMpi *open_mpi)
 {
     const Setup *setup = &open_mpi->setup;
     g_autoptr(GPtrArray) files = ini_search_load(setup->ini_files, &setup->build);
@@ -162,7 +162,7 @@ static void start_in_prrte(void *data)
     if (prrte->role == PRRTE_LAUNCHER)
         open_mpi_tell_daemons(open_mpi, prrte);
     if (!setup_is_off(&open_mpi->setup))
-        serve(start, open_mpi);
+        leave_notes_and_apply(start, open_mpi);
     start->has_finished = true;
 }
 

@@ -216,6 +216,12 @@ Outcome *outcome_decide(const GPtrArray *ini_assignments, const OtherSources *ot
     return outcome;
 }
 
+Outcome *outcome_without_ini(const OtherSources *others)
+{
+    g_autoptr(GPtrArray) no_lines = g_ptr_array_new();
+    return outcome_decide(no_lines, others);
+}
+
 void outcome_free(Outcome *outcome)
 {
     if (!outcome)
@@ -238,15 +244,19 @@ const struct setting *outcome_winner(const Outcome *outcome, const char *key)
     return decision ? decision->winner : NULL;
 }
 
-bool decision_has_ini_value(const struct decision *decision)
+const struct setting *decision_ini_line(const struct decision *decision)
 {
-    bool found = decision->winner && !decision->winner->assignment->other;
-    for (guint i = 0; !found && decision->losers && i < decision->losers->len; i++)
-        found = !((const struct setting *)decision->losers->pdata[i])->assignment->other;
-    return found;
+    if (decision->winner && !decision->winner->assignment->other)
+        return decision->winner;
+    for (guint i = 0; decision->losers && i < decision->losers->len; i++) {
+        const struct setting *loser = decision->losers->pdata[i];
+        if (!loser->assignment->other)
+            return loser;
+    }
+    return NULL;
 }
 
-bool decision_is_tossup_with(const struct decision *decision, const struct setting *loser)
+bool decision_has_rival_synonym(const struct decision *decision, const struct setting *loser)
 {
     const struct setting *winner = decision->winner;
     const struct other_assignment *a = winner ? winner->assignment->other : NULL;

@@ -33,6 +33,7 @@ struct outcome {
 
 /* Takes the INI lines of one host, in order. The result borrows from both arguments. */
 struct outcome *outcome_decide(const GPtrArray *ini_assignments, const OtherSources *others);
+struct outcome *outcome_without_ini(const OtherSources *others);
 void outcome_free(struct outcome *outcome);
 /* For an outcome that is put together from others: sorts its decisions, and makes its winners. */
 void outcome_sort(struct outcome *outcome);
@@ -41,13 +42,13 @@ void outcome_sort(struct outcome *outcome);
 const struct decision *outcome_decision(const struct outcome *outcome, const char *key);
 const struct setting *outcome_winner(const struct outcome *outcome, const char *key);
 
-/* True if an INI line has given the parameter a value, whether that has won or lost. */
-bool decision_has_ini_value(const struct decision *decision);
+/* The highest value that an INI file gives the parameter, whether it has won or lost; or NULL. */
+const struct setting *decision_ini_line(const struct decision *decision);
 /*
  * True for a loser under another synonym than the winner's, in the same file or the environment.
  * Open MPI by itself takes whichever registers last, and that differs from program to program.
  */
-bool decision_is_tossup_with(const struct decision *decision, const struct setting *loser);
+bool decision_has_rival_synonym(const struct decision *decision, const struct setting *loser);
 
 typedef struct outcome Outcome;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcome, outcome_free)

@@ -26,7 +26,7 @@ static bool wins_unaided(const struct setting *winner)
 /* The tools name a winner only where the INI has a line, so only there need ranks agree on one. */
 static bool is_left_to_open_mpi(const struct decision *decision, const struct setting *loser)
 {
-    return decision_is_tossup_with(decision, loser) && !decision_has_ini_value(decision);
+    return decision_has_rival_synonym(decision, loser) && !decision_ini_line(decision);
 }
 
 static bool must_go(const struct other_assignment *other, const struct decision *decision)
@@ -36,7 +36,7 @@ static bool must_go(const struct other_assignment *other, const struct decision 
     if (is_left_to_open_mpi(decision, other->assignment->settings))
         return false;
     if (other->origin.level == LEVEL_OVERRIDE_FILE)
-        return decision_is_tossup_with(decision, other->assignment->settings);
+        return decision_has_rival_synonym(decision, other->assignment->settings);
     bool wins = decision->winner == other->assignment->settings;
     return !wins && !wins_unaided(decision->winner);
 }

@@ -3,5 +3,5 @@
 
 #include "sources/environment.h"
 
-/* Has it give them those that start with the prefix too. Does nothing in any other program. */
+/* Adds the variables that start with the prefix to those. Does nothing outside 4.1's launcher. */
 void opal_forward_to_spawned(const Environment *environment, const char *prefix);

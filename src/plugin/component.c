@@ -9,29 +9,25 @@
 #include "sources/env_journal.h"
 #include "sources/inheritance.h"
 #include "sources/ini_search.h"
-#include "sources/launcher_flags.h"
 #include "sources/launcher_lines.h"
 #include "sources/machine_facts.h"
 
-/* Returns struct undone_value. What stays in the environment keeps its notes wherever it goes. */
-static GPtrArray *inherit(Environment *environment, const Setup *setup, bool has_ini_files,
-                          bool is_launcher)
+/* A child of MPI_Comm_spawn gets some exported variables, and needs their notes to undo them. */
+static void pass_notes_to_spawned(Environment *environment, bool is_launcher)
 {
-    g_auto(GStrv) arguments = is_launcher ? launcher_flags_read_own() : NULL;
-    struct heir heir = {setup, has_ini_files, arguments};
-    GPtrArray *undone = inheritance_settle(environment, &heir);
     if (is_launcher)
         opal_forward_to_spawned(environment, EXPORT_NOTE_PREFIX);
     else
         inheritance_prepare_for_spawn(environment);
-    environment_commit(environment);
-    return undone;
 }
 
 static void run(Opal *opal, const Setup *setup, Environment *environment, bool is_launcher)
 {
     g_autoptr(GPtrArray) files = ini_search_load(setup->ini_files, &setup->build);
-    g_autoptr(GPtrArray) undone = inherit(environment, setup, files->len > 0, is_launcher);
+    struct heir heir = {setup, files->len > 0, is_launcher};
+    g_autoptr(GPtrArray) undone = inheritance_settle(environment, &heir);
+    pass_notes_to_spawned(environment, is_launcher);
+    environment_commit(environment);
     /* With the plug-in off, only taking back what it and the tools did elsewhere is left. */
     if (setup_is_off(setup))
         return;

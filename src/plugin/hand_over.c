@@ -79,16 +79,17 @@ static void stop_if_plan_needs_files(const Plan *plan)
     }
 }
 
-/* A script under `mca-params exec` can hand it on through srun, where nothing of ours runs. */
+/* Such a value cannot be undone. It comes with a spawn, or with an srun in a script under `exec`.
+ */
 static void stop_if_other_hosts_value_has_acted(const GPtrArray *undone, const Outcome *outcome)
 {
     for (guint i = 0; i < undone->len; i++) {
         const struct undone_value *value = undone->pdata[i];
         const struct setting *own =
-            value->has_acted_as ? outcome_winner(outcome, value->key) : NULL;
-        if (value->has_acted_as && (!own || strcmp(own->value, value->has_acted_as) != 0))
+            value->foreign_value ? outcome_winner(outcome, value->key) : NULL;
+        if (value->foreign_value && (!own || strcmp(own->value, value->foreign_value) != 0))
             stop(g_strdup_printf("%s = %s was exported for another host, and has acted here",
-                                 EXCERPT_STR(value->key), EXCERPT_STR(value->has_acted_as)),
+                                 EXCERPT_STR(value->key), EXCERPT_STR(value->foreign_value)),
                  "Start each rank, and each child of a spawn, with mca-params exec.");
     }
 }

@@ -42,10 +42,9 @@ bool journal_is_exported(const Environment *environment, const char *name);
 /* What an exported variable's name and value do not tell. */
 enum export_mark {
     MARK_NONE,
-    /* Both are for a value that may be read before a plug-in could undo it, or set it again. */
-    MARK_EVERY_HOST,
-    MARK_HOST_ONLY,
-    MARK_LIST_ITEM,
+    MARK_EVERY_HOST, /* it may be read before a plug-in loads, and its line is for every host */
+    MARK_HOST_ONLY,  /* a parameter that is read that early, from a line for some hosts */
+    MARK_LIST_ITEM,  /* one interface's number from a list of bandwidths or latencies */
 };
 
 void journal_mark(Environment *environment, const char *name, enum export_mark mark);

@@ -20,7 +20,7 @@ static void undone_value_free(void *data)
     g_free(undone);
 }
 
-/* The array may be NULL. */
+/* Adds a parameter that it has undone to the array, which may be NULL. */
 static void undo(Environment *environment, enum journal journal, const char *name,
                  GPtrArray *undone, bool is_another_hosts)
 {
@@ -54,7 +54,7 @@ static bool exports_a_parameter(const Environment *environment)
 
 void inheritance_prepare_for_spawn(Environment *environment)
 {
-    if (!exports_a_parameter(environment))
+    if (!journal_has_export(environment) || !exports_a_parameter(environment))
         return;
     g_autoptr(GPtrArray) notes = environment_names(environment, EXPORT_NOTE_PREFIX);
     for (guint i = 0; i < notes->len; i++) {
@@ -86,8 +86,9 @@ static void take_notes_of_spawn(Environment *environment, GPtrArray *undone)
 }
 
 /* A flag makes a value the user's, even if the tools have exported the same. */
-static void yield_to_flags(Environment *environment, char *const *arguments)
+static void yield_to_flags(Environment *environment)
 {
+    g_auto(GStrv) arguments = launcher_flags_read_own();
     g_autoptr(GPtrArray) names = journal_names(environment, JOURNAL_TOOLS);
     for (guint i = 0; i < names->len; i++) {
         const char *value = journal_value(environment, JOURNAL_TOOLS, names->pdata[i]);
@@ -133,11 +134,10 @@ static void yield_to_tune_files(Environment *environment, const Setup *setup, GP
 }
 
 /* An export stays only where it holds, and the heir could not set it again in time. */
-static bool stays(const Environment *environment, const char *name, const struct heir *heir,
-                  bool is_own_host)
+static bool export_stays(const Environment *environment, const char *name, const struct heir *heir,
+                         bool is_own_host)
 {
-    bool is_launcher = heir->launcher_arguments != NULL;
-    if (is_launcher && journal_has_mark(environment, name, MARK_HOST_ONLY))
+    if (heir->is_launcher && journal_has_mark(environment, name, MARK_HOST_ONLY))
         return false;
     if (!is_own_host && !journal_has_mark(environment, name, MARK_EVERY_HOST))
         return false;
@@ -145,7 +145,7 @@ static bool stays(const Environment *environment, const char *name, const struct
     if (is_own_host && (!heir->has_ini_files || journal_export_is_from_named_files(environment)))
         return true;
     const char *key = key_of_variable(name);
-    return key ? is_too_early(key, heir->setup->series) : is_launcher;
+    return key ? is_too_early(key, heir->setup->series) : heir->is_launcher;
 }
 
 static void undo_exports_for(Environment *environment, const struct heir *heir, GPtrArray *undone)
@@ -154,7 +154,7 @@ static void undo_exports_for(Environment *environment, const struct heir *heir, 
     bool keeps_some = is_own_host;
     g_autoptr(GPtrArray) names = journal_names(environment, JOURNAL_TOOLS);
     for (guint i = 0; i < names->len; i++) {
-        if (stays(environment, names->pdata[i], heir, is_own_host))
+        if (export_stays(environment, names->pdata[i], heir, is_own_host))
             keeps_some = true;
         else
             undo(environment, JOURNAL_TOOLS, names->pdata[i], undone, !is_own_host);
@@ -170,8 +170,8 @@ GPtrArray *inheritance_settle(Environment *environment, const struct heir *heir)
     take_notes_of_spawn(environment, undone);
     if (!journal_has_export(environment))
         return undone;
-    if (heir->launcher_arguments) {
-        yield_to_flags(environment, heir->launcher_arguments);
+    if (heir->is_launcher) {
+        yield_to_flags(environment);
         yield_to_tune_files(environment, heir->setup, undone);
     }
     undo_exports_for(environment, heir, undone);

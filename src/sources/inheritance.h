@@ -7,14 +7,15 @@
 struct heir {
     const Setup *setup;
     bool has_ini_files;
-    char *const *launcher_arguments; /* NULL unless it is a launcher */
+    bool is_launcher;
 };
 
 /* A parameter that has just been taken out of the environment, or put back. */
 struct undone_value {
     char *key;
-    /* Where another host's line has acted before any plug-in loaded: its value. Else NULL. */
-    const char *has_acted_as;
+    /* Another host's own value, if Open MPI acted on it here before any plug-in loaded; else NULL.
+     */
+    const char *foreign_value;
 };
 
 /*

@@ -29,10 +29,9 @@ bool interface_is_chosen(const char *interface, const struct ip_network *address
 /* PRRTE and PMIx pass over libvirt's bridges, and no build of them takes a link-local address. */
 static bool is_usable(const struct ifaddrs *entry, struct ip_network *address, bool takes_loopback)
 {
-    static const struct ip_network link_local = {{0xfe, 0x80}, 10, true};
     return ip_address_of_socket(entry->ifa_addr, address) && (entry->ifa_flags & IFF_UP) &&
            (takes_loopback || !(entry->ifa_flags & IFF_LOOPBACK)) &&
-           !g_str_has_prefix(entry->ifa_name, "vir") && !ip_network_contains(&link_local, address);
+           !g_str_has_prefix(entry->ifa_name, "vir") && !is_link_local_ipv6(address);
 }
 
 static bool leaves_one(const struct interface_choice *choice, bool takes_loopback)

@@ -26,8 +26,7 @@ static void add_list(OtherSources *sources, const struct setting *list, const ch
 
 static void add_env_list(OtherSources *sources)
 {
-    g_autoptr(GPtrArray) no_lines = g_ptr_array_new();
-    g_autoptr(Outcome) outcome = outcome_decide(no_lines, sources);
+    g_autoptr(Outcome) outcome = outcome_without_ini(sources);
     const struct setting *list = outcome_winner(outcome, "mca_base_env_list");
     const struct setting *delimiter = outcome_winner(outcome, "mca_base_env_list_delimiter");
     /* From 5.0 on, mpirun knows no other delimiter. */

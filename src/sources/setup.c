@@ -123,8 +123,7 @@ void setup_predict(Setup *setup, const struct ompi_build *build, const Environme
     flat_paths_init(&setup->flat, build->sysconfdir, listed ? listed : usual, tune);
 
     g_autoptr(OtherSources) sources = setup_read_sources(setup, environment);
-    g_autoptr(GPtrArray) no_lines = g_ptr_array_new();
-    g_autoptr(Outcome) outcome = outcome_decide(no_lines, sources);
+    g_autoptr(Outcome) outcome = outcome_without_ini(sources);
     g_autofree char *ini_files =
         with_home_folder(own_parameter(outcome, environment, INI_FILES_PARAMETER), environment);
     setup_choose_ini_files(setup, ini_files, listed != NULL);

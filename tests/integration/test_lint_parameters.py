@@ -335,7 +335,8 @@ def test_a_launcher_with_its_plugin_is_asked_too(mpi):
 
 
 def test_the_daemons_must_have_one_radix(mpi):
-    text = {4: "routed_radix", 5: "rml_base_radix"}[mpi.major].join(["[a] / ", " = 1 / [b]"])
+    key = {4: "routed_radix", 5: "rml_base_radix"}[mpi.major]
+    text = f"[a] / {key} = 1 / [b]"
     rule = {4: "hosts-disagree", 5: "launcher-only"}[mpi.major]
     assert rule in [it["rule"] for it in lint(text, *live(mpi), *BOTH)]
 

@@ -5,7 +5,6 @@
 #include "job/report.h"
 #include "job/stop.h"
 #include "setups.h"
-#include "sources/env_sources.h"
 #include "sources/launcher_flags.h"
 #include "verbs.h"
 
@@ -35,9 +34,7 @@ static OtherSources *read_sources_with_flags(char *const *command, const Resolut
     launcher_flags_set_for_ranks(command, for_ranks);
     g_auto(Setup) setup = {0};
     setup_predict(&setup, this_build(), for_ranks);
-    OtherSources *sources = setup_read_sources(&setup, for_ranks);
-    env_sources_add_variables(sources, for_ranks, resolution->assignments);
-    return sources;
+    return read_other_sources(&setup, for_ranks, resolution);
 }
 
 static void export_settings(const struct options *options)
@@ -52,9 +49,9 @@ static void export_settings(const struct options *options)
 
     g_autoptr(Environment) environment = own_environment();
     enum receiver receiver = receiver_of(options->operands[0]);
-    g_autoptr(OtherSources) others = receiver == RECEIVER_LAUNCHER
-                                         ? read_sources_with_flags(options->operands, resolution)
-                                         : read_other_sources(environment, resolution);
+    g_autoptr(OtherSources) others =
+        receiver == RECEIVER_LAUNCHER ? read_sources_with_flags(options->operands, resolution)
+                                      : read_other_sources(this_setup(), environment, resolution);
     g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
     report_if_asked(&(struct report_subject){host, resolution, outcome, environment, NULL, true});
     export_winners(

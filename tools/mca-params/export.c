@@ -93,34 +93,37 @@ static enum export_mark mark_of(const struct exporter *exporter, const struct se
     return is_early ? MARK_HOST_ONLY : MARK_NONE;
 }
 
-static void export_as(struct exporter *exporter, const char *key, const struct setting *winner)
+static void export_as(struct exporter *exporter, const char *key, const char *value,
+                      enum export_mark mark)
 {
-    change(exporter, key, winner->value);
+    change(exporter, key, value);
     g_autofree char *name = variable_name(key);
     if (journal_value(exporter->environment, JOURNAL_TOOLS, name))
-        journal_mark(exporter->environment, name, mark_of(exporter, winner));
+        journal_mark(exporter->environment, name, mark);
 }
 
 static void export_winner(struct exporter *exporter, const struct decision *decision)
 {
-    const struct export_request *request = exporter->request;
+    enum receiver receiver = exporter->request->receiver;
     const struct setting *winner = decision->winner;
     const char *cause = obstacle(exporter, winner->key);
     if (cause) {
-        if (request->receiver == RECEIVER_SHELL)
+        if (receiver == RECEIVER_SHELL)
             name_left_out(winner, cause);
-    } else if (request->receiver != RECEIVER_PROGRAM &&
-               mark_of(exporter, winner) == MARK_HOST_ONLY) {
+        return;
+    }
+    enum export_mark mark = mark_of(exporter, winner);
+    if (mark == MARK_HOST_ONLY && receiver != RECEIVER_PROGRAM) {
         name_left_out(winner,
                       "other hosts would act on it too; start each rank with mca-params exec");
-    } else {
-        /*
-         * A synonym exists only where its component is loaded, and builds differ in their names.
-         * A long name would beat what the user may set later under a short one.
-         */
-        export_as(exporter, key_without_project(winner->key), winner);
-        export_as(exporter, decision->name, winner);
+        return;
     }
+    /*
+     * A synonym exists only where its component is loaded, and builds differ in their names.
+     * A long name would beat what the user may set later under a short one.
+     */
+    export_as(exporter, key_without_project(winner->key), winner->value, mark);
+    export_as(exporter, decision->name, winner->value, mark);
 }
 
 void export_winners(Environment *environment, const Outcome *outcome, const OtherSources *others,

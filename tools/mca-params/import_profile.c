@@ -155,11 +155,11 @@ static struct profile *profile_of(const Outcome *outcome, GStringChunk *strings)
     return profile;
 }
 
-static void name_tossups(const struct decision *decision)
+static void name_rival_synonyms(const struct decision *decision)
 {
     for (guint i = 0; decision->losers && i < decision->losers->len; i++) {
         const struct setting *loser = decision->losers->pdata[i];
-        if (decision_is_tossup_with(decision, loser) &&
+        if (decision_has_rival_synonym(decision, loser) &&
             strcmp(loser->value, decision->winner->value) != 0)
             complain("%s:%u: left out %s: line %u sets the same parameter as %s, and Open MPI may "
                      "take either",
@@ -175,10 +175,9 @@ struct profile *profile_read(const File *file, GStringChunk *strings)
     flat_file_read(file, diagnostics, add_entry, &(struct reading){values, diagnostics});
     if (diagnostics->seen)
         die("%s", diagnostic_to_string(mca_params_diagnostics_get(diagnostics, 0)));
-    g_autoptr(GPtrArray) no_lines = g_ptr_array_new();
-    g_autoptr(Outcome) outcome = outcome_decide(no_lines, values);
+    g_autoptr(Outcome) outcome = outcome_without_ini(values);
     for (guint i = 0; i < outcome->decisions->len; i++)
-        name_tossups(outcome->decisions->pdata[i]);
+        name_rival_synonyms(outcome->decisions->pdata[i]);
     return profile_of(outcome, strings);
 }
 

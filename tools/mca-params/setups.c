@@ -52,9 +52,10 @@ bool is_this_host(const char *name)
     return is_same_host(name, this_setup()->host);
 }
 
-OtherSources *read_other_sources(const Environment *environment, const Resolution *resolution)
+OtherSources *read_other_sources(const Setup *setup, const Environment *environment,
+                                 const Resolution *resolution)
 {
-    OtherSources *sources = setup_read_sources(this_setup(), environment);
+    OtherSources *sources = setup_read_sources(setup, environment);
     env_sources_add_variables(sources, environment, resolution->assignments);
     return sources;
 }

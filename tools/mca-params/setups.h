@@ -27,7 +27,8 @@ Facts *this_machine(const Given *given);
 Environment *own_environment(void);
 
 /* What competes with a host's lines in a rank that starts here. */
-OtherSources *read_other_sources(const Environment *environment, const Resolution *resolution);
+OtherSources *read_other_sources(const Setup *setup, const Environment *environment,
+                                 const Resolution *resolution);
 /* What competes with the lines for PRRTE and PMIx in an mpirun that starts here. */
 OtherSources *read_launcher_sources(const Environment *environment);
 /* The system's flat file and the override file. */

@@ -11,7 +11,7 @@
 
 static bool has_ini_line(const struct decision *decision)
 {
-    return decision_has_ini_value(decision) ||
+    return decision_ini_line(decision) ||
            (decision->withdrawn_by && !decision->withdrawn_by->other);
 }
 
@@ -73,7 +73,7 @@ static Environment *environment_of_a_rank(const struct options *options, const G
     if (options_choose_values(options))
         return own_environment();
     Environment *environment = environment_capture();
-    struct heir heir = {this_setup(), files->len > 0, NULL};
+    struct heir heir = {this_setup(), files->len > 0, false};
     g_ptr_array_unref(inheritance_settle(environment, &heir));
     return environment;
 }
@@ -87,7 +87,7 @@ static void show_for_people(const Resolution *resolution, const char *host,
         return;
     }
     g_autoptr(Environment) environment = environment_of_a_rank(options, files);
-    g_autoptr(OtherSources) for_ranks = read_other_sources(environment, resolution);
+    g_autoptr(OtherSources) for_ranks = read_other_sources(this_setup(), environment, resolution);
     mpirun_variables_add(for_ranks, &this_setup()->flat);
     g_autoptr(OtherSources) for_launcher = read_launcher_sources(environment);
     for_ranks->early_lines_lose = for_launcher->early_lines_lose = true;

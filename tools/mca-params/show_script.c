@@ -73,7 +73,7 @@ void print_shell_script(const Resolution *resolution, const char *host, bool fro
 {
     g_autoptr(Environment) present = environment_capture();
     g_autoptr(Environment) wanted = own_environment();
-    g_autoptr(OtherSources) others = read_other_sources(wanted, resolution);
+    g_autoptr(OtherSources) others = read_other_sources(this_setup(), wanted, resolution);
     g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
     /* Whoever asks for another host's values means them there, or here as a preview. */
     bool is_elsewhere = !is_this_host(host);

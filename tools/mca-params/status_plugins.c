@@ -98,7 +98,7 @@ static OtherSources *read_competitors(const struct subject *subject, const Resol
 {
     g_autoptr(Environment) environment = environment_capture();
     return subject->is_launchers ? read_launcher_sources(environment)
-                                 : read_other_sources(environment, resolution);
+                                 : read_other_sources(this_setup(), environment, resolution);
 }
 
 static bool is_applied_by(const struct subject *subject, const struct decision *decision)

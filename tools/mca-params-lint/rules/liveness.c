@@ -181,9 +181,8 @@ static bool is_list(const Assignment *line)
 /* Even a list whose items all lose takes away those of the system file. */
 static bool replaces_flat_value(const Lint *lint, const Assignment *line)
 {
-    g_autoptr(GPtrArray) none = g_ptr_array_new();
     for (guint i = 0; i < lint->builds->len && lint_build(lint, i)->registry; i++) {
-        g_autoptr(Outcome) flat = outcome_decide(none, lint_build(lint, i)->registry->flat_values);
+        g_autoptr(Outcome) flat = outcome_without_ini(lint_build(lint, i)->registry->flat_values);
         if (outcome_decision(flat, line->key))
             return true;
     }

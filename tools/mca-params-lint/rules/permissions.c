@@ -21,8 +21,7 @@ static void add_live_files(GHashTable *live, const struct registry *registry)
     if (!override || !override->value)
         return;
     g_autofree char *sysconfdir = g_path_get_dirname(override->value);
-    g_autoptr(GPtrArray) none = g_ptr_array_new();
-    g_autoptr(Outcome) flat = outcome_decide(none, registry->flat_values);
+    g_autoptr(Outcome) flat = outcome_without_ini(registry->flat_values);
     const struct setting *named = outcome_winner(flat, INI_FILES_PARAMETER);
     struct ompi_build build = {.version = registry->version, .sysconfdir = sysconfdir};
     g_autoptr(GPtrArray) files = ini_search_load(named ? named->value : NULL, &build);

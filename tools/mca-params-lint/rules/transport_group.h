@@ -50,11 +50,6 @@ static inline bool may_span_hosts(const Lint *lint)
     return lint->samples || lint->hosts->names->len > 1;
 }
 
-static inline bool is_link_local_ipv6(const struct ip_network *address)
-{
-    return ip_network_contains(&(struct ip_network){{0xfe, 0x80}, 10, true}, address);
-}
-
 /* True if the listing shows that TCP is all that the hosts have. */
 bool group_has_only_ethernet(const struct group_check *check);
 
