@@ -1,7 +1,6 @@
 """Usage: launcher.py BUILD OMPI_INFO. What the PMIx plug-in adds to a two-host mpirun on 5.0."""
 
 import os
-import re
 import shlex
 import shutil
 import subprocess
@@ -67,10 +66,8 @@ class Jobs:
         shutil.copy(self.build / "src/mca_if_ini.so", home / ".openmpi/components")
         example = (HERE.parent / "examples/mca-params.ini").read_text()
         (home / ".openmpi/mca-params.ini").write_text(example + LAUNCHER_LINES)
-        plugin = self.build / "src/pmix/pmix_mca_pif_ini.so"
-        names = re.findall(rb"(pmix_mca_\w+_ini)_component", plugin.read_bytes())
-        for link in {f"{name.decode()}.so" for name in names} if has_plugin else ():
-            (home / ".pmix/components" / link).symlink_to(plugin)
+        if has_plugin:
+            shutil.copy(self.build / "src/pmix/pmix_mca_pif_ini.so", home / ".pmix/components")
         return home
 
     def command(self, name: str, has_plugin: bool) -> Command:

@@ -1,19 +1,9 @@
 #include "lent_values.h"
 
-#include "job/stop.h"
 #include "model/launcher_keys.h"
 #include "pmix/value_lists.h"
 #include "sources/env_journal.h"
 #include "sources/launcher_sources.h"
-
-/* One value in a list of PMIx's. */
-struct lent_value {
-    char *name;
-    enum value_list list;
-    void *item;
-};
-
-static GSList *lent_values;
 
 struct lender {
     const struct libpmix *pmix;
@@ -74,14 +64,8 @@ static void put(const struct lender *lender, enum value_list list, const char *p
         lender->prrte ? launcher_name_in_release(parameter, lender->prrte->version) : parameter;
     g_autofree char *key = key_in_list(name);
     const char *file = cause->file ? cause->file : "the command line or the environment";
-    void *item = value_lists_add(lender->pmix, list,
-                                 &(struct mca_params_setting){key, value, file, cause->line});
-    if (!item)
-        stop_for_ini("%s: PMIx did not take the value", place_of_assignment(cause));
-
-    struct lent_value *lent = g_new(struct lent_value, 1);
-    *lent = (struct lent_value){g_strdup(name), list, item};
-    lent_values = g_slist_prepend(lent_values, lent);
+    value_lists_add(lender->pmix, list,
+                    &(struct mca_params_setting){key, value, file, cause->line});
 }
 
 /* A rank under mpirun has no switch for PMIx's warning, but it hands its variables to nobody. */
@@ -153,35 +137,4 @@ void lent_values_give(const struct libpmix *pmix, const Prrte *prrte, const Outc
         if (counts_here(prrte, decision->name) && ini_has_a_say(outcome, decision->name))
             give(&lender, decision);
     }
-}
-
-static void lent_value_free(void *data)
-{
-    struct lent_value *lent = data;
-    g_free(lent->name);
-    g_free(lent);
-}
-
-void lent_values_forget(void)
-{
-    g_slist_free_full(g_steal_pointer(&lent_values), lent_value_free);
-}
-
-static void take_back(const struct libpmix *pmix, bool unread_too)
-{
-    for (const GSList *each = lent_values; each; each = each->next) {
-        const struct lent_value *lent = each->data;
-        if (unread_too || libpmix_storage(pmix, lent->name))
-            value_lists_remove(pmix, lent->list, lent->item);
-    }
-}
-
-void lent_values_take_back_read(const struct libpmix *pmix)
-{
-    take_back(pmix, false);
-}
-
-void lent_values_take_back_all(const struct libpmix *pmix)
-{
-    take_back(pmix, true);
 }

@@ -5,10 +5,10 @@
 #include "interfaces.h"
 #include "job/stop.h"
 #include "job_values.h"
+#include "later_steps.h"
 #include "lent_values.h"
 #include "model/launcher_keys.h"
 #include "open_mpi.h"
-#include "own_files.h"
 #include "pmix/value_lists.h"
 #include "readiness.h"
 #include "rendezvous.h"
@@ -69,19 +69,26 @@ static void work_around_prrte(const Prrte *prrte, const Outcome *outcome)
         job_values_send_radix(outcome);
 }
 
+/* Comes before the first change to PMIx. Returns what it lacks, or NULL. */
+static const char *prepare_pmix(const struct start *start)
+{
+    const char *missing = start->missing ? start->missing : value_lists_check_layout(start->pmix);
+    if (missing || !start->prrte || start->prrte->role == PRRTE_INFO)
+        return missing;
+    return later_steps_arrange(start->pmix);
+}
+
 static void apply(const struct start *start, const GPtrArray *lines, const OtherSources *sources)
 {
     if (!has_launcher_line(lines))
         return;
-    const char *missing = start->missing ? start->missing : value_lists_check_layout(start->pmix);
+    const char *missing = prepare_pmix(start);
     if (missing)
         stop_unsupported(missing);
 
     g_autoptr(Outcome) outcome = outcome_decide(lines, sources);
-    if (start->prrte) {
-        own_files_require_links();
+    if (start->prrte)
         work_around_prrte(start->prrte, outcome);
-    }
     lent_values_give(start->pmix, start->prrte, outcome);
 }
 
@@ -169,7 +176,7 @@ static void start_in_prrte(void *data)
 static void start_in_unheard_daemon(struct start *start)
 {
     stop_guard(start_in_prrte, start);
-    if (!start->has_finished && !start->missing && !value_lists_check_layout(start->pmix))
+    if (!start->has_finished && !prepare_pmix(start))
         interfaces_follow_route_to(command_line_value(start->prrte->arguments, "prte_hnp_uri"));
 }
 
@@ -179,14 +186,15 @@ static void start_in_rank(const struct start *start, const GPtrArray *lines)
     apply(start, lines, sources);
 }
 
-void launcher_start(struct libpmix *pmix, const void *caller)
+void launcher_start(const void *caller)
 {
+    static struct libpmix pmix;
     g_autoptr(Prrte) prrte = prrte_find();
     g_autoptr(GPtrArray) lines = prrte ? NULL : launcher_lines_take();
     if (!prrte && !lines)
         return;
     g_autoptr(Environment) environment = environment_capture();
-    struct start start = {pmix, libpmix_attach(pmix, caller), prrte, environment, false};
+    struct start start = {&pmix, libpmix_attach(&pmix, caller), prrte, environment, false};
     if (!prrte)
         start_in_rank(&start, lines);
     else if (prrte_is_heard(prrte))

@@ -29,6 +29,17 @@ struct pmix_abi_component {
     char reserved[32];
 };
 
+/* pmix_mca_base_framework_t, from its open function on, as far as we need it. */
+struct pmix_abi_framework_end {
+    int (*open)(int flags);
+    int (*close)(void);
+    int flags;
+    int users;
+    const void *static_components;
+    char *selection;
+    int verbose;
+};
+
 /* pmix_class_t */
 struct pmix_abi_class {
     const char *name;

@@ -41,6 +41,7 @@ static void find_data(struct libpmix *pmix, struct lookup *lookup)
     pmix->file_values = require(lookup, "pmix_mca_base_var_file_values");
     pmix->override_values = require(lookup, "pmix_mca_base_var_override_values");
     pmix->interfaces = require(lookup, "pmix_if_list");
+    pmix->own_framework = require(lookup, "pmix_pif_base_framework");
     const char *const *user_folder = dlsym(lookup->library, "pmix_mca_base_user_default_path");
     pmix->reads_home = !user_folder || *user_folder;
 }

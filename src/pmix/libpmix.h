@@ -13,7 +13,8 @@ struct libpmix {
     void *file_values;
     void *override_values;
     void *interfaces;
-    bool reads_home; /* false after --disable-per-user-config-files */
+    void *own_framework; /* pif */
+    bool reads_home;     /* false after --disable-per-user-config-files */
 };
 
 /*

@@ -54,3 +54,11 @@ static inline void list_relink(const struct libpmix *pmix, void *list, void *ite
     list_links(pmix, links->next)->previous = item;
     ++*list_length(pmix, list);
 }
+
+static inline void list_append(const struct libpmix *pmix, void *list, void *item)
+{
+    void *sentinel = list_sentinel(pmix, list);
+    *list_links(pmix, item) =
+        (struct pmix_abi_links){sentinel, list_links(pmix, sentinel)->previous};
+    list_relink(pmix, list, item);
+}

@@ -21,6 +21,7 @@ endif
 
 pmix_plugin = shared_module(
   'pmix_mca_pif_ini',
+  'framework_hook.c',
   'interface_list.c',
   'libpmix.c',
   'value_lists.c',
@@ -30,9 +31,9 @@ pmix_plugin = shared_module(
   '../launcher/interfaces.c',
   '../launcher/job_values.c',
   '../launcher/last_words.c',
+  '../launcher/later_steps.c',
   '../launcher/lent_values.c',
   '../launcher/open_mpi.c',
-  '../launcher/own_files.c',
   '../launcher/prrte.c',
   '../launcher/readiness.c',
   '../launcher/rendezvous.c',
@@ -42,10 +43,8 @@ pmix_plugin = shared_module(
   dependencies: [core_dep, dl],
   link_args: [
     '-Wl,--version-script=' + meson.current_source_dir() / '../launcher/plugin.map',
-    # PMIx closes the file after each framework, but the plug-in's state must last.
+    # PMIx closes the file at once, but later frameworks call into it.
     '-Wl,-z,nodelete',
-    # Copies of the plug-in find the first one by that name.
-    '-Wl,-soname,pmix_mca_pif_ini.so',
   ],
   link_depends: '../launcher/plugin.map',
   build_by_default: true,
@@ -54,14 +53,4 @@ pmix_plugin = shared_module(
 )
 products += pmix_plugin
 
-if pmix_plugindir != 'none'
-  # launcher/component.c says what each of these names is for.
-  foreach framework : ['pmdl', 'pnet', 'state', 'prtereachable', 'oob', 'filem']
-    install_symlink(
-      'pmix_mca_@0@_ini.so'.format(framework),
-      pointing_to: 'pmix_mca_pif_ini.so',
-      install_dir: pmix_plugindir,
-    )
-  endforeach
-endif
 summary('PMIx plug-in', pmix_plugindir == 'none' ? 'not installed' : pmix_plugindir)

@@ -4,52 +4,53 @@
 #include "list.h"
 
 #include <glib.h>
+#include <malloc.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define NEW_NAME "mca_base_ini_new"
-#define NEW_VALUE "new"
-/* The empty lines make the line number one that no other field holds by chance. */
-#define NEW_TEXT "\n\n\n\n\n\n" NEW_NAME " = " NEW_VALUE "\n"
+/* The empty lines make the line numbers ones that no other field holds by chance. */
+static const char sample_text[] = "\n\n\n\n\n\nmca_base_ini_first = 1\nmca_base_ini_second = 2\n";
 enum {
-    NEW_LINE = 7
+    FIRST_LINE = 7
 };
 
 /* PMIx keeps this pointer in each item that it reads. */
 static char memfd_path[32];
 
-/* Only PMIx knows how to make an item, and it makes them only from files. */
-static bool append_new_item(const struct libpmix *pmix, void *list)
+/* Only PMIx knows how to make an item, and it makes them only from files. Ours copy this one. */
+static void *sample;
+
+static GSList *added;
+
+static bool read_samples(const struct libpmix *pmix, void *list)
 {
     int fd = memfd_create("mca-params", MFD_CLOEXEC);
     if (fd < 0)
         return false;
-    g_snprintf(memfd_path, sizeof memfd_path, "/proc/self/fd/%d", fd);
-    bool is_read = write(fd, NEW_TEXT, strlen(NEW_TEXT)) == (ssize_t)strlen(NEW_TEXT) &&
+    snprintf(memfd_path, sizeof memfd_path, "/proc/self/fd/%d", fd);
+    bool is_read = write(fd, sample_text, strlen(sample_text)) == (ssize_t)strlen(sample_text) &&
                    pmix->call.parse_paramfile(memfd_path, list) == 0;
     close(fd);
     return is_read;
 }
 
-static void *last_item(const struct libpmix *pmix, void *list)
-{
-    return list_links(pmix, list_sentinel(pmix, list))->previous;
-}
-
-static bool links_are(const struct libpmix *pmix, void *item, const void *neighbour)
+static bool links_are(const struct libpmix *pmix, void *item, const void *previous,
+                      const void *next)
 {
     const struct pmix_abi_links *links = list_links(pmix, item);
-    return links->next == neighbour && links->previous == neighbour;
+    return links->previous == previous && links->next == next;
 }
 
 /* The numbers come first, so that only what PMIx has stored as a pointer is followed. */
-static bool is_new_item(const struct libpmix *pmix, void *item)
+static bool holds(const struct libpmix *pmix, void *item, int line, const char *name,
+                  const char *value)
 {
     const struct pmix_abi_file_value *entry = list_payload(pmix, item);
-    return entry->line == NEW_LINE && entry->file == memfd_path &&
-           g_strcmp0(entry->name, NEW_NAME) == 0 && g_strcmp0(entry->value, NEW_VALUE) == 0;
+    return entry->line == line && entry->file == memfd_path && g_strcmp0(entry->name, name) == 0 &&
+           g_strcmp0(entry->value, value) == 0;
 }
 
 static bool sizes_fit(const struct libpmix *pmix)
@@ -68,15 +69,16 @@ static void free_item(const struct libpmix *pmix, void *item)
     free(item);
 }
 
-/* A list of one item reads the same both ways, and one of two tells `next` from `previous`. */
-static bool second_item_follows(const struct libpmix *pmix, void *list, void *first)
+/* It takes two items to tell `next` from `previous`. */
+static bool holds_the_samples(const struct libpmix *pmix, void *list)
 {
-    ((struct pmix_abi_file_value *)list_payload(pmix, first))->name[0] = '\0';
-    if (!append_new_item(pmix, list) || list_first(pmix, list) != first)
-        return false;
-    free_item(pmix, last_item(pmix, list));
-    free_item(pmix, first);
-    return true;
+    void *sentinel = list_sentinel(pmix, list);
+    void *first = list_links(pmix, sentinel)->next;
+    void *second = list_links(pmix, sentinel)->previous;
+    return *list_length(pmix, list) == 2 && links_are(pmix, first, sentinel, second) &&
+           links_are(pmix, second, first, sentinel) &&
+           holds(pmix, first, FIRST_LINE, "mca_base_ini_first", "1") &&
+           holds(pmix, second, FIRST_LINE + 1, "mca_base_ini_second", "2");
 }
 
 const char *value_lists_check_layout(const struct libpmix *pmix)
@@ -87,15 +89,18 @@ const char *value_lists_check_layout(const struct libpmix *pmix)
     g_autofree void *list = g_malloc0(pmix->list_class->size);
     void *sentinel = list_sentinel(pmix, list);
     pmix->list_class->construct(list);
-    if (!links_are(pmix, sentinel, sentinel))
+    if (!links_are(pmix, sentinel, sentinel, sentinel))
         return layout;
-    if (!append_new_item(pmix, list))
+    if (!read_samples(pmix, list))
         return "a way to give PMIx a value through /proc";
+    if (!holds_the_samples(pmix, list))
+        return layout;
 
-    void *item = last_item(pmix, list);
-    bool is_as_expected = *list_length(pmix, list) == 1 && links_are(pmix, item, sentinel) &&
-                          is_new_item(pmix, item) && second_item_follows(pmix, list, item);
-    return is_as_expected ? NULL : layout;
+    if (sample)
+        free_item(pmix, sample);
+    sample = list_first(pmix, list);
+    free_item(pmix, list_next(pmix, list, sample));
+    return NULL;
 }
 
 static void *list_named(const struct libpmix *pmix, enum value_list list)
@@ -103,28 +108,26 @@ static void *list_named(const struct libpmix *pmix, enum value_list list)
     return list == OVERRIDE_VALUES ? pmix->override_values : pmix->file_values;
 }
 
-/* A flat file cannot hold every key and value, so they replace those of a line that it can hold. */
-void *value_lists_add(const struct libpmix *pmix, enum value_list which,
-                      const struct mca_params_setting *setting)
+/* PMIx releases an item and its first two strings with free(), which GLib's allocator allows. */
+void value_lists_add(const struct libpmix *pmix, enum value_list which,
+                     const struct mca_params_setting *setting)
 {
-    void *list = list_named(pmix, which);
-    if (!append_new_item(pmix, list) || !is_new_item(pmix, last_item(pmix, list)))
-        return NULL;
-    void *item = last_item(pmix, list);
-    struct pmix_abi_file_value *entry = list_payload(pmix, item);
-    free(entry->name);
-    free(entry->value);
-    /* PMIx releases the first two with free(), which GLib's allocator allows. */
-    *entry = (struct pmix_abi_file_value){g_strdup(setting->key), g_strdup(setting->value),
-                                          lasting_string(setting->file), (int)setting->line};
-    return item;
+    size_t size = malloc_usable_size(sample);
+    void *item = memcpy(g_malloc(size), sample, size);
+    *(struct pmix_abi_file_value *)list_payload(pmix, item) =
+        (struct pmix_abi_file_value){g_strdup(setting->key), g_strdup(setting->value),
+                                     lasting_string(setting->file), (int)setting->line};
+    list_append(pmix, list_named(pmix, which), item);
+    added = g_slist_prepend(added, item);
 }
 
-void value_lists_remove(const struct libpmix *pmix, enum value_list which, void *item)
+void value_lists_take_back(const struct libpmix *pmix)
 {
-    void *list = list_named(pmix, which);
-    for (void *each = list_first(pmix, list); each; each = list_next(pmix, list, each)) {
-        if (each == item)
-            list_unlink(pmix, list, item);
+    for (enum value_list which = FILE_VALUES; which <= OVERRIDE_VALUES; which++) {
+        void *list = list_named(pmix, which);
+        for (void *item = list_first(pmix, list); item; item = list_next(pmix, list, item)) {
+            if (g_slist_find(added, item))
+                list_unlink(pmix, list, item);
+        }
     }
 }

@@ -16,9 +16,12 @@ enum value_list {
  */
 const char *value_lists_check_layout(const struct libpmix *pmix);
 
-/* Copies the setting. Returns the item, which PMIx owns, or NULL if PMIx did not take it. */
-void *value_lists_add(const struct libpmix *pmix, enum value_list list,
-                      const struct mca_params_setting *setting);
+/* Copies the setting. */
+void value_lists_add(const struct libpmix *pmix, enum value_list list,
+                     const struct mca_params_setting *setting);
 
-/* A variable may point at the item, so it is never freed. */
-void value_lists_remove(const struct libpmix *pmix, enum value_list list, void *item);
+/*
+ * Removes all that was added, once it has been read: mpirun sends what is left in the lists to the
+ * ranks of every host. A variable may point at an item, so none is freed.
+ */
+void value_lists_take_back(const struct libpmix *pmix);

@@ -19,8 +19,6 @@ EXAMPLE = SOURCE / "examples/mca-params.ini"
 LINT = BUILD / "tools/mca-params-lint/mca-params-lint"
 TOOL = BUILD / "tools/mca-params/mca-params"
 ON_HOST = HERE / "on-host"
-# The PMIx plug-in has a link to it under each of these.
-PMIX_FRAMEWORKS = ["pmdl", "pnet", "state", "prtereachable", "oob", "filem"]
 
 HEAD, NODE1, NODE2 = "head_node", "compute_nodes0107", "compute_nodes0203"
 CLUSTER_INI = """\
@@ -151,8 +149,6 @@ class OpenMpi:
     def install_pmix_plugin(folder):
         folder.mkdir(parents=True, exist_ok=True)
         shutil.copy(BUILD / "src/pmix/pmix_mca_pif_ini.so", folder)
-        for framework in PMIX_FRAMEWORKS:
-            (folder / f"pmix_mca_{framework}_ini.so").symlink_to("pmix_mca_pif_ini.so")
 
     def remove_plugin(self):
         """Removes both plug-ins."""
@@ -161,8 +157,8 @@ class OpenMpi:
         self.remove_pmix_plugin()
 
     def remove_pmix_plugin(self):
-        for path in self.pmix_plugindir.glob("pmix_mca_*_ini.so") if self.pmix_plugindir else ():
-            path.unlink()
+        if self.pmix_plugindir:
+            (self.pmix_plugindir / "pmix_mca_pif_ini.so").unlink(missing_ok=True)
 
     def add_to_conf(self, text):
         self.conf.write_text(f"{self.stock_conf}\n{text}")

@@ -22,11 +22,9 @@ def test_the_plugin_exports_only_its_entry_points():
     ] == []
 
 
-def test_the_pmix_plugin_exports_only_its_components():
+def test_the_pmix_plugin_exports_only_its_component():
     plugin = BUILD / "src/pmix/pmix_mca_pif_ini.so"
-    exported = symbols(plugin, "--defined-only")
-    assert "pmix_mca_pif_ini_component" in exported
-    assert all(re.fullmatch(r"pmix_mca_[a-z]+_ini_component", name) for name in exported)
+    assert symbols(plugin, "--defined-only") == {"pmix_mca_pif_ini_component"}
     used = symbols(plugin, "--undefined-only")
     assert [name for name in used if re.match("ini_|pmix_|prte_", name, re.I)] == []
 

@@ -40,7 +40,10 @@ pnet_base_verbose = 0
 prte_if_exclude = telltale1
 odls_base_cutoff = 31
 rmaps_default_inherit = false
+pstat_base_verbose = 0
+filem = raw
 filem_raw_flatten_directory_trees = false
+pmdl = ompi
 """
 
 

@@ -9,7 +9,6 @@ import pytest
 from harness import (
     HEAD,
     NODE1,
-    PMIX_FRAMEWORKS,
     SOURCE,
     compile_with,
     run,
@@ -155,6 +154,15 @@ def test_a_pmix_of_another_layout_is_refused_only_with_a_value_to_give(mpi, shif
     assert mpi.on(NODE1, *launch, env={**shifted, "OMPI_MCA_" + OFF[0]: OFF[1]}).stderr == ""
 
 
+@pytest.mark.every_release
+def test_without_a_later_framework_it_gives_no_value_that_it_could_not_take_back(mpi, home):
+    compile_with("cc", "blank_framework", home / "blank.so", "-shared", "-fPIC")
+    write(mpi.ini, "gds = hash\n")
+    launch = mpi.command("mpirun"), "-np", 1, "true"
+    refusal = mpi.on(HEAD, *launch, env={"LD_PRELOAD": home / "blank.so"}, status=1).stderr
+    assert "did not find prte_filem_base_framework" in refusal
+
+
 @pytest.mark.series(4)
 def test_open_mpi_4_and_its_older_pmix_run_as_before(mpi, home):
     mpi.install_pmix_plugin(home / ".pmix/components")
@@ -172,13 +180,6 @@ def test_pmix_takes_the_values_again_in_a_second_session(mpi):
     assert mpi.on(HEAD, *session).stderr.count(opened) == 2
 
 
-def test_without_its_links_it_gives_no_value_that_it_could_not_take_back(mpi):
-    for framework in PMIX_FRAMEWORKS:
-        (mpi.pmix_plugindir / f"pmix_mca_{framework}_ini.so").unlink()
-    write(mpi.ini, f"[{HEAD}]\ngds = hash\n")
-    assert "pmix_mca_pmdl_ini.so is missing" in mpi.mpirun("true", status=1).stderr
-
-
 def test_it_is_installed_into_the_pmix_of_the_chosen_open_mpi(mpi, home):
     def installed(*options):
         build = home / f"build{len(options)}"
@@ -187,7 +188,6 @@ def test_it_is_installed_into_the_pmix_of_the_chosen_open_mpi(mpi, home):
         paths = json.loads(run("meson", "introspect", "--installed", build).stdout).values()
         return {Path(path) for path in paths if "pmix_mca_" in path}
 
-    names = [f"pmix_mca_{framework}_ini.so" for framework in ["pif", *PMIX_FRAMEWORKS]]
-    assert installed() == {mpi.pmix_plugindir / name for name in names}
+    assert installed() == {mpi.pmix_plugindir / "pmix_mca_pif_ini.so"}
     in_home = installed(f"-Dplugindir={home}/.openmpi/components")
-    assert in_home == {home / ".pmix/components" / name for name in names}
+    assert in_home == {home / ".pmix/components/pmix_mca_pif_ini.so"}

@@ -168,12 +168,11 @@ def test_the_job_starts_under_slurm(mpi, crossed_slurm, launcher):
     check(lambda: crossed_slurm.launch(launcher, mpi, *job(mpi), flags=TREE), hosts=["a1", "b1"])
 
 
-@pytest.mark.parametrize("links", ["--no-dereference", "--dereference"], ids=["links", "copies"])
-def test_it_works_from_the_home_folder(mpi, home, links):
-    components = home / ".pmix/components"
-    components.mkdir(parents=True)
-    run("cp", links, *mpi.pmix_plugindir.glob("*_ini.so"), components)
-    mpi.remove_pmix_plugin()
+@pytest.mark.parametrize("is_alone", [True, False], ids=["alone", "beside the system's"])
+def test_it_works_from_the_home_folder(mpi, home, is_alone):
+    mpi.install_pmix_plugin(home / ".pmix/components")
+    if is_alone:
+        mpi.remove_pmix_plugin()
     write(home / ".openmpi/mca-params.ini", BY_NAME.replace("= eth", "= lo,eth"))
     check(lambda: mpirun(mpi, *TREE))
 
@@ -199,9 +198,8 @@ def test_the_users_list_wins_under_any_name(mpi, flag):
 
 
 def test_a_choice_of_components_does_not_shut_the_plugin_out(mpi):
-    write(
-        mpi.ini, "prtereachable = weighted\nfilem = raw\n" + sections("prte_if_include = lo,{good}")
-    )
+    text = "prtereachable = weighted\noob = tcp\nfilem = raw\n"
+    write(mpi.ini, text + sections("prte_if_include = lo,{good}"))
     check(lambda: mpirun(mpi, *TREE))
 
 
@@ -226,7 +224,7 @@ def test_a_bad_line_ends_the_job_under_slurm(mpi, crossed_slurm, host):
 @pytest.mark.parametrize("launcher", ["ssh", "salloc"])
 def test_a_bad_line_ends_the_job_though_its_host_runs_no_rank(mpi, crossed_slurm, launcher):
     def launch(status):
-        flags, command = [*TREE, "-np", 1], unhurried("uname -n")
+        flags, command = [*TREE, "--prtemca", "filem", "raw", "-np", 1], unhurried("uname -n")
         if launcher == "salloc":
             return crossed_slurm.launch(launcher, mpi, *command, flags=flags, status=status)
         mpirun = [mpi.command("mpirun"), "--host", "a1,b1"]
