@@ -1,15 +1,18 @@
 /*
- * Preloaded into a job's processes, it appends to $COST_LOG the seconds from each dlopen() of the
- * PMIx plug-in until that framework has registered. PMIx's own components register in that time
- * too, so the sum is an upper bound.
+ * Preloaded into a job's processes, it appends to $COST_LOG the seconds in which they open each
+ * framework that loads or calls the PMIx plug-in.
  */
 #include <dlfcn.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-static double started;
+struct framework {
+    const char *project;
+    const char *name;
+};
 
 static double now(void)
 {
@@ -18,33 +21,34 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-void *dlopen(const char *file, int mode)
+static bool runs_the_plugin(const struct framework *framework)
 {
-    void *(*real)(const char *, int);
-    *(void **)&real = dlsym(RTLD_NEXT, "dlopen");
-    if (file && strstr(file, "/pmix_mca_") && strstr(file, "_ini.so"))
-        started = now();
-    return real(file, mode);
+    static const char *const names[] = {"pif", "state", "pmdl", "prtereachable", "filem"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        if (strcmp(framework->name, names[i]) == 0)
+            return true;
+    }
+    return false;
 }
 
-static void record(double seconds)
+static void record(const char *framework, double seconds)
 {
     const char *path = getenv("COST_LOG");
     FILE *log = path ? fopen(path, "ae") : NULL;
     if (log) {
-        fprintf(log, "%f\n", seconds);
+        fprintf(log, "%s %f\n", framework, seconds);
         fclose(log);
     }
 }
 
-int pmix_mca_base_framework_components_register(void *framework, int flags);
-int pmix_mca_base_framework_components_register(void *framework, int flags)
+int pmix_mca_base_framework_open(struct framework *framework, int flags);
+int pmix_mca_base_framework_open(struct framework *framework, int flags)
 {
-    int (*real)(void *, int);
-    *(void **)&real = dlsym(RTLD_NEXT, "pmix_mca_base_framework_components_register");
+    int (*real)(struct framework *, int);
+    *(void **)&real = dlsym(RTLD_NEXT, "pmix_mca_base_framework_open");
+    double started = now();
     int result = real(framework, flags);
-    if (started > 0)
-        record(now() - started);
-    started = 0;
+    if (runs_the_plugin(framework))
+        record(framework->name, now() - started);
     return result;
 }

@@ -11,5 +11,6 @@ void note_launcher_copies(const OtherSources *launcher_sources, char *const *arg
 /* Withdraws the note on such a key, if it has one. */
 void note_no_copy(const char *key);
 
-/* For the file that mpirun copies under OMPIHOME. The environment must hold the user's flags. */
-void note_open_mpi_copies(const Setup *setup, const Environment *for_ranks);
+/* For Open MPI's keys in PMIx's files, and for the file that mpirun copies under OMPIHOME. */
+void note_open_mpi_copies(const struct ompi_build *build, const OtherSources *in_pmix_files,
+                          char *const *arguments);

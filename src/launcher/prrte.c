@@ -2,7 +2,7 @@
 
 #include "command_line.h"
 #include "model/launcher_keys.h"
-#include "sources/launcher_flags.h"
+#include "sources/launcher_words.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -31,7 +31,7 @@ Prrte *prrte_find(void)
 
     Prrte *prrte = g_new(Prrte, 1);
     *prrte = (Prrte){role_of(*program), version, expand("${sysconfdir}"), expand("${datadir}"),
-                     launcher_flags_read_own()};
+                     launcher_words_read_own(OMPI_FROM_5)};
     return prrte;
 }
 

@@ -15,7 +15,7 @@ struct prrte {
     const char *version;
     char *sysconfdir;
     char *datadir;
-    char **arguments; /* without the program's name */
+    char **arguments; /* its own flags, as launcher_words.h gives them */
 };
 
 /* NULL in every other program that uses PMIx. */

@@ -30,13 +30,15 @@ struct start {
     bool has_finished;
 };
 
-static OtherSources *read_sources(const struct start *start, enum ompi_series series)
+static OtherSources *read_sources(const struct start *start, enum ompi_series series,
+                                  OtherSources *for_open_mpi)
 {
     const Prrte *prrte = start->prrte;
     struct launcher_files files = {
         .prrte_sysconfdir = prrte ? prrte->sysconfdir : NULL,
         .takes_open_mpis_sources =
             prrte && prrte_takes_open_mpis_sources(prrte, start->environment),
+        .for_open_mpi = for_open_mpi,
     };
     if (!start->missing) {
         files.pmix_listed = libpmix_string(start->pmix, "mca_base_param_files");
@@ -104,12 +106,13 @@ static void show_own_parameters(const struct libpmix *pmix, const Resolution *re
 }
 
 /* Other hosts may have INI files though this one has none. */
-static void leave_notes(const Prrte *prrte, const OpenMpi *open_mpi, const OtherSources *sources)
+static void leave_notes(const Prrte *prrte, const Setup *setup, const OtherSources *sources,
+                        const OtherSources *for_open_mpi)
 {
     if (prrte->role != PRRTE_INFO)
         note_launcher_copies(sources, prrte->arguments);
     if (prrte->role == PRRTE_LAUNCHER || prrte->role == PRRTE_TOOL)
-        note_open_mpi_copies(&open_mpi->setup, open_mpi->for_ranks);
+        note_open_mpi_copies(&setup->build, for_open_mpi, prrte->arguments);
 }
 
 static void apply_files(const struct start *start, const Setup *setup, const GPtrArray *files,
@@ -152,8 +155,9 @@ static void leave_notes_and_apply(const struct start *start, const OpenMpi *open
     g_autoptr(GPtrArray) files = ini_search_load(setup->ini_files, &setup->build);
     if (start->prrte->role == PRRTE_LAUNCHER || start->prrte->role == PRRTE_TOOL)
         undo_exports(start, open_mpi, files->len > 0);
-    g_autoptr(OtherSources) sources = read_sources(start, setup->series);
-    leave_notes(start->prrte, open_mpi, sources);
+    g_autoptr(OtherSources) for_open_mpi = other_sources_new(setup->series);
+    g_autoptr(OtherSources) sources = read_sources(start, setup->series, for_open_mpi);
+    leave_notes(start->prrte, setup, sources, for_open_mpi);
     if (files->len > 0 && start->prrte->role == PRRTE_LAUNCHER)
         job_values_send_users(sources);
     if (files->len > 0 || setup->ini_files)
@@ -182,7 +186,7 @@ static void start_in_unheard_daemon(struct start *start)
 
 static void start_in_rank(const struct start *start, const GPtrArray *lines)
 {
-    g_autoptr(OtherSources) sources = read_sources(start, OMPI_FROM_5);
+    g_autoptr(OtherSources) sources = read_sources(start, OMPI_FROM_5, NULL);
     apply(start, lines, sources);
 }
 

@@ -3,6 +3,7 @@
 #include "env_journal.h"
 #include "flat_file.h"
 #include "launcher_flags.h"
+#include "launcher_words.h"
 #include "model/names.h"
 #include "param_key.h"
 
@@ -86,9 +87,9 @@ static void take_notes_of_spawn(Environment *environment, GPtrArray *undone)
 }
 
 /* A flag makes a value the user's, even if the tools have exported the same. */
-static void yield_to_flags(Environment *environment)
+static void yield_to_flags(Environment *environment, enum ompi_series series)
 {
-    g_auto(GStrv) arguments = launcher_flags_read_own();
+    g_auto(GStrv) arguments = launcher_words_read_own(series);
     g_autoptr(GPtrArray) names = journal_names(environment, JOURNAL_TOOLS);
     for (guint i = 0; i < names->len; i++) {
         const char *value = journal_value(environment, JOURNAL_TOOLS, names->pdata[i]);
@@ -171,7 +172,7 @@ GPtrArray *inheritance_settle(Environment *environment, const struct heir *heir)
     if (!journal_has_export(environment))
         return undone;
     if (heir->is_launcher) {
-        yield_to_flags(environment);
+        yield_to_flags(environment, heir->setup->series);
         yield_to_tune_files(environment, heir->setup, undone);
     }
     undo_exports_for(environment, heir, undone);

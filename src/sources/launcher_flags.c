@@ -1,49 +1,7 @@
 #include "launcher_flags.h"
 
-#include "ini_lines.h"
+#include "launcher_words.h"
 #include "param_key.h"
-
-/* srun starts a daemon with no shell, and so with the quotes that were meant for one. */
-static char *without_quotes(const char *word)
-{
-    size_t length = strlen(word);
-    bool is_quoted = length >= 2 && word[0] == '"' && word[length - 1] == '"';
-    return is_quoted ? g_strndup(word + 1, length - 2) : g_strdup(word);
-}
-
-/* mpirun appends the words of an --app file to its own. A pipe is left for it to read. */
-static void add_app_file(GPtrArray *words)
-{
-    const char *path = NULL;
-    for (guint i = 1; i < words->len; i++) {
-        if (strcmp(words->pdata[i - 1], "--app") == 0 || strcmp(words->pdata[i - 1], "-app") == 0)
-            path = words->pdata[i];
-    }
-    g_autofree char *text = NULL;
-    if (!path || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
-        !g_file_get_contents(path, &text, NULL, NULL))
-        return;
-    struct line_reader lines = {span_of(text), 0};
-    for (struct ini_line line; line_reader_next(&lines, &line);) {
-        while (!ini_line_is_comment(&line))
-            g_ptr_array_add(words, span_dup(span_take_word(&line.text)));
-    }
-}
-
-char **launcher_flags_read_own(void)
-{
-    g_autofree char *text = NULL;
-    gsize size = 0;
-    g_file_get_contents("/proc/self/cmdline", &text, &size, NULL);
-
-    GPtrArray *words = g_ptr_array_new();
-    for (gsize at = size ? strlen(text) + 1 : 0; at < size && strcmp(text + at, "--") != 0;
-         at += strlen(text + at) + 1)
-        g_ptr_array_add(words, without_quotes(text + at));
-    add_app_file(words);
-    g_ptr_array_add(words, NULL);
-    return (char **)g_ptr_array_free(words, FALSE);
-}
 
 static void set_parameter(Environment *environment, const char *key, const char *value)
 {
@@ -69,8 +27,7 @@ void launcher_flags_set_for_ranks(char *const *arguments, Environment *environme
 {
     static const char *const mca_options[] = {"mca", "gmca", "omca", "gomca", NULL};
     for (char *const *word = arguments; word[0] && word[1]; word++) {
-        /* mpirun takes its long options with one dash too. */
-        const char *option = **word == '-' ? *word + strspn(*word, "-") : "";
+        const char *option = launcher_option_name(*word);
         if (g_strv_contains(mca_options, option) && word[2])
             set_parameter(environment, word[1], word[2]);
         else if (strcmp(option, "x") == 0)

@@ -1,10 +1,7 @@
-/* What the flags of mpirun give its ranks. */
+/* What the flags of mpirun give its ranks. The arguments come from launcher_words.h. */
 #pragma once
 
 #include "environment.h"
-
-/* This process's arguments up to a "--", and an --app file's. The caller frees them. */
-char **launcher_flags_read_own(void);
 
 /* Sets the OMPI_MCA_* variables through which a rank will see the flags. */
 void launcher_flags_set_for_ranks(char *const *arguments, Environment *environment);

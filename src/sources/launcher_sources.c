@@ -11,6 +11,7 @@
 struct reading {
     OtherSources *sources;
     struct origin origin;
+    OtherSources *for_other_keys; /* or NULL */
 };
 
 static char *replace_start(const char *key, const char *start, const char *replacement)
@@ -39,6 +40,8 @@ static void add_as(const struct reading *reading, const char *key, const struct 
     struct other_value placed = {key, value->value, value->file, value->line, reading->origin};
     if (key && launcher_project_of(key))
         other_sources_add(reading->sources, &placed);
+    else if (key && reading->for_other_keys)
+        other_sources_add(reading->for_other_keys, &placed);
 }
 
 static void add_value(const struct other_value *value, void *reading)
@@ -61,6 +64,13 @@ static void add_translated(const struct other_value *value, void *reading)
     add_with_echo(&renamed, reading);
 }
 
+/* Of the system file's keys, the launcher leaves PMIx's to the ranks. */
+static void add_translated_for_prrte(const struct other_value *value, void *reading)
+{
+    if (launcher_project_of(value->key) != PROJECT_PMIX)
+        add_translated(value, reading);
+}
+
 static void add_file_in(const char *folder, const char *name,
                         void (*add)(const struct other_value *value, void *reading),
                         struct reading reading)
@@ -79,20 +89,23 @@ static void add_pmix_files(OtherSources *sources, const struct launcher_files *f
     g_auto(GStrv) paths = g_strsplit(files->pmix_listed, ",", -1);
     for (int count = (int)g_strv_length(paths), i = count; i-- > 0;) {
         enum level level = strcmp(paths[i], system) == 0 ? LEVEL_SYSTEM_FILE : LEVEL_USER_FILE;
+        struct origin origin = {.level = level, .file_order = count - i};
         flat_file_load(paths[i], add_value,
-                       &(struct reading){sources, {.level = level, .file_order = count - i}});
+                       &(struct reading){sources, origin, files->for_open_mpi});
     }
     flat_file_load(files->pmix_override, add_value,
-                   &(struct reading){sources, {.level = LEVEL_OVERRIDE_FILE}});
+                   &(struct reading){sources, {.level = LEVEL_OVERRIDE_FILE}, files->for_open_mpi});
 }
 
 /* PRRTE copies its files into the environment. */
 static void add_prrte_files(OtherSources *sources, const char *sysconfdir, const char *home)
 {
-    add_file_in(sysconfdir, "prte-mca-params.conf", add_with_echo,
-                (struct reading){sources, {.level = LEVEL_SYSTEM_FILE, .in_environment = true}});
-    add_file_in(home, ".prte/mca-params.conf", add_with_echo,
-                (struct reading){sources, {.level = LEVEL_USER_FILE, .in_environment = true}});
+    add_file_in(
+        sysconfdir, "prte-mca-params.conf", add_with_echo,
+        (struct reading){sources, {.level = LEVEL_SYSTEM_FILE, .in_environment = true}, NULL});
+    add_file_in(
+        home, ".prte/mca-params.conf", add_with_echo,
+        (struct reading){sources, {.level = LEVEL_USER_FILE, .in_environment = true}, NULL});
 }
 
 static struct other_value value_of_variable(const Environment *environment, const char *prefix,
@@ -105,14 +118,15 @@ static struct other_value value_of_variable(const Environment *environment, cons
 /* They are not marked as in the environment, since PRRTE's own system file may keep them out. */
 static void add_open_mpis_sources(OtherSources *sources, const Environment *environment)
 {
-    add_file_in(environment_get(environment, "OMPIHOME"), "etc/" SYSTEM_CONF_NAME, add_translated,
-                (struct reading){sources, {.level = LEVEL_SYSTEM_FILE}});
+    add_file_in(environment_get(environment, "OMPIHOME"), "etc/" SYSTEM_CONF_NAME,
+                add_translated_for_prrte,
+                (struct reading){sources, {.level = LEVEL_SYSTEM_FILE}, NULL});
     add_file_in(environment_get(environment, "HOME"), USER_CONF_NAME, add_translated,
-                (struct reading){sources, {.level = LEVEL_USER_FILE}});
+                (struct reading){sources, {.level = LEVEL_USER_FILE}, NULL});
     g_autoptr(GPtrArray) keys = environment_names(environment, MCA_ENV_PREFIX);
     for (guint i = 0; i < keys->len; i++) {
         struct other_value value = value_of_variable(environment, MCA_ENV_PREFIX, keys->pdata[i]);
-        add_translated(&value, &(struct reading){sources, {.level = LEVEL_ENVIRONMENT}});
+        add_translated(&value, &(struct reading){sources, {.level = LEVEL_ENVIRONMENT}, NULL});
     }
 }
 
@@ -158,6 +172,7 @@ void launcher_sources_predict(OtherSources *sources, const struct ompi_build *bu
     g_autofree char *override =
         g_strconcat(build->sysconfdir, "/pmix-mca-params-override.conf", NULL);
     struct launcher_files files = {build->sysconfdir, chosen ? chosen : usual, override,
-                                   build->version && release_is_at_most(build->version, "5.0.5")};
+                                   build->version && release_is_at_most(build->version, "5.0.5"),
+                                   NULL};
     launcher_sources_add(sources, &files, environment);
 }

@@ -3,12 +3,14 @@
 
 #include "setup.h"
 
-/* Which files a process reads. It borrows its strings, and each may be NULL. */
+/* Which files a process reads. It borrows its pointers, and each may be NULL. */
 struct launcher_files {
     const char *prrte_sysconfdir; /* NULL in a rank, which reads none of PRRTE's files */
     const char *pmix_listed;      /* PMIx's mca_base_param_files */
     const char *pmix_override;    /* PMIx's system file is beside it */
     bool takes_open_mpis_sources; /* OMPI_MCA_* and Open MPI's files, as mpirun did up to 5.0.5 */
+    /* If given, it gets the other keys of PMIx's files, which mpirun hands to Open MPI's ranks. */
+    OtherSources *for_open_mpi;
 };
 
 /*

@@ -11,6 +11,7 @@ sources = static_library(
   'launcher_interfaces.c',
   'launcher_lines.c',
   'launcher_sources.c',
+  'launcher_words.c',
   'machine_facts.c',
   'mpirun_copies.c',
   'mpirun_variables.c',

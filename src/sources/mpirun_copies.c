@@ -19,11 +19,38 @@ bool mpirun_copy_equals(const char *copy, const char *value)
     return copy && value && strcmp(g_strchomp(one), g_strchomp(other)) == 0;
 }
 
+/* A job's ranks are numbered program by program. */
+static unsigned program_of_rank(guint64 rank, const Environment *environment)
+{
+    const char *sizes = environment_get(environment, "OMPI_APP_CTX_NUM_PROCS");
+    g_auto(GStrv) each_size = g_strsplit(sizes ? sizes : "", " ", -1);
+    unsigned program = 0;
+    for (guint64 ranks_so_far = 0; each_size[program]; program++) {
+        ranks_so_far += g_ascii_strtoull(each_size[program], NULL, 10);
+        if (rank < ranks_so_far)
+            break;
+    }
+    return program;
+}
+
+static bool is_repeated_by_own_program(const Environment *environment, const char *key)
+{
+    g_autofree char *name = g_strconcat(REPEATED_BY_PREFIX, key, NULL);
+    const char *programs = environment_get(environment, name);
+    const char *rank = environment_get(environment, "OMPI_COMM_WORLD_RANK");
+    if (!programs || !rank)
+        return false;
+    unsigned program = program_of_rank(g_ascii_strtoull(rank, NULL, 10), environment);
+    g_autofree char *own = g_strdup_printf(" %u ", program);
+    return strstr(programs, own) != NULL;
+}
+
 static bool has_note(const Environment *environment, const char *prefix, const char *key,
                      const char *value)
 {
     g_autofree char *name = g_strconcat(prefix, key, NULL);
-    return mpirun_copy_equals(value, environment_get(environment, name));
+    return mpirun_copy_equals(value, environment_get(environment, name)) &&
+           !is_repeated_by_own_program(environment, key);
 }
 
 bool mpirun_noted_copy(const Environment *environment, const char *key, const char *value)
@@ -32,9 +59,8 @@ bool mpirun_noted_copy(const Environment *environment, const char *key, const ch
            has_note(environment, OPEN_MPI_COPY_PREFIX, key, value);
 }
 
-char *mpirun_copied_system_file(const Environment *environment)
+char *mpirun_copied_system_file(const char *prefix)
 {
-    const char *prefix = environment_get(environment, "OMPIHOME");
     return prefix ? g_build_filename(prefix, "etc", SYSTEM_CONF_NAME, NULL) : NULL;
 }
 
@@ -88,7 +114,7 @@ static bool level_of_user_file_matters(const Environment *environment, enum ompi
 static void read_system_file(struct mpirun_copies *copies, const Environment *environment,
                              const struct flat_paths *paths)
 {
-    g_autofree char *path = mpirun_copied_system_file(environment);
+    g_autofree char *path = mpirun_copied_system_file(environment_get(environment, "OMPIHOME"));
     flat_file_load(path ? path : paths->system, keep_value, copies->system);
     if (!environment_get(environment, OPEN_MPI_COPIES_NOTED))
         find_keys_before_mark(copies->before_mark, environment);

@@ -19,14 +19,17 @@
 /* Says that a value without a note of the second kind is no copy. */
 #define OPEN_MPI_COPIES_NOTED "OMPI_INI_COPIES"
 
+/* Lists the programs of the job, as " 0 2 ", whose own flags repeat the value of either note. */
+#define REPEATED_BY_PREFIX "OMPI_INI_REPEATED_"
+
 /* A copy keeps the CR of a file's CRLF, which our reader drops. False if either is NULL. */
 bool mpirun_copy_equals(const char *copy, const char *value);
 
 /* True if a note says that this value of the key comes from a system file. */
 bool mpirun_noted_copy(const Environment *environment, const char *key, const char *value);
 
-/* The system file that mpirun copies, or NULL if it copies none. The caller frees it. */
-char *mpirun_copied_system_file(const Environment *environment);
+/* The system file that mpirun copies with this $OMPIHOME. NULL stays NULL. The caller frees it. */
+char *mpirun_copied_system_file(const char *prefix);
 
 struct mpirun_copies;
 

@@ -2,6 +2,9 @@
 
 import os
 import re
+from functools import partial
+from itertools import combinations
+from pathlib import Path
 
 import pytest
 
@@ -20,6 +23,8 @@ from launching import (
 )
 
 pytestmark = [pytest.mark.series(5), pytest.mark.every_release]
+
+TUNED_SNDBUF = "--mca btl_tcp_sndbuf 3\n"
 
 
 def test_each_daemon_takes_its_own_hosts_values(mpi):
@@ -195,6 +200,94 @@ def test_under_ompihome_a_flag_in_an_app_file_is_the_users(mpi, home):
     assert values(by_host(job)[NODE1]) == {"btl_tcp_sndbuf": "3"}
 
 
+@pytest.mark.parametrize("switch", [[], ["--oversubscribe"], ["--"]], ids=["value", "switch", "--"])
+def test_a_programs_arguments_are_not_mpiruns_flags(mpi, home, switch):
+    mpi.add_to_conf("btl_tcp_sndbuf = 3\n")
+    write(mpi.ini, f"btl_tcp_sndbuf = 2\n{tmpdir('ini')}")
+    arguments = ["-mca", "mca_base_ini_files", "/absent", "--mca", "btl_tcp_sndbuf", 3]
+    arguments += ["-x", "OMPI_MCA_btl_tcp_sndbuf=3", "--tune", write(home / "tune", TUNED_SNDBUF)]
+    script = f"#!/bin/sh\nexec {mpi.program('probe')} plain btl_tcp_sndbuf '$PMIX_SERVER_TMPDIR'\n"
+    write(home / "program", script).chmod(0o755)
+    options = {"hosts": [NODE1], "flags": switch, "env": {"OMPIHOME": mpi.bin.parent}}
+    found = values(by_host(mpi.mpirun(home / "program", *arguments, **options))[NODE1])
+    assert found["btl_tcp_sndbuf"] == "2"
+    assert found["$PMIX_SERVER_TMPDIR"].startswith(str(folder("ini")))
+
+
+def test_the_arguments_that_prrte_takes_for_its_own_are_the_users_flags(mpi):
+    write(mpi.prte_conf, tmpdir("system"))
+    write(mpi.ini, tmpdir("ini"))
+    arguments = ["sh", "--prtemca", "prte_tmpdir_base", folder("user")]
+    mpi.mpirun(*SAVE_ENVIRONMENT, *arguments, hosts=HOSTS)
+    assert session_bases(saved_environments()) == ["user"] * 3
+
+
+def three_programs(mpi, command, second_flags, as_app_file=False):
+    """The first has two ranks, so that no rank has its program's number."""
+    lines = [
+        ["--host", f"{HEAD}:2", "-np", 2, *command],
+        ["--host", NODE1, "-np", 1, *second_flags, *command],
+        ["--host", NODE2, "-np", 1, *command],
+    ]
+    words = [*lines[0], ":", *lines[1], ":", *lines[2]]
+    if as_app_file:
+        text = "".join(" ".join(map(str, line)) + "\n" for line in lines)
+        words = ["--app", write(Path("app"), text)]
+    launch = [mpi.command("mpirun"), "--bind-to", "none", *words]
+    found = by_host(mpi.on(HEAD, *launch, env={"OMPIHOME": mpi.bin.parent}))
+    return [found[host][command[-1]].value for host in HOSTS]
+
+
+@pytest.mark.parametrize("as_app_file", [False, True], ids=["colons", "--app"])
+@pytest.mark.parametrize("way", ["--mca", "--gmca", "-x", "--tune"])
+def test_a_flag_that_repeats_the_system_file_counts_just_where_it_holds(mpi, way, as_app_file):
+    flags = {
+        "-x": [way, "OMPI_MCA_btl_tcp_sndbuf=3"],
+        "--tune": [way, write(Path("tune").resolve(), TUNED_SNDBUF)],
+    }.get(way, [way, "btl_tcp_sndbuf", 3])
+    job = partial(three_programs, mpi, [mpi.program("probe"), "plain", "btl_tcp_sndbuf"], flags)
+    write(mpi.ini, "btl_tcp_sndbuf = 2\n")
+    expected = ["3", "3", "3"] if way == "--mca" else ["2", "3", "2"]
+    assert job(as_app_file) == expected
+    mpi.add_to_conf("btl_tcp_sndbuf = 3\n")
+    assert job(as_app_file) == expected
+
+
+def test_one_program_may_ask_for_pmixs_system_value(mpi):
+    write(mpi.pmix_conf, "gds = ^system\n")
+    write(mpi.ini, "gds = ^ini\n")
+    found = three_programs(mpi, [mpi.program("pmix_values"), "gds"], ["-x", "PMIX_MCA_gds=^system"])
+    assert found == ["^ini", "^system", "^ini"]
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_the_ini_beats_any_mix_of_system_files_whoever_the_key_is_for(mpi, count):
+    def lines(name, number):
+        return f"gds = ^{name}\nbtl_tcp_sndbuf = {number}\n{tmpdir(name)}"
+
+    stock = {mpi.conf: mpi.stock_conf, mpi.pmix_conf: "", mpi.prte_conf: ""}
+    write(mpi.ini, lines("ini", 9))
+    env = {"OMPIHOME": mpi.bin.parent}
+    for chosen in combinations(stock, count):
+        for number, (path, text) in enumerate(stock.items()):
+            write(path, text + (path in chosen) * lines(path.stem, number))
+        in_pmix = by_host(mpi.mpirun(mpi.program("pmix_values"), "gds", env=env))
+        assert in_pmix[NODE2]["gds"].value == "^ini", chosen
+        found = values(mpi.ranks("btl_tcp_sndbuf", "$PMIX_SERVER_TMPDIR", env=env)[NODE2])
+        assert found["btl_tcp_sndbuf"] == "9", chosen
+        assert Path(found["$PMIX_SERVER_TMPDIR"]).parent.name == "ini", chosen
+
+
+def test_open_mpis_keys_in_pmixs_files_have_those_files_levels(mpi, home):
+    keys = ["btl_tcp_sndbuf", "btl_tcp_rcvbuf", "btl_tcp_latency", "btl_tcp_exclusivity"]
+    write(mpi.pmix_conf, "".join(f"{key} = 3\n" for key in keys))
+    write(mpi.ini, f"[{NODE1}]\n" + "".join(f"{key} = 2\n" for key in keys))
+    write(home / ".pmix/mca-params.conf", f"{keys[1]} = 3\n")
+    found = mpi.ranks(*keys, flags=["--mca", keys[2], 3], env={f"OMPI_MCA_{keys[3]}": 3})
+    assert list(values(found[NODE1]).values()) == ["2", "3", "3", "3"]
+    assert list(values(found[NODE2]).values()) == ["3"] * 4
+
+
 def test_the_system_files_interface_does_not_linger_in_pmix(mpi):
     # PRRTE gives this line to PMIx too, and the head node has no ib0.
     write(mpi.prte_conf, "oob_tcp_if_include = ib0\n")
@@ -339,7 +432,7 @@ def test_under_ompihome_a_users_value_that_equals_the_system_files_wins(mpi, hom
     flags = {
         "--mca": [way, "btl_tcp_sndbuf", 3],
         "-x": [way, "OMPI_MCA_btl_tcp_sndbuf=3"],
-        "--tune": [way, write(home / "tune", "--mca btl_tcp_sndbuf 3\n")],
+        "--tune": [way, write(home / "tune", TUNED_SNDBUF)],
     }.get(way, [])
     # A shell puts the environment into an order of its own.
     rank = ["bash", "-c", '"$@"', "bash", mpi.program("probe"), "plain"]

@@ -6,6 +6,7 @@
 #include "job/stop.h"
 #include "setups.h"
 #include "sources/launcher_flags.h"
+#include "sources/launcher_words.h"
 #include "verbs.h"
 
 #include <errno.h>
@@ -18,20 +19,40 @@ enum {
 };
 
 /* Debian's names have an ending, as in mpirun.openmpi. */
-static enum receiver receiver_of(const char *command)
+static bool is_one_of_programs(const char *command, const char *const *names)
 {
-    static const char *const launchers[] = {"mpiexec", "mpirun", "orterun", "oshrun", "prterun",
-                                            "prun",    "salloc", "sbatch",  "srun",   NULL};
     g_autofree char *name = g_path_get_basename(command);
     name[strcspn(name, ".")] = '\0';
-    return g_strv_contains(launchers, name) ? RECEIVER_LAUNCHER : RECEIVER_PROGRAM;
+    return g_strv_contains(names, name);
+}
+
+static bool is_mpirun(const char *command)
+{
+    return is_one_of_programs(command, (const char *[]){"mpiexec", "mpirun", "orterun", "oshrun",
+                                                        "prterun", "prun", NULL});
+}
+
+static enum receiver receiver_of(const char *command)
+{
+    bool is_slurms =
+        is_one_of_programs(command, (const char *[]){"salloc", "sbatch", "srun", NULL});
+    return is_slurms || is_mpirun(command) ? RECEIVER_LAUNCHER : RECEIVER_PROGRAM;
+}
+
+/* The mpirun may be the command that salloc runs. */
+static char **flags_of_mpirun(char *const *command)
+{
+    while (*command && !is_mpirun(*command))
+        command++;
+    return launcher_words_among(*command ? command + 1 : command, this_setup()->series);
 }
 
 /* Without a plug-in, nothing would later take an export back that a flag outranks. */
 static OtherSources *read_sources_with_flags(char *const *command, const Resolution *resolution)
 {
     g_autoptr(Environment) for_ranks = own_environment();
-    launcher_flags_set_for_ranks(command, for_ranks);
+    g_auto(GStrv) flags = flags_of_mpirun(command);
+    launcher_flags_set_for_ranks(flags, for_ranks);
     g_auto(Setup) setup = {0};
     setup_predict(&setup, this_build(), for_ranks);
     return read_other_sources(&setup, for_ranks, resolution);
