@@ -3,7 +3,7 @@
 #include "interfaces.h"
 #include "job/stop.h"
 #include "last_words.h"
-#include "pmix/framework_hook.h"
+#include "pmix/framework.h"
 #include "pmix/value_lists.h"
 #include "prrte.h"
 #include "readiness.h"

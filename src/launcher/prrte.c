@@ -5,6 +5,7 @@
 #include "sources/launcher_words.h"
 
 #include <dlfcn.h>
+#include <stdint.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -61,6 +62,15 @@ bool prrte_is_heard(const Prrte *prrte)
     bool came_over_ssh = g_strcmp0(command_line_value(prrte->arguments, "ess"), "env") == 0;
     return came_over_ssh && prrte_serves_one_job(prrte) &&
            (!parent || g_strcmp0(parent, head) == 0);
+}
+
+bool prrte_gave_up_on_daemons(void)
+{
+    const uint32_t *placed_ranks = dlsym(RTLD_DEFAULT, "prte_total_procs");
+    const bool *has_routes = dlsym(RTLD_DEFAULT, "prte_routing_is_enabled");
+    const bool *has_aborted = dlsym(RTLD_DEFAULT, "prte_abnormal_term_ordered");
+    return placed_ranks && has_routes && has_aborted && *placed_ranks == 0 &&
+           (!*has_routes || *has_aborted);
 }
 
 /* PRRTE releases the array and its strings with free(), which GLib's allocator allows. */

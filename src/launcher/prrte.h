@@ -27,6 +27,9 @@ bool prrte_serves_one_job(const struct prrte *prrte);
 /* False for a daemon whose messages may not reach the user. */
 bool prrte_is_heard(const struct prrte *prrte);
 
+/* True in an mpirun that is ending because a daemon did not report, before it placed any rank. */
+bool prrte_gave_up_on_daemons(void);
+
 /* mpirun has saved its environment for the ranks of its own host. This saves it again. */
 void prrte_save_environment_again(void);
 

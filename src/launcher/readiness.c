@@ -4,6 +4,8 @@
 #include "sources/launcher_interfaces.h"
 
 #include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* These are copies, since the outcome may be gone when they are needed. */
@@ -22,10 +24,27 @@ static void note_folder(const struct setting *line)
     pending.line_of_folder = g_strconcat(place, ": ", line->key, NULL);
 }
 
+/* With the loopback interface alone no daemon can call back, and mpirun may exit without a word. */
+static void explain_failed_launch(int status, void *fault)
+{
+    if (status != 0 && prrte_gave_up_on_daemons())
+        fprintf(stderr, "mca-params: %s to reach other hosts from %s\n", (char *)fault,
+                g_get_host_name());
+}
+
+static void note_interfaces(const Outcome *outcome, bool is_daemon)
+{
+    pending.fault = launcher_interfaces_fault(outcome, true);
+    if (pending.fault && !is_daemon) {
+        on_exit(explain_failed_launch, pending.fault);
+        pending.fault = launcher_interfaces_fault(outcome, false);
+    }
+}
+
 void readiness_note(const Prrte *prrte, const Outcome *outcome)
 {
     bool is_daemon = prrte->role == PRRTE_DAEMON;
-    pending.fault = launcher_interfaces_fault(outcome, is_daemon);
+    note_interfaces(outcome, is_daemon);
     note_folder(outcome_winner(outcome, "prte_tmpdir_base"));
     note_folder(
         outcome_winner(outcome, is_daemon ? "prte_remote_tmpdir_base" : "prte_local_tmpdir_base"));

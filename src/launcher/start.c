@@ -1,6 +1,7 @@
 #include "start.h"
 
 #include "command_line.h"
+#include "components.h"
 #include "copy_notes.h"
 #include "interfaces.h"
 #include "job/stop.h"
@@ -60,10 +61,12 @@ static bool has_launcher_line(const GPtrArray *lines)
     return false;
 }
 
-static void work_around_prrte(const Prrte *prrte, const Outcome *outcome)
+static void work_around_prrte(const struct start *start, const Outcome *outcome)
 {
+    const Prrte *prrte = start->prrte;
     rendezvous_follow_session(prrte, outcome);
     if (prrte->role == PRRTE_LAUNCHER || prrte->role == PRRTE_DAEMON) {
+        components_require_needed(start->pmix, outcome, prrte->role == PRRTE_DAEMON);
         readiness_note(prrte, outcome);
         interfaces_prepare(outcome);
     }
@@ -90,7 +93,7 @@ static void apply(const struct start *start, const GPtrArray *lines, const Other
 
     g_autoptr(Outcome) outcome = outcome_decide(lines, sources);
     if (start->prrte)
-        work_around_prrte(start->prrte, outcome);
+        work_around_prrte(start, outcome);
     lent_values_give(start->pmix, start->prrte, outcome);
 }
 
@@ -98,11 +101,17 @@ static void show_own_parameters(const struct libpmix *pmix, const Resolution *re
 {
     static char *version;
     static char *sections;
+    static char *components;
     g_autofree char *text = resolution_describe_sections(resolution);
     libpmix_show(pmix, "ini_version", "Version of the mca-params plug-in", MCA_PARAMS_VERSION,
                  &version);
     libpmix_show(pmix, "ini_sections", "The sections of mca-params.ini that match this host", text,
                  &sections);
+    /* Not every PMIx comes with pmix_info, and the linter must know them. */
+    g_autofree char *list =
+        value_lists_check_layout(pmix) ? g_strdup("") : components_describe(pmix);
+    libpmix_show(pmix, "ini_pmix_components", "The components of this PMIx's main frameworks", list,
+                 &components);
 }
 
 /* Other hosts may have INI files though this one has none. */

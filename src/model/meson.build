@@ -5,6 +5,7 @@ model = static_library(
   'names.c',
   'other_sources.c',
   'plan.c',
+  'selection.c',
   'versions.c',
   dependencies: glib,
   kwargs: internal,

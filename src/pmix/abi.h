@@ -35,7 +35,7 @@ struct pmix_abi_framework_end {
     int (*close)(void);
     int flags;
     int users;
-    const void *static_components;
+    const struct pmix_abi_component *const *static_components;
     char *selection;
     int verbose;
 };
@@ -65,12 +65,20 @@ struct pmix_abi_file_value {
     int line;
 };
 
+/* pmix_mca_base_component_repository_item_t, after its pmix_list_item_t, as far as we need it. */
+struct pmix_abi_plugin_file {
+    char *project;
+    char framework[32];
+    char name[64];
+};
+
 struct pmix_abi_functions {
     int (*var_register)(const char *project, const char *framework, const char *component,
                         const char *name, const char *description, int type, void *storage);
     int (*var_find_by_name)(const char *name, int *index);
     int (*var_get_value)(int index, void *storage, void *source, const char **source_file);
     int (*parse_paramfile)(const char *path, void *list);
+    int (*plugins_of)(void *framework, void **list);
     int (*ifbegin)(void);
     int (*ifindextoname)(int index, char *name, int size);
     int (*ifindextoaddr)(int index, void *address, unsigned size);

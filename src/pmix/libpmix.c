@@ -28,6 +28,8 @@ static void find_functions(struct pmix_abi_functions *call, struct lookup *looku
     *(void **)&call->var_find_by_name = require(lookup, "pmix_mca_base_var_find_by_name");
     *(void **)&call->var_get_value = require(lookup, "pmix_mca_base_var_get_value");
     *(void **)&call->parse_paramfile = require(lookup, "pmix_mca_base_parse_paramfile");
+    *(void **)&call->plugins_of =
+        require(lookup, "pmix_mca_base_component_repository_get_components");
     *(void **)&call->ifbegin = require(lookup, "pmix_ifbegin");
     *(void **)&call->ifindextoname = require(lookup, "pmix_ifindextoname");
     *(void **)&call->ifindextoaddr = require(lookup, "pmix_ifindextoaddr");

@@ -21,12 +21,13 @@ endif
 
 pmix_plugin = shared_module(
   'pmix_mca_pif_ini',
-  'framework_hook.c',
+  'framework.c',
   'interface_list.c',
   'libpmix.c',
   'value_lists.c',
   '../launcher/command_line.c',
   '../launcher/component.c',
+  '../launcher/components.c',
   '../launcher/copy_notes.c',
   '../launcher/interfaces.c',
   '../launcher/job_values.c',

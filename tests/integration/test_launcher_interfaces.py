@@ -269,6 +269,11 @@ def extra_interface(host, name, address):
         "prte_if_include = virbr0",
         "ptl_base_if_include = absent0",
         "prte_tmpdir_base = /proc/scratch",
+        "prte_if_include = lo,ib0",
+        "psec = munge",
+        "gds = ^hash",
+        "oob = ^tcp",
+        "state = absent",
     ],
 )
 def test_a_line_that_its_host_cannot_obey_is_named(mpi, host, line):
@@ -276,6 +281,25 @@ def test_a_line_that_its_host_cannot_obey_is_named(mpi, host, line):
     with extra_interface(host, "ib0", "fe80::1/64"), extra_interface(host, "virbr0", "10.7.0.1/24"):
         result = mpirun(mpi, *TREE, status="fails")
     assert f"mca-params: {mpi.ini}:9:" in result.stderr
+
+
+@pytest.mark.parametrize("line", ["psec = munge", "gds = ^hash", "state = absent"])
+def test_a_needed_component_that_a_line_takes_away_is_named_under_slurm(mpi, crossed_slurm, line):
+    write(mpi.ini, f"{BY_NAME}[b1]\n{line}\n")
+    result = crossed_slurm.launch("salloc", mpi, "true", status="fails")
+    assert f"mca-params: {mpi.ini}:9:" in result.stderr
+
+
+def test_a_component_that_the_build_lacks_may_stand_beside_one_that_it_has(mpi):
+    write(mpi.ini, f"psec = munge,native\n{BY_NAME}")
+    assert mpirun(mpi).stdout.count("finished=yes") == 3
+
+
+def test_the_loopback_interface_is_blamed_only_for_a_job_across_hosts(mpi):
+    write(mpi.ini, "prte_if_include = lo,ib0\n")
+    for failing in (["-np", 1, *unhurried("false")], ["-np", 9999, "true"], ["/absent"]):
+        result = mpi.on("head", mpi.command("mpirun"), *failing, status="fails")
+        assert "mca-params" not in result.stderr
 
 
 def test_prte_names_its_own_hosts_line_before_it_closes_its_output(mpi):

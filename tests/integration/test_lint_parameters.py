@@ -248,6 +248,12 @@ FOR_5 = [
     ("plm_ssh_no_tree_spawn = yes", ["1 invalid-value|write 'true'"]),
     ("plm_ssh_no_tree_spawn = TRUE / plm_ssh_num_concurrent = 1k", []),
     ("ptl_base_ipv4_port = 50.5", ["1 misread-value"]),
+    ("ptl_tcp_ipv4_port = 65536 / ptl_base_ipv6_port = 65535", ["1 out-of-range|0 to 65535"]),
+    ("oob_tcp_dynamic_ipv4_ports = 5000, 6000-6100,65535", []),
+    ("oob_tcp_dynamic_ipv4_ports = 5000,abc,6-5,1:9,65536", ["1 misread-value"] * 4),
+    ("gds = shmem2 / ptl = ^server", ["1 component-list|'hash'", "2 component-list|'server'"]),
+    ("oob = ^tcp / state = dvm", ["1 component-list|no oob", "2 component-list|'prted'"]),
+    ("gds = ^shmem2 / oob = tcp / plm = ssh / ras = ^slurm", []),
     ("plm = rsh / gds = hsah", ["1 component-list", "2 component-list|mean 'hash'"]),
     ("rmaps_default_mapping_policy = socket", ["1 invalid-value|package"]),
     ("pmix_server_base_verbose = 5", ["1 not-per-host|pmix-mca-params.conf"]),
@@ -332,6 +338,9 @@ def test_a_launcher_without_its_plugin_is_a_note(mpi, monkeypatch):
 @pytest.mark.every_release
 def test_a_launcher_with_its_plugin_is_asked_too(mpi):
     check(lint("gds = ds21", *live(mpi)), ["1 component-list"])
+    # The builds that we test have no munge.
+    check(lint("psec = munge / bfrops = v41,v4", *live(mpi)), ["1 component-list"])
+    check(lint("psec = ^native,none", *live(mpi)), ["1 component-list|no psec"])
 
 
 def test_the_daemons_must_have_one_radix(mpi):

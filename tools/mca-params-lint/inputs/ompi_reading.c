@@ -172,21 +172,6 @@ bool read_choice(const struct parameter *parameter, const char *text, long long 
     return is_verbosity;
 }
 
-bool selection_allows(const char *selection, const char *component)
-{
-    if (!selection || !*selection)
-        return true;
-    bool excludes = *selection == '^';
-    struct span rest = span_of(selection + strspn(selection, "^"));
-    for (struct span name; span_split(&rest, ',', &name);) {
-        /* A stray '^' has a finding of its own, and should cause no others. */
-        span_skip_nocase(&name, "^");
-        if (span_equals(name, component))
-            return !excludes;
-    }
-    return excludes;
-}
-
 /* The order of a list means nothing, and neither does leaving out what the build does not have. */
 static char *normalise_selection(const struct registry *registry, const char *framework,
                                  const char *text)

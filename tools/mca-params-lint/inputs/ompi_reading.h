@@ -20,9 +20,5 @@ bool has_choices(const struct parameter *parameter);
 /* Booleans, and the choice of false, true and auto. */
 bool is_switch(const struct parameter *parameter);
 
-/* Whether a list of components, such as "tcp,self" or "^ofi", lets this one in. NULL lets all in.
- */
-bool selection_allows(const char *selection, const char *component);
-
 /* A text that is equal for two values when Open MPI reads them alike. The registry may be NULL. */
 char *normalise_value(const struct registry *registry, const char *name, const char *text);

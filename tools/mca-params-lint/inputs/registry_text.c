@@ -119,6 +119,17 @@ static struct span text_after(const char *text, const char *label, const char *s
     return (struct span){start, start + strcspn(start, stops)};
 }
 
+/* The plug-in for PMIx lists them as "gds/hash psec/native". */
+static void add_pmix_components(struct registry *registry, struct span list)
+{
+    while (!span_is_empty(list)) {
+        struct span name = span_take_word(&list);
+        struct span framework;
+        if (span_split(&name, '/', &framework))
+            registry_add_component(registry, framework, name);
+    }
+}
+
 /*
  * prte_info has no parsable form. Its entries are:
  *   MCA plm: ssh (MCA v2.1.0, API v2.0.0, Component v3.0.8)
@@ -133,7 +144,9 @@ static void finish_entry(struct reader *reader)
         struct span word = span_take_word(&rest);
         struct span name = text_after(entry, "\"", "\"");
         struct span type = text_after(entry, ", type: ", ",)");
-        if (strstr(entry, "\" (current value: ") && !span_is_empty(type))
+        if (span_equals(name, "mca_base_ini_pmix_components"))
+            add_pmix_components(reader->registry, text_after(entry, "(current value: \"", "\""));
+        else if (strstr(entry, "\" (current value: ") && !span_is_empty(type))
             add_launchers(reader->registry, name, type);
         else if (strstr(entry, " (MCA v") && !span_equals(framework, "backtrace"))
             registry_add_component(reader->registry, framework, word);

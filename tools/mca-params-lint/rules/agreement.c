@@ -4,6 +4,7 @@
 #include "inputs/catalog.h"
 #include "inputs/ompi_reading.h"
 #include "model/names.h"
+#include "model/selection.h"
 
 /* The groups that have one value for one parameter. */
 struct side {

@@ -3,6 +3,7 @@
 #include "inputs/catalog.h"
 #include "inputs/ompi_reading.h"
 #include "model/names.h"
+#include "model/selection.h"
 #include "param_key.h"
 
 static struct finding *report(Lint *lint, const Assignment *assignment, enum rule_id rule,
@@ -12,7 +13,8 @@ static struct finding *report(Lint *lint, const Assignment *assignment, enum rul
     return findings_add(&lint->findings, rule, at, "'%s' %s", EXCERPT(item), verdict);
 }
 
-static void check_component(Lint *lint, const Assignment *assignment, const char *framework,
+/* These two return false if they have reported an error. */
+static bool check_component(Lint *lint, const Assignment *assignment, const char *framework,
                             struct span item, bool excludes)
 {
     g_autofree char *name = span_dup(item);
@@ -20,36 +22,37 @@ static void check_component(Lint *lint, const Assignment *assignment, const char
         finding_hint(report(lint, assignment, RULE_COMPONENT_LIST, item,
                             "has a '^', which may only lead the list"),
                      "list the components to use, or after one '^' those to leave out");
-        return;
+        return false;
     }
     if (!excludes && lint->registry && lint->registry->series == OMPI_4 &&
         strcmp(framework, "btl") == 0 && strcmp(name, "sm") == 0) {
         finding_hint(report(lint, assignment, RULE_COMPONENT_LIST, item,
                             "is a stub in Open MPI 4.1, and stops the job"),
                      "write 'vader', which 5.0 takes too");
-        return;
+        return false;
     }
     const GPtrArray *built = registry_components(lint->registry, framework);
     bool is_real = catalog_has_component(framework, name);
     if (!built || !*name || registry_has_component(lint->registry, framework, name) ||
         (is_real && excludes))
-        return;
+        return true;
 
     struct finding *finding = report(lint, assignment, RULE_COMPONENT_LIST, item,
                                      is_real ? "is not in this build, so jobs would stop"
                                              : "is no component of this framework");
     if (strpbrk(name, " \t;")) {
         finding_hint(finding, "separate the names with commas");
-        return;
+        return false;
     }
     /* To exclude what is not there does no harm. */
     if (excludes)
         finding->severity = SEVERITY_NOTE;
     if (!is_real)
         finding_suggest(finding, lint_suggest(lint, item, built));
+    return excludes;
 }
 
-static void check_components(Lint *lint, const Assignment *assignment, const char *framework)
+static bool check_components(Lint *lint, const Assignment *assignment, const char *framework)
 {
     struct span rest = span_trim(lint_text(lint, at_value(assignment)));
     bool excludes = false;
@@ -58,8 +61,10 @@ static void check_components(Lint *lint, const Assignment *assignment, const cha
     if (excludes && !span_is_empty(rest) && is_blank(*rest.start))
         finding_hint(report(lint, assignment, RULE_COMPONENT_LIST, rest, "starts with a space"),
                      "write the first name right after the '^'");
+    bool are_real = true;
     for (struct span item; span_split(&rest, ',', &item);)
-        check_component(lint, assignment, framework, item, excludes);
+        are_real &= check_component(lint, assignment, framework, item, excludes);
+    return are_real;
 }
 
 /* The others bring only some operations, and every communicator needs them all. */
@@ -96,6 +101,21 @@ static void check_one_is_left(Lint *lint, const Assignment *assignment, const ch
     if (names_built_one)
         findings_add(&lint->findings, RULE_COMPONENT_LIST, at_value(assignment),
                      "this leaves no %s component of this build that works by itself", framework);
+}
+
+/* Any host may run mpirun or a daemon. */
+static void check_launcher_can_work(Lint *lint, const Assignment *assignment, const char *framework)
+{
+    const GPtrArray *built = registry_components(lint->registry, framework);
+    const char *lacking = selection_starves_launcher(framework, assignment->value, built, false);
+    if (!lacking)
+        lacking = selection_starves_launcher(framework, assignment->value, built, true);
+    if (lacking && *lacking)
+        findings_add(&lint->findings, RULE_COMPONENT_LIST, at_value(assignment),
+                     "'%s' is left out, and the launcher cannot work without it", lacking);
+    else if (lacking)
+        findings_add(&lint->findings, RULE_COMPONENT_LIST, at_value(assignment),
+                     "this leaves the launcher no %s component of this build", framework);
 }
 
 static bool reads_interface_values(const struct link_key *link)
@@ -138,7 +158,9 @@ void check_lists(Lint *lint, const Assignment *assignment)
     g_autofree char *name = parameter_name(assignment->key, lint->flat_values->series);
     struct link_key link;
     if (catalog_has_framework(name) || registry_components(lint->registry, name)) {
-        check_components(lint, assignment, name);
+        bool are_real = check_components(lint, assignment, name);
+        if (are_real && series_within(lint->flat_values->series, OMPI_FROM_5))
+            check_launcher_can_work(lint, assignment, name);
         check_one_is_left(lint, assignment, name);
         if (strcmp(name, "coll") == 0)
             check_collectives(lint, assignment);

@@ -1,6 +1,7 @@
 #include "merged.h"
 
 #include "inputs/ompi_reading.h"
+#include "model/selection.h"
 
 const struct reach_words btl_words = {
     RULE_NO_COMMON_BTL,

@@ -76,7 +76,7 @@ RULE(MISREAD_VALUE, "misread-value", SEVERITY_ERROR, NEEDS_REGISTRY,
 RULE(COMPONENT_LIST, "component-list", SEVERITY_ERROR, NEEDS_REGISTRY, "a bad list of components",
      "One leading '^' makes the whole list an exclusion, and may stand nowhere else. A job stops "
      "if it is told to use a component that the build lacks, if coll leaves out basic or libnbc, "
-     "or if the cm PML has no MTL.")
+     "if the cm PML has no MTL, or if 5.0's launcher lacks one that it needs, such as hash in gds.")
 RULE(INTERFACE_LIST, "interface-list", SEVERITY_ERROR, 0, "a bad interface name or CIDR network",
      "The TCP components take interface names and IPv4 networks such as 10.8.0.0/22. They know no "
      "wildcards, and read whatever does not start with a letter as a network.")

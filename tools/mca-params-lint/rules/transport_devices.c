@@ -2,6 +2,7 @@
 
 #include "inputs/ompi_reading.h"
 #include "interfaces_names.h"
+#include "model/selection.h"
 #include "param_key.h"
 
 struct presence {

@@ -1,6 +1,7 @@
 #include "transport_group.h"
 
 #include "inputs/ompi_reading.h"
+#include "model/selection.h"
 
 const struct setting *later_ini_line(const Lint *lint, const struct setting *a,
                                      const struct setting *b)

@@ -1,6 +1,7 @@
 #include "transport_networks.h"
 
 #include "inputs/ompi_reading.h"
+#include "model/selection.h"
 #include "transport_reach.h"
 
 #define INCLUDE "btl_tcp_if_include"

@@ -15,6 +15,7 @@ static const struct integer_type {
     {"unsigned_int", 0, G_MAXUINT32},  {"uint32_t", 0, G_MAXUINT32},
     {"unsigned_long", 0, G_MAXUINT64}, {"unsigned_long_long", 0, G_MAXUINT64},
     {"uint64_t", 0, G_MAXUINT64},      {"size_t", 0, G_MAXUINT64},
+    {"port", 0, G_MAXUINT16},
 };
 
 /* Open MPI takes a number outside these, and then no job runs. tests/sweep/ tries each. */
@@ -155,6 +156,35 @@ static void check_double(Lint *lint, const Assignment *assignment)
                      EXCERPT_STR(assignment->value), number);
 }
 
+static bool read_port(struct span text, guint64 *port)
+{
+    g_autofree char *digits = span_dup(span_trim(text));
+    return g_ascii_string_to_unsigned(digits, 10, 0, G_MAXUINT16, port, NULL);
+}
+
+static bool is_port_or_range(struct span item)
+{
+    const char *dash = span_find(item, '-');
+    guint64 first;
+    guint64 last;
+    if (!dash)
+        return read_port(item, &first);
+    return read_port((struct span){item.start, dash}, &first) &&
+           read_port((struct span){dash + 1, item.end}, &last) && first <= last;
+}
+
+/* The launcher takes any text, and listens on a port that the firewall does not expect. */
+static void check_ports(Lint *lint, const Assignment *assignment, struct span rest)
+{
+    for (struct span item; span_split(&rest, ',', &item);) {
+        if (!span_is_empty(item) && !is_port_or_range(item))
+            finding_hint(findings_add(&lint->findings, RULE_MISREAD_VALUE,
+                                      lint_at_part(lint, at_value(assignment), item),
+                                      "'%s' is no port or range of ports", EXCERPT(item)),
+                         "write numbers up to 65535, as in '5000,6000-6100'");
+    }
+}
+
 static void check_policy(Lint *lint, const Assignment *assignment)
 {
     struct policy_fault fault;
@@ -184,10 +214,16 @@ void check_value(Lint *lint, const Assignment *assignment)
     }
     if (strcmp(parameter->type, "string") == 0)
         check_policy(lint, assignment);
+    if (g_str_has_prefix(parameter->name, "oob_tcp_") &&
+        g_str_has_suffix(parameter->name, "_ports"))
+        check_ports(lint, assignment, lint_text(lint, at_value(assignment)));
     if (strcmp(parameter->type, "double") == 0)
         check_double(lint, assignment);
+    /* PMIx registers an int, and keeps 16 bits of it. */
+    bool is_port =
+        g_str_has_prefix(parameter->name, "ptl_") && g_str_has_suffix(parameter->name, "_port");
     for (size_t i = 0; i < G_N_ELEMENTS(integer_types); i++) {
-        if (strcmp(parameter->type, integer_types[i].name) == 0)
+        if (strcmp(is_port ? "port" : parameter->type, integer_types[i].name) == 0)
             check_integer(lint, assignment, assignment->settings[0].value, &integer_types[i]);
     }
 }

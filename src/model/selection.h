@@ -1,0 +1,21 @@
+/* The value of a framework's own parameter, such as "tcp,self" or "^ucx". */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Whether it lets this component in. An empty or NULL one lets all in. */
+bool selection_allows(const char *selection, const char *component);
+
+/*
+ * For a framework of PRRTE or PMIx: what the selection takes from mpirun or a daemon, so that it
+ * cannot work. That is a component's name, or "" for all that are built. Else it gives NULL.
+ * `built` holds names, and is NULL if they are not known.
+ */
+const char *selection_starves_launcher(const char *framework, const char *selection,
+                                       const GPtrArray *built, bool is_daemon);
+
+/* True for the frameworks for which it can give more than NULL. */
+bool launcher_needs_framework(const char *framework);
+/* Those frameworks, by a number from 0. NULL after the last. */
+const char *framework_needed_by_launcher(size_t index);

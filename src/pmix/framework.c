@@ -1,0 +1,95 @@
+#include "framework.h"
+
+#include "list.h"
+
+#include <dlfcn.h>
+#include <stdint.h>
+#include <string.h>
+
+enum {
+    MOST_BYTES_BEFORE_END = 128
+};
+
+/*
+ * Releases differ in what comes before the fields that we need. The framework that is loading us
+ * shows where those are, since two of them are the storage of its variables. Gives 0 on a doubt.
+ */
+static size_t offset_of_end(const struct libpmix *pmix)
+{
+    const size_t selection = offsetof(struct pmix_abi_framework_end, selection);
+    size_t offset =
+        (uintptr_t)libpmix_storage(pmix, "pif") - selection - (uintptr_t)pmix->own_framework;
+    if (offset > MOST_BYTES_BEFORE_END)
+        return 0;
+    const struct pmix_abi_framework_end *own = (void *)((char *)pmix->own_framework + offset);
+    bool is_as_expected = libpmix_storage(pmix, "pif_base_verbose") == &own->verbose &&
+                          own->users == 1 && own->open && own->close && own->static_components;
+    return is_as_expected ? offset : 0;
+}
+
+/* PRRTE's programs link both libraries, so their symbols are global. */
+static void *start_of(const char *symbol)
+{
+    return dlsym(RTLD_DEFAULT, symbol);
+}
+
+static struct pmix_abi_framework_end *end_of(const struct libpmix *pmix, char *start)
+{
+    size_t offset = offset_of_end(pmix);
+    return start && offset ? (void *)(start + offset) : NULL;
+}
+
+static bool add_built_in(GPtrArray *names, const struct pmix_abi_framework_end *framework,
+                         const char *name)
+{
+    for (const struct pmix_abi_component *const *each = framework->static_components; each && *each;
+         each++) {
+        if (strncmp((*each)->framework, name, sizeof(*each)->framework) != 0)
+            return false;
+        g_ptr_array_add(names, (char *)(*each)->name);
+    }
+    return true;
+}
+
+static bool add_plugins(GPtrArray *names, const struct libpmix *pmix, void *start, const char *name)
+{
+    void *list = NULL;
+    pmix->call.plugins_of(start, &list);
+    for (void *item = list ? list_first(pmix, list) : NULL; item;
+         item = list_next(pmix, list, item)) {
+        struct pmix_abi_plugin_file *file = list_payload(pmix, item);
+        if (strncmp(file->framework, name, sizeof file->framework) != 0)
+            return false;
+        g_ptr_array_add(names, file->name);
+    }
+    return true;
+}
+
+GPtrArray *framework_components(const struct libpmix *pmix, const char *project, const char *name)
+{
+    g_autofree char *symbol = g_strconcat(project, "_", name, "_base_framework", NULL);
+    void *start = start_of(symbol);
+    const struct pmix_abi_framework_end *framework = end_of(pmix, start);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    bool is_known =
+        framework && add_built_in(names, framework, name) && add_plugins(names, pmix, start, name);
+    return is_known && names->len > 0 ? g_steal_pointer(&names) : NULL;
+}
+
+bool framework_hook_set(struct framework_hook *hook, const struct libpmix *pmix)
+{
+    struct pmix_abi_framework_end *framework = end_of(pmix, start_of(hook->symbol));
+    if (!framework || framework->users != 0 || !framework->open)
+        return false;
+    if (framework->open != hook->stand_in)
+        hook->open = framework->open;
+    hook->framework = framework;
+    framework->open = hook->stand_in;
+    return true;
+}
+
+int framework_hook_pass_on(struct framework_hook *hook, int flags)
+{
+    hook->framework->open = hook->open;
+    return hook->open(flags);
+}
