@@ -1,11 +1,9 @@
 #include "interfaces.h"
 
-#include "job/stop.h"
 #include "lent_values.h"
 #include "model/launcher_keys.h"
 #include "pmix/interface_list.h"
 #include "route.h"
-#include "sources/launcher_interfaces.h"
 
 static struct {
     bool is_due;
@@ -35,12 +33,10 @@ void interfaces_hide(const struct libpmix *pmix)
     char **storage = libpmix_storage(pmix, is_include ? PRRTE_INCLUDE_LIST : PRRTE_EXCLUDE_LIST);
     if (!storage || !(*storage || takeover.route))
         return;
-    if (!interface_list_is_understood(pmix))
-        stop_unsupported("the layout of PMIx's interfaces");
 
     struct interface_choice choice = {takeover.route ? takeover.route : *storage,
                                       takeover.route || is_include};
-    takeover.hidden = interface_list_hide(pmix, interface_is_chosen, &choice);
+    takeover.hidden = interface_list_hide(pmix, &choice);
     takeover.storage = storage;
     takeover.value = g_steal_pointer(storage);
 }

@@ -35,14 +35,9 @@ static int when_pmix_has_registered(int flags)
     return framework_hook_pass_on(&hooks[PMIX_HAS_REGISTERED], flags);
 }
 
-static void hide_interfaces(G_GNUC_UNUSED void *data)
-{
-    interfaces_hide(pmix);
-}
-
 static int before_interfaces_are_chosen(int flags)
 {
-    stop_guard(hide_interfaces, NULL);
+    interfaces_hide(pmix);
     return framework_hook_pass_on(&hooks[INTERFACES_ARE_CHOSEN], flags);
 }
 

@@ -1,7 +1,7 @@
 #include "readiness.h"
 
 #include "job/stop.h"
-#include "sources/launcher_interfaces.h"
+#include "pmix/interface_list.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -32,19 +32,20 @@ static void explain_failed_launch(int status, void *fault)
                 g_get_host_name());
 }
 
-static void note_interfaces(const Outcome *outcome, bool is_daemon)
+static void note_interfaces(const struct libpmix *pmix, const Outcome *outcome, bool is_daemon)
 {
-    pending.fault = launcher_interfaces_fault(outcome, true);
+    g_autoptr(GArray) addresses = interface_list_read(pmix);
+    pending.fault = launcher_interfaces_fault(outcome, addresses, true);
     if (pending.fault && !is_daemon) {
         on_exit(explain_failed_launch, pending.fault);
-        pending.fault = launcher_interfaces_fault(outcome, false);
+        pending.fault = launcher_interfaces_fault(outcome, addresses, false);
     }
 }
 
-void readiness_note(const Prrte *prrte, const Outcome *outcome)
+void readiness_note(const struct libpmix *pmix, const Prrte *prrte, const Outcome *outcome)
 {
     bool is_daemon = prrte->role == PRRTE_DAEMON;
-    note_interfaces(outcome, is_daemon);
+    note_interfaces(pmix, outcome, is_daemon);
     note_folder(outcome_winner(outcome, "prte_tmpdir_base"));
     note_folder(
         outcome_winner(outcome, is_daemon ? "prte_remote_tmpdir_base" : "prte_local_tmpdir_base"));

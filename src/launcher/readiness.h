@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/levels.h"
+#include "pmix/libpmix.h"
 #include "prrte.h"
 
 /*
@@ -9,5 +10,5 @@
  * close its output, is judged at once. Any other launcher is judged later, by the second call,
  * since `mpirun --version` needs neither.
  */
-void readiness_note(const Prrte *prrte, const Outcome *outcome);
+void readiness_note(const struct libpmix *pmix, const Prrte *prrte, const Outcome *outcome);
 void readiness_stop_if_unready(void);

@@ -10,6 +10,8 @@
 #include "lent_values.h"
 #include "model/launcher_keys.h"
 #include "open_mpi.h"
+#include "pmix/framework.h"
+#include "pmix/interface_list.h"
 #include "pmix/value_lists.h"
 #include "readiness.h"
 #include "rendezvous.h"
@@ -67,7 +69,7 @@ static void work_around_prrte(const struct start *start, const Outcome *outcome)
     rendezvous_follow_session(prrte, outcome);
     if (prrte->role == PRRTE_LAUNCHER || prrte->role == PRRTE_DAEMON) {
         components_require_needed(start->pmix, outcome, prrte->role == PRRTE_DAEMON);
-        readiness_note(prrte, outcome);
+        readiness_note(start->pmix, prrte, outcome);
         interfaces_prepare(outcome);
     }
     if (prrte->role == PRRTE_LAUNCHER)
@@ -80,6 +82,8 @@ static const char *prepare_pmix(const struct start *start)
     const char *missing = start->missing ? start->missing : value_lists_check_layout(start->pmix);
     if (missing || !start->prrte || start->prrte->role == PRRTE_INFO)
         return missing;
+    if (!interface_list_is_understood(start->pmix))
+        return "the layout of PMIx's interfaces";
     return later_steps_arrange(start->pmix);
 }
 
@@ -193,25 +197,52 @@ static void start_in_unheard_daemon(struct start *start)
         interfaces_follow_route_to(command_line_value(start->prrte->arguments, "prte_hnp_uri"));
 }
 
-static void start_in_rank(const struct start *start, const GPtrArray *lines)
+static struct libpmix pmix;
+
+static void start_in_rank(const void *caller)
 {
-    g_autoptr(OtherSources) sources = read_sources(start, OMPI_FROM_5, NULL);
-    apply(start, lines, sources);
+    g_autoptr(GPtrArray) lines = launcher_lines_take();
+    if (!lines)
+        return;
+    g_autoptr(Environment) environment = environment_capture();
+    struct start start = {&pmix, libpmix_attach(&pmix, caller), NULL, environment, false};
+    g_autoptr(OtherSources) sources = read_sources(&start, OMPI_FROM_5, NULL);
+    apply(&start, lines, sources);
+}
+
+static Prrte *waiting_prrte;
+
+static void start_waiting_prrte(const char *missing)
+{
+    g_autoptr(Prrte) prrte = g_steal_pointer(&waiting_prrte);
+    g_autoptr(Environment) environment = environment_capture();
+    struct start start = {&pmix, missing, prrte, environment, false};
+    if (prrte_is_heard(prrte))
+        start_in_prrte(&start);
+    else
+        start_in_unheard_daemon(&start);
+}
+
+static struct framework_hook pif_hook;
+
+/* PMIx lists the interfaces as pif opens, and PRRTE has still read nothing after that. */
+static int when_pif_opens(int flags)
+{
+    int result = framework_hook_pass_on(&pif_hook, flags);
+    start_waiting_prrte(NULL);
+    return result;
 }
 
 void launcher_start(const void *caller)
 {
-    static struct libpmix pmix;
-    g_autoptr(Prrte) prrte = prrte_find();
-    g_autoptr(GPtrArray) lines = prrte ? NULL : launcher_lines_take();
-    if (!prrte && !lines)
+    waiting_prrte = prrte_find();
+    if (!waiting_prrte) {
+        start_in_rank(caller);
         return;
-    g_autoptr(Environment) environment = environment_capture();
-    struct start start = {&pmix, libpmix_attach(&pmix, caller), prrte, environment, false};
-    if (!prrte)
-        start_in_rank(&start, lines);
-    else if (prrte_is_heard(prrte))
-        start_in_prrte(&start);
-    else
-        start_in_unheard_daemon(&start);
+    }
+    pif_hook =
+        (struct framework_hook){.symbol = "pmix_pif_base_framework", .stand_in = when_pif_opens};
+    const char *missing = libpmix_attach_linked(&pmix);
+    if (missing || !framework_hook_set(&pif_hook, &pmix))
+        start_waiting_prrte(missing ? missing : "the layout of PMIx's frameworks");
 }

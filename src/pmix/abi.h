@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum {
@@ -81,5 +82,6 @@ struct pmix_abi_functions {
     int (*plugins_of)(void *framework, void **list);
     int (*ifbegin)(void);
     int (*ifindextoname)(int index, char *name, int size);
+    bool (*ifisloopback)(int index);
     int (*ifindextoaddr)(int index, void *address, unsigned size);
 };

@@ -79,7 +79,7 @@ GPtrArray *framework_components(const struct libpmix *pmix, const char *project,
 bool framework_hook_set(struct framework_hook *hook, const struct libpmix *pmix)
 {
     struct pmix_abi_framework_end *framework = end_of(pmix, start_of(hook->symbol));
-    if (!framework || framework->users != 0 || !framework->open)
+    if (!framework || !framework->open)
         return false;
     if (framework->open != hook->stand_in)
         hook->open = framework->open;

@@ -19,19 +19,31 @@ bool interface_list_is_understood(const struct libpmix *pmix)
                       strncmp(name_of(pmix, first), name, IF_NAMESIZE) == 0);
 }
 
-GSList *interface_list_hide(const struct libpmix *pmix, InterfaceFilter *is_wanted,
-                            const void *data)
+GArray *interface_list_read(const struct libpmix *pmix)
 {
     void *list = pmix->interfaces;
-    GSList *hidden = NULL;
+    GArray *addresses = g_array_new(FALSE, FALSE, sizeof(struct interface_address));
     /* Each address has an item, and PMIx numbers them as it appends them. */
     int index = pmix->call.ifbegin();
-    for (void *item = list_first(pmix, list); item; item = list_next(pmix, list, item)) {
+    for (void *item = list_first(pmix, list); item; item = list_next(pmix, list, item), index++) {
         struct sockaddr_storage socket = {0};
-        struct ip_network address;
-        pmix->call.ifindextoaddr(index++, &socket, sizeof socket);
-        ip_address_of_socket((struct sockaddr *)&socket, &address);
-        if (!is_wanted(name_of(pmix, item), &address, data)) {
+        pmix->call.ifindextoaddr(index, &socket, sizeof socket);
+        struct interface_address found = {name_of(pmix, item),
+                                          .is_loopback = pmix->call.ifisloopback(index)};
+        ip_address_of_socket((struct sockaddr *)&socket, &found.address);
+        g_array_append_val(addresses, found);
+    }
+    return addresses;
+}
+
+GSList *interface_list_hide(const struct libpmix *pmix, const struct interface_choice *choice)
+{
+    void *list = pmix->interfaces;
+    g_autoptr(GArray) addresses = interface_list_read(pmix);
+    const struct interface_address *address = (void *)addresses->data;
+    GSList *hidden = NULL;
+    for (void *item = list_first(pmix, list); item; item = list_next(pmix, list, item)) {
+        if (!interface_is_chosen(address++, choice)) {
             list_unlink(pmix, list, item);
             hidden = g_slist_prepend(hidden, item);
         }

@@ -32,6 +32,7 @@ static void find_functions(struct pmix_abi_functions *call, struct lookup *looku
         require(lookup, "pmix_mca_base_component_repository_get_components");
     *(void **)&call->ifbegin = require(lookup, "pmix_ifbegin");
     *(void **)&call->ifindextoname = require(lookup, "pmix_ifindextoname");
+    *(void **)&call->ifisloopback = require(lookup, "pmix_ifisloopback");
     *(void **)&call->ifindextoaddr = require(lookup, "pmix_ifindextoaddr");
 }
 
@@ -48,20 +49,29 @@ static void find_data(struct libpmix *pmix, struct lookup *lookup)
     pmix->reads_home = !user_folder || *user_folder;
 }
 
-/* Not linked: a process may hold two PMIx libraries, and RTLD_LOCAL hides the symbols from us. */
+static const char *attach(struct libpmix *pmix, void *library)
+{
+    struct lookup lookup = {library, NULL};
+    find_functions(&pmix->call, &lookup);
+    find_data(pmix, &lookup);
+    return lookup.missing;
+}
+
+const char *libpmix_attach_linked(struct libpmix *pmix)
+{
+    return attach(pmix, RTLD_DEFAULT);
+}
+
+/* A process may hold two PMIx libraries, and RTLD_LOCAL hides the symbols from us. */
 const char *libpmix_attach(struct libpmix *pmix, const void *address)
 {
-    *pmix = (struct libpmix){.reads_home = true};
     Dl_info info;
     void *library = dladdr(address, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (!library)
         return "a shared libpmix";
-
-    struct lookup lookup = {library, NULL};
-    find_functions(&pmix->call, &lookup);
-    find_data(pmix, &lookup);
+    const char *missing = attach(pmix, library);
     dlclose(library);
-    return lookup.missing;
+    return missing;
 }
 
 void *libpmix_storage(const struct libpmix *pmix, const char *name)

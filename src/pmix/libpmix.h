@@ -19,9 +19,11 @@ struct libpmix {
 
 /*
  * Finds the library that holds the address, and changes nothing in it. Returns what it lacks, or
- * NULL. Only `reads_home` may be used of a library that lacks something.
+ * NULL. Nothing may be used of a library that lacks something.
  */
 const char *libpmix_attach(struct libpmix *pmix, const void *address);
+/* The same for the one that the program is linked to. This always sets `reads_home`. */
+const char *libpmix_attach_linked(struct libpmix *pmix);
 
 /* Where the variable keeps its value, or NULL if it has not registered. */
 void *libpmix_storage(const struct libpmix *pmix, const char *name);

@@ -2,9 +2,6 @@
 
 #include "model/launcher_keys.h"
 
-#include <ifaddrs.h>
-#include <net/if.h>
-
 /* As for PRRTE, "eth0:1" is the interface eth0. */
 static bool is_same_interface(struct span name, const char *other)
 {
@@ -13,39 +10,35 @@ static bool is_same_interface(struct span name, const char *other)
                      (struct span){other, other + strcspn(other, ":")});
 }
 
-bool interface_is_chosen(const char *interface, const struct ip_network *address, const void *data)
+bool interface_is_chosen(const struct interface_address *address,
+                         const struct interface_choice *choice)
 {
-    const struct interface_choice *choice = data;
     struct span rest = span_of(choice->list);
     for (struct span item; span_split(&rest, ',', &item);) {
         struct ip_network network;
-        if (ip_network_parse(item, &network) ? ip_network_contains(&network, address)
-                                             : is_same_interface(item, interface))
+        if (ip_network_parse(item, &network) ? ip_network_contains(&network, &address->address)
+                                             : is_same_interface(item, address->interface))
             return choice->is_include;
     }
     return !choice->is_include;
 }
 
 /* PRRTE and PMIx pass over libvirt's bridges, and no build of them takes a link-local address. */
-static bool is_usable(const struct ifaddrs *entry, struct ip_network *address, bool takes_loopback)
+static bool is_usable(const struct interface_address *address, bool takes_loopback)
 {
-    return ip_address_of_socket(entry->ifa_addr, address) && (entry->ifa_flags & IFF_UP) &&
-           (takes_loopback || !(entry->ifa_flags & IFF_LOOPBACK)) &&
-           !g_str_has_prefix(entry->ifa_name, "vir") && !is_link_local_ipv6(address);
+    return (takes_loopback || !address->is_loopback) &&
+           !g_str_has_prefix(address->interface, "vir") && !is_link_local_ipv6(&address->address);
 }
 
-static bool leaves_one(const struct interface_choice *choice, bool takes_loopback)
+static bool leaves_one(const struct interface_choice *choice, const GArray *addresses,
+                       bool takes_loopback)
 {
-    /* If the system does not tell, no interface is known to be up. */
-    struct ifaddrs *entries = NULL;
-    getifaddrs(&entries);
     bool found = false;
-    for (const struct ifaddrs *each = entries; each && !found; each = each->ifa_next) {
-        struct ip_network address;
-        found = is_usable(each, &address, takes_loopback) &&
-                interface_is_chosen(each->ifa_name, &address, choice);
+    for (guint i = 0; !found && i < addresses->len; i++) {
+        const struct interface_address *each =
+            &g_array_index(addresses, struct interface_address, i);
+        found = is_usable(each, takes_loopback) && interface_is_chosen(each, choice);
     }
-    freeifaddrs(entries);
     return found;
 }
 
@@ -57,7 +50,7 @@ static char *describe_fault(const struct setting *line)
                            line->key, value);
 }
 
-char *launcher_interfaces_fault(const Outcome *outcome, bool is_daemon)
+char *launcher_interfaces_fault(const Outcome *outcome, const GArray *addresses, bool is_daemon)
 {
     /* PMIx serves the ranks of its own host, and mpirun may run a job on its own. */
     const struct {
@@ -73,7 +66,7 @@ char *launcher_interfaces_fault(const Outcome *outcome, bool is_daemon)
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         const struct setting *line = outcome_winner(outcome, lists[i].name);
         if (line && level_of(line->assignment) == LEVEL_INI && *line->value &&
-            !leaves_one(&(struct interface_choice){line->value, lists[i].is_include},
+            !leaves_one(&(struct interface_choice){line->value, lists[i].is_include}, addresses,
                         lists[i].takes_loopback))
             return describe_fault(line);
     }

@@ -115,14 +115,19 @@ static char *without_quotes(const char *word)
     return is_quoted ? g_strndup(word + 1, length - 2) : g_strdup(word);
 }
 
+static char **arguments_of_process;
+
+/* glibc gives each constructor the arguments of main(), also in a file that is loaded later. */
+__attribute__((constructor)) static void keep_arguments(int count, char **arguments)
+{
+    arguments_of_process = count > 0 ? arguments + 1 : arguments;
+}
+
 static char **own_arguments(void)
 {
-    g_autofree char *text = NULL;
-    gsize size = 0;
-    g_file_get_contents("/proc/self/cmdline", &text, &size, NULL);
     GPtrArray *words = g_ptr_array_new();
-    for (gsize at = size ? strlen(text) + 1 : 0; at < size; at += strlen(text + at) + 1)
-        g_ptr_array_add(words, without_quotes(text + at));
+    for (char **argument = arguments_of_process; *argument; argument++)
+        g_ptr_array_add(words, without_quotes(*argument));
     return finish(words);
 }
 

@@ -9,6 +9,9 @@
 #include "sources/machine_facts.h"
 #include "verbs.h"
 
+#include <ifaddrs.h>
+#include <net/if.h>
+
 static const char *const problem_names[] = {
     [PROBLEM_OPEN_MPI] = "open-mpi-fails",
     [PROBLEM_MISSING_PLUGIN] = "missing-plugin",
@@ -61,6 +64,18 @@ static Resolution *check_process(struct status *status, Facts *facts)
     return g_steal_pointer(&resolution);
 }
 
+static GArray *addresses_among(const struct ifaddrs *entries)
+{
+    GArray *addresses = g_array_new(FALSE, FALSE, sizeof(struct interface_address));
+    for (const struct ifaddrs *each = entries; each; each = each->ifa_next) {
+        struct interface_address found = {each->ifa_name,
+                                          .is_loopback = each->ifa_flags & IFF_LOOPBACK};
+        if ((each->ifa_flags & IFF_UP) && ip_address_of_socket(each->ifa_addr, &found.address))
+            g_array_append_val(addresses, found);
+    }
+    return addresses;
+}
+
 /* The PMIx plug-in stops a daemon whose line leaves it no interface. */
 static void check_daemon(struct status *status)
 {
@@ -68,7 +83,12 @@ static void check_daemon(struct status *status)
     g_autoptr(Resolution) resolution = resolve_here(status, facts);
     g_autoptr(OtherSources) names = other_sources_new(this_setup()->series);
     g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, names);
-    g_autofree char *fault = launcher_interfaces_fault(outcome, true);
+    /* If the system does not tell, no interface is known to be up. */
+    struct ifaddrs *entries = NULL;
+    getifaddrs(&entries);
+    g_autoptr(GArray) addresses = addresses_among(entries);
+    g_autofree char *fault = launcher_interfaces_fault(outcome, addresses, true);
+    freeifaddrs(entries);
     if (fault)
         status_add_problem(status, PROBLEM_BAD_FILE, "daemons stop at %s", fault);
 }
