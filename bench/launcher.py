@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
@@ -13,7 +14,7 @@ from measure import Command, report, seconds_once
 
 HERE = Path(__file__).resolve().parent
 INTEGRATION = HERE.parent / "tests/integration"
-ROUNDS = 41
+ROUNDS = 61
 EMPTY_PROGRAM = "#include <mpi.h>\nint main(void) { MPI_Init(0, 0); return MPI_Finalize(); }\n"
 HOSTS = """\
 netns add head
@@ -26,8 +27,8 @@ prte_if_include = eth0
 [node]
 prte_if_include = eth1
 prte_tmpdir_base = /run
-gds = hash
 """
+LINE_FOR_RANKS = "gds = hash\n"
 
 
 def make_hosts(folder: Path) -> None:
@@ -59,19 +60,19 @@ class Jobs:
             env={**os.environ, "OMPI_CC": "cc"},
         )
 
-    def make_home(self, name: str, has_plugin: bool) -> Path:
+    def make_home(self, name: str, lines: str, has_plugin: bool) -> Path:
         home = self.folder / name
         for components in (".openmpi/components", ".pmix/components"):
             (home / components).mkdir(parents=True)
         shutil.copy(self.build / "src/mca_if_ini.so", home / ".openmpi/components")
         example = (HERE.parent / "examples/mca-params.ini").read_text()
-        (home / ".openmpi/mca-params.ini").write_text(example + LAUNCHER_LINES)
+        (home / ".openmpi/mca-params.ini").write_text(example + lines)
         if has_plugin:
             shutil.copy(self.build / "src/pmix/pmix_mca_pif_ini.so", home / ".pmix/components")
         return home
 
-    def command(self, name: str, has_plugin: bool) -> Command:
-        home = self.make_home(name, has_plugin)
+    def command(self, name: str, lines: str, has_plugin: bool) -> Command:
+        home = self.make_home(name, lines, has_plugin)
         variables = f"HOME={home} LD_PRELOAD={self.folder}/meter.so COST_LOG={self.log}"
         agent = home / "agent"
         agent.write_text(
@@ -84,31 +85,57 @@ class Jobs:
         return [INTEGRATION / "on-host", "head", f"exec env {variables} {job}"]
 
     def run(self, command: Command) -> tuple[float, float]:
-        """The seconds of the job, and those that all of its processes spent on the plug-in."""
+        """The seconds of the job, and those for which it waited on the timed frameworks."""
         self.log.write_text("")
-        return seconds_once(command), sum(map(float, self.log.read_text().split()))
+        whole = seconds_once(command)
+        launchers = 0.0
+        ranks: defaultdict[str, float] = defaultdict(float)
+        for program, process, seconds in map(str.split, self.log.read_text().splitlines()):
+            if program == "empty":
+                ranks[process] += float(seconds)
+            else:
+                launchers += float(seconds)
+        # mpirun, the daemon and the ranks start in turn, but the ranks side by side.
+        return whole, launchers + max(ranks.values())
 
 
 def measure_in_namespaces(folder: Path, build: Path, ompi_info: Path) -> None:
     os.environ.update(PYTHON=sys.executable, TMPDIR=str(folder))
     make_hosts(folder)
     jobs = Jobs(folder, build, ompi_info.parent)
-    commands = [jobs.command("without", False), jobs.command("with", True)]
+    commands = [
+        jobs.command("without", LAUNCHER_LINES, False),
+        jobs.command("launcher", LAUNCHER_LINES, True),
+        jobs.command("ranks", LAUNCHER_LINES + LINE_FOR_RANKS, True),
+    ]
     runs = [[jobs.run(command) for command in commands] for _ in range(ROUNDS)]
-    without, whole = (median(run[case][0] for run in runs) for case in (0, 1))
-    before, spent = (median(run[case][1] for run in runs) for case in (0, 1))
-    if before or not spent:
-        sys.exit("this needs a PMIx that loads plug-ins, and does not have ours installed")
-    detail = f"{spent * 1e3:.2f} ms / {without * 1e3:.0f} ms"
-    report("PMIx plug-in / two-host mpirun", 100 * spent / without, 1, detail, "%")
-    detail = f"{whole * 1e3:.0f} ms / {without * 1e3:.0f} ms"
-    report("two-host mpirun, with it / without", whole / without, None, detail)
+    without = median(run[0][0] for run in runs)
+    for case, what in enumerate(["PMIx plug-in / two-host mpirun", "  with a line for ranks"], 1):
+        added = median(run[case][1] - run[0][1] for run in runs)
+        report(
+            what, 100 * added / without, 1, f"{added * 1e3:.2f} ms / {without * 1e3:.0f} ms", "%"
+        )
+    ratio = median(run[1][0] / run[0][0] for run in runs)
+    report("two-host mpirun, with it / without", 100 * ratio, None, "", "%")
+
+
+def require_stock_pmix(ompi_info: Path) -> None:
+    listing = subprocess.run(
+        [ompi_info.parent / "prte_info", "--all"],
+        env={**os.environ, "OMPI_MCA_mca_base_ini_files": ""},
+        check=True,
+        capture_output=True,
+        text=True,
+    )
+    if "mca_base_ini_version" in listing.stdout:
+        sys.exit("this needs a PMIx that does not have the plug-in installed")
 
 
 def in_a_launcher(build: Path, ompi_info: Path) -> None:
     """Does nothing for an Open MPI before 5.0."""
     version = subprocess.run([ompi_info, "--version"], check=True, capture_output=True, text=True)
     if int(version.stdout.split(" v")[1].split(".")[0]) >= 5:
+        require_stock_pmix(ompi_info)
         inside = [sys.executable, "-B", __file__, str(build), str(ompi_info)]
         subprocess.run([INTEGRATION / "in-namespaces", *inside], check=True)
 

@@ -1,13 +1,15 @@
 /*
- * Preloaded into a job's processes, it appends to $COST_LOG the seconds in which they open each
- * framework that loads or calls the PMIx plug-in.
+ * Preloaded into a job's processes, it times the opening of each framework that loads or calls the
+ * PMIx plug-in. It appends the program, its process and the seconds to $COST_LOG.
  */
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 struct framework {
     const char *project;
@@ -31,12 +33,12 @@ static bool runs_the_plugin(const struct framework *framework)
     return false;
 }
 
-static void record(const char *framework, double seconds)
+static void record(double seconds)
 {
     const char *path = getenv("COST_LOG");
     FILE *log = path ? fopen(path, "ae") : NULL;
     if (log) {
-        fprintf(log, "%s %f\n", framework, seconds);
+        fprintf(log, "%s %d %f\n", program_invocation_short_name, (int)getpid(), seconds);
         fclose(log);
     }
 }
@@ -49,6 +51,6 @@ int pmix_mca_base_framework_open(struct framework *framework, int flags)
     double started = now();
     int result = real(framework, flags);
     if (runs_the_plugin(framework))
-        record(framework->name, now() - started);
+        record(now() - started);
     return result;
 }

@@ -43,7 +43,7 @@ static OtherSources *read_sources(const struct start *start, enum ompi_series se
             prrte && prrte_takes_open_mpis_sources(prrte, start->environment),
         .for_open_mpi = for_open_mpi,
     };
-    if (!start->missing) {
+    if (!start->missing && !value_lists_are_empty(start->pmix)) {
         files.pmix_listed = libpmix_string(start->pmix, "mca_base_param_files");
         files.pmix_override = libpmix_string(start->pmix, "mca_base_override_param_file");
     }

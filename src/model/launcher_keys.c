@@ -97,13 +97,27 @@ static const struct exclusion {
     {"oob_tcp_dynamic_ipv6_ports", {"oob_tcp_static_ipv6_ports"}},
 };
 
+/* Each key meets these tables many times, and a call to the C library would cost more than this. */
+static const char *after_prefix(const char *name, const char *prefix)
+{
+    for (; *prefix && *prefix == *name; prefix++)
+        name++;
+    return *prefix ? NULL : name;
+}
+
+static bool is_same(const char *name, const char *other)
+{
+    const char *rest = after_prefix(name, other);
+    return rest && !*rest;
+}
+
 /* The length of the family that holds the name, or 0. */
 static size_t family_in(const char *const *families, const char *name)
 {
     for (; *families; families++) {
-        if (**families == *name && g_str_has_prefix(name, *families) &&
-            strchr("_", name[strlen(*families)]))
-            return strlen(*families);
+        const char *rest = after_prefix(name, *families);
+        if (rest && (!*rest || *rest == '_'))
+            return (size_t)(rest - name);
     }
     return 0;
 }
@@ -121,7 +135,7 @@ static enum launcher_project project_of_name(const char *name)
 static const struct launcher_synonym *find_synonym(const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(launcher_synonyms); i++) {
-        if (strcmp(name, launcher_synonyms[i].name) == 0)
+        if (is_same(name, launcher_synonyms[i].name))
             return &launcher_synonyms[i];
     }
     return NULL;
@@ -129,9 +143,9 @@ static const struct launcher_synonym *find_synonym(const char *name)
 
 static const char *without_project(const char *key)
 {
-    enum launcher_project named = g_str_has_prefix(key, "prte_")   ? PROJECT_PRRTE
-                                  : g_str_has_prefix(key, "pmix_") ? PROJECT_PMIX
-                                                                   : NOT_A_LAUNCHER_KEY;
+    enum launcher_project named = after_prefix(key, "prte_")   ? PROJECT_PRRTE
+                                  : after_prefix(key, "pmix_") ? PROJECT_PMIX
+                                                               : NOT_A_LAUNCHER_KEY;
     if (!named || find_synonym(key))
         return key;
     const char *rest = strchr(key, '_') + 1;
@@ -194,7 +208,7 @@ const char *const *launcher_excluded_by(const char *key)
     static const char *const none[] = {NULL};
     const char *name = launcher_parameter_name(key);
     for (size_t i = 0; i < G_N_ELEMENTS(exclusions); i++) {
-        if (strcmp(name, exclusions[i].name) == 0)
+        if (is_same(name, exclusions[i].name))
             return exclusions[i].excluded;
     }
     return none;

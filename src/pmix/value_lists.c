@@ -3,12 +3,12 @@
 #include "lasting.h"
 #include "list.h"
 
+#include <fcntl.h>
 #include <glib.h>
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* The empty lines make the line numbers ones that no other field holds by chance. */
@@ -18,7 +18,7 @@ enum {
 };
 
 /* PMIx keeps this pointer in each item that it reads. */
-static char memfd_path[32];
+static char sample_path[32];
 
 /* Only PMIx knows how to make an item, and it makes them only from files. Ours copy this one. */
 static void *sample;
@@ -27,13 +27,14 @@ static GSList *added;
 
 static bool read_samples(const struct libpmix *pmix, void *list)
 {
-    int fd = memfd_create("mca-params", MFD_CLOEXEC);
-    if (fd < 0)
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
         return false;
-    snprintf(memfd_path, sizeof memfd_path, "/proc/self/fd/%d", fd);
-    bool is_read = write(fd, sample_text, strlen(sample_text)) == (ssize_t)strlen(sample_text) &&
-                   pmix->call.parse_paramfile(memfd_path, list) == 0;
-    close(fd);
+    bool is_written = write(ends[1], sample_text, strlen(sample_text)) > 0;
+    close(ends[1]);
+    snprintf(sample_path, sizeof sample_path, "/proc/self/fd/%d", ends[0]);
+    bool is_read = is_written && pmix->call.parse_paramfile(sample_path, list) == 0;
+    close(ends[0]);
     return is_read;
 }
 
@@ -49,7 +50,7 @@ static bool holds(const struct libpmix *pmix, void *item, int line, const char *
                   const char *value)
 {
     const struct pmix_abi_file_value *entry = list_payload(pmix, item);
-    return entry->line == line && entry->file == memfd_path && g_strcmp0(entry->name, name) == 0 &&
+    return entry->line == line && entry->file == sample_path && g_strcmp0(entry->name, name) == 0 &&
            g_strcmp0(entry->value, value) == 0;
 }
 
@@ -101,6 +102,18 @@ const char *value_lists_check_layout(const struct libpmix *pmix)
     sample = list_first(pmix, list);
     free_item(pmix, list_next(pmix, list, sample));
     return NULL;
+}
+
+static bool is_empty(const struct libpmix *pmix, void *list)
+{
+    void *sentinel = list_sentinel(pmix, list);
+    return links_are(pmix, sentinel, sentinel, sentinel);
+}
+
+bool value_lists_are_empty(const struct libpmix *pmix)
+{
+    return sizes_fit(pmix) && is_empty(pmix, pmix->file_values) &&
+           is_empty(pmix, pmix->override_values);
 }
 
 static void *list_named(const struct libpmix *pmix, enum value_list list)

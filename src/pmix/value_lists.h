@@ -16,6 +16,9 @@ enum value_list {
  */
 const char *value_lists_check_layout(const struct libpmix *pmix);
 
+/* True if PMIx has found no value in any of its files. It only reads, and may come first. */
+bool value_lists_are_empty(const struct libpmix *pmix);
+
 /* Copies the setting. */
 void value_lists_add(const struct libpmix *pmix, enum value_list list,
                      const struct mca_params_setting *setting);
