@@ -14,7 +14,7 @@ from measure import Command, report, seconds_once
 
 HERE = Path(__file__).resolve().parent
 INTEGRATION = HERE.parent / "tests/integration"
-ROUNDS = 61
+ROUNDS = 99
 EMPTY_PROGRAM = "#include <mpi.h>\nint main(void) { MPI_Init(0, 0); return MPI_Finalize(); }\n"
 HOSTS = """\
 netns add head
@@ -98,6 +98,11 @@ class Jobs:
         # mpirun, the daemon and the ranks start in turn, but the ranks side by side.
         return whole, launchers + max(ranks.values())
 
+    def run_each(self, commands: list[Command], first: int) -> dict[int, tuple[float, float]]:
+        """By index. They take turns to go first, so that none gains from its place."""
+        order = [(first + step) % len(commands) for step in range(len(commands))]
+        return {index: self.run(commands[index]) for index in order}
+
 
 def measure_in_namespaces(folder: Path, build: Path, ompi_info: Path) -> None:
     os.environ.update(PYTHON=sys.executable, TMPDIR=str(folder))
@@ -108,7 +113,7 @@ def measure_in_namespaces(folder: Path, build: Path, ompi_info: Path) -> None:
         jobs.command("launcher", LAUNCHER_LINES, True),
         jobs.command("ranks", LAUNCHER_LINES + LINE_FOR_RANKS, True),
     ]
-    runs = [[jobs.run(command) for command in commands] for _ in range(ROUNDS)]
+    runs = [jobs.run_each(commands, first=number) for number in range(ROUNDS)]
     without = median(run[0][0] for run in runs)
     for case, what in enumerate(["PMIx plug-in / two-host mpirun", "  with a line for ranks"], 1):
         added = median(run[case][1] - run[0][1] for run in runs)
@@ -116,7 +121,7 @@ def measure_in_namespaces(folder: Path, build: Path, ompi_info: Path) -> None:
             what, 100 * added / without, 1, f"{added * 1e3:.2f} ms / {without * 1e3:.0f} ms", "%"
         )
     ratio = median(run[1][0] / run[0][0] for run in runs)
-    report("two-host mpirun, with it / without", 100 * ratio, None, "", "%")
+    report("two-host mpirun, with it / without", ratio, None, "")
 
 
 def require_stock_pmix(ompi_info: Path) -> None:

@@ -35,7 +35,8 @@ give it a folder with a link to the file that defines them in _mca-params.d_.
 
 	For 5.0, append the output of *prte_info --all* and, where it is installed,
 	*pmix_info --all --parsable*. Without them, the launcher's parameters are
-	checked against a built-in list of names.
+	checked against a built-in list of names. PMIx's components are known only if
+	that host has the PMIx plug-in and an INI file.
 
 *--hosts* _LIST_
 	The hosts: folded, as in _node[001-512],gpu[1-8]_, or one to a line, as

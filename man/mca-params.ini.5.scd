@@ -294,10 +294,17 @@ Read before any plug-in loads, and so without effect
 	PMIx's core parameters, such as *pmix_server_base_verbose*, and *pif\_\**.
 
 An interface list holds exact names and networks such as _10.8.0.0/16_. An item
-that fits nothing on a host is passed over. A line that leaves a host no
-interface, or names a session folder that it cannot write to, ends the job with
-its file and line. So does a bad line for any daemon's host, even if no rank runs
-there. A *prte* goes on, and fails each job that has a rank on that host.
+that fits nothing on a host is passed over.
+
+These lines end the job with their file and line, even if no rank runs on that
+host. A *prte* goes on, and fails each job that has a rank there.
+
+- a bad line for the host of any daemon;
+- a list that leaves a host no interface. The loopback interface is enough only
+  for a job on *mpirun*'s own host;
+- a session folder that the host cannot write to;
+- a list of components that lacks one the launcher needs, as *gds = ^hash* does,
+  or *psec = munge* on a build without it.
 
 An include list and an exclude list cannot stand together, so the later or higher
 one withdraws the other, under any of their names. The same holds for
@@ -317,7 +324,8 @@ _~/.openmpi/mca-params.conf_, and those then beat the INI too.
 
 *mpirun* sends the values of the system's flat files to every host as if they
 were the user's, and the plug-in marks them. So the launch node needs the plug-in,
-even if it has no INI file.
+even if it has no INI file. Open MPI's own keys in PMIx's two files reach only the
+ranks of *mpirun*, with the levels above; the tools do not show them.
 
 A user's *mca_base_ini_files* and *mca_base_ini_hostname* hold in the daemons
 too. The condition *local_rank=* never holds there. Other programs that use PMIx,
@@ -345,6 +353,9 @@ such as *slurmstepd*, are never changed or stopped.
 
 *mca_base_ini_sections*
 	Read-only: the sections that applied, with file and line.
+
+*mca_base_ini_pmix_components*
+	Read-only, in *prte_info*: the components of PMIx's main frameworks.
 
 *mca_base_ini_version*
 	Read-only: the plug-in's version.

@@ -150,8 +150,7 @@ static void tell_users_choices(const OpenMpi *open_mpi)
         g_autofree char *list = is_off ? g_strdup("none") : with_absolute_paths(setup->ini_files);
         tell(INI_FILES_PARAMETER, list);
     }
-    if (strcmp(setup->host, g_get_host_name()) != 0 &&
-        !is_set_by_system(open_mpi, INI_HOSTNAME_PARAMETER))
+    if (!setup->is_own_host && !is_set_by_system(open_mpi, INI_HOSTNAME_PARAMETER))
         tell(INI_HOSTNAME_PARAMETER, setup->host);
 }
 

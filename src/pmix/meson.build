@@ -46,6 +46,8 @@ pmix_plugin = shared_module(
     '-Wl,--version-script=' + meson.current_source_dir() / '../launcher/plugin.map',
     # PMIx closes the file at once, but later frameworks call into it.
     '-Wl,-z,nodelete',
+    # Each program that uses PMIx then maps two segments, not four.
+    '-Wl,-z,noseparate-code',
   ],
   link_depends: '../launcher/plugin.map',
   build_by_default: true,

@@ -27,6 +27,7 @@ void setup_choose_host(Setup *setup, const char *value)
     gethostname(own_name, sizeof own_name - 1);
     g_autofree char *chosen = trimmed(value);
     setup->host = g_strdup(chosen && *chosen ? chosen : own_name);
+    setup->is_own_host = strcmp(setup->host, own_name) == 0;
 }
 
 void setup_choose_ini_files(Setup *setup, const char *value, bool user_chose_flat_files)

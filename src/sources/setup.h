@@ -23,6 +23,7 @@ struct setup {
     struct flat_paths flat;
     char *ini_files; /* mca_base_ini_files, or NULL for the default files */
     char *host;      /* the name to match */
+    bool is_own_host;
 };
 
 /* What a rank would find that started with this environment. The build's strings must outlive it.
