@@ -38,8 +38,7 @@ static void note_repeated_by(int program, const char *key)
 
 typedef void FlagVisitor(char *const *flags, int program, const void *data);
 
-/* Visits the flags of the whole job, as NO_PROGRAM's, and then those of each of several programs.
- */
+/* Visits the whole job's flags, as NO_PROGRAM's, and then those of each of several programs. */
 static void visit_programs(char *const *arguments, FlagVisitor *visit, const void *data)
 {
     int count = (int)launcher_words_count_programs(arguments);

@@ -16,7 +16,7 @@ static void send_to_daemons(const char *key, const char *value)
 
 static void replace_system_copies(const struct decision *decision)
 {
-    for (guint i = 0; decision->losers && i < decision->losers->len; i++) {
+    for (guint i = 0; i < loser_count(decision); i++) {
         const struct setting *loser = decision->losers->pdata[i];
         if (level_of(loser->assignment) == LEVEL_SYSTEM_FILE &&
             loser->assignment->other->origin.in_environment)

@@ -16,11 +16,6 @@ static bool is_from_ini(const struct setting *setting)
     return setting && level_of(setting->assignment) == LEVEL_INI;
 }
 
-static guint loser_count(const struct decision *decision)
-{
-    return decision && decision->losers ? decision->losers->len : 0;
-}
-
 static bool has_ini_line(const struct decision *decision)
 {
     return decision && decision_ini_line(decision);

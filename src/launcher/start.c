@@ -10,7 +10,7 @@
 #include "lent_values.h"
 #include "model/launcher_keys.h"
 #include "open_mpi.h"
-#include "pmix/framework.h"
+#include "own_parameters.h"
 #include "pmix/interface_list.h"
 #include "pmix/value_lists.h"
 #include "readiness.h"
@@ -20,7 +20,6 @@
 #include "sources/inheritance.h"
 #include "sources/ini_search.h"
 #include "sources/launcher_flags.h"
-#include "sources/launcher_lines.h"
 #include "sources/launcher_sources.h"
 #include "sources/machine_facts.h"
 
@@ -101,23 +100,6 @@ static void apply(const struct start *start, const GPtrArray *lines, const Other
     lent_values_give(start->pmix, start->prrte, outcome);
 }
 
-static void show_own_parameters(const struct libpmix *pmix, const Resolution *resolution)
-{
-    static char *version;
-    static char *sections;
-    static char *components;
-    g_autofree char *text = resolution_describe_sections(resolution);
-    libpmix_show(pmix, "ini_version", "Version of the mca-params plug-in", MCA_PARAMS_VERSION,
-                 &version);
-    libpmix_show(pmix, "ini_sections", "The sections of mca-params.ini that match this host", text,
-                 &sections);
-    /* Not every PMIx comes with pmix_info, and the linter must know them. */
-    g_autofree char *list =
-        value_lists_check_layout(pmix) ? g_strdup("") : components_describe(pmix);
-    libpmix_show(pmix, "ini_pmix_components", "The components of this PMIx's main frameworks", list,
-                 &components);
-}
-
 /* Other hosts may have INI files though this one has none. */
 static void leave_notes(const Prrte *prrte, const Setup *setup, const OtherSources *sources,
                         const OtherSources *for_open_mpi)
@@ -139,7 +121,7 @@ static void apply_files(const struct start *start, const Setup *setup, const GPt
         stop_for_ini("%s", diagnostic_to_string(resolution_fault(resolution)));
     apply(start, resolution->assignments, sources);
     if (start->prrte->role == PRRTE_INFO && !start->missing)
-        show_own_parameters(start->pmix, resolution);
+        own_parameters_show(start->pmix, resolution);
 }
 
 /*
@@ -177,7 +159,7 @@ static void leave_notes_and_apply(const struct start *start, const OpenMpi *open
         apply_files(start, setup, files, sources);
 }
 
-static void start_in_prrte(void *data)
+static void find_files_and_apply(void *data)
 {
     struct start *start = data;
     const Prrte *prrte = start->prrte;
@@ -192,57 +174,25 @@ static void start_in_prrte(void *data)
 
 static void start_in_unheard_daemon(struct start *start)
 {
-    stop_guard(start_in_prrte, start);
+    stop_guard(find_files_and_apply, start);
     if (!start->has_finished && !prepare_pmix(start))
         interfaces_follow_route_to(command_line_value(start->prrte->arguments, "prte_hnp_uri"));
 }
 
-static struct libpmix pmix;
-
-static void start_in_rank(const void *caller)
+void start_in_prrte(const struct libpmix *pmix, const char *missing, const Prrte *prrte)
 {
-    g_autoptr(GPtrArray) lines = launcher_lines_take();
-    if (!lines)
-        return;
     g_autoptr(Environment) environment = environment_capture();
-    struct start start = {&pmix, libpmix_attach(&pmix, caller), NULL, environment, false};
-    g_autoptr(OtherSources) sources = read_sources(&start, OMPI_FROM_5, NULL);
-    apply(&start, lines, sources);
-}
-
-static Prrte *waiting_prrte;
-
-static void start_waiting_prrte(const char *missing)
-{
-    g_autoptr(Prrte) prrte = g_steal_pointer(&waiting_prrte);
-    g_autoptr(Environment) environment = environment_capture();
-    struct start start = {&pmix, missing, prrte, environment, false};
+    struct start start = {pmix, missing, prrte, environment, false};
     if (prrte_is_heard(prrte))
-        start_in_prrte(&start);
+        find_files_and_apply(&start);
     else
         start_in_unheard_daemon(&start);
 }
 
-static struct framework_hook pif_hook;
-
-/* PMIx lists the interfaces as pif opens, and PRRTE has still read nothing after that. */
-static int when_pif_opens(int flags)
+void start_in_rank(const struct libpmix *pmix, const char *missing, const GPtrArray *lines)
 {
-    int result = framework_hook_pass_on(&pif_hook, flags);
-    start_waiting_prrte(NULL);
-    return result;
-}
-
-void launcher_start(const void *caller)
-{
-    waiting_prrte = prrte_find();
-    if (!waiting_prrte) {
-        start_in_rank(caller);
-        return;
-    }
-    pif_hook =
-        (struct framework_hook){.symbol = "pmix_pif_base_framework", .stand_in = when_pif_opens};
-    const char *missing = libpmix_attach_linked(&pmix);
-    if (missing || !framework_hook_set(&pif_hook, &pmix))
-        start_waiting_prrte(missing ? missing : "the layout of PMIx's frameworks");
+    g_autoptr(Environment) environment = environment_capture();
+    struct start start = {pmix, missing, NULL, environment, false};
+    g_autoptr(OtherSources) sources = read_sources(&start, OMPI_FROM_5, NULL);
+    apply(&start, lines, sources);
 }

@@ -1,5 +1,13 @@
-/* The work at each start of PMIx: find the lines and the other sources, then give the winners. */
+/*
+ * The work at each start of PMIx: find the lines and the other sources, then give the winners.
+ * `missing` is what the library lacks, or NULL. It stops only a process that has a value to give.
+ */
 #pragma once
 
-/* `caller` is an address in the libpmix that has loaded the plug-in. */
-void launcher_start(const void *caller);
+#include "pmix/libpmix.h"
+#include "prrte.h"
+
+/* The library must live on. */
+void start_in_prrte(const struct libpmix *pmix, const char *missing, const Prrte *prrte);
+/* The lines are those that the Open MPI plug-in has left. */
+void start_in_rank(const struct libpmix *pmix, const char *missing, const GPtrArray *lines);

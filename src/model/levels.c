@@ -248,7 +248,7 @@ const struct setting *decision_ini_line(const struct decision *decision)
 {
     if (decision->winner && !decision->winner->assignment->other)
         return decision->winner;
-    for (guint i = 0; decision->losers && i < decision->losers->len; i++) {
+    for (guint i = 0; i < loser_count(decision); i++) {
         const struct setting *loser = decision->losers->pdata[i];
         if (!loser->assignment->other)
             return loser;

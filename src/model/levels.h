@@ -24,6 +24,11 @@ struct decision {
     const Assignment *unset_by;
 };
 
+static inline guint loser_count(const struct decision *decision)
+{
+    return decision->losers ? decision->losers->len : 0;
+}
+
 struct outcome {
     enum ompi_series series;
     GPtrArray *decisions; /* by name */

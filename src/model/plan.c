@@ -63,7 +63,7 @@ static void add_value(Plan *plan, const char *key, const struct setting *setting
 
 static bool has_loser_of_other_spelling(const struct decision *decision)
 {
-    for (guint i = 0; decision->losers && i < decision->losers->len; i++) {
+    for (guint i = 0; i < loser_count(decision); i++) {
         const struct setting *loser = decision->losers->pdata[i];
         if ((strcmp(loser->key, decision->winner->key) != 0 &&
              !is_left_to_open_mpi(decision, loser)) ||
@@ -116,7 +116,7 @@ static void plan_move_to_files(Plan *plan, const struct decision *decision)
 {
     const struct setting *winner = decision->winner;
     g_ptr_array_add(plan->removals, (void *)winner->assignment->other);
-    for (guint i = 0; decision->losers && i < decision->losers->len; i++) {
+    for (guint i = 0; i < loser_count(decision); i++) {
         const Assignment *loser = ((const struct setting *)decision->losers->pdata[i])->assignment;
         if (level_of(loser) == LEVEL_EXPORTED)
             g_ptr_array_add(plan->removals, (void *)loser->other);

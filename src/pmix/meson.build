@@ -35,6 +35,7 @@ pmix_plugin = shared_module(
   '../launcher/later_steps.c',
   '../launcher/lent_values.c',
   '../launcher/open_mpi.c',
+  '../launcher/own_parameters.c',
   '../launcher/prrte.c',
   '../launcher/readiness.c',
   '../launcher/rendezvous.c',

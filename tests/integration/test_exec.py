@@ -284,6 +284,23 @@ def test_exec_leaves_out_what_its_launchers_flags_set(mpi, home):
     assert found == [["2", "3"]] * 2
 
 
+@pytest.mark.series(4)
+def test_exec_knows_the_program_after_each_option_of_mpirun(mpi, home):
+    usage = mpi.on(HEAD, mpi.command("mpirun"), "--help", "all").stdout
+    options = re.findall(r"^ {0,3}(-\S+)((?: <arg\d>)*)", usage, re.MULTILINE)
+    assert len(options) > 80
+    write(mpi.ini, f"{SNDBUF} = 1\n{RCVBUF} = 1\n")
+    printer = write(home / "mpirun", f"#!/bin/sh\necho $OMPI_MCA_{SNDBUF},$OMPI_MCA_{RCVBUF}\n")
+    printer.chmod(0o755)
+    for names, arguments in options:
+        # With --dvm, 4.1 runs no program.
+        for name in set(names.split("|")) - {"-dvm", "--dvm"}:
+            flag = [name, *["0"] * arguments.count("<")]
+            own, programs = ["-x", f"OMPI_MCA_{SNDBUF}=2"], ["-x", f"OMPI_MCA_{RCVBUF}=2"]
+            words = [*flag, *own, *flag, "program", *programs]
+            assert run(TOOL, "exec", "--", printer, *words, env=on_path(mpi)).stdout == ",1\n", name
+
+
 def test_an_exported_list_replaces_and_is_replaced_whole(mpi, home):
     names = ["btl_tcp_bandwidth", "btl_tcp_bandwidth_a", "btl_tcp_bandwidth_b"]
     write(mpi.ini, f"{names[0]} = 9, a=1, b=2\n")

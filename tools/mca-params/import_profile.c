@@ -157,7 +157,7 @@ static struct profile *profile_of(const Outcome *outcome, GStringChunk *strings)
 
 static void name_rival_synonyms(const struct decision *decision)
 {
-    for (guint i = 0; decision->losers && i < decision->losers->len; i++) {
+    for (guint i = 0; i < loser_count(decision); i++) {
         const struct setting *loser = decision->losers->pdata[i];
         if (decision_has_rival_synonym(decision, loser) &&
             strcmp(loser->value, decision->winner->value) != 0)

@@ -34,7 +34,7 @@ static json_t *setting_as_json(const struct setting *setting)
 static json_t *with_losers(json_t *object, const struct decision *decision)
 {
     json_t *array = json_array();
-    for (guint i = 0; decision->losers && i < decision->losers->len; i++)
+    for (guint i = 0; i < loser_count(decision); i++)
         json_array_append_new(array, setting_as_json(decision->losers->pdata[i]));
     json_object_set_new(object, "overrides", array);
     return object;

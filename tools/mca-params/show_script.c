@@ -29,8 +29,7 @@ static void name_outranked_lines(const Outcome *outcome)
         const struct decision *decision = outcome->decisions->pdata[i];
         const Assignment *by =
             decision->winner ? decision->winner->assignment : decision->withdrawn_by;
-        for (guint j = 0;
-             by && level_of(by) > LEVEL_INI && decision->losers && j < decision->losers->len; j++) {
+        for (guint j = 0; by && level_of(by) > LEVEL_INI && j < loser_count(decision); j++) {
             const struct setting *loser = decision->losers->pdata[j];
             if (loser->assignment->other)
                 continue;

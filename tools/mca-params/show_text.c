@@ -36,7 +36,7 @@ static void add_setting(GString *out, const char *lead, const struct setting *se
 
 static void add_losers(GString *out, const char *lead, const struct decision *decision)
 {
-    for (guint i = 0; decision->losers && i < decision->losers->len; i++)
+    for (guint i = 0; i < loser_count(decision); i++)
         add_setting(out, lead, decision->losers->pdata[i], "");
 }
 
