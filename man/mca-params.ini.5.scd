@@ -320,7 +320,8 @@ For these keys the order is, highest first:
 . _prte-mca-params.conf_ and _pmix-mca-params.conf_
 
 Up to Open MPI 5.0.5, *mpirun* also takes them from *OMPI_MCA\_\** variables and
-_~/.openmpi/mca-params.conf_, and those then beat the INI too.
+_~/.openmpi/mca-params.conf_, and those then beat the INI too. Later releases
+still give PMIx's keys from there to the ranks.
 
 *mpirun* sends the values of the system's flat files to every host as if they
 were the user's, and the plug-in marks them. So the launch node needs the plug-in,

@@ -1,10 +1,13 @@
-/* The parameters on PRRTE's command line. It has not parsed them yet when the plug-in runs. */
+/* What PRRTE will take from its flags. It has not parsed them yet when the plug-in runs. */
 #pragma once
 
 #include "sources/environment.h"
+#include "sources/launcher_words.h"
 
-/* The word after the last one that equals `option`, or NULL. */
-const char *command_line_value(char *const *arguments, const char *option);
+/* The last flag with this option, such as "dvm", or NULL. */
+const struct launcher_flag *command_line_option(const LauncherFlags *flags, const char *option);
+/* The last value that a flag gives this parameter, or NULL. */
+const char *command_line_value(const LauncherFlags *flags, const char *key);
 
 /* Sets the PRTE_MCA_* and PMIX_MCA_* variables that PRRTE is about to set for its flags. */
-void command_line_set_launcher_variables(char *const *arguments, Environment *environment);
+void command_line_set_launcher_variables(const LauncherFlags *flags, Environment *environment);

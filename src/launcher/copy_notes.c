@@ -1,10 +1,11 @@
 #include "copy_notes.h"
 
 #include "model/launcher_keys.h"
+#include "param_key.h"
 #include "sources/flat_file.h"
 #include "sources/launcher_flags.h"
-#include "sources/launcher_words.h"
 #include "sources/mpirun_copies.h"
+#include "sources/mpirun_variables.h"
 
 #include <stdlib.h>
 
@@ -23,10 +24,11 @@ void note_no_copy(const char *key)
 }
 
 /* PRRTE puts a note on a daemon's command line, between double quotes that it does not guard. */
-static bool can_travel(const struct other_assignment *other)
+static char *fit_to_travel(const struct other_assignment *other)
 {
     const char *value = other->assignment->value;
-    return *value && (other->origin.in_environment || !strpbrk(value, "\"$`\\!"));
+    bool is_fit = other->origin.in_environment || !strpbrk(value, "\"$`\\!");
+    return is_fit ? g_strdup(value) : mpirun_copy_escaped(value);
 }
 
 static void note_repeated_by(int program, const char *key)
@@ -36,51 +38,46 @@ static void note_repeated_by(int program, const char *key)
     setenv(name, list, 1);
 }
 
-typedef void FlagVisitor(char *const *flags, int program, const void *data);
-
-/* Visits the whole job's flags, as NO_PROGRAM's, and then those of each of several programs. */
-static void visit_programs(char *const *arguments, FlagVisitor *visit, const void *data)
+/* A lone program has no flags but the whole job's. */
+static int programs_with_own_flags(const LauncherFlags *flags)
 {
-    int count = (int)launcher_words_count_programs(arguments);
-    if (count == 1)
-        visit(arguments, NO_PROGRAM, data);
-    for (int program = NO_PROGRAM; count > 1 && program < count; program++) {
-        g_auto(GStrv) flags = launcher_words_for_program(arguments, program);
-        visit(flags, program, data);
-    }
+    return flags->program_count > 1 ? flags->program_count : 0;
 }
 
-static void yield_launcher_note(char *const *flags, int program, const void *data)
+/* A -x reaches only the ranks, and they read none of PRRTE's keys. */
+static bool flags_repeat(const LauncherFlags *flags, int program, const Assignment *line)
 {
-    const Assignment *line = data;
-    const char *prefix = launcher_variable_prefix(launcher_project_of(line->key));
-    if (!launcher_flags_give(flags, prefix, line->key, line->value))
-        return;
-    if (program == NO_PROGRAM)
-        note_no_copy(line->key);
-    else
-        note_repeated_by(program, line->key);
+    g_autofree char *name = g_strconcat(launcher_variable_prefix(PROJECT_PMIX), line->key, NULL);
+    return launcher_flags_set(flags, program, line->key, line->value) ||
+           (launcher_project_of(line->key) == PROJECT_PMIX &&
+            launcher_flags_export(flags, program, name, line->value));
 }
 
-static void note_launcher_value(const struct other_assignment *other, char *const *arguments)
+static void note_launcher_value(const struct other_assignment *other, const LauncherFlags *flags)
 {
     const Assignment *line = other->assignment;
-    if (other->origin.level != LEVEL_SYSTEM_FILE || !can_travel(other)) {
+    if (other->origin.level != LEVEL_SYSTEM_FILE || !*line->value) {
         note_no_copy(line->key);
         return;
     }
-    note(LAUNCHER_COPY_PREFIX, line->key, line->value);
-    visit_programs(arguments, yield_launcher_note, line);
+    g_autofree char *value = fit_to_travel(other);
+    note(LAUNCHER_COPY_PREFIX, line->key, value);
+    if (flags_repeat(flags, WHOLE_JOB, line))
+        note_no_copy(line->key);
+    for (int program = 0; program < programs_with_own_flags(flags); program++) {
+        if (flags_repeat(flags, program, line))
+            note_repeated_by(program, line->key);
+    }
 }
 
-void note_launcher_copies(const OtherSources *launcher_sources, char *const *arguments)
+void note_launcher_copies(const OtherSources *launcher_sources, const LauncherFlags *flags)
 {
     /* Of a file's value and a variable with one key, it is the variable that travels. */
     for (int in_environment = 0; in_environment <= 1; in_environment++) {
         for (guint i = 0; i < launcher_sources->all->len; i++) {
             const struct other_assignment *other = launcher_sources->all->pdata[i];
             if (other->origin.in_environment == in_environment)
-                note_launcher_value(other, arguments);
+                note_launcher_value(other, flags);
         }
     }
 }
@@ -90,28 +87,36 @@ static void note_system_line(const struct other_value *line, G_GNUC_UNUSED void 
     note(OPEN_MPI_COPY_PREFIX, line->key, line->value);
 }
 
-static void yield_if_same(const Assignment *users, int program)
+static void yield_if_same(const char *key, const char *users_value, int program)
 {
-    g_autofree char *name = g_strconcat(OPEN_MPI_COPY_PREFIX, users->key, NULL);
-    if (!mpirun_copy_equals(getenv(name), users->value))
+    g_autofree char *name = g_strconcat(OPEN_MPI_COPY_PREFIX, key, NULL);
+    if (!mpirun_copy_equals(getenv(name), users_value))
         return;
-    if (program == NO_PROGRAM)
+    if (program == WHOLE_JOB)
         unsetenv(name);
     else
-        note_repeated_by(program, users->key);
+        note_repeated_by(program, key);
 }
 
-static void yield_open_mpi_notes(char *const *flags, int program, const void *build)
+/* The key of the parameter that a source sets, be it through a variable. */
+static const char *parameter_of(const Assignment *users)
+{
+    static const char variable[] = ENV_KEY_PREFIX MCA_ENV_PREFIX;
+    return users->key + (g_str_has_prefix(users->key, variable) ? strlen(variable) : 0);
+}
+
+static void yield_to_user(const struct ompi_build *build, const LauncherFlags *flags, int program)
 {
     g_autoptr(Environment) for_ranks = environment_capture();
-    launcher_flags_set_for_ranks(flags, for_ranks);
+    launcher_flags_set_for_ranks(flags, program, for_ranks);
     g_auto(Setup) setup = {0};
     setup_predict(&setup, build, for_ranks);
     g_autoptr(OtherSources) sources = setup_read_sources(&setup, for_ranks);
+    mpirun_variables_add(sources, &setup.flat);
     for (guint i = 0; i < sources->all->len; i++) {
         const struct other_assignment *other = sources->all->pdata[i];
         if (other->origin.level > LEVEL_EXPORTED && other->origin.level < LEVEL_OVERRIDE_FILE)
-            yield_if_same(other->assignment, program);
+            yield_if_same(parameter_of(other->assignment), other->assignment->value, program);
     }
 }
 
@@ -125,20 +130,21 @@ static bool note_lines_of_pmix_files(const OtherSources *lines)
             note(OPEN_MPI_COPY_PREFIX, line->assignment->key, line->assignment->value);
             has_noted = true;
         } else {
-            yield_if_same(line->assignment, NO_PROGRAM);
+            yield_if_same(line->assignment->key, line->assignment->value, WHOLE_JOB);
         }
     }
     return has_noted;
 }
 
 void note_open_mpi_copies(const struct ompi_build *build, const OtherSources *in_pmix_files,
-                          char *const *arguments)
+                          const LauncherFlags *flags)
 {
     g_autofree char *path = mpirun_copied_system_file(getenv("OMPIHOME"));
     if (!note_lines_of_pmix_files(in_pmix_files) && !path)
         return;
     if (path)
         flat_file_load(path, note_system_line, NULL);
-    visit_programs(arguments, yield_open_mpi_notes, build);
+    for (int program = WHOLE_JOB; program < programs_with_own_flags(flags); program++)
+        yield_to_user(build, flags, program);
     setenv(OPEN_MPI_COPIES_NOTED, "1", 1);
 }

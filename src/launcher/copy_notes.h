@@ -4,13 +4,14 @@
  */
 #pragma once
 
+#include "sources/launcher_words.h"
 #include "sources/setup.h"
 
 /* For PRRTE's and PMIx's keys. */
-void note_launcher_copies(const OtherSources *launcher_sources, char *const *arguments);
+void note_launcher_copies(const OtherSources *launcher_sources, const LauncherFlags *flags);
 /* Withdraws the note on such a key, if it has one. */
 void note_no_copy(const char *key);
 
 /* For Open MPI's keys in PMIx's files, and for the file that mpirun copies under OMPIHOME. */
 void note_open_mpi_copies(const struct ompi_build *build, const OtherSources *in_pmix_files,
-                          char *const *arguments);
+                          const LauncherFlags *flags);

@@ -99,7 +99,7 @@ OpenMpi *open_mpi_find(const Prrte *prrte, const Environment *environment, bool 
     open_mpi->version = find_version(environment, open_mpi->datadir);
 
     open_mpi->for_ranks = environment_capture();
-    launcher_flags_set_for_ranks(prrte->arguments, open_mpi->for_ranks);
+    launcher_flags_set_for_ranks(prrte->flags, ANY_PROGRAM, open_mpi->for_ranks);
     choose(open_mpi->for_ranks, environment, INI_FILES_PARAMETER);
     choose(open_mpi->for_ranks, environment, INI_HOSTNAME_PARAMETER);
     struct ompi_build build = {open_mpi->version, open_mpi->sysconfdir, open_mpi->datadir,

@@ -2,7 +2,6 @@
 
 #include "command_line.h"
 #include "model/launcher_keys.h"
-#include "sources/launcher_words.h"
 
 #include <dlfcn.h>
 #include <stdint.h>
@@ -32,7 +31,8 @@ Prrte *prrte_find(void)
 
     Prrte *prrte = g_new(Prrte, 1);
     *prrte = (Prrte){role_of(*program), version, expand("${sysconfdir}"), expand("${datadir}"),
-                     launcher_words_read_own(OMPI_FROM_5)};
+                     launcher_flags_of_process(OMPI_FROM_5)};
+    launcher_flags_follow_release(prrte->flags, version);
     return prrte;
 }
 
@@ -42,13 +42,13 @@ void prrte_free(Prrte *prrte)
         return;
     g_free(prrte->sysconfdir);
     g_free(prrte->datadir);
-    g_strfreev(prrte->arguments);
+    launcher_flags_free(prrte->flags);
     g_free(prrte);
 }
 
 bool prrte_serves_one_job(const Prrte *prrte)
 {
-    const char *daemons = command_line_value(prrte->arguments, "ess_base_nspace");
+    const char *daemons = command_line_value(prrte->flags, "ess_base_nspace");
     return daemons && g_str_has_prefix(daemons, "prterun-");
 }
 
@@ -57,9 +57,9 @@ bool prrte_is_heard(const Prrte *prrte)
 {
     if (prrte->role != PRRTE_DAEMON)
         return true;
-    const char *parent = command_line_value(prrte->arguments, "prte_parent_uri");
-    const char *head = command_line_value(prrte->arguments, "prte_hnp_uri");
-    bool came_over_ssh = g_strcmp0(command_line_value(prrte->arguments, "ess"), "env") == 0;
+    const char *parent = command_line_value(prrte->flags, "prte_parent_uri");
+    const char *head = command_line_value(prrte->flags, "prte_hnp_uri");
+    bool came_over_ssh = g_strcmp0(command_line_value(prrte->flags, "ess"), "env") == 0;
     return came_over_ssh && prrte_serves_one_job(prrte) &&
            (!parent || g_strcmp0(parent, head) == 0);
 }
@@ -96,8 +96,8 @@ bool prrte_is_mpirun(const Environment *environment)
 
 bool prrte_takes_open_mpis_sources(const Prrte *prrte, const Environment *environment)
 {
-    const char *personality = command_line_value(prrte->arguments, "--personality");
-    if (personality)
-        return strstr(personality, "ompi") != NULL;
+    const struct launcher_flag *personality = command_line_option(prrte->flags, "personality");
+    if (personality && personality->argument)
+        return strstr(personality->argument, "ompi") != NULL;
     return prrte_is_mpirun(environment) && release_is_at_most(prrte->version, "3.0.6");
 }

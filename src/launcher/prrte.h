@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sources/environment.h"
+#include "sources/launcher_words.h"
 
 enum prrte_role {
     PRRTE_LAUNCHER, /* mpirun and prte, which may also act as prun does */
@@ -15,7 +16,7 @@ struct prrte {
     const char *version;
     char *sysconfdir;
     char *datadir;
-    char **arguments; /* its own flags, as launcher_words.h gives them */
+    LauncherFlags *flags;
 };
 
 /* NULL in every other program that uses PMIx. */

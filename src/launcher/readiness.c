@@ -1,5 +1,6 @@
 #include "readiness.h"
 
+#include "command_line.h"
 #include "job/stop.h"
 #include "pmix/interface_list.h"
 
@@ -49,7 +50,7 @@ void readiness_note(const struct libpmix *pmix, const Prrte *prrte, const Outcom
     note_folder(outcome_winner(outcome, "prte_tmpdir_base"));
     note_folder(
         outcome_winner(outcome, is_daemon ? "prte_remote_tmpdir_base" : "prte_local_tmpdir_base"));
-    if (is_daemon || g_strv_contains((const char *const *)prrte->arguments, "--daemonize"))
+    if (is_daemon || command_line_option(prrte->flags, "daemonize"))
         readiness_stop_if_unready();
 }
 

@@ -9,12 +9,13 @@
 static bool connects_to_prte(const Prrte *prrte)
 {
     /* A system server leaves its address in $TMPDIR, wherever its session is. */
-    for (char **word = prrte->arguments; *word; word++) {
-        if (g_str_has_prefix(*word, "--system-server"))
-            return false;
-    }
-    const char *wanted = command_line_value(prrte->arguments, "--dvm");
-    return wanted ? !g_str_has_prefix(wanted, "system") : prrte->role == PRRTE_TOOL;
+    if (command_line_option(prrte->flags, "system-server-first") ||
+        command_line_option(prrte->flags, "system-server-only"))
+        return false;
+    const struct launcher_flag *wanted = command_line_option(prrte->flags, "dvm");
+    if (wanted && wanted->argument)
+        return !g_str_has_prefix(wanted->argument, "system");
+    return prrte->role == PRRTE_TOOL;
 }
 
 static bool is_own_session(const char *base, const char *name)

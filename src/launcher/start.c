@@ -105,9 +105,9 @@ static void leave_notes(const Prrte *prrte, const Setup *setup, const OtherSourc
                         const OtherSources *for_open_mpi)
 {
     if (prrte->role != PRRTE_INFO)
-        note_launcher_copies(sources, prrte->arguments);
+        note_launcher_copies(sources, prrte->flags);
     if (prrte->role == PRRTE_LAUNCHER || prrte->role == PRRTE_TOOL)
-        note_open_mpi_copies(&setup->build, for_open_mpi, prrte->arguments);
+        note_open_mpi_copies(&setup->build, for_open_mpi, prrte->flags);
 }
 
 static void apply_files(const struct start *start, const Setup *setup, const GPtrArray *files,
@@ -141,7 +141,7 @@ static void undo_exports(const struct start *start, const OpenMpi *open_mpi, boo
 
     g_ptr_array_unref(inheritance_settle(start->environment, &heir));
     g_ptr_array_unref(inheritance_settle(open_mpi->for_ranks, &heir));
-    launcher_flags_set_for_ranks(start->prrte->arguments, open_mpi->for_ranks);
+    launcher_flags_set_for_ranks(start->prrte->flags, ANY_PROGRAM, open_mpi->for_ranks);
 }
 
 static void leave_notes_and_apply(const struct start *start, const OpenMpi *open_mpi)
@@ -163,7 +163,7 @@ static void find_files_and_apply(void *data)
 {
     struct start *start = data;
     const Prrte *prrte = start->prrte;
-    command_line_set_launcher_variables(prrte->arguments, start->environment);
+    command_line_set_launcher_variables(prrte->flags, start->environment);
     g_autoptr(OpenMpi) open_mpi = open_mpi_find(prrte, start->environment, start->pmix->reads_home);
     if (prrte->role == PRRTE_LAUNCHER)
         open_mpi_tell_daemons(open_mpi, prrte);
@@ -176,7 +176,7 @@ static void start_in_unheard_daemon(struct start *start)
 {
     stop_guard(find_files_and_apply, start);
     if (!start->has_finished && !prepare_pmix(start))
-        interfaces_follow_route_to(command_line_value(start->prrte->arguments, "prte_hnp_uri"));
+        interfaces_follow_route_to(command_line_value(start->prrte->flags, "prte_hnp_uri"));
 }
 
 void start_in_prrte(const struct libpmix *pmix, const char *missing, const Prrte *prrte)

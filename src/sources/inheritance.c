@@ -3,7 +3,6 @@
 #include "env_journal.h"
 #include "flat_file.h"
 #include "launcher_flags.h"
-#include "launcher_words.h"
 #include "model/names.h"
 #include "param_key.h"
 
@@ -86,17 +85,31 @@ static void take_notes_of_spawn(Environment *environment, GPtrArray *undone)
     }
 }
 
-/* A flag makes a value the user's, even if the tools have exported the same. */
-static void yield_to_flags(Environment *environment, enum ompi_series series)
+static bool is_repeated(const LauncherFlags *flags, int program, const char *name,
+                        const char *value)
 {
-    g_auto(GStrv) arguments = launcher_words_read_own(series);
+    const char *key = key_of_variable(name);
+    return value && (launcher_flags_export(flags, program, name, value) ||
+                     (key && launcher_flags_set(flags, program, key, value)));
+}
+
+/*
+ * A flag makes a value the user's, even if the tools have exported the same. Where the flag is for
+ * one of several programs, it sets the parameter there by itself, and the others must not get it.
+ */
+static void yield_to_flags(Environment *environment, enum ompi_series series, GPtrArray *undone)
+{
+    g_autoptr(LauncherFlags) flags = launcher_flags_of_process(series);
     g_autoptr(GPtrArray) names = journal_names(environment, JOURNAL_TOOLS);
     for (guint i = 0; i < names->len; i++) {
-        const char *value = journal_value(environment, JOURNAL_TOOLS, names->pdata[i]);
-        const char *key = key_of_variable(names->pdata[i]);
-        if (value && launcher_flags_give(arguments, key ? MCA_ENV_PREFIX : "",
-                                         key ? key : names->pdata[i], value))
-            journal_forget(environment, JOURNAL_TOOLS, names->pdata[i]);
+        const char *name = names->pdata[i];
+        const char *value = journal_value(environment, JOURNAL_TOOLS, name);
+        if (!is_repeated(flags, ANY_PROGRAM, name, value))
+            continue;
+        if (key_of_variable(name) && !is_repeated(flags, WHOLE_JOB, name, value))
+            undo(environment, JOURNAL_TOOLS, name, undone, false);
+        else
+            journal_forget(environment, JOURNAL_TOOLS, name);
     }
 }
 
@@ -172,7 +185,7 @@ GPtrArray *inheritance_settle(Environment *environment, const struct heir *heir)
     if (!journal_has_export(environment))
         return undone;
     if (heir->is_launcher) {
-        yield_to_flags(environment, heir->setup->series);
+        yield_to_flags(environment, heir->setup->series, undone);
         yield_to_tune_files(environment, heir->setup, undone);
     }
     undo_exports_for(environment, heir, undone);

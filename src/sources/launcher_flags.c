@@ -1,6 +1,5 @@
 #include "launcher_flags.h"
 
-#include "launcher_words.h"
 #include "param_key.h"
 
 static void set_parameter(Environment *environment, const char *key, const char *value)
@@ -23,29 +22,51 @@ static void add_tune_files(Environment *environment, const char *files)
     environment_set(environment, name, list);
 }
 
-void launcher_flags_set_for_ranks(char *const *arguments, Environment *environment)
+/* NULL if the flag is for another program, or has no argument. */
+static const struct launcher_flag *flag_for(const LauncherFlags *flags, guint index, int program)
+{
+    const struct launcher_flag *flag = flags->all->pdata[index];
+    bool holds = program == ANY_PROGRAM || flag->program == program || flag->program == WHOLE_JOB;
+    return holds && flag->argument ? flag : NULL;
+}
+
+static void set_for_ranks(const struct launcher_flag *flag, Environment *environment)
 {
     static const char *const mca_options[] = {"mca", "gmca", "omca", "gomca", NULL};
-    for (char *const *word = arguments; word[0] && word[1]; word++) {
-        const char *option = launcher_option_name(*word);
-        if (g_strv_contains(mca_options, option) && word[2])
-            set_parameter(environment, word[1], word[2]);
-        else if (strcmp(option, "x") == 0)
-            set_exported(environment, word[1]);
-        else if (strcmp(option, "tune") == 0)
-            add_tune_files(environment, word[1]);
-        else if (g_str_has_prefix(option, "tune="))
-            add_tune_files(environment, strchr(option, '=') + 1);
+    if (flag->value && g_strv_contains(mca_options, flag->option))
+        set_parameter(environment, flag->argument, flag->value);
+    else if (strcmp(flag->option, "x") == 0)
+        set_exported(environment, flag->argument);
+    else if (strcmp(flag->option, "tune") == 0)
+        add_tune_files(environment, flag->argument);
+}
+
+void launcher_flags_set_for_ranks(const LauncherFlags *flags, int program, Environment *environment)
+{
+    for (guint i = 0; i < flags->all->len; i++) {
+        const struct launcher_flag *flag = flag_for(flags, i, program);
+        if (flag)
+            set_for_ranks(flag, environment);
     }
 }
 
-bool launcher_flags_give(char *const *arguments, const char *prefix, const char *key,
-                         const char *value)
+bool launcher_flags_set(const LauncherFlags *flags, int program, const char *key, const char *value)
 {
-    g_autofree char *assignment = g_strconcat(prefix, key, "=", value, NULL);
-    for (char *const *word = arguments; *word; word++) {
-        if (strcmp(*word, assignment) == 0 ||
-            (*prefix && strcmp(*word, key) == 0 && g_strcmp0(word[1], value) == 0))
+    for (guint i = 0; i < flags->all->len; i++) {
+        const struct launcher_flag *flag = flag_for(flags, i, program);
+        if (flag && strcmp(flag->argument, key) == 0 && g_strcmp0(flag->value, value) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool launcher_flags_export(const LauncherFlags *flags, int program, const char *name,
+                           const char *value)
+{
+    g_autofree char *assignment = g_strconcat(name, "=", value, NULL);
+    for (guint i = 0; i < flags->all->len; i++) {
+        const struct launcher_flag *flag = flag_for(flags, i, program);
+        if (flag && strcmp(flag->option, "x") == 0 && strcmp(flag->argument, assignment) == 0)
             return true;
     }
     return false;

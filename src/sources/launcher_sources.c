@@ -115,19 +115,31 @@ static struct other_value value_of_variable(const Environment *environment, cons
     return (struct other_value){.key = key, .value = environment_get(environment, name)};
 }
 
+static void add_if_pmixs(const struct other_value *value, void *reading)
+{
+    if (launcher_project_of(value->key) == PROJECT_PMIX)
+        add_value(value, reading);
+}
+
+static void add_users_open_mpi_sources(OtherSources *sources, const Environment *environment,
+                                       void (*add)(const struct other_value *value, void *reading))
+{
+    add_file_in(environment_get(environment, "HOME"), USER_CONF_NAME, add,
+                (struct reading){sources, {.level = LEVEL_USER_FILE}, NULL});
+    g_autoptr(GPtrArray) keys = environment_names(environment, MCA_ENV_PREFIX);
+    for (guint i = 0; i < keys->len; i++) {
+        struct other_value value = value_of_variable(environment, MCA_ENV_PREFIX, keys->pdata[i]);
+        add(&value, &(struct reading){sources, {.level = LEVEL_ENVIRONMENT}, NULL});
+    }
+}
+
 /* They are not marked as in the environment, since PRRTE's own system file may keep them out. */
 static void add_open_mpis_sources(OtherSources *sources, const Environment *environment)
 {
     add_file_in(environment_get(environment, "OMPIHOME"), "etc/" SYSTEM_CONF_NAME,
                 add_translated_for_prrte,
                 (struct reading){sources, {.level = LEVEL_SYSTEM_FILE}, NULL});
-    add_file_in(environment_get(environment, "HOME"), USER_CONF_NAME, add_translated,
-                (struct reading){sources, {.level = LEVEL_USER_FILE}, NULL});
-    g_autoptr(GPtrArray) keys = environment_names(environment, MCA_ENV_PREFIX);
-    for (guint i = 0; i < keys->len; i++) {
-        struct other_value value = value_of_variable(environment, MCA_ENV_PREFIX, keys->pdata[i]);
-        add_translated(&value, &(struct reading){sources, {.level = LEVEL_ENVIRONMENT}, NULL});
-    }
+    add_users_open_mpi_sources(sources, environment, add_translated);
 }
 
 static void add_variables(OtherSources *sources, const Environment *environment,
@@ -174,5 +186,8 @@ void launcher_sources_predict(OtherSources *sources, const struct ompi_build *bu
     struct launcher_files files = {build->sysconfdir, chosen ? chosen : usual, override,
                                    build->version && release_is_at_most(build->version, "5.0.5"),
                                    NULL};
+    /* A later mpirun no longer takes PMIx's keys from there, but still gives them to its ranks. */
+    if (!files.takes_open_mpis_sources)
+        add_users_open_mpi_sources(sources, environment, add_if_pmixs);
     launcher_sources_add(sources, &files, environment);
 }

@@ -3,108 +3,86 @@
 #include "ini_lines.h"
 #include "model/launcher_keys.h"
 
-/* The options of 4.1 and 5.0 that take no value. An unknown one is taken to have one. */
+/* The options that take no value. An unknown one is taken to have one, so no flag is missed. */
 static const char switches[] =
     " V allow-run-as-root bind-to-core bind-to-socket bycore bynode byslot continuous d daemonize "
     "debug debug-daemons debug-daemons-file debug-devel disable-recovery display-allocation "
     "display-comm display-comm-finalize display-devel-allocation display-devel-map "
-    "display-diffable-map display-map display-topo do-not-connect do-not-launch do-not-resolve "
+    "display-diffable-map display-map do-not-connect do-not-launch do-not-resolve "
     "enable-instant-on-support enable-recovery fwd-environment fwd-mpirun-port get-stack-traces "
     "hetero-nodes index-argv-by-rank leave-session-attached merge-stderr-to-stdout "
     "no-aggregate-help no-app-prefix no-ready-msg nolocal nooversubscribe noprefix novm "
-    "output-proctable oversubscribe pernode preload-binary q quiet report-bindings "
+    "oversubscribe p parsable parseable pernode preload-binary q quiet report-bindings "
     "report-child-jobs-separately report-state-on-timeout s set-cwd-to-session-dir set-sid "
     "show-progress soft stop-in-app stop-in-init stop-on-exec system-server system-server-first "
     "system-server-only tag-output timestamp-output tree-spawn tv use-hwthread-cpus use-regexp v "
-    "verbose version xml ";
+    "verbose version vv vvv xml ";
+static const char switches_of_4[] = " crdebug display-topo dvm output-proctable ";
 
-const char *launcher_option_name(const char *word)
+struct reading {
+    LauncherFlags *flags;
+    bool is_prrte;
+    bool is_in_arguments; /* of a program */
+    bool is_in_app_file;
+    bool has_seen_two_dashes;
+};
+
+/* The name of an option, or "" for any other word. */
+static const char *option_of(const char *word)
 {
     return *word == '-' ? word + strspn(word, "-") : "";
 }
 
-static bool sets_a_parameter(const char *word)
+/* 5.0 also takes the start of a name. But "display" and "bind-to" are options themselves. */
+static bool is_switch(const struct reading *reading, const char *option)
 {
-    return g_str_has_suffix(launcher_option_name(word), "mca");
+    g_autofree char *start = g_strconcat(" ", option, NULL);
+    g_autofree char *whole = g_strconcat(start, " ", NULL);
+    if (!reading->is_prrte)
+        return strstr(switches, whole) || strstr(switches_of_4, whole);
+    const char *longer = strlen(option) > 2 ? strstr(switches, start) : NULL;
+    return strstr(switches, whole) || (longer && longer[strlen(start)] != '-');
 }
 
-static bool is_separator(const char *word)
+static bool sets_a_parameter(char *const *word)
 {
-    return strcmp(word, ":") == 0;
+    return g_str_has_suffix(option_of(*word), "mca") && word[1] && word[2];
 }
 
-/* The number of words in the flag that starts here, as far as they are there. */
-static size_t flag_length(char *const *word)
+static size_t words_in_flag(const struct reading *reading, char *const *word)
 {
-    const char *name = launcher_option_name(*word);
-    if (!word[1] || is_separator(*word) || strchr(name, '='))
-        return 1;
-    if (sets_a_parameter(*word) || g_str_has_suffix(name, "pend-env"))
-        return word[2] ? 3 : 2;
-    g_autofree char *listed = g_strconcat(" ", name, " ", NULL);
-    return *word[1] == '-' || is_separator(word[1]) || strstr(switches, listed) ? 1 : 2;
+    const char *option = option_of(*word);
+    if (sets_a_parameter(word) || (g_str_has_suffix(option, "pend-env") && word[1] && word[2]))
+        return 3;
+    bool ends_here = !word[1] || *option_of(word[1]) || strcmp(word[1], "--") == 0 ||
+                     strcmp(word[1], ":") == 0 || strchr(option, '=');
+    return ends_here || is_switch(reading, option) ? 1 : 2;
 }
 
-/* PRRTE looks for these in the whole line, before it tells options from arguments. */
-static bool is_read_first(char *const *flag)
+/* PRRTE looks for these in its command line before it tells options from a program's arguments. */
+static bool is_read_first(const struct reading *reading, char *const *word)
 {
-    if (strcmp(*flag, "--mca") == 0 || strcmp(*flag, "--gmca") == 0)
-        return g_str_has_prefix(flag[1], "mca_base_") || launcher_project_of(flag[1]);
-    return g_strv_contains((const char *[]){"--prtemca", "--pmixmca", "--gpmixmca", NULL}, *flag);
-}
-
-struct reading {
-    enum ompi_series series;
-    GPtrArray *flags;
-    bool is_in_arguments;
-    bool has_seen_two_dashes;
-};
-
-/* Stock mpirun takes some of a program's arguments for its own. */
-static bool is_taken_from_arguments(const struct reading *reading, char *const *word)
-{
-    if (!sets_a_parameter(*word) || flag_length(word) < 3)
+    if (!reading->is_prrte || reading->is_in_app_file || reading->has_seen_two_dashes ||
+        !sets_a_parameter(word))
         return false;
-    return !series_within(reading->series, OMPI_FROM_5) ||
-           (!reading->has_seen_two_dashes && is_read_first(word));
+    if (strcmp(*word, "--mca") == 0 || strcmp(*word, "--gmca") == 0)
+        return g_str_has_prefix(word[1], "mca_base_") || launcher_project_of(word[1]);
+    return g_strv_contains((const char *[]){"--prtemca", "--pmixmca", "--gpmixmca", NULL}, *word);
 }
 
-/* Returns how many of the next words are a flag, or 0. */
-static size_t take_flag(struct reading *reading, char *const *word)
+/* 4.1 does that with each parameter, up to the first ":". */
+static bool is_read_anywhere(const struct reading *reading, char *const *word)
 {
-    if (is_separator(*word)) {
-        bool ends_a_program = reading->is_in_arguments;
-        reading->is_in_arguments = false;
-        return ends_a_program;
-    }
-    reading->has_seen_two_dashes |= strcmp(*word, "--") == 0;
-    reading->is_in_arguments |= !*launcher_option_name(*word);
-    if (reading->is_in_arguments && !is_taken_from_arguments(reading, word))
-        return 0;
-    return flag_length(word);
+    if (reading->is_prrte)
+        return is_read_first(reading, word);
+    return sets_a_parameter(word) && !reading->is_in_app_file && reading->flags->program_count == 1;
 }
 
-static char **finish(GPtrArray *words)
+/* In spite of its name, 5.0's --gmca is for one program. */
+static bool holds_for_whole_job(const struct reading *reading, char *const *word)
 {
-    g_ptr_array_add(words, NULL);
-    return (char **)g_ptr_array_free(words, FALSE);
-}
-
-static void add_copies(GPtrArray *words, char *const *first, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        g_ptr_array_add(words, g_strdup(first[i]));
-}
-
-char **launcher_words_among(char *const *arguments, enum ompi_series series)
-{
-    struct reading reading = {series, g_ptr_array_new(), false, false};
-    for (char *const *word = arguments; *word;) {
-        size_t length = take_flag(&reading, word);
-        add_copies(reading.flags, word, length);
-        word += MAX(length, 1);
-    }
-    return finish(reading.flags);
+    return is_read_anywhere(reading, word) ||
+           (reading->is_prrte && sets_a_parameter(word) && *option_of(*word) != 'g');
 }
 
 /* srun starts a daemon with no shell, and so with the quotes that were meant for one. */
@@ -115,30 +93,58 @@ static char *without_quotes(const char *word)
     return is_quoted ? g_strndup(word + 1, length - 2) : g_strdup(word);
 }
 
-static char **arguments_of_process;
-
-/* glibc gives each constructor the arguments of main(), also in a file that is loaded later. */
-__attribute__((constructor)) static void keep_arguments(int count, char **arguments)
+static void add_flag(const struct reading *reading, char *const *word, size_t count)
 {
-    arguments_of_process = count > 0 ? arguments + 1 : arguments;
+    const char *option = option_of(*word);
+    const char *end = strchrnul(option, '=');
+    const char *argument = *end ? end + 1 : count > 1 ? word[1] : NULL;
+    struct launcher_flag *flag = g_new(struct launcher_flag, 1);
+    *flag = (struct launcher_flag){
+        .option = span_dup((struct span){option, end}),
+        .argument = argument ? without_quotes(argument) : NULL,
+        .value = sets_a_parameter(word) ? without_quotes(word[2]) : NULL,
+        .program =
+            holds_for_whole_job(reading, word) ? WHOLE_JOB : reading->flags->program_count - 1,
+        .is_read_first = is_read_first(reading, word),
+    };
+    g_ptr_array_add(reading->flags->all, flag);
 }
 
-static char **own_arguments(void)
+static void end_program(struct reading *reading)
 {
-    GPtrArray *words = g_ptr_array_new();
-    for (char **argument = arguments_of_process; *argument; argument++)
-        g_ptr_array_add(words, without_quotes(*argument));
-    return finish(words);
+    reading->flags->program_count += reading->is_in_arguments;
+    reading->is_in_arguments = false;
+}
+
+/* Returns how many words it has taken. */
+static size_t take_words(struct reading *reading, char *const *word)
+{
+    if (strcmp(*word, ":") == 0) {
+        end_program(reading);
+        return 1;
+    }
+    reading->has_seen_two_dashes |= strcmp(*word, "--") == 0;
+    reading->is_in_arguments |= !*option_of(*word);
+    if (reading->is_in_arguments && !is_read_anywhere(reading, word))
+        return 1;
+    size_t count = words_in_flag(reading, word);
+    add_flag(reading, word, count);
+    return count;
+}
+
+static void read_words(struct reading *reading, char *const *word)
+{
+    while (*word)
+        word += take_words(reading, word);
 }
 
 /* A pipe is left for mpirun to read. */
-static char *read_app_file(char *const *flags)
+static char *load_app_file(const LauncherFlags *flags)
 {
     const char *path = NULL;
-    for (char *const *flag = flags; *flag; flag++) {
-        const char *name = launcher_option_name(*flag);
-        if (strcmp(name, "app") == 0 || g_str_has_prefix(name, "app="))
-            path = strchr(name, '=') ? strchr(name, '=') + 1 : flag[1];
+    for (guint i = 0; i < flags->all->len; i++) {
+        const struct launcher_flag *flag = flags->all->pdata[i];
+        path = strcmp(flag->option, "app") == 0 ? flag->argument : path;
     }
     char *text = NULL;
     if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR))
@@ -147,55 +153,68 @@ static char *read_app_file(char *const *flags)
 }
 
 /* mpirun appends the file's words to its own, with a program in each line. */
-static char **with_app_file(char **arguments, const char *text)
+static void read_app_file(struct reading *reading)
 {
-    GPtrArray *words = g_ptr_array_new();
-    add_copies(words, arguments, g_strv_length(arguments));
-    struct line_reader lines = {span_of(text), 0};
+    g_autofree char *text = load_app_file(reading->flags);
+    struct line_reader lines = {span_of(text ? text : ""), 0};
+    reading->is_in_app_file = true;
     for (struct ini_line line; line_reader_next(&lines, &line);) {
+        g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
         while (!ini_line_is_comment(&line))
             g_ptr_array_add(words, span_dup(span_take_word(&line.text)));
-        g_ptr_array_add(words, g_strdup(":"));
+        g_ptr_array_add(words, NULL);
+        if (words->len > 1)
+            end_program(reading);
+        read_words(reading, (char **)words->pdata);
     }
-    return finish(words);
 }
 
-char **launcher_words_read_own(enum ompi_series series)
+static void flag_free(void *data)
 {
-    g_auto(GStrv) arguments = own_arguments();
-    g_auto(GStrv) flags = launcher_words_among(arguments, series);
-    g_autofree char *app_file = read_app_file(flags);
-    if (!app_file)
-        return g_steal_pointer(&flags);
-    g_auto(GStrv) all = with_app_file(arguments, app_file);
-    return launcher_words_among(all, series);
+    struct launcher_flag *flag = data;
+    g_free(flag->option);
+    g_free(flag->argument);
+    g_free(flag->value);
+    g_free(flag);
 }
 
-unsigned launcher_words_count_programs(char *const *words)
+LauncherFlags *launcher_flags_among(char *const *arguments, enum ompi_series series)
 {
-    unsigned count = 1;
-    for (char *const *word = words; *word; word += flag_length(word))
-        count += is_separator(*word) && word[1];
-    return count;
+    LauncherFlags *flags = g_new(LauncherFlags, 1);
+    *flags = (LauncherFlags){g_ptr_array_new_with_free_func(flag_free), 1};
+    struct reading reading = {flags, .is_prrte = series_within(series, OMPI_FROM_5)};
+    read_words(&reading, arguments);
+    read_app_file(&reading);
+    for (guint i = 0; flags->program_count == 1 && i < flags->all->len; i++)
+        ((struct launcher_flag *)flags->all->pdata[i])->program = WHOLE_JOB;
+    return flags;
 }
 
-/* In spite of its name, --gmca is among those that do not. */
-static bool holds_for_whole_job(char *const *flag)
+static char **arguments_of_process;
+
+/* glibc gives each constructor the arguments of main(), also in a file that is loaded later. */
+__attribute__((constructor)) static void keep_arguments(int count, char **arguments)
 {
-    const char *name = launcher_option_name(*flag);
-    return flag_length(flag) == 3 && sets_a_parameter(*flag) &&
-           (*name != 'g' || is_read_first(flag));
+    arguments_of_process = count > 0 ? arguments + 1 : arguments;
 }
 
-char **launcher_words_for_program(char *const *words, int program)
+LauncherFlags *launcher_flags_of_process(enum ompi_series series)
 {
-    GPtrArray *chosen = g_ptr_array_new();
-    int current = 0;
-    for (char *const *word = words; *word; word += flag_length(word)) {
-        if (is_separator(*word))
-            current++;
-        else if (current == program || holds_for_whole_job(word))
-            add_copies(chosen, word, flag_length(word));
+    return launcher_flags_among(arguments_of_process, series);
+}
+
+void launcher_flags_free(LauncherFlags *flags)
+{
+    g_ptr_array_unref(flags->all);
+    g_free(flags);
+}
+
+void launcher_flags_follow_release(LauncherFlags *flags, const char *prrte_version)
+{
+    for (guint i = 0; i < flags->all->len; i++) {
+        struct launcher_flag *flag = flags->all->pdata[i];
+        if (flag->program == 0 && strcmp(flag->option, "x") == 0 &&
+            !release_is_at_most(prrte_version, "3.0.9"))
+            flag->program = WHOLE_JOB;
     }
-    return finish(chosen);
 }

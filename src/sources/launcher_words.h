@@ -3,24 +3,32 @@
 
 #include "model/versions.h"
 
-/*
- * Each gives the flags with their values, and a ":" between those of two programs. It leaves out
- * the programs' names and arguments. The caller frees the result.
- */
-char **launcher_words_among(char *const *arguments, enum ompi_series series);
-/* From this process's command line and its --app file. */
-char **launcher_words_read_own(enum ompi_series series);
+#include <glib.h>
 
 enum {
-    NO_PROGRAM = -1
+    WHOLE_JOB = -1,
+    ANY_PROGRAM = -2,
 };
 
-unsigned launcher_words_count_programs(char *const *words);
-/*
- * Under 5.0, the flags that hold for the whole job, and for the program with this number from 0.
- * The caller frees the result.
- */
-char **launcher_words_for_program(char *const *words, int program);
+struct launcher_flag {
+    char *option;       /* without dashes, of which mpirun takes one or two */
+    char *argument;     /* or NULL */
+    char *value;        /* where the argument is a parameter; else NULL */
+    int program;        /* for which it holds: a number from 0, or WHOLE_JOB */
+    bool is_read_first; /* before PRRTE's own parameters register, and so it sets them */
+};
 
-/* The name of an option without its dashes, of which mpirun takes one or two. Else "". */
-const char *launcher_option_name(const char *word);
+typedef struct {
+    GPtrArray *all; /* struct launcher_flag, in order */
+    int program_count;
+} LauncherFlags;
+
+/* Both add the flags of an --app file. The arguments start after mpirun's own name. */
+LauncherFlags *launcher_flags_among(char *const *arguments, enum ompi_series series);
+LauncherFlags *launcher_flags_of_process(enum ompi_series series);
+void launcher_flags_free(LauncherFlags *flags);
+
+/* From PRRTE 3.0.10 on, the first program's -x holds for all. */
+void launcher_flags_follow_release(LauncherFlags *flags, const char *prrte_version);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LauncherFlags, launcher_flags_free)

@@ -19,6 +19,12 @@ bool mpirun_copy_equals(const char *copy, const char *value)
     return copy && value && strcmp(g_strchomp(one), g_strchomp(other)) == 0;
 }
 
+char *mpirun_copy_escaped(const char *value)
+{
+    g_autofree char *trimmed = g_strchomp(g_strdup(value));
+    return g_uri_escape_string(trimmed, NULL, FALSE);
+}
+
 /* A job's ranks are numbered program by program. */
 static unsigned program_of_rank(guint64 rank, const Environment *environment)
 {
@@ -49,7 +55,9 @@ static bool has_note(const Environment *environment, const char *prefix, const c
                      const char *value)
 {
     g_autofree char *name = g_strconcat(prefix, key, NULL);
-    return mpirun_copy_equals(value, environment_get(environment, name)) &&
+    const char *note = environment_get(environment, name);
+    g_autofree char *escaped = note ? mpirun_copy_escaped(value) : NULL;
+    return (mpirun_copy_equals(value, note) || mpirun_copy_equals(escaped, note)) &&
            !is_repeated_by_own_program(environment, key);
 }
 

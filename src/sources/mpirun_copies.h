@@ -25,6 +25,9 @@
 /* A copy keeps the CR of a file's CRLF, which our reader drops. False if either is NULL. */
 bool mpirun_copy_equals(const char *copy, const char *value);
 
+/* How a note holds a value that a shell would change. The caller frees it. */
+char *mpirun_copy_escaped(const char *value);
+
 /* True if a note says that this value of the key comes from a system file. */
 bool mpirun_noted_copy(const Environment *environment, const char *key, const char *value);
 

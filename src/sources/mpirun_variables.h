@@ -5,6 +5,6 @@
 
 /*
  * Adds them as "env." keys that are set already. The sources must hold the parameters of the flat
- * files. Only a tool needs this: a rank finds the variables in its environment.
+ * files. A rank has no need of this: it finds the variables in its environment.
  */
 void mpirun_variables_add(OtherSources *sources, const struct flat_paths *paths);

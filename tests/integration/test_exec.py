@@ -218,6 +218,17 @@ def test_a_flag_is_the_users_though_the_same_value_was_exported(mpi, named):
     assert values(by_host(job)[NODE2]) == {SNDBUF: "1", RCVBUF: "0", "$A": "head"}
 
 
+@pytest.mark.every_release
+@pytest.mark.parametrize("script", [[], ["sh", "-c", 'exec "$@"', "sh"]], ids=["direct", "script"])
+def test_one_programs_flag_does_not_free_the_export_for_the_others(mpi, home, script):
+    write(mpi.ini, f"[{HEAD}]\n{SNDBUF} = 3\n[{NODE1}]\n{SNDBUF} = 1\n[{NODE2}]\n{SNDBUF} = 2\n")
+    probe = f"{mpi.program('probe')} plain {SNDBUF}"
+    lines = f"--host {NODE1} -np 1 {probe}\n--host {NODE2} -np 1 -x OMPI_MCA_{SNDBUF}=3 {probe}\n"
+    launch = [mpi.command("mpirun"), "--app", write(home / "app", lines)]
+    found = by_host(mpi.on(HEAD, TOOL, "exec", "--", *script, *launch, env=on_path(mpi)))
+    assert [found[host][SNDBUF].value for host in (NODE1, NODE2)] == ["1", "3"]
+
+
 # Open MPI acts on both before it loads any plug-in.
 EARLY = "opal_signal", "opal_stacktrace_output"
 EARLY_INI = f"[*]\n{EARLY[1]} = none\n[{HEAD}, {NODE1}]\n{EARLY[0]} = 6\n"
@@ -284,6 +295,16 @@ def test_exec_leaves_out_what_its_launchers_flags_set(mpi, home):
     assert found == [["2", "3"]] * 2
 
 
+def test_exec_leaves_out_what_an_app_file_sets(mpi, home):
+    mpi.remove_plugin()
+    write(mpi.ini, f"{SNDBUF} = 1\n")
+    tune = write(home / "tune", f"--mca {SNDBUF} 2\n")
+    line = f"--host {NODE1} -np 1 --tune {tune} {mpi.program('probe')} plain {SNDBUF}\n"
+    launch = [mpi.command("mpirun"), "--app", write(home / "app", line)]
+    job = mpi.on(HEAD, TOOL, "exec", "--", *launch, env=on_path(mpi))
+    assert by_host(job)[NODE1][SNDBUF].value == "2"
+
+
 @pytest.mark.series(4)
 def test_exec_knows_the_program_after_each_option_of_mpirun(mpi, home):
     usage = mpi.on(HEAD, mpi.command("mpirun"), "--help", "all").stdout
@@ -293,8 +314,7 @@ def test_exec_knows_the_program_after_each_option_of_mpirun(mpi, home):
     printer = write(home / "mpirun", f"#!/bin/sh\necho $OMPI_MCA_{SNDBUF},$OMPI_MCA_{RCVBUF}\n")
     printer.chmod(0o755)
     for names, arguments in options:
-        # With --dvm, 4.1 runs no program.
-        for name in set(names.split("|")) - {"-dvm", "--dvm"}:
+        for name in names.split("|"):
             flag = [name, *["0"] * arguments.count("<")]
             own, programs = ["-x", f"OMPI_MCA_{SNDBUF}=2"], ["-x", f"OMPI_MCA_{RCVBUF}=2"]
             words = [*flag, *own, *flag, "program", *programs]

@@ -200,7 +200,7 @@ def test_under_ompihome_a_flag_in_an_app_file_is_the_users(mpi, home):
     assert values(by_host(job)[NODE1]) == {"btl_tcp_sndbuf": "3"}
 
 
-@pytest.mark.parametrize("switch", [[], ["--oversubscribe"], ["--"]], ids=["value", "switch", "--"])
+@pytest.mark.parametrize("switch", [[], ["--oversubscribe"], ["--oversub"], ["--"]], ids=" ".join)
 def test_a_programs_arguments_are_not_mpiruns_flags(mpi, home, switch):
     mpi.add_to_conf("btl_tcp_sndbuf = 3\n")
     write(mpi.ini, f"btl_tcp_sndbuf = 2\n{tmpdir('ini')}")
@@ -251,6 +251,48 @@ def test_a_flag_that_repeats_the_system_file_counts_just_where_it_holds(mpi, way
     assert job(as_app_file) == expected
     mpi.add_to_conf("btl_tcp_sndbuf = 3\n")
     assert job(as_app_file) == expected
+
+
+def test_the_first_programs_x_reaches_as_far_with_the_systems_value_as_with_any(mpi):
+    def job():
+        probe = ["-np", 1, mpi.program("probe"), "plain", "btl_tcp_sndbuf"]
+        words = ["-x", "OMPI_MCA_btl_tcp_sndbuf=3", "-H", NODE1, *probe, ":", "-H", NODE2, *probe]
+        found = by_host(
+            mpi.on(HEAD, mpi.command("mpirun"), *words, env={"OMPIHOME": mpi.bin.parent})
+        )
+        return [found[host]["btl_tcp_sndbuf"].value for host in (NODE1, NODE2)]
+
+    write(mpi.ini, "btl_tcp_sndbuf = 2\n")
+    with_any = job()
+    mpi.add_to_conf("btl_tcp_sndbuf = 3\n")
+    assert job() == with_any
+    assert with_any[0] == "3"
+
+
+def test_a_flag_that_no_launcher_takes_leaves_the_ini_in_force(mpi, home):
+    write(mpi.prte_conf, tmpdir("system"))
+    write(mpi.ini, tmpdir("ini"))
+    write(home / "save", f"#!/bin/sh\n{SAVE_ENVIRONMENT[-1]}\n").chmod(0o755)
+    flags = (
+        f"--mca prte_tmpdir_base {folder('user')} -x PRTE_MCA_prte_tmpdir_base={folder('system')}"
+    )
+    line = f"--host {','.join(HOSTS)} -np 3 {flags} {home}/save\n"
+    mpi.on(HEAD, mpi.command("mpirun"), "--app", write(home / "app", line))
+    assert session_bases(saved_environments()) == ["ini"] * 3
+
+
+def test_a_system_value_that_a_shell_would_change_loses_too(mpi):
+    write(mpi.pmix_conf, "gds = ^a$b`c\n")
+    write(mpi.ini, f"[{NODE1}]\ngds = ^ini\n")
+    assert [found["gds"] for found in pmix_values(mpi, "gds")] == ["^a$b`c", "^ini", "^a$b`c"]
+
+
+def test_the_trace_knows_pmixs_keys_in_the_users_file_for_open_mpi(mpi, home):
+    write(mpi.ini, "gds = ^ini\n")
+    conf = write(home / ".openmpi/mca-params.conf", "gds = ^user\n")
+    assert pmix_values(mpi, "gds") == [{"gds": "^user"}] * 3
+    trace = mpi.on(HEAD, TOOL, "show", "--trace", env={"PATH": f"{mpi.bin}:{os.environ['PATH']}"})
+    assert re.search(rf"^gds = \^user +# {conf}:1$", trace.stdout, re.MULTILINE)
 
 
 def test_one_program_may_ask_for_pmixs_system_value(mpi):
@@ -422,7 +464,10 @@ def test_daemons_take_the_users_host_name_but_not_the_launch_nodes_own(mpi, home
     assert session_bases(saved_environments()) == ["other", "plain", "plain"]
 
 
-@pytest.mark.parametrize("way", ["environment", "--mca", "-x", "--tune"])
+@pytest.mark.parametrize(
+    "way",
+    ["environment", "--mca", "-x", "--tune", "--tune=", "-x in --tune", "env_list", "after -"],
+)
 def test_under_ompihome_a_users_value_that_equals_the_system_files_wins(mpi, home, way):
     mpi.add_to_conf("btl_tcp_sndbuf = 3\nbtl_tcp_rcvbuf = 3\n")
     write(mpi.ini, "btl_tcp_sndbuf = 2\nbtl_tcp_rcvbuf = 2\n")
@@ -433,6 +478,10 @@ def test_under_ompihome_a_users_value_that_equals_the_system_files_wins(mpi, hom
         "--mca": [way, "btl_tcp_sndbuf", 3],
         "-x": [way, "OMPI_MCA_btl_tcp_sndbuf=3"],
         "--tune": [way, write(home / "tune", TUNED_SNDBUF)],
+        "--tune=": [f"{way}{home}/tune"],
+        "-x in --tune": ["--tune", write(home / "x", "-x OMPI_MCA_btl_tcp_sndbuf=3\n")],
+        "env_list": ["--mca", "mca_base_env_list", "OMPI_MCA_btl_tcp_sndbuf=3"],
+        "after -": ["--report-pid", "-", "--mca", "btl_tcp_sndbuf", 3],
     }.get(way, [])
     # A shell puts the environment into an order of its own.
     rank = ["bash", "-c", '"$@"', "bash", mpi.program("probe"), "plain"]

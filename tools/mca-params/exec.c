@@ -6,7 +6,6 @@
 #include "job/stop.h"
 #include "setups.h"
 #include "sources/launcher_flags.h"
-#include "sources/launcher_words.h"
 #include "verbs.h"
 
 #include <errno.h>
@@ -40,19 +39,19 @@ static enum receiver receiver_of(const char *command)
 }
 
 /* The mpirun may be the command that salloc runs. */
-static char **flags_of_mpirun(char *const *command)
+static LauncherFlags *flags_of_mpirun(char *const *command)
 {
     while (*command && !is_mpirun(*command))
         command++;
-    return launcher_words_among(*command ? command + 1 : command, this_setup()->series);
+    return launcher_flags_among(*command ? command + 1 : command, this_setup()->series);
 }
 
 /* Without a plug-in, nothing would later take an export back that a flag outranks. */
 static OtherSources *read_sources_with_flags(char *const *command, const Resolution *resolution)
 {
     g_autoptr(Environment) for_ranks = own_environment();
-    g_auto(GStrv) flags = flags_of_mpirun(command);
-    launcher_flags_set_for_ranks(flags, for_ranks);
+    g_autoptr(LauncherFlags) flags = flags_of_mpirun(command);
+    launcher_flags_set_for_ranks(flags, ANY_PROGRAM, for_ranks);
     g_auto(Setup) setup = {0};
     setup_predict(&setup, this_build(), for_ranks);
     return read_other_sources(&setup, for_ranks, resolution);
