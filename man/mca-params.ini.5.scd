@@ -294,7 +294,8 @@ Read before any plug-in loads, and so without effect
 	PMIx's core parameters, such as *pmix_server_base_verbose*, and *pif\_\**.
 
 An interface list holds exact names and networks such as _10.8.0.0/16_. An item
-that fits nothing on a host is passed over.
+that fits nothing on a host is passed over; in its own lists PMIx warns of such a
+network.
 
 These lines end the job with their file and line, even if no rank runs on that
 host. A *prte* goes on, and fails each job that has a rank there.
@@ -328,6 +329,9 @@ were the user's, and the plug-in marks them. So the launch node needs the plug-i
 even if it has no INI file. Open MPI's own keys in PMIx's two files reach only the
 ranks of *mpirun*, with the levels above; the tools do not show them.
 
+The plug-in loads as a component of *pif*. A list of that framework's components,
+in a variable or one of PMIx's files, shuts it out.
+
 A user's *mca_base_ini_files* and *mca_base_ini_hostname* hold in the daemons
 too. The condition *local_rank=* never holds there. Other programs that use PMIx,
 such as *slurmstepd*, are never changed or stopped.
@@ -356,7 +360,7 @@ such as *slurmstepd*, are never changed or stopped.
 	Read-only: the sections that applied, with file and line.
 
 *mca_base_ini_pmix_components*
-	Read-only, in *prte_info*: the components of PMIx's main frameworks.
+	Read-only, in *prte_info*: the components that PMIx has.
 
 *mca_base_ini_version*
 	Read-only: the plug-in's version.

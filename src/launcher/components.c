@@ -1,6 +1,5 @@
 #include "components.h"
 
-#include "job/stop.h"
 #include "model/launcher_keys.h"
 #include "model/selection.h"
 #include "pmix/framework.h"
@@ -11,40 +10,44 @@ static GPtrArray *components_of(const struct libpmix *pmix, const char *framewor
     return framework_components(pmix, is_prrtes ? "prte" : "pmix", framework);
 }
 
-static void require_needed(const struct libpmix *pmix, const char *framework,
-                           const struct setting *line, bool is_daemon)
+static char *describe_lack(const struct libpmix *pmix, const char *framework, const char *selection,
+                           bool is_daemon)
 {
+    bool is_malformed = selection_is_malformed(selection);
+    if (!is_malformed && !launcher_needs_framework(framework))
+        return NULL;
     g_autoptr(GPtrArray) built = components_of(pmix, framework);
-    const char *lacking = selection_starves_launcher(framework, line->value, built, is_daemon);
-    if (!lacking)
-        return;
-    g_autofree char *place = place_of_assignment(line->assignment);
-    if (*lacking)
-        stop_for_ini("%s: %s = %s leaves out %s, which the launcher needs", place, line->key,
-                     EXCERPT_STR(line->value), lacking);
-    stop_for_ini("%s: %s = %s leaves the launcher no component that this build has", place,
-                 line->key, EXCERPT_STR(line->value));
+    if (is_malformed && built)
+        return g_strdup("has a '^' that does not lead the list");
+    const char *lacking = selection_starves_launcher(framework, selection, built, is_daemon);
+    if (lacking && *lacking)
+        return g_strconcat("leaves out ", lacking, ", which the launcher needs", NULL);
+    return g_strdup(lacking ? "leaves the launcher no component that this build has" : NULL);
 }
 
-void components_require_needed(const struct libpmix *pmix, const Outcome *outcome, bool is_daemon)
+char *components_fault(const struct libpmix *pmix, const Outcome *outcome, bool is_daemon)
 {
     for (guint i = 0; i < outcome->decisions->len; i++) {
         const struct decision *decision = outcome->decisions->pdata[i];
-        if (decision->winner && level_of(decision->winner->assignment) == LEVEL_INI &&
-            launcher_needs_framework(decision->name))
-            require_needed(pmix, decision->name, decision->winner, is_daemon);
+        const struct setting *line = decision->winner;
+        if (!line || level_of(line->assignment) != LEVEL_INI)
+            continue;
+        g_autofree char *lack = describe_lack(pmix, decision->name, line->value, is_daemon);
+        g_autofree char *place = lack ? place_of_assignment(line->assignment) : NULL;
+        if (lack)
+            return g_strdup_printf("%s: %s = %s %s", place, line->key, EXCERPT_STR(line->value),
+                                   lack);
     }
+    return NULL;
 }
 
 char *components_describe(const struct libpmix *pmix)
 {
     GString *text = g_string_new(NULL);
-    const char *framework;
-    for (size_t i = 0; (framework = framework_needed_by_launcher(i)); i++) {
-        bool is_pmixs = launcher_project_of(framework) == PROJECT_PMIX;
-        g_autoptr(GPtrArray) built = is_pmixs ? components_of(pmix, framework) : NULL;
-        for (guint j = 0; built && j < built->len; j++)
-            g_string_append_printf(text, "%s/%s ", framework, (char *)built->pdata[j]);
+    for (const char *const *framework = pmix_families; *framework; framework++) {
+        g_autoptr(GPtrArray) built = components_of(pmix, *framework);
+        for (guint i = 0; built && i < built->len; i++)
+            g_string_append_printf(text, "%s/%s ", *framework, (char *)built->pdata[i]);
     }
     return g_strchomp(g_string_free(text, FALSE));
 }

@@ -4,8 +4,11 @@
 #include "model/levels.h"
 #include "pmix/libpmix.h"
 
-/* Stops on a line that leaves the launcher without a component that it needs. */
-void components_require_needed(const struct libpmix *pmix, const Outcome *outcome, bool is_daemon);
+/*
+ * Names an INI line that leaves the launcher without a component that it needs, or gives NULL. The
+ * text is safe to print, and the caller frees it.
+ */
+char *components_fault(const struct libpmix *pmix, const Outcome *outcome, bool is_daemon);
 
-/* Those of PMIx's needed frameworks, as "gds/hash psec/native". The caller frees it. */
+/* Those of PMIx's frameworks, as "gds/hash psec/native". The caller frees it. */
 char *components_describe(const struct libpmix *pmix);

@@ -81,7 +81,8 @@ static void remove_losing_variables(const struct decision *decision)
 static void enforce(const struct lender *lender, const struct decision *decision, const char *value,
                     const Assignment *cause)
 {
-    put(lender, OVERRIDE_VALUES, decision->name, value, cause);
+    if (lender->prrte || strcmp(decision->name, PMIX_SECURITY) != 0)
+        put(lender, OVERRIDE_VALUES, decision->name, value, cause);
     bool *is_quiet = libpmix_storage(lender->pmix, "mca_base_suppress_override_warning");
     if (is_quiet)
         *is_quiet = true;

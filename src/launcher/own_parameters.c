@@ -16,6 +16,6 @@ void own_parameters_show(const struct libpmix *pmix, const Resolution *resolutio
     /* Not every PMIx comes with pmix_info, and the linter must know them. */
     g_autofree char *list =
         value_lists_check_layout(pmix) ? g_strdup("") : components_describe(pmix);
-    libpmix_show(pmix, "ini_pmix_components", "The components of this PMIx's main frameworks", list,
+    libpmix_show(pmix, "ini_pmix_components", "The components that this PMIx has", list,
                  &components);
 }

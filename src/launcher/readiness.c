@@ -1,6 +1,7 @@
 #include "readiness.h"
 
 #include "command_line.h"
+#include "components.h"
 #include "job/stop.h"
 #include "pmix/interface_list.h"
 
@@ -46,7 +47,9 @@ static void note_interfaces(const struct libpmix *pmix, const Outcome *outcome, 
 void readiness_note(const struct libpmix *pmix, const Prrte *prrte, const Outcome *outcome)
 {
     bool is_daemon = prrte->role == PRRTE_DAEMON;
-    note_interfaces(pmix, outcome, is_daemon);
+    pending.fault = components_fault(pmix, outcome, is_daemon);
+    if (!pending.fault)
+        note_interfaces(pmix, outcome, is_daemon);
     note_folder(outcome_winner(outcome, "prte_tmpdir_base"));
     note_folder(
         outcome_winner(outcome, is_daemon ? "prte_remote_tmpdir_base" : "prte_local_tmpdir_base"));

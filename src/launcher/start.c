@@ -1,7 +1,6 @@
 #include "start.h"
 
 #include "command_line.h"
-#include "components.h"
 #include "copy_notes.h"
 #include "interfaces.h"
 #include "job/stop.h"
@@ -67,7 +66,6 @@ static void work_around_prrte(const struct start *start, const Outcome *outcome)
     const Prrte *prrte = start->prrte;
     rendezvous_follow_session(prrte, outcome);
     if (prrte->role == PRRTE_LAUNCHER || prrte->role == PRRTE_DAEMON) {
-        components_require_needed(start->pmix, outcome, prrte->role == PRRTE_DAEMON);
         readiness_note(start->pmix, prrte, outcome);
         interfaces_prepare(outcome);
     }

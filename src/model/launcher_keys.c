@@ -17,9 +17,9 @@ static const char *const prrte_families[] = {
     "pmix_server_verbose", "pmix_session_server", "pmix_system", "pmix_tool_support",
     "pmix_wait_for_server", NULL};
 
-static const char *const pmix_families[] = {
-    "bfrops", "gds",  "pcompress", "pfexec", "pgpu",    "plog",  "pmdl",  "pnet", "preg",
-    "prm",    "psec", "psensor",   "pshmem", "psquash", "pstat", "pstrg", "ptl",  NULL};
+const char *const pmix_families[] = {"bfrops", "gds",     "pcompress", "pfexec", "pgpu", "plog",
+                                     "pmdl",   "pnet",    "preg",      "prm",    "psec", "psensor",
+                                     "pshmem", "psquash", "pstat",     "pstrg",  "ptl",  NULL};
 
 /* `pmix` and `pmix_base` are a framework of Open MPI's. */
 static const char *const early_pmix_families[] = {

@@ -17,6 +17,9 @@ enum launcher_project {
 /* Goes by the key's family, so a misspelt parameter has a project too. */
 enum launcher_project launcher_project_of(const char *key);
 
+/* The families of PMIx's keys that a plug-in can set, up to a NULL. Each is a framework. */
+extern const char *const pmix_families[];
+
 /* "PRTE_MCA_" or "PMIX_MCA_". mpirun sends such variables to every host. */
 const char *launcher_variable_prefix(enum launcher_project project);
 
@@ -49,4 +52,6 @@ const char *const *launcher_excluded_by(const char *key);
 #define PRRTE_EXCLUDE_LIST "prte_if_exclude"
 #define PMIX_INCLUDE_LIST "ptl_base_if_include"
 #define PMIX_EXCLUDE_LIST "ptl_base_if_exclude"
+/* Unless a rank has a variable for this one, PMIx sets that to the daemon's choice. */
+#define PMIX_SECURITY "psec"
 #define PRRTE_RADIX "rml_base_radix"

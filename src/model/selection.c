@@ -10,12 +10,26 @@ static const struct need {
     const char *of_mpirun;
     const char *of_daemon;
 } needs[] = {
-    {"bfrops", ANY_ONE, ANY_ONE},  {"errmgr", "dvm", "prted"},          {"ess", "hnp", NULL},
-    {"gds", "hash", "hash"},       {"grpcomm", ANY_ONE, ANY_ONE},       {"iof", "hnp", "prted"},
-    {"odls", ANY_ONE, ANY_ONE},    {"oob", ANY_ONE, ANY_ONE},           {"plm", ANY_ONE, NULL},
-    {"preg", ANY_ONE, ANY_ONE},    {"prtereachable", ANY_ONE, ANY_ONE}, {"psec", ANY_ONE, ANY_ONE},
-    {"psquash", ANY_ONE, ANY_ONE}, {"ptl", "server", "server"},         {"rmaps", ANY_ONE, NULL},
-    {"schizo", ANY_ONE, ANY_ONE},  {"state", "dvm", "prted"},
+    {"bfrops", "v41", "v41"},
+    {"errmgr", "dvm", "prted"},
+    {"ess", "hnp", NULL},
+    {"gds", "hash", "hash"},
+    {"grpcomm", ANY_ONE, ANY_ONE},
+    {"iof", "hnp", "prted"},
+    {"odls", ANY_ONE, ANY_ONE},
+    {"oob", ANY_ONE, ANY_ONE},
+    {"plm", ANY_ONE, NULL},
+    {"preg", ANY_ONE, ANY_ONE},
+    {"prtereachable", ANY_ONE, ANY_ONE},
+    {"psec", ANY_ONE, ANY_ONE},
+    {"psquash", "flex128", "flex128"},
+    /* The host's ranks and its prun get the same line. */
+    {"ptl", "client", "client"},
+    {"ptl", "server", "server"},
+    {"ptl", "tool", NULL},
+    {"rmaps", ANY_ONE, NULL},
+    {"schizo", "ompi", "prte"},
+    {"state", "dvm", "prted"},
 };
 
 bool selection_allows(const char *selection, const char *component)
@@ -41,33 +55,37 @@ static bool allows_one_of(const char *selection, const GPtrArray *components)
     return found;
 }
 
-static const struct need *need_for(const char *framework)
+bool selection_is_malformed(const char *selection)
+{
+    return strchr(selection + strspn(selection, "^"), '^') != NULL;
+}
+
+/* Another release may have renamed the component. */
+static bool is_met(const char *needed, const char *selection, const GPtrArray *built)
+{
+    if (!built)
+        return !*needed || selection_allows(selection, needed);
+    if (g_ptr_array_find_with_equal_func((GPtrArray *)built, needed, g_str_equal, NULL))
+        return selection_allows(selection, needed);
+    return allows_one_of(selection, built);
+}
+
+const char *selection_starves_launcher(const char *framework, const char *selection,
+                                       const GPtrArray *built, bool is_daemon)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
-        if (strcmp(framework, needs[i].framework) == 0)
-            return &needs[i];
+        const char *needed = is_daemon ? needs[i].of_daemon : needs[i].of_mpirun;
+        if (needed && strcmp(framework, needs[i].framework) == 0 &&
+            !is_met(needed, selection, built))
+            return needed;
     }
     return NULL;
 }
 
 bool launcher_needs_framework(const char *framework)
 {
-    return need_for(framework) != NULL;
-}
-
-const char *selection_starves_launcher(const char *framework, const char *selection,
-                                       const GPtrArray *built, bool is_daemon)
-{
-    const struct need *need = need_for(framework);
-    if (!need)
-        return NULL;
-    const char *needed = is_daemon ? need->of_daemon : need->of_mpirun;
-    if (needed && *needed)
-        return selection_allows(selection, needed) ? NULL : needed;
-    return built && !allows_one_of(selection, built) ? needed : NULL;
-}
-
-const char *framework_needed_by_launcher(size_t index)
-{
-    return index < G_N_ELEMENTS(needs) ? needs[index].framework : NULL;
+    bool found = false;
+    for (size_t i = 0; !found && i < G_N_ELEMENTS(needs); i++)
+        found = strcmp(framework, needs[i].framework) == 0;
+    return found;
 }

@@ -7,6 +7,9 @@
 /* Whether it lets this component in. An empty or NULL one lets all in. */
 bool selection_allows(const char *selection, const char *component);
 
+/* True if a '^' stands anywhere but in front, which no framework accepts. */
+bool selection_is_malformed(const char *selection);
+
 /*
  * For a framework of PRRTE or PMIx: what the selection takes from mpirun or a daemon, so that it
  * cannot work. That is a component's name, or "" for all that are built. Else it gives NULL.
@@ -17,5 +20,3 @@ const char *selection_starves_launcher(const char *framework, const char *select
 
 /* True for the frameworks for which it can give more than NULL. */
 bool launcher_needs_framework(const char *framework);
-/* Those frameworks, by a number from 0. NULL after the last. */
-const char *framework_needed_by_launcher(size_t index);

@@ -351,6 +351,13 @@ def test_pmix_in_a_rank_keeps_the_order(mpi, system):
     assert asked == [{"gds": "^system"}] * 3
 
 
+@pytest.mark.parametrize("system", ["pmix_conf", "prte_conf"])
+def test_ranks_quietly_follow_their_daemons_security(mpi, system):
+    write(getattr(mpi, system), "psec = none\n")
+    write(mpi.ini, f"[{NODE1}]\npsec = native\n")
+    assert [found["psec"] for found in pmix_values(mpi, "psec")] == ["none", "native", "none"]
+
+
 def test_pmix_in_a_rank_takes_its_hosts_values_under_srun(mpi, slurm):
     write(mpi.pmix_conf, "gds = ^system\n")
     write(mpi.ini, f"[{NODE1}]\ngds = hash\n")

@@ -274,6 +274,9 @@ def extra_interface(host, name, address):
         "gds = ^hash",
         "oob = ^tcp",
         "state = absent",
+        "ptl = ^client",
+        "psquash = native",
+        "gds = hash,^absent",
     ],
 )
 def test_a_line_that_its_host_cannot_obey_is_named(mpi, host, line):
@@ -318,7 +321,8 @@ def test_excluding_the_network_of_a_second_address_keeps_the_first(mpi):
         run("ip", "-n", "a1", "address", "delete", *second)
 
 
-def test_mpirun_tells_its_version_without_an_interface_or_a_folder(mpi, home):
-    write(mpi.ini, f"prte_if_include = absent0\nprte_tmpdir_base = {home}/sessions\n")
+@pytest.mark.parametrize("line", ["prte_if_include = absent0", "plm = rsh"])
+def test_mpirun_tells_its_version_without_what_a_job_needs(mpi, home, line):
+    write(mpi.ini, f"{line}\nprte_tmpdir_base = {home}/sessions\n")
     assert "Open MPI" in mpi.on("head", mpi.command("mpirun"), "--version").stdout
     assert not (home / "sessions").exists()

@@ -20,7 +20,7 @@ static const char left_with_orte[] =
     "errmgr_default_* ess_base_jobid ess_base_num_procs ess_base_vpid ess_singleton_* ess_tool_* "
     "hwloc_base_bind* "
     "hwloc_base_cpu_list "
-    "hwloc_base_mem_alloc_policy hwloc_base_report_bindings hwloc_base_topo_file iof iof_base_* "
+    "hwloc_base_mem_alloc_policy hwloc_base_report_bindings hwloc_base_topo_file iof_base_* "
     "odls_base_sigkill_timeout odls_default_maxfd orte_* plm_rsh_* plm_slurm_warning "
     "ras_simulator_topologies regx regx_* rmaps_base_* rmaps_dist_device rmaps_mindist_* "
     "rmaps_rank_file_* rmaps_resilient_* rml routed schizo_base_personalities";

@@ -134,6 +134,7 @@ static const struct launcher_framework {
     {"ess", "env hnp lsf slurm tm"},
     {"filem", "raw"},
     {"grpcomm", "direct"},
+    {"iof", "hnp prted"},
     {"odls", "default"},
     {"oob", "tcp"},
     {"plm", "lsf slurm ssh tm"},

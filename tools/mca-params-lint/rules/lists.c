@@ -2,6 +2,7 @@
 
 #include "inputs/catalog.h"
 #include "inputs/ompi_reading.h"
+#include "model/launcher_keys.h"
 #include "model/names.h"
 #include "model/selection.h"
 #include "param_key.h"
@@ -37,9 +38,13 @@ static bool check_component(Lint *lint, const Assignment *assignment, const char
         (is_real && excludes))
         return true;
 
-    struct finding *finding = report(lint, assignment, RULE_COMPONENT_LIST, item,
-                                     is_real ? "is not in this build, so jobs would stop"
-                                             : "is no component of this framework");
+    /* PRRTE and PMIx warn in each job, and go on with the rest of the list. */
+    bool is_launchers =
+        series_within(lint->registry->series, OMPI_FROM_5) && launcher_project_of(framework);
+    const char *verdict = is_launchers ? "is no component of this build"
+                          : is_real    ? "is not in this build, so jobs would stop"
+                                       : "is no component of this framework";
+    struct finding *finding = report(lint, assignment, RULE_COMPONENT_LIST, item, verdict);
     if (strpbrk(name, " \t;")) {
         finding_hint(finding, "separate the names with commas");
         return false;

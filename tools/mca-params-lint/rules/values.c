@@ -64,6 +64,17 @@ static void check_tcp_can_send(Lint *lint, const Assignment *assignment,
                      "add it, or leave tcp out of btl");
 }
 
+/* No listing tells whether the launcher was built with IPv6, but few are. */
+static void check_ipv4_is_left(Lint *lint, const Assignment *assignment,
+                               const struct parameter *parameter, long long is_on)
+{
+    if (is_on && parameter->is_launchers &&
+        g_str_has_suffix(parameter->name, "_disable_ipv4_family"))
+        findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
+                     "without IPv4, jobs fail unless the launcher was built with IPv6")
+            ->severity = SEVERITY_WARNING;
+}
+
 static void check_choice(Lint *lint, const Assignment *assignment,
                          const struct parameter *parameter)
 {
@@ -71,6 +82,7 @@ static void check_choice(Lint *lint, const Assignment *assignment,
     long long number;
     if (read_choice(parameter, value, &number)) {
         check_tcp_can_send(lint, assignment, parameter, number);
+        check_ipv4_is_left(lint, assignment, parameter, number);
         return;
     }
     struct finding *finding =
@@ -176,6 +188,13 @@ static bool is_port_or_range(struct span item)
 /* The launcher takes any text, and listens on a port that the firewall does not expect. */
 static void check_ports(Lint *lint, const Assignment *assignment, struct span rest)
 {
+    /* This means any port. */
+    if (strcmp(assignment->value, "-1") == 0)
+        return;
+    bool has_an_item = assignment->value[strspn(assignment->value, ", ")] != '\0';
+    if (*assignment->value && !has_an_item)
+        findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
+                     "the list holds no port");
     for (struct span item; span_split(&rest, ',', &item);) {
         if (!span_is_empty(item) && !is_port_or_range(item))
             finding_hint(findings_add(&lint->findings, RULE_MISREAD_VALUE,
