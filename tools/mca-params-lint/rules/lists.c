@@ -40,7 +40,7 @@ static bool check_component(Lint *lint, const Assignment *assignment, const char
 
     /* PRRTE and PMIx warn in each job, and go on with the rest of the list. */
     bool is_launchers =
-        series_within(lint->registry->series, OMPI_FROM_5) && launcher_project_of(framework);
+        series_within(lint->flat_values->series, OMPI_FROM_5) && launcher_project_of(framework);
     const char *verdict = is_launchers ? "is no component of this build"
                           : is_real    ? "is not in this build, so jobs would stop"
                                        : "is no component of this framework";
