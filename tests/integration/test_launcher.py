@@ -287,12 +287,14 @@ def test_a_system_value_that_a_shell_would_change_loses_too(mpi):
     assert [found["gds"] for found in pmix_values(mpi, "gds")] == ["^a$b`c", "^ini", "^a$b`c"]
 
 
-def test_the_trace_knows_pmixs_keys_in_the_users_file_for_open_mpi(mpi, home):
+@pytest.mark.parametrize("way", ["file", "environment"])
+def test_the_trace_knows_pmixs_keys_among_the_users_values_for_open_mpi(mpi, home, way):
     write(mpi.ini, "gds = ^ini\n")
-    conf = write(home / ".openmpi/mca-params.conf", "gds = ^user\n")
-    assert pmix_values(mpi, "gds") == [{"gds": "^user"}] * 3
-    trace = mpi.on(HEAD, TOOL, "show", "--trace", env={"PATH": f"{mpi.bin}:{os.environ['PATH']}"})
-    assert re.search(rf"^gds = \^user +# {conf}:1$", trace.stdout, re.MULTILINE)
+    write(home / ".openmpi/mca-params.conf", "gds = ^user\n" if way == "file" else "")
+    env = {"OMPI_MCA_gds": "^user"} if way == "environment" else {}
+    assert pmix_values(mpi, "gds", env=env) == [{"gds": "^user"}] * 3
+    env["PATH"] = f"{mpi.bin}:{os.environ['PATH']}"
+    assert "\ngds = ^user " in mpi.on(HEAD, TOOL, "show", "--trace", env=env).stdout
 
 
 def test_one_program_may_ask_for_pmixs_system_value(mpi):

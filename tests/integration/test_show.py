@@ -207,7 +207,7 @@ def test_show_for_many_hosts_agrees_with_show_for_each(home, seed):
 def test_trace_holds_the_launchers_keys_against_the_launchers_sources(mpi, home):
     write(mpi.ini, "oob_tcp_if_include = eth0\nprte_tmpdir_base = /a\ngds = hash\nmapby = node\n")
     mine = write(home / ".prte/mca-params.conf", "prte_if_exclude = ib0\n")
-    env = {"PRTE_MCA_prte_tmpdir_base": "/b", "OMPI_MCA_gds": "unread"}
+    env = {"PRTE_MCA_prte_tmpdir_base": "/b", "OMPI_MCA_mapby": "unread"}
     assert squeezed(here(mpi, TOOL, "show", "--trace", **env))[1:] == [
         f"gds = hash # {mpi.ini}:3",
         f"mapby = node # {mpi.ini}:4 (counts only where mpirun runs)",
