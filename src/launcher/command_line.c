@@ -3,16 +3,6 @@
 #include "model/launcher_keys.h"
 #include "sources/launcher_sources.h"
 
-const struct launcher_flag *command_line_option(const LauncherFlags *flags, const char *option)
-{
-    for (guint i = flags->all->len; i-- > 0;) {
-        const struct launcher_flag *flag = flags->all->pdata[i];
-        if (strcmp(flag->option, option) == 0)
-            return flag;
-    }
-    return NULL;
-}
-
 const char *command_line_value(const LauncherFlags *flags, const char *key)
 {
     for (guint i = flags->all->len; i-- > 0;) {

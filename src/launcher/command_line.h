@@ -4,8 +4,6 @@
 #include "sources/environment.h"
 #include "sources/launcher_words.h"
 
-/* The last flag with this option, such as "dvm", or NULL. */
-const struct launcher_flag *command_line_option(const LauncherFlags *flags, const char *option);
 /* The last value that a flag gives this parameter, or NULL. */
 const char *command_line_value(const LauncherFlags *flags, const char *key);
 

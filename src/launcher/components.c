@@ -19,7 +19,7 @@ static char *describe_lack(const struct libpmix *pmix, const char *framework, co
     g_autoptr(GPtrArray) built = components_of(pmix, framework);
     if (is_malformed && built)
         return g_strdup("has a '^' that does not lead the list");
-    const char *lacking = selection_starves_launcher(framework, selection, built, is_daemon);
+    const char *lacking = component_lacking_in_launcher(framework, selection, built, is_daemon);
     if (lacking && *lacking)
         return g_strconcat("leaves out ", lacking, ", which the launcher needs", NULL);
     return g_strdup(lacking ? "leaves the launcher no component that this build has" : NULL);
@@ -30,7 +30,7 @@ char *components_fault(const struct libpmix *pmix, const Outcome *outcome, bool 
     for (guint i = 0; i < outcome->decisions->len; i++) {
         const struct decision *decision = outcome->decisions->pdata[i];
         const struct setting *line = decision->winner;
-        if (!line || level_of(line->assignment) != LEVEL_INI)
+        if (!is_from_ini(line))
             continue;
         g_autofree char *lack = describe_lack(pmix, decision->name, line->value, is_daemon);
         g_autofree char *place = lack ? place_of_assignment(line->assignment) : NULL;

@@ -24,7 +24,7 @@ void note_no_copy(const char *key)
 }
 
 /* PRRTE puts a note on a daemon's command line, between double quotes that it does not guard. */
-static char *fit_to_travel(const struct other_assignment *other)
+static char *value_for_note(const struct other_assignment *other)
 {
     const char *value = other->assignment->value;
     bool is_fit = other->origin.in_environment || !strpbrk(value, "\"$`\\!");
@@ -48,9 +48,9 @@ static int programs_with_own_flags(const LauncherFlags *flags)
 static bool flags_repeat(const LauncherFlags *flags, int program, const Assignment *line)
 {
     g_autofree char *name = g_strconcat(launcher_variable_prefix(PROJECT_PMIX), line->key, NULL);
-    return launcher_flags_set(flags, program, line->key, line->value) ||
+    return launcher_flags_have_value(flags, program, line->key, line->value) ||
            (launcher_project_of(line->key) == PROJECT_PMIX &&
-            launcher_flags_export(flags, program, name, line->value));
+            launcher_flags_have_export(flags, program, name, line->value));
 }
 
 static void note_launcher_value(const struct other_assignment *other, const LauncherFlags *flags)
@@ -60,7 +60,7 @@ static void note_launcher_value(const struct other_assignment *other, const Laun
         note_no_copy(line->key);
         return;
     }
-    g_autofree char *value = fit_to_travel(other);
+    g_autofree char *value = value_for_note(other);
     note(LAUNCHER_COPY_PREFIX, line->key, value);
     if (flags_repeat(flags, WHOLE_JOB, line))
         note_no_copy(line->key);
@@ -98,7 +98,8 @@ static void yield_if_same(const char *key, const char *users_value, int program)
         note_repeated_by(program, key);
 }
 
-/* The key of the parameter that a source sets, be it through a variable. */
+/* A line such as "-x OMPI_MCA_key=1" has the key "env.OMPI_MCA_key", and sets the parameter "key".
+ */
 static const char *parameter_of(const Assignment *users)
 {
     static const char variable[] = ENV_KEY_PREFIX MCA_ENV_PREFIX;

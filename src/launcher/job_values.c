@@ -27,7 +27,7 @@ static void replace_system_copies(const struct decision *decision)
 void job_values_send_radix(const Outcome *outcome)
 {
     const struct decision *radix = outcome_decision(outcome, PRRTE_RADIX);
-    if (!radix || !radix->winner || level_of(radix->winner->assignment) != LEVEL_INI)
+    if (!radix || !is_from_ini(radix->winner))
         return;
     send_to_daemons(PRRTE_RADIX, radix->winner->value);
     replace_system_copies(radix);

@@ -11,11 +11,6 @@ struct lender {
     const Outcome *outcome;
 };
 
-static bool is_from_ini(const struct setting *setting)
-{
-    return setting && level_of(setting->assignment) == LEVEL_INI;
-}
-
 static bool has_ini_line(const struct decision *decision)
 {
     return decision && decision_ini_line(decision);
@@ -81,6 +76,7 @@ static void remove_losing_variables(const struct decision *decision)
 static void enforce(const struct lender *lender, const struct decision *decision, const char *value,
                     const Assignment *cause)
 {
+    /* In a rank PMIx sets psec's variable again, to the daemon's choice, and would then warn. */
     if (lender->prrte || strcmp(decision->name, PMIX_SECURITY) != 0)
         put(lender, OVERRIDE_VALUES, decision->name, value, cause);
     bool *is_quiet = libpmix_storage(lender->pmix, "mca_base_suppress_override_warning");

@@ -96,7 +96,7 @@ bool prrte_is_mpirun(const Environment *environment)
 
 bool prrte_takes_open_mpis_sources(const Prrte *prrte, const Environment *environment)
 {
-    const struct launcher_flag *personality = command_line_option(prrte->flags, "personality");
+    const struct launcher_flag *personality = launcher_flags_find(prrte->flags, "personality");
     if (personality && personality->argument)
         return strstr(personality->argument, "ompi") != NULL;
     return prrte_is_mpirun(environment) && release_is_at_most(prrte->version, "3.0.6");

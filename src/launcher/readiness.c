@@ -1,6 +1,5 @@
 #include "readiness.h"
 
-#include "command_line.h"
 #include "components.h"
 #include "job/stop.h"
 #include "pmix/interface_list.h"
@@ -19,7 +18,7 @@ static struct {
 
 static void note_folder(const struct setting *line)
 {
-    if (pending.folder || !line || level_of(line->assignment) != LEVEL_INI || *line->value != '/')
+    if (pending.folder || !is_from_ini(line) || *line->value != '/')
         return;
     g_autofree char *place = place_of_assignment(line->assignment);
     pending.folder = g_strdup(line->value);
@@ -53,7 +52,7 @@ void readiness_note(const struct libpmix *pmix, const Prrte *prrte, const Outcom
     note_folder(outcome_winner(outcome, "prte_tmpdir_base"));
     note_folder(
         outcome_winner(outcome, is_daemon ? "prte_remote_tmpdir_base" : "prte_local_tmpdir_base"));
-    if (is_daemon || command_line_option(prrte->flags, "daemonize"))
+    if (is_daemon || launcher_flags_find(prrte->flags, "daemonize"))
         readiness_stop_if_unready();
 }
 

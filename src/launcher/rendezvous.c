@@ -1,7 +1,5 @@
 #include "rendezvous.h"
 
-#include "command_line.h"
-
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,10 +7,10 @@
 static bool connects_to_prte(const Prrte *prrte)
 {
     /* A system server leaves its address in $TMPDIR, wherever its session is. */
-    if (command_line_option(prrte->flags, "system-server-first") ||
-        command_line_option(prrte->flags, "system-server-only"))
+    if (launcher_flags_find(prrte->flags, "system-server-first") ||
+        launcher_flags_find(prrte->flags, "system-server-only"))
         return false;
-    const struct launcher_flag *wanted = command_line_option(prrte->flags, "dvm");
+    const struct launcher_flag *wanted = launcher_flags_find(prrte->flags, "dvm");
     if (wanted && wanted->argument)
         return !g_str_has_prefix(wanted->argument, "system");
     return prrte->role == PRRTE_TOOL;
@@ -44,7 +42,7 @@ void rendezvous_follow_session(const Prrte *prrte, const Outcome *outcome)
     const struct setting *base = outcome_winner(outcome, "prte_tmpdir_base");
     if (!base || !*base->value)
         base = outcome_winner(outcome, "prte_local_tmpdir_base");
-    if (!base || level_of(base->assignment) != LEVEL_INI || !connects_to_prte(prrte))
+    if (!is_from_ini(base) || !connects_to_prte(prrte))
         return;
     g_autofree char *folder = folder_to_search(base->value);
     if (folder)

@@ -18,7 +18,6 @@
 #include "sources/env_journal.h"
 #include "sources/inheritance.h"
 #include "sources/ini_search.h"
-#include "sources/launcher_flags.h"
 #include "sources/launcher_sources.h"
 #include "sources/machine_facts.h"
 
@@ -124,11 +123,10 @@ static void apply_files(const struct start *start, const Setup *setup, const GPt
 
 /*
  * What `mca-params exec` or `show` exported for this host would beat the user's files, and travel
- * to other hosts. The copies that we work on must lose it too.
+ * to other hosts. The copy that we work on must lose it too.
  */
-static void undo_exports(const struct start *start, const OpenMpi *open_mpi, bool has_ini_files)
+static void undo_exports(const struct start *start, const Setup *setup, bool has_ini_files)
 {
-    const Setup *setup = &open_mpi->setup;
     if (!journal_has_export(start->environment))
         return;
     struct heir heir = {setup, has_ini_files, true};
@@ -138,16 +136,13 @@ static void undo_exports(const struct start *start, const OpenMpi *open_mpi, boo
     prrte_save_environment_again();
 
     g_ptr_array_unref(inheritance_settle(start->environment, &heir));
-    g_ptr_array_unref(inheritance_settle(open_mpi->for_ranks, &heir));
-    launcher_flags_set_for_ranks(start->prrte->flags, ANY_PROGRAM, open_mpi->for_ranks);
 }
 
-static void leave_notes_and_apply(const struct start *start, const OpenMpi *open_mpi)
+static void leave_notes_and_apply(const struct start *start, const Setup *setup)
 {
-    const Setup *setup = &open_mpi->setup;
     g_autoptr(GPtrArray) files = ini_search_load(setup->ini_files, &setup->build);
     if (start->prrte->role == PRRTE_LAUNCHER || start->prrte->role == PRRTE_TOOL)
-        undo_exports(start, open_mpi, files->len > 0);
+        undo_exports(start, setup, files->len > 0);
     g_autoptr(OtherSources) for_open_mpi = other_sources_new(setup->series);
     g_autoptr(OtherSources) sources = read_sources(start, setup->series, for_open_mpi);
     leave_notes(start->prrte, setup, sources, for_open_mpi);
@@ -166,7 +161,7 @@ static void find_files_and_apply(void *data)
     if (prrte->role == PRRTE_LAUNCHER)
         open_mpi_tell_daemons(open_mpi, prrte);
     if (!setup_is_off(&open_mpi->setup))
-        leave_notes_and_apply(start, open_mpi);
+        leave_notes_and_apply(start, &open_mpi->setup);
     start->has_finished = true;
 }
 

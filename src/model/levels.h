@@ -24,6 +24,12 @@ struct decision {
     const Assignment *unset_by;
 };
 
+/* False for NULL too. */
+static inline bool is_from_ini(const struct setting *setting)
+{
+    return setting && level_of(setting->assignment) == LEVEL_INI;
+}
+
 static inline guint loser_count(const struct decision *decision)
 {
     return decision->losers ? decision->losers->len : 0;

@@ -70,8 +70,8 @@ static bool is_met(const char *needed, const char *selection, const GPtrArray *b
     return allows_one_of(selection, built);
 }
 
-const char *selection_starves_launcher(const char *framework, const char *selection,
-                                       const GPtrArray *built, bool is_daemon)
+const char *component_lacking_in_launcher(const char *framework, const char *selection,
+                                          const GPtrArray *built, bool is_daemon)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
         const char *needed = is_daemon ? needs[i].of_daemon : needs[i].of_mpirun;

@@ -15,8 +15,8 @@ bool selection_is_malformed(const char *selection);
  * cannot work. That is a component's name, or "" for all that are built. Else it gives NULL.
  * `built` holds names, and is NULL if they are not known.
  */
-const char *selection_starves_launcher(const char *framework, const char *selection,
-                                       const GPtrArray *built, bool is_daemon);
+const char *component_lacking_in_launcher(const char *framework, const char *selection,
+                                          const GPtrArray *built, bool is_daemon);
 
-/* True for the frameworks for which it can give more than NULL. */
+/* True if mpirun or a daemon cannot work without a component of this framework. */
 bool launcher_needs_framework(const char *framework);

@@ -23,7 +23,7 @@ static char sample_path[32];
 /* Only PMIx knows how to make an item, and it makes them only from files. Ours copy this one. */
 static void *sample;
 
-static GSList *added;
+static GSList *own_items;
 
 static bool read_samples(const struct libpmix *pmix, void *list)
 {
@@ -45,9 +45,15 @@ static bool links_are(const struct libpmix *pmix, void *item, const void *previo
     return links->previous == previous && links->next == next;
 }
 
+static bool is_empty(const struct libpmix *pmix, void *list)
+{
+    void *sentinel = list_sentinel(pmix, list);
+    return links_are(pmix, sentinel, sentinel, sentinel);
+}
+
 /* The numbers come first, so that only what PMIx has stored as a pointer is followed. */
-static bool holds(const struct libpmix *pmix, void *item, int line, const char *name,
-                  const char *value)
+static bool item_holds(const struct libpmix *pmix, void *item, int line, const char *name,
+                       const char *value)
 {
     const struct pmix_abi_file_value *entry = list_payload(pmix, item);
     return entry->line == line && entry->file == sample_path && g_strcmp0(entry->name, name) == 0 &&
@@ -78,8 +84,8 @@ static bool holds_the_samples(const struct libpmix *pmix, void *list)
     void *second = list_links(pmix, sentinel)->previous;
     return *list_length(pmix, list) == 2 && links_are(pmix, first, sentinel, second) &&
            links_are(pmix, second, first, sentinel) &&
-           holds(pmix, first, FIRST_LINE, "mca_base_ini_first", "1") &&
-           holds(pmix, second, FIRST_LINE + 1, "mca_base_ini_second", "2");
+           item_holds(pmix, first, FIRST_LINE, "mca_base_ini_first", "1") &&
+           item_holds(pmix, second, FIRST_LINE + 1, "mca_base_ini_second", "2");
 }
 
 const char *value_lists_check_layout(const struct libpmix *pmix)
@@ -88,9 +94,8 @@ const char *value_lists_check_layout(const struct libpmix *pmix)
     if (!sizes_fit(pmix))
         return layout;
     g_autofree void *list = g_malloc0(pmix->list_class->size);
-    void *sentinel = list_sentinel(pmix, list);
     pmix->list_class->construct(list);
-    if (!links_are(pmix, sentinel, sentinel, sentinel))
+    if (!is_empty(pmix, list))
         return layout;
     if (!read_samples(pmix, list))
         return "a way to give PMIx a value through /proc";
@@ -102,12 +107,6 @@ const char *value_lists_check_layout(const struct libpmix *pmix)
     sample = list_first(pmix, list);
     free_item(pmix, list_next(pmix, list, sample));
     return NULL;
-}
-
-static bool is_empty(const struct libpmix *pmix, void *list)
-{
-    void *sentinel = list_sentinel(pmix, list);
-    return links_are(pmix, sentinel, sentinel, sentinel);
 }
 
 bool value_lists_are_empty(const struct libpmix *pmix)
@@ -131,7 +130,7 @@ void value_lists_add(const struct libpmix *pmix, enum value_list which,
         (struct pmix_abi_file_value){g_strdup(setting->key), g_strdup(setting->value),
                                      lasting_string(setting->file), (int)setting->line};
     list_append(pmix, list_named(pmix, which), item);
-    added = g_slist_prepend(added, item);
+    own_items = g_slist_prepend(own_items, item);
 }
 
 void value_lists_take_back(const struct libpmix *pmix)
@@ -139,7 +138,7 @@ void value_lists_take_back(const struct libpmix *pmix)
     for (enum value_list which = FILE_VALUES; which <= OVERRIDE_VALUES; which++) {
         void *list = list_named(pmix, which);
         for (void *item = list_first(pmix, list); item; item = list_next(pmix, list, item)) {
-            if (g_slist_find(added, item))
+            if (g_slist_find(own_items, item))
                 list_unlink(pmix, list, item);
         }
     }

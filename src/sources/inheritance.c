@@ -89,8 +89,8 @@ static bool is_repeated(const LauncherFlags *flags, int program, const char *nam
                         const char *value)
 {
     const char *key = key_of_variable(name);
-    return value && (launcher_flags_export(flags, program, name, value) ||
-                     (key && launcher_flags_set(flags, program, key, value)));
+    return value && (launcher_flags_have_export(flags, program, name, value) ||
+                     (key && launcher_flags_have_value(flags, program, key, value)));
 }
 
 /*

@@ -50,7 +50,8 @@ void launcher_flags_set_for_ranks(const LauncherFlags *flags, int program, Envir
     }
 }
 
-bool launcher_flags_set(const LauncherFlags *flags, int program, const char *key, const char *value)
+bool launcher_flags_have_value(const LauncherFlags *flags, int program, const char *key,
+                               const char *value)
 {
     for (guint i = 0; i < flags->all->len; i++) {
         const struct launcher_flag *flag = flag_for(flags, i, program);
@@ -60,8 +61,8 @@ bool launcher_flags_set(const LauncherFlags *flags, int program, const char *key
     return false;
 }
 
-bool launcher_flags_export(const LauncherFlags *flags, int program, const char *name,
-                           const char *value)
+bool launcher_flags_have_export(const LauncherFlags *flags, int program, const char *name,
+                                const char *value)
 {
     g_autofree char *assignment = g_strconcat(name, "=", value, NULL);
     for (guint i = 0; i < flags->all->len; i++) {

@@ -12,8 +12,8 @@ void launcher_flags_set_for_ranks(const LauncherFlags *flags, int program,
                                   Environment *environment);
 
 /* True after "--mca key value", whatever the option is called. */
-bool launcher_flags_set(const LauncherFlags *flags, int program, const char *key,
-                        const char *value);
+bool launcher_flags_have_value(const LauncherFlags *flags, int program, const char *key,
+                               const char *value);
 /* True after "-x NAME=value". */
-bool launcher_flags_export(const LauncherFlags *flags, int program, const char *name,
-                           const char *value);
+bool launcher_flags_have_export(const LauncherFlags *flags, int program, const char *name,
+                                const char *value);

@@ -65,7 +65,7 @@ char *launcher_interfaces_fault(const Outcome *outcome, const GArray *addresses,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         const struct setting *line = outcome_winner(outcome, lists[i].name);
-        if (line && level_of(line->assignment) == LEVEL_INI && *line->value &&
+        if (is_from_ini(line) && *line->value &&
             !leaves_one(&(struct interface_choice){line->value, lists[i].is_include}, addresses,
                         lists[i].takes_loopback))
             return describe_fault(line);

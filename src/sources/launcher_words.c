@@ -138,14 +138,21 @@ static void read_words(struct reading *reading, char *const *word)
         word += take_words(reading, word);
 }
 
+const struct launcher_flag *launcher_flags_find(const LauncherFlags *flags, const char *option)
+{
+    for (guint i = flags->all->len; i-- > 0;) {
+        const struct launcher_flag *flag = flags->all->pdata[i];
+        if (strcmp(flag->option, option) == 0)
+            return flag;
+    }
+    return NULL;
+}
+
 /* A pipe is left for mpirun to read. */
 static char *load_app_file(const LauncherFlags *flags)
 {
-    const char *path = NULL;
-    for (guint i = 0; i < flags->all->len; i++) {
-        const struct launcher_flag *flag = flags->all->pdata[i];
-        path = strcmp(flag->option, "app") == 0 ? flag->argument : path;
-    }
+    const struct launcher_flag *app = launcher_flags_find(flags, "app");
+    const char *path = app ? app->argument : NULL;
     char *text = NULL;
     if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR))
         g_file_get_contents(path, &text, NULL, NULL);

@@ -28,6 +28,9 @@ LauncherFlags *launcher_flags_among(char *const *arguments, enum ompi_series ser
 LauncherFlags *launcher_flags_of_process(enum ompi_series series);
 void launcher_flags_free(LauncherFlags *flags);
 
+/* The last flag with this option, such as "dvm", or NULL. */
+const struct launcher_flag *launcher_flags_find(const LauncherFlags *flags, const char *option);
+
 /* From PRRTE 3.0.10 on, the first program's -x holds for all. */
 void launcher_flags_follow_release(LauncherFlags *flags, const char *prrte_version);
 
