@@ -69,7 +69,19 @@ class Jobs:
         (home / ".openmpi/mca-params.ini").write_text(example + lines)
         if has_plugin:
             shutil.copy(self.build / "src/pmix/pmix_mca_pif_ini.so", home / ".pmix/components")
+        if self.loads_plugin(home) != has_plugin:
+            sys.exit("this needs a PMIx that loads plug-ins, and does not have ours installed")
         return home
+
+    def loads_plugin(self, home: Path) -> bool:
+        listing = subprocess.run(
+            [self.mpirun.parent / "prte_info", "--all"],
+            env={**os.environ, "HOME": str(home)},
+            check=True,
+            capture_output=True,
+            text=True,
+        )
+        return "mca_base_ini_version" in listing.stdout
 
     def command(self, name: str, lines: str, has_plugin: bool) -> Command:
         home = self.make_home(name, lines, has_plugin)
@@ -124,23 +136,10 @@ def measure_in_namespaces(folder: Path, build: Path, ompi_info: Path) -> None:
     report("two-host mpirun, with it / without", ratio, None, "")
 
 
-def require_stock_pmix(ompi_info: Path) -> None:
-    listing = subprocess.run(
-        [ompi_info.parent / "prte_info", "--all"],
-        env={**os.environ, "OMPI_MCA_mca_base_ini_files": ""},
-        check=True,
-        capture_output=True,
-        text=True,
-    )
-    if "mca_base_ini_version" in listing.stdout:
-        sys.exit("this needs a PMIx that does not have the plug-in installed")
-
-
 def in_a_launcher(build: Path, ompi_info: Path) -> None:
     """Does nothing for an Open MPI before 5.0."""
     version = subprocess.run([ompi_info, "--version"], check=True, capture_output=True, text=True)
     if int(version.stdout.split(" v")[1].split(".")[0]) >= 5:
-        require_stock_pmix(ompi_info)
         inside = [sys.executable, "-B", __file__, str(build), str(ompi_info)]
         subprocess.run([INTEGRATION / "in-namespaces", *inside], check=True)
 
