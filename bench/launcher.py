@@ -1,7 +1,6 @@
 """Usage: launcher.py BUILD OMPI_INFO. What the PMIx plug-in adds to a two-host mpirun on 5.0."""
 
 import os
-import shlex
 import shutil
 import subprocess
 import sys
@@ -11,16 +10,12 @@ from pathlib import Path
 from statistics import median
 
 from measure import Command, report, seconds_once
+from two_hosts import ON_HOST, make_hosts, start_sshd
 
 HERE = Path(__file__).resolve().parent
 INTEGRATION = HERE.parent / "tests/integration"
 ROUNDS = 99
 EMPTY_PROGRAM = "#include <mpi.h>\nint main(void) { MPI_Init(0, 0); return MPI_Finalize(); }\n"
-HOSTS = """\
-netns add head
-netns add node
-link add eth0 netns head type veth peer name eth1 netns node
-"""
 LAUNCHER_LINES = """
 [head]
 prte_if_include = eth0
@@ -31,18 +26,6 @@ prte_tmpdir_base = /run
 LINE_FOR_RANKS = "gds = hash\n"
 
 
-def make_hosts(folder: Path) -> None:
-    subprocess.run(["ip", "-batch", "-"], input=HOSTS, text=True, check=True)
-    for number, host in enumerate(["head", "node"]):
-        link = f"eth{number}"
-        script = (
-            f"address add 10.0.0.{number + 1}/24 dev {link}\nlink set {link} up\nlink set lo up"
-        )
-        subprocess.run(["ip", "-n", host, "-batch", "-"], input=script, text=True, check=True)
-    (folder / "hosts").write_text("127.0.0.1 localhost\n10.0.0.1 head\n10.0.0.2 node\n")
-    subprocess.run(["mount", "--bind", folder / "hosts", "/etc/hosts"], check=True)
-
-
 class Jobs:
     """Jobs whose home folder holds the INI and the Open MPI plug-in, and maybe the PMIx one."""
 
@@ -51,6 +34,11 @@ class Jobs:
         self.build = build
         self.mpirun = programs / "mpirun"
         self.log = folder / "log"
+        self.variables = [
+            f"LD_PRELOAD={folder}/meter.so",
+            f"COST_LOG={self.log}",
+            f"TMPDIR={folder}",
+        ]
         (folder / "empty.c").write_text(EMPTY_PROGRAM)
         meter = ["-D_GNU_SOURCE", "-O2", "-shared", "-fPIC", "-o", str(folder / "meter.so")]
         subprocess.run(["cc", HERE / "launcher_cost.c", *meter], check=True)
@@ -83,18 +71,17 @@ class Jobs:
         )
         return "mca_base_ini_version" in listing.stdout
 
-    def command(self, name: str, lines: str, has_plugin: bool) -> Command:
-        home = self.make_home(name, lines, has_plugin)
-        variables = f"HOME={home} LD_PRELOAD={self.folder}/meter.so COST_LOG={self.log}"
+    def agent_without_login(self, home: Path) -> str:
+        variables = " ".join([f"HOME={home}", *self.variables])
         agent = home / "agent"
-        agent.write_text(
-            f'#!/bin/sh\nshift\nexec {INTEGRATION}/on-host node "export {variables}; $*"\n'
-        )
+        agent.write_text(f'#!/bin/sh\nshift\nexec {ON_HOST} node "export {variables}; $*"\n')
         agent.chmod(0o755)
+        return str(agent)
+
+    def command(self, home: Path, agent: str) -> Command:
         flags = ["--allow-run-as-root", "--bind-to", "none", "--host", "head,node"]
-        flags += ["--prtemca", "plm_ssh_agent", str(agent), "--mca", "btl", "tcp,self"]
-        job = shlex.join([str(self.mpirun), *flags, str(self.folder / "empty")])
-        return [INTEGRATION / "on-host", "head", f"exec env {variables} {job}"]
+        flags += ["--prtemca", "plm_ssh_agent", agent, "--mca", "btl", "tcp,self"]
+        return ["env", f"HOME={home}", *self.variables, self.mpirun, *flags, self.folder / "empty"]
 
     def run(self, command: Command) -> tuple[float, float]:
         """The seconds of the job, and those for which it waited on the timed frameworks."""
@@ -116,31 +103,40 @@ class Jobs:
         return {index: self.run(commands[index]) for index in order}
 
 
+def compare(jobs: Jobs, commands: list[Command], how: str) -> None:
+    runs = [jobs.run_each(commands, first=number) for number in range(ROUNDS)]
+    without = median(run[0][0] for run in runs)
+    for case, what in enumerate([f"PMIx plug-in / mpirun {how}", "  with a line for ranks"], 1):
+        added = median(run[case][1] - run[0][1] for run in runs)
+        detail = f"{added * 1e3:.2f} ms / {without * 1e3:.0f} ms"
+        report(what, 100 * added / without, 1, detail, "%")
+    ratio = median(run[1][0] / run[0][0] for run in runs)
+    report("  the whole job, with it / without", ratio, None, "")
+
+
 def measure_in_namespaces(folder: Path, build: Path, ompi_info: Path) -> None:
     os.environ.update(PYTHON=sys.executable, TMPDIR=str(folder))
     make_hosts(folder)
     jobs = Jobs(folder, build, ompi_info.parent)
-    commands = [
-        jobs.command("without", LAUNCHER_LINES, False),
-        jobs.command("launcher", LAUNCHER_LINES, True),
-        jobs.command("ranks", LAUNCHER_LINES + LINE_FOR_RANKS, True),
+    homes = [
+        jobs.make_home("without", LAUNCHER_LINES, False),
+        jobs.make_home("launcher", LAUNCHER_LINES, True),
+        jobs.make_home("ranks", LAUNCHER_LINES + LINE_FOR_RANKS, True),
     ]
-    runs = [jobs.run_each(commands, first=number) for number in range(ROUNDS)]
-    without = median(run[0][0] for run in runs)
-    for case, what in enumerate(["PMIx plug-in / two-host mpirun", "  with a line for ranks"], 1):
-        added = median(run[case][1] - run[0][1] for run in runs)
-        report(
-            what, 100 * added / without, 1, f"{added * 1e3:.2f} ms / {without * 1e3:.0f} ms", "%"
-        )
-    ratio = median(run[1][0] / run[0][0] for run in runs)
-    report("two-host mpirun, with it / without", ratio, None, "")
+    ssh = start_sshd(folder, homes, " ".join(jobs.variables))
+    compare(jobs, [jobs.command(home, f"{ssh} -l {home.name}") for home in homes], "over ssh")
+    compare(
+        jobs,
+        [jobs.command(home, jobs.agent_without_login(home)) for home in homes],
+        "with no login",
+    )
 
 
 def in_a_launcher(build: Path, ompi_info: Path) -> None:
     """Does nothing for an Open MPI before 5.0."""
     version = subprocess.run([ompi_info, "--version"], check=True, capture_output=True, text=True)
     if int(version.stdout.split(" v")[1].split(".")[0]) >= 5:
-        inside = [sys.executable, "-B", __file__, str(build), str(ompi_info)]
+        inside = ["unshare", "--uts", sys.executable, "-B", __file__, str(build), str(ompi_info)]
         subprocess.run([INTEGRATION / "in-namespaces", *inside], check=True)
 
 
