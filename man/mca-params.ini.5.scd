@@ -303,6 +303,7 @@ host. A *prte* goes on, and fails each job that has a rank there.
 - a bad line for the host of any daemon;
 - a list that leaves a host no interface. The loopback interface is enough only
   for a job on *mpirun*'s own host;
+- a list of ports that holds none, such as _5000-4000_;
 - a session folder that the host cannot write to;
 - a list of components that lacks one the launcher needs, as *gds = ^hash* does,
   or *psec = munge* on a build without it.

@@ -34,8 +34,8 @@ void interfaces_hide(const struct libpmix *pmix)
     if (!storage || !(*storage || takeover.route))
         return;
 
-    struct interface_choice choice = {takeover.route ? takeover.route : *storage,
-                                      takeover.route || is_include};
+    struct interface_choice choice = {.list = takeover.route ? takeover.route : *storage,
+                                      .is_include = takeover.route || is_include};
     takeover.hidden = interface_list_hide(pmix, &choice);
     takeover.storage = storage;
     takeover.value = g_steal_pointer(storage);

@@ -3,6 +3,7 @@
 #include "components.h"
 #include "job/stop.h"
 #include "pmix/interface_list.h"
+#include "sources/launcher_ports.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -47,6 +48,8 @@ void readiness_note(const struct libpmix *pmix, const Prrte *prrte, const Outcom
 {
     bool is_daemon = prrte->role == PRRTE_DAEMON;
     pending.fault = components_fault(pmix, outcome, is_daemon);
+    if (!pending.fault)
+        pending.fault = launcher_ports_fault(outcome);
     if (!pending.fault)
         note_interfaces(pmix, outcome, is_daemon);
     note_folder(outcome_winner(outcome, "prte_tmpdir_base"));

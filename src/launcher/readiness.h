@@ -6,9 +6,9 @@
 #include "prrte.h"
 
 /*
- * Notes the lines for components, interfaces and the session folder. A daemon, or a prte that is
- * about to close its output, is judged at once. Any other launcher is judged later, by the second
- * call, since `mpirun --version` needs none of these.
+ * Notes the lines for components, ports, interfaces and the session folder. A daemon, or a prte
+ * that is about to close its output, is judged at once. Any other launcher is judged later, by the
+ * second call, since `mpirun --version` needs none of these.
  */
 void readiness_note(const struct libpmix *pmix, const Prrte *prrte, const Outcome *outcome);
 void readiness_stop_if_unready(void);

@@ -3,8 +3,10 @@
 #include "model/launcher_keys.h"
 
 /* As for PRRTE, "eth0:1" is the interface eth0. */
-static bool is_same_interface(struct span name, const char *other)
+static bool is_same_interface(struct span name, const char *other, bool needs_exact_name)
 {
+    if (needs_exact_name)
+        return span_equals(name, other);
     const char *colon = span_find(name, ':');
     return span_same((struct span){name.start, colon ? colon : name.end},
                      (struct span){other, other + strcspn(other, ":")});
@@ -16,8 +18,9 @@ bool interface_is_chosen(const struct interface_address *address,
     struct span rest = span_of(choice->list);
     for (struct span item; span_split(&rest, ',', &item);) {
         struct ip_network network;
-        if (ip_network_parse(item, &network) ? ip_network_contains(&network, &address->address)
-                                             : is_same_interface(item, address->interface))
+        if (ip_network_parse(item, &network)
+                ? ip_network_contains(&network, &address->address)
+                : is_same_interface(item, address->interface, choice->needs_exact_name))
             return choice->is_include;
     }
     return !choice->is_include;
@@ -57,17 +60,20 @@ char *launcher_interfaces_fault(const Outcome *outcome, const GArray *addresses,
         const char *name;
         bool is_include;
         bool takes_loopback;
+        bool needs_exact_name;
     } lists[] = {
-        {PRRTE_INCLUDE_LIST, true, !is_daemon},
-        {PRRTE_EXCLUDE_LIST, false, !is_daemon},
-        {PMIX_INCLUDE_LIST, true, true},
-        {PMIX_EXCLUDE_LIST, false, true},
+        {PRRTE_INCLUDE_LIST, true, !is_daemon, false},
+        {PRRTE_EXCLUDE_LIST, false, !is_daemon, false},
+        {PMIX_INCLUDE_LIST, true, true, true},
+        {PMIX_EXCLUDE_LIST, false, true, false},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         const struct setting *line = outcome_winner(outcome, lists[i].name);
-        if (is_from_ini(line) && *line->value &&
-            !leaves_one(&(struct interface_choice){line->value, lists[i].is_include}, addresses,
-                        lists[i].takes_loopback))
+        if (!is_from_ini(line) || !*line->value)
+            continue;
+        struct interface_choice choice = {line->value, lists[i].is_include,
+                                          lists[i].needs_exact_name};
+        if (!leaves_one(&choice, addresses, lists[i].takes_loopback))
             return describe_fault(line);
     }
     return NULL;

@@ -14,6 +14,7 @@ struct interface_address {
 struct interface_choice {
     const char *list;
     bool is_include;
+    bool needs_exact_name; /* else "eth0:1" stands for eth0, though the host has no such alias */
 };
 
 bool interface_is_chosen(const struct interface_address *address,

@@ -10,6 +10,7 @@ sources = static_library(
   'launcher_flags.c',
   'launcher_interfaces.c',
   'launcher_lines.c',
+  'launcher_ports.c',
   'launcher_sources.c',
   'launcher_words.c',
   'machine_facts.c',

@@ -277,6 +277,9 @@ def extra_interface(host, name, address):
         "ptl = ^client",
         "psquash = native",
         "gds = hash,^absent",
+        "ptl_base_if_include = lo:1",
+        "oob_tcp_dynamic_ipv4_ports = 5000-4000",
+        "oob_tcp_static_ipv4_ports = ,",
     ],
 )
 def test_a_line_that_its_host_cannot_obey_is_named(mpi, host, line):
@@ -284,6 +287,11 @@ def test_a_line_that_its_host_cannot_obey_is_named(mpi, host, line):
     with extra_interface(host, "ib0", "fe80::1/64"), extra_interface(host, "virbr0", "10.7.0.1/24"):
         result = mpirun(mpi, *TREE, status="fails")
     assert f"mca-params: {mpi.ini}:9:" in result.stderr
+
+
+def test_one_good_range_of_ports_is_enough(mpi):
+    write(mpi.ini, f"{BY_NAME}[b1]\noob_tcp_dynamic_ipv4_ports = 9-1,7000-7099\n")
+    assert mpirun(mpi, *TREE).stdout.count("finished=yes") == 3
 
 
 @pytest.mark.parametrize("line", ["psec = munge", "gds = ^hash", "state = absent"])

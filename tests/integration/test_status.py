@@ -106,6 +106,14 @@ def test_a_list_that_leaves_the_launcher_no_interface(mpi):
     assert problems(mpi, host=NODE2) == []
 
 
+@pytest.mark.series(5)
+def test_a_list_that_leaves_the_daemon_no_port(mpi):
+    write(mpi.ini, "oob_tcp_dynamic_ipv4_ports = 5000-4000\n")
+    kind, message = problems(mpi)[0]
+    assert kind == "bad-file"
+    assert f"daemons stop at {mpi.ini}:1: oob_tcp_dynamic_ipv4_ports" in message
+
+
 def test_a_value_that_open_mpi_does_not_take(mpi, home):
     lines = ["btl_tcp_sndbuf = 1", "btl_tcp_rcvbuf = 1"]
     lines += ["coll_tuned_bcast_algorithm = best", "mpi_have_sparse_group_storage = 1"]

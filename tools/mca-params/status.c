@@ -6,6 +6,7 @@
 #include "setups.h"
 #include "sources/ini_search.h"
 #include "sources/launcher_interfaces.h"
+#include "sources/launcher_ports.h"
 #include "sources/machine_facts.h"
 #include "verbs.h"
 
@@ -76,7 +77,7 @@ static GArray *addresses_among(const struct ifaddrs *entries)
     return addresses;
 }
 
-/* The PMIx plug-in stops a daemon whose line leaves it no interface. */
+/* The PMIx plug-in stops a daemon whose line leaves it no interface or no port. */
 static void check_daemon(struct status *status)
 {
     g_autoptr(Facts) facts = machine_facts_new(this_setup()->build.version, true);
@@ -89,6 +90,7 @@ static void check_daemon(struct status *status)
     g_autoptr(GArray) addresses = addresses_among(entries);
     g_autofree char *fault = launcher_interfaces_fault(outcome, addresses, true);
     freeifaddrs(entries);
+    fault = fault ? fault : launcher_ports_fault(outcome);
     if (fault)
         status_add_problem(status, PROBLEM_BAD_FILE, "daemons stop at %s", fault);
 }

@@ -4,6 +4,7 @@
 #include "inputs/catalog_policies.h"
 #include "inputs/ompi_reading.h"
 #include "model/names.h"
+#include "sources/launcher_ports.h"
 
 static const struct integer_type {
     const char *name;
@@ -233,8 +234,7 @@ void check_value(Lint *lint, const Assignment *assignment)
     }
     if (strcmp(parameter->type, "string") == 0)
         check_policy(lint, assignment);
-    if (g_str_has_prefix(parameter->name, "oob_tcp_") &&
-        g_str_has_suffix(parameter->name, "_ports"))
+    if (is_list_of_launcher_ports(parameter->name))
         check_ports(lint, assignment, lint_text(lint, at_value(assignment)));
     if (strcmp(parameter->type, "double") == 0)
         check_double(lint, assignment);

@@ -1,0 +1,12 @@
+/* The lists of ports on which mpirun and its daemons listen. */
+#pragma once
+
+#include "model/levels.h"
+
+bool is_list_of_launcher_ports(const char *parameter);
+
+/*
+ * Names the INI line whose list holds no port, on which PRRTE crashes, or gives NULL. The text is
+ * safe to print, and the caller frees it.
+ */
+char *launcher_ports_fault(const Outcome *outcome);
