@@ -51,6 +51,14 @@ static void the_series_differ_in_their_switches(G_GNUC_UNUSED void **state)
     assert_flags("--oversub prog -x A", OMPI_5, "oversub");
 }
 
+static void prrte_takes_the_start_of_an_options_name(G_GNUC_UNUSED void **state)
+{
+    assert_flags("--mc a b --tu=t --am u --pers ompi -p prog", OMPI_5,
+                 "mca a b, tune t, tune u, personality ompi, p");
+    assert_flags("--pmixm gds hash --prefix /opt prog", OMPI_5, "pmixmca gds hash, prefix /opt");
+    assert_flags("--am u prog", OMPI_4, "am u");
+}
+
 static void mpirun_takes_some_of_a_programs_arguments(G_GNUC_UNUSED void **state)
 {
     assert_flags("one -mca btl tcp : two -mca pml ob1", OMPI_4, "mca btl tcp");
@@ -72,6 +80,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(flags_end_at_each_programs_name),
         cmocka_unit_test(the_series_differ_in_their_switches),
+        cmocka_unit_test(prrte_takes_the_start_of_an_options_name),
         cmocka_unit_test(mpirun_takes_some_of_a_programs_arguments),
         cmocka_unit_test(a_parameter_holds_for_one_program_or_for_all),
     };

@@ -1,9 +1,11 @@
 #include "copy_notes.h"
 
 #include "model/launcher_keys.h"
+#include "model/levels.h"
 #include "param_key.h"
 #include "sources/flat_file.h"
 #include "sources/launcher_flags.h"
+#include "sources/launcher_sources.h"
 #include "sources/mpirun_copies.h"
 #include "sources/mpirun_variables.h"
 
@@ -44,13 +46,30 @@ static int programs_with_own_flags(const LauncherFlags *flags)
     return flags->program_count > 1 ? flags->program_count : 0;
 }
 
-/* A -x reaches only the ranks, and they read none of PRRTE's keys. */
-static bool flags_repeat(const LauncherFlags *flags, int program, const Assignment *line)
+/* Any such flag will do: if another one beats it, the value no longer fits the note. */
+static bool flags_repeat(const LauncherFlags *flags, int program, const char *key,
+                         const char *value)
 {
-    g_autofree char *name = g_strconcat(launcher_variable_prefix(PROJECT_PMIX), line->key, NULL);
-    return launcher_flags_have_value(flags, program, line->key, line->value) ||
-           (launcher_project_of(line->key) == PROJECT_PMIX &&
-            launcher_flags_have_export(flags, program, name, line->value));
+    enum launcher_project project = launcher_project_of(key);
+    g_autofree char *name =
+        g_strconcat(project ? launcher_variable_prefix(project) : MCA_ENV_PREFIX, key, NULL);
+    /* A -x reaches only the ranks, and they read none of PRRTE's keys. */
+    return launcher_flags_have_value(flags, program, key, value) ||
+           (project != PROJECT_PRRTE && launcher_flags_have_export(flags, program, name, value));
+}
+
+/* The daemons may have only the system's value, so their note must stay. */
+static void note_repeated_for_ranks(const Assignment *line, const LauncherFlags *flags)
+{
+    g_autoptr(Environment) environment = environment_capture();
+    g_autoptr(OtherSources) sources = other_sources_new(OMPI_FROM_5);
+    launcher_sources_add_for_ranks(sources, environment);
+    g_autoptr(Outcome) outcome = outcome_without_ini(sources);
+    const struct setting *users = outcome_winner(outcome, line->key);
+    if (!users || !mpirun_copy_equals(line->value, users->value))
+        return;
+    for (int program = 0; program < flags->program_count; program++)
+        note_repeated_by(program, line->key);
 }
 
 static void note_launcher_value(const struct other_assignment *other, const LauncherFlags *flags)
@@ -62,12 +81,14 @@ static void note_launcher_value(const struct other_assignment *other, const Laun
     }
     g_autofree char *value = value_for_note(other);
     note(LAUNCHER_COPY_PREFIX, line->key, value);
-    if (flags_repeat(flags, WHOLE_JOB, line))
+    if (flags_repeat(flags, WHOLE_JOB, line->key, line->value))
         note_no_copy(line->key);
     for (int program = 0; program < programs_with_own_flags(flags); program++) {
-        if (flags_repeat(flags, program, line))
+        if (flags_repeat(flags, program, line->key, line->value))
             note_repeated_by(program, line->key);
     }
+    if (launcher_project_of(line->key) == PROJECT_PMIX)
+        note_repeated_for_ranks(line, flags);
 }
 
 void note_launcher_copies(const OtherSources *launcher_sources, const LauncherFlags *flags)
@@ -82,11 +103,6 @@ void note_launcher_copies(const OtherSources *launcher_sources, const LauncherFl
     }
 }
 
-static void note_system_line(const struct other_value *line, G_GNUC_UNUSED void *data)
-{
-    note(OPEN_MPI_COPY_PREFIX, line->key, line->value);
-}
-
 static void yield_if_same(const char *key, const char *users_value, int program)
 {
     g_autofree char *name = g_strconcat(OPEN_MPI_COPY_PREFIX, key, NULL);
@@ -96,6 +112,15 @@ static void yield_if_same(const char *key, const char *users_value, int program)
         unsetenv(name);
     else
         note_repeated_by(program, key);
+}
+
+static void note_system_line(const struct other_value *line, void *flags)
+{
+    note(OPEN_MPI_COPY_PREFIX, line->key, line->value);
+    for (int program = WHOLE_JOB; program < programs_with_own_flags(flags); program++) {
+        if (flags_repeat(flags, program, line->key, line->value))
+            yield_if_same(line->key, line->value, program);
+    }
 }
 
 /* A line such as "-x OMPI_MCA_key=1" has the key "env.OMPI_MCA_key", and sets the parameter "key".
@@ -122,13 +147,15 @@ static void yield_to_user(const struct ompi_build *build, const LauncherFlags *f
 }
 
 /* The lines come lowest first. Returns whether the system's file has one. */
-static bool note_lines_of_pmix_files(const OtherSources *lines)
+static bool note_lines_of_pmix_files(const OtherSources *lines, const LauncherFlags *flags)
 {
     bool has_noted = false;
     for (guint i = 0; i < lines->all->len; i++) {
         const struct other_assignment *line = lines->all->pdata[i];
         if (line->origin.level == LEVEL_SYSTEM_FILE) {
-            note(OPEN_MPI_COPY_PREFIX, line->assignment->key, line->assignment->value);
+            note_system_line(&(struct other_value){.key = line->assignment->key,
+                                                   .value = line->assignment->value},
+                             (void *)flags);
             has_noted = true;
         } else {
             yield_if_same(line->assignment->key, line->assignment->value, WHOLE_JOB);
@@ -141,10 +168,10 @@ void note_open_mpi_copies(const struct ompi_build *build, const OtherSources *in
                           const LauncherFlags *flags)
 {
     g_autofree char *path = mpirun_copied_system_file(getenv("OMPIHOME"));
-    if (!note_lines_of_pmix_files(in_pmix_files) && !path)
+    if (!note_lines_of_pmix_files(in_pmix_files, flags) && !path)
         return;
     if (path)
-        flat_file_load(path, note_system_line, NULL);
+        flat_file_load(path, note_system_line, (void *)flags);
     for (int program = WHOLE_JOB; program < programs_with_own_flags(flags); program++)
         yield_to_user(build, flags, program);
     setenv(OPEN_MPI_COPIES_NOTED, "1", 1);

@@ -169,6 +169,11 @@ void launcher_sources_add(OtherSources *sources, const struct launcher_files *fi
     add_variables(sources, environment, PROJECT_PMIX);
 }
 
+void launcher_sources_add_for_ranks(OtherSources *sources, const Environment *environment)
+{
+    add_users_open_mpi_sources(sources, environment, add_if_pmixs);
+}
+
 static char *default_pmix_files(const struct ompi_build *build, const Environment *environment)
 {
     const char *home = build->reads_home ? environment_get(environment, "HOME") : NULL;
@@ -186,8 +191,7 @@ void launcher_sources_predict(OtherSources *sources, const struct ompi_build *bu
     struct launcher_files files = {build->sysconfdir, chosen ? chosen : usual, override,
                                    build->version && release_is_at_most(build->version, "5.0.5"),
                                    NULL};
-    /* A later mpirun no longer takes PMIx's keys from there, but still gives them to its ranks. */
-    if (!files.takes_open_mpis_sources)
-        add_users_open_mpi_sources(sources, environment, add_if_pmixs);
     launcher_sources_add(sources, &files, environment);
+    if (!files.takes_open_mpis_sources)
+        launcher_sources_add_for_ranks(sources, environment);
 }

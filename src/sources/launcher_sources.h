@@ -20,7 +20,11 @@ struct launcher_files {
 void launcher_sources_add(OtherSources *sources, const struct launcher_files *files,
                           const Environment *environment);
 
-/* The same for a tool: what mpirun would find, if this Open MPI has its own PRRTE and PMIx. */
+/* Adds PMIx's keys in the user's OMPI_MCA_* and Open MPI file, which each mpirun gives its ranks.
+ */
+void launcher_sources_add_for_ranks(OtherSources *sources, const Environment *environment);
+
+/* For a tool: what mpirun would find, if this Open MPI has its own PRRTE and PMIx. */
 void launcher_sources_predict(OtherSources *sources, const struct ompi_build *build,
                               const Environment *environment);
 

@@ -44,15 +44,35 @@ static bool is_switch(const struct reading *reading, const char *option)
     return strstr(switches, whole) || (longer && longer[strlen(start)] != '-');
 }
 
-static bool sets_a_parameter(char *const *word)
+/* The option's whole name, where we know it. mpirun refuses a start that fits two of its options.
+ */
+static struct span name_of_option(const struct reading *reading, const char *word)
 {
-    return g_str_has_suffix(option_of(*word), "mca") && word[1] && word[2];
+    static const char *const used_by_us[] = {"app",         "daemonize", "dvm",     "gmca",
+                                             "gomca",       "gpmixmca",  "mca",     "omca",
+                                             "personality", "pmixmca",   "prtemca", "tune"};
+    const char *option = option_of(word);
+    struct span name = {option, strchrnul(option, '=')};
+    if (!reading->is_prrte || span_length(name) < 2)
+        return name;
+    for (size_t i = 0; i < G_N_ELEMENTS(used_by_us); i++) {
+        if (strncmp(used_by_us[i], option, span_length(name)) == 0)
+            return span_of(used_by_us[i]);
+    }
+    return span_equals(name, "am") ? span_of("tune") : name;
+}
+
+static bool sets_a_parameter(const struct reading *reading, char *const *word)
+{
+    const char *name = strchr(*word, '=') ? "" : name_of_option(reading, *word).start;
+    return g_str_has_suffix(name, "mca") && word[1] && word[2];
 }
 
 static size_t words_in_flag(const struct reading *reading, char *const *word)
 {
     const char *option = option_of(*word);
-    if (sets_a_parameter(word) || (g_str_has_suffix(option, "pend-env") && word[1] && word[2]))
+    if (sets_a_parameter(reading, word) ||
+        (g_str_has_suffix(option, "pend-env") && word[1] && word[2]))
         return 3;
     bool ends_here = !word[1] || *option_of(word[1]) || strcmp(word[1], "--") == 0 ||
                      strcmp(word[1], ":") == 0 || strchr(option, '=');
@@ -63,7 +83,7 @@ static size_t words_in_flag(const struct reading *reading, char *const *word)
 static bool is_read_first(const struct reading *reading, char *const *word)
 {
     if (!reading->is_prrte || reading->is_in_app_file || reading->has_seen_two_dashes ||
-        !sets_a_parameter(word))
+        !sets_a_parameter(reading, word))
         return false;
     if (strcmp(*word, "--mca") == 0 || strcmp(*word, "--gmca") == 0)
         return g_str_has_prefix(word[1], "mca_base_") || launcher_project_of(word[1]);
@@ -75,14 +95,15 @@ static bool is_read_anywhere(const struct reading *reading, char *const *word)
 {
     if (reading->is_prrte)
         return is_read_first(reading, word);
-    return sets_a_parameter(word) && !reading->is_in_app_file && reading->flags->program_count == 1;
+    return sets_a_parameter(reading, word) && !reading->is_in_app_file &&
+           reading->flags->program_count == 1;
 }
 
 /* In spite of its name, 5.0's --gmca is for one program. */
 static bool holds_for_whole_job(const struct reading *reading, char *const *word)
 {
     return is_read_anywhere(reading, word) ||
-           (reading->is_prrte && sets_a_parameter(word) && *option_of(*word) != 'g');
+           (reading->is_prrte && sets_a_parameter(reading, word) && *option_of(*word) != 'g');
 }
 
 /* srun starts a daemon with no shell, and so with the quotes that were meant for one. */
@@ -95,14 +116,13 @@ static char *without_quotes(const char *word)
 
 static void add_flag(const struct reading *reading, char *const *word, size_t count)
 {
-    const char *option = option_of(*word);
-    const char *end = strchrnul(option, '=');
+    const char *end = strchrnul(*word, '=');
     const char *argument = *end ? end + 1 : count > 1 ? word[1] : NULL;
     struct launcher_flag *flag = g_new(struct launcher_flag, 1);
     *flag = (struct launcher_flag){
-        .option = span_dup((struct span){option, end}),
+        .option = span_dup(name_of_option(reading, *word)),
         .argument = argument ? without_quotes(argument) : NULL,
-        .value = sets_a_parameter(word) ? without_quotes(word[2]) : NULL,
+        .value = sets_a_parameter(reading, word) ? without_quotes(word[2]) : NULL,
         .program =
             holds_for_whole_job(reading, word) ? WHOLE_JOB : reading->flags->program_count - 1,
         .is_read_first = is_read_first(reading, word),

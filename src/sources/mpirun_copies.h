@@ -19,7 +19,7 @@
 /* Says that a value without a note of the second kind is no copy. */
 #define OPEN_MPI_COPIES_NOTED "OMPI_INI_COPIES"
 
-/* Lists the programs of the job, as " 0 2 ", whose own flags repeat the value of either note. */
+/* Lists the programs of the job, as " 0 2 ", for which the user repeats either note's value. */
 #define REPEATED_BY_PREFIX "OMPI_INI_REPEATED_"
 
 /* A copy keeps the CR of a file's CRLF, which our reader drops. False if either is NULL. */

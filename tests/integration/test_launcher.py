@@ -179,7 +179,11 @@ def test_mpiruns_host_decides_the_tree_of_daemons(mpi, home, system):
 def test_a_user_may_ask_for_pmixs_system_value_in_any_way(mpi):
     write(mpi.pmix_conf, "gds = ^system\n")
     write(mpi.ini, "gds = ^ini\n")
-    for flags in (["-x", "PMIX_MCA_gds=^system"], ["-mca", "gds", "^system"]):
+    for flags in (
+        ["-x", "PMIX_MCA_gds=^system"],
+        ["-mca", "gds", "^system"],
+        ["--pmixm", "gds", "^system"],
+    ):
         assert pmix_values(mpi, "gds", flags=flags) == [{"gds": "^system"}] * 3
     with mpi.virtual_machine(HEAD, [NODE1]) as prun:
         rank = ["-np", 1, mpi.program("pmix_values"), "gds"]
@@ -253,6 +257,32 @@ def test_a_flag_that_repeats_the_system_file_counts_just_where_it_holds(mpi, way
     assert job(as_app_file) == expected
 
 
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--mc btl_tcp_sndbuf 3",
+        "--gmc btl_tcp_sndbuf 3",
+        "--tu tune",
+        "--am tune",
+        "--mca btl_tcp_sndbuf 3 -x OMPI_MCA_btl_tcp_sndbuf=4",
+        "-x OMPI_MCA_btl_tcp_sndbuf=3 --gmca btl_tcp_sndbuf 4",
+        "-x OMPI_MCA_btl_tcp_sndbuf=3 -x OMPI_MCA_btl_tcp_sndbuf=4",
+    ],
+)
+def test_short_or_contradicting_flags_act_alike_beside_a_system_value(mpi, flags):
+    write(Path("tune"), TUNED_SNDBUF)
+    command = [mpi.program("probe"), "plain", "btl_tcp_sndbuf"]
+
+    def where_the_ini_wins():
+        return [value == "2" for value in three_programs(mpi, command, flags.split())]
+
+    write(mpi.ini, "btl_tcp_sndbuf = 2\n")
+    alone = where_the_ini_wins()
+    assert not alone[1]
+    mpi.add_to_conf("btl_tcp_sndbuf = 3\n")
+    assert where_the_ini_wins() == alone
+
+
 def test_the_first_programs_x_reaches_as_far_with_the_systems_value_as_with_any(mpi):
     def job():
         probe = ["-np", 1, mpi.program("probe"), "plain", "btl_tcp_sndbuf"]
@@ -287,8 +317,10 @@ def test_a_system_value_that_a_shell_would_change_loses_too(mpi):
     assert [found["gds"] for found in pmix_values(mpi, "gds")] == ["^a$b`c", "^ini", "^a$b`c"]
 
 
+@pytest.mark.parametrize("system", ["", "gds = ^user\n"], ids=["alone", "equal to the system's"])
 @pytest.mark.parametrize("way", ["file", "environment"])
-def test_the_trace_knows_pmixs_keys_among_the_users_values_for_open_mpi(mpi, home, way):
+def test_the_trace_knows_pmixs_keys_among_the_users_values_for_open_mpi(mpi, home, way, system):
+    write(mpi.pmix_conf, system)
     write(mpi.ini, "gds = ^ini\n")
     write(home / ".openmpi/mca-params.conf", "gds = ^user\n" if way == "file" else "")
     env = {"OMPI_MCA_gds": "^user"} if way == "environment" else {}
