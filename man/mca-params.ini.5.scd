@@ -51,7 +51,8 @@ A line that starts with *#*, *;* or *//* is a comment. White space followed by
   them, comment marks and white space are text. There are no escapes.
 - White space beside a comma is dropped, except in *env.* values and inside
   quotes. In a list of interfaces or components it is dropped inside quotes too.
-- Nothing is expanded: _$HOME_ and _${SLURM_LOCALID}_ stay text.
+- Nothing is expanded: _$HOME_ and _${SLURM_LOCALID}_ stay text. Open MPI itself
+  takes _~/_ at the start of a parameter's value for the home folder.
 - An empty value is the empty value, as in Open MPI.
 - The bare word *unset*, in any letter case, withdraws what earlier INI lines
   gave that key. It cannot withdraw a value of a flat file.
@@ -287,15 +288,22 @@ Each host decides for itself
 The host of *mpirun* or *prte* decides for the whole job
 	Mapping and binding (*mapby*, *rankby*, *bindto*, *rmaps\_\**,
 	*hwloc_default_binding_policy*, *hwloc_default_cpu_list*), the choice of hosts
-	(*ras\_\**, *prte_default_hostfile*), and the tree of daemons
-	(*rml_base_radix*).
+	(*ras\_\**, *prte_default_hostfile*), the tree of daemons (*rml_base_radix*),
+	and the job's options (*odls_base_exec_agent*, *prte_fwd_environment*,
+	*pmdl_ompi\_\*\_envars*, and most of *state_base\_\**).
+
+The host that makes the call decides
+	*plm_ssh\_\** and *prte_launch_agent* say how a host starts other hosts'
+	daemons. In a job of more than 64 hosts the daemons make calls too, so give
+	these to every host.
 
 Read before any plug-in loads, and so without effect
 	PMIx's core parameters, such as *pmix_server_base_verbose*, and *pif\_\**.
 
 An interface list holds exact names and networks such as _10.8.0.0/16_. An item
 that fits nothing on a host is passed over; in its own lists PMIx warns of such a
-network.
+network. An alias such as _eth0:1_ stands for its whole device; to tell it apart,
+write its network.
 
 These lines end the job with their file and line, even if no rank runs on that
 host. A *prte* goes on, and fails each job that has a rank there.

@@ -38,7 +38,10 @@ static const char *const whole_job_families[] = {
     "bindto", "hwloc_base_bind_to", "hwloc_base_use_hwthreads_as_cpus", "hwloc_default_cpu_list",
     "mapby", "rankby", "rmaps",
     /* and runs the job. */
-    "display", "prte_local_tmpdir_base", "rtos", "state_base_show_launch_progress", NULL};
+    "display", "odls_base_exec_agent", "pmdl_ompi_exclude_envars", "pmdl_ompi_include_envars",
+    "prte_fwd_environment", "prte_local_tmpdir_base", "rtos", "state_base_autorestart",
+    "state_base_continuous", "state_base_error_non_zero_exit", "state_base_max_restarts",
+    "state_base_notify_errors", "state_base_recoverable", "state_base_show_launch_progress", NULL};
 
 /* tests/integration/test_launcher.py holds this table against each real prte_info. */
 static const struct launcher_synonym {
@@ -196,9 +199,8 @@ bool release_is_at_most(const char *version, const char *release)
 enum launcher_reach launcher_reach_of(const char *key)
 {
     const char *name = launcher_parameter_name(key);
-    if (project_of_name(name) == PROJECT_PMIX)
-        return family_in(early_pmix_families, name) ? REACH_TOO_EARLY : REACH_EACH_HOST;
-    if (g_str_has_prefix(name, "prteinstalldirs"))
+    if (project_of_name(name) == PROJECT_PMIX ? family_in(early_pmix_families, name) > 0
+                                              : g_str_has_prefix(name, "prteinstalldirs"))
         return REACH_TOO_EARLY;
     return family_in(whole_job_families, name) ? REACH_MPIRUN_HOST : REACH_EACH_HOST;
 }

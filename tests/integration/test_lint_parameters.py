@@ -376,9 +376,9 @@ def test_flags_are_judged_as_open_mpi_judges_them(mpi, text):
 
 POLICIES = {
     "mapping": "NODE slo socket package nod:span ppr:1:node ppr:1:socket ppr:1:package ppr:node "
-    "slot:pe=1 pe-list=0 core:ordered bycore",
+    "slot:pe=1 pe-list=0 core:ordered bycore ppr:0:node ppr:1:node:oversubscribe slot:pe=two rankfile",
     "ranking": "slot core fill rack",
-    "binding": "none hwthread core:overload-allowed cores:all socket:if-supported x",
+    "binding": "none hwthread core:overload-allowed cores:all socket:if-supported x core:overload core:overload-allowed,if-supported",
 }
 
 

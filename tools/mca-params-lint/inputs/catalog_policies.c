@@ -26,23 +26,37 @@ static const struct grammar {
     {"bindto", "none " OBJECTS, "if-supported overload-allowed no-overload", "report"},
 };
 
-/* mpirun compares only as many letters as the shorter of two words has. */
-static bool is_taken_for_one_of(struct span word, const char *choices)
+static size_t dashes_in(struct span word)
 {
+    size_t count = 0;
+    for (const char *p = word.start; p < word.end; p++)
+        count += *p == '-';
+    return count;
+}
+
+/*
+ * mpirun compares only as many letters as the shorter of two words has, but PRRTE wants each part
+ * of a word with dashes. Gives the first choice that fits, or an empty span.
+ */
+static struct span choice_for(const struct grammar *grammar, struct span word, const char *choices)
+{
+    bool is_prrtes = !g_str_has_suffix(grammar->name, "_policy");
     for (struct span rest = span_of(choices); !span_is_empty(rest);) {
         struct span choice = span_take_word(&rest);
         size_t length = MIN(span_length(word), span_length(choice));
-        if (g_ascii_strncasecmp(word.start, choice.start, length) == 0)
-            return true;
+        if (g_ascii_strncasecmp(word.start, choice.start, length) == 0 &&
+            (!is_prrtes || !dashes_in(choice) || dashes_in(word) == dashes_in(choice)))
+            return choice;
     }
-    return false;
+    return span_of("");
 }
 
 static bool is_refused(const struct grammar *grammar, struct span word, const char *choices,
                        struct policy_fault *fault)
 {
-    *fault = (struct policy_fault){word, choices, is_taken_for_one_of(word, grammar->options_only)};
-    return !is_taken_for_one_of(word, choices);
+    *fault = (struct policy_fault){
+        word, choices, !span_is_empty(choice_for(grammar, word, grammar->options_only))};
+    return span_is_empty(choice_for(grammar, word, choices));
 }
 
 static struct span take_part(struct span *rest)
@@ -58,14 +72,24 @@ static bool find_ppr_fault(const struct registry *registry, const struct grammar
 {
     struct span count = take_part(rest);
     struct span object = take_part(rest);
-    if (span_is_empty(span_take_digits(&count)) || span_is_empty(object)) {
+    if (span_to_number(span_take_digits(&count)) == 0 || span_is_empty(object)) {
         *fault = (struct policy_fault){policy, "ppr:COUNT:node", false};
         return true;
     }
     const char *objects = registry->series == OMPI_4                ? "node " OBJECTS_OF_4
                           : registry_is_at_least(registry, "5.0.6") ? "node socket " OBJECTS
                                                                     : "node " OBJECTS;
-    return is_refused(grammar, object, objects, fault);
+    if (is_refused(grammar, object, objects, fault))
+        return true;
+    /* PRRTE takes all that follows "ppr:" in a default for the pattern. */
+    *fault = (struct policy_fault){*rest, "", true};
+    return registry->series == OMPI_5 && rest->start;
+}
+
+static bool is_cpu_count(struct span word)
+{
+    return span_skip_nocase(&word, "pe=") && !span_is_empty(span_take_digits(&word)) &&
+           span_is_empty(word);
 }
 
 static bool find_modifier_fault(const struct registry *registry, const struct grammar *grammar,
@@ -75,22 +99,29 @@ static bool find_modifier_fault(const struct registry *registry, const struct gr
                            registry_is_at_least(registry, PRRTE_DEFAULTS_RELEASE);
     char separator = registry->series == OMPI_4 ? ',' : ':';
     for (struct span word; grammar->modifiers && span_split(&rest, separator, &word);) {
-        if (!(takes_cpu_count && span_has_prefix_nocase(word, "pe=")) &&
+        if (!(takes_cpu_count && is_cpu_count(word)) &&
             is_refused(grammar, word, grammar->modifiers, fault))
             return true;
     }
     return false;
 }
 
+static const struct grammar *grammar_of(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(grammars); i++) {
+        if (strcmp(grammars[i].name, name) == 0)
+            return &grammars[i];
+    }
+    return NULL;
+}
+
 bool find_policy_fault(const struct registry *registry, const char *key, const char *text,
                        struct policy_fault *fault)
 {
     g_autofree char *name = parameter_name(key, registry->series);
-    const struct grammar *grammar = grammars;
-    while (grammar < grammars + G_N_ELEMENTS(grammars) && strcmp(grammar->name, name) != 0)
-        grammar++;
+    const struct grammar *grammar = grammar_of(name);
     /* The launcher of 6.0 has more words than these. */
-    if (grammar == grammars + G_N_ELEMENTS(grammars) || registry->series == OMPI_6)
+    if (!grammar || registry->series == OMPI_6)
         return false;
 
     struct span rest = span_of(text);
@@ -100,5 +131,44 @@ bool find_policy_fault(const struct registry *registry, const char *key, const c
     if (span_has_prefix_nocase(policy, "ppr") &&
         find_ppr_fault(registry, grammar, policy, &rest, fault))
         return true;
-    return find_modifier_fault(registry, grammar, rest, fault);
+    if (find_modifier_fault(registry, grammar, rest, fault))
+        return true;
+    *fault = (struct policy_fault){policy, "rankfile:file=PATH", false};
+    return span_has_prefix_nocase(policy, "rankfile") && !strcasestr(text, ":file=");
+}
+
+struct placement placement_of(const char *name, const char *text)
+{
+    const struct grammar *grammar = grammar_of(name);
+    struct span rest = span_of(text && *text ? text : strcmp(name, "mapby") == 0 ? "core" : "");
+    struct span word = take_part(&rest);
+    struct span policy = span_is_empty(word) ? word : choice_for(grammar, word, grammar->policies);
+    struct span object = policy;
+    if (span_equals(policy, "ppr")) {
+        take_part(&rest);
+        object = take_part(&rest);
+    }
+    return (struct placement){policy, span_is_empty(object) ? object
+                                                            : choice_for(grammar, object, OBJECTS)};
+}
+
+static const char *place_among_objects(struct span object)
+{
+    static const char smallest_first[] = OBJECTS;
+    return memmem(smallest_first, sizeof smallest_first, object.start, span_length(object));
+}
+
+bool object_is_larger(struct span object, struct span other)
+{
+    return !span_is_empty(object) && !span_is_empty(other) &&
+           place_among_objects(object) > place_among_objects(other);
+}
+
+const char *mapper_for(struct span policy)
+{
+    if (span_equals(policy, "rankfile"))
+        return "rank_file";
+    if (span_equals(policy, "seq"))
+        return "seq";
+    return span_equals(policy, "ppr") ? "ppr" : "round_robin";
 }

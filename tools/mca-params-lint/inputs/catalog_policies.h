@@ -12,3 +12,18 @@ struct policy_fault {
 /* False if the key sets no policy, or if mpirun takes the text. */
 bool find_policy_fault(const struct registry *registry, const char *key, const char *text,
                        struct policy_fault *fault);
+
+/* A default of 5.0, in whole words. Each is empty if the text has none, or one that is refused. */
+struct placement {
+    struct span policy;
+    struct span object; /* of the hardware, such as "core" */
+};
+
+/* For "mapby", "rankby" or "bindto". The text may be NULL, and a small job then maps by core. */
+struct placement placement_of(const char *name, const char *text);
+
+/* False if either is empty. */
+bool object_is_larger(struct span object, struct span other);
+
+/* The component of rmaps that carries out this mapping policy. */
+const char *mapper_for(struct span policy);

@@ -148,11 +148,10 @@ static char *translate(const struct registry *registry, const struct successor *
 static char *advise_line(const struct registry *registry, const char *key, const char *value)
 {
     /* PRRTE binds a rank only within the object that it mapped the rank to. */
-    struct span object = {value, strchrnul(value, ':')};
-    g_autofree char *word = span_dup(object);
-    if (strcmp(key, BINDING) == 0 && is_among(word, "l*cache numa package"))
+    struct span object = placement_of("bindto", value).object;
+    if (strcmp(key, BINDING) == 0 && object_is_larger(object, placement_of("mapby", NULL).object))
         return g_strdup_printf("write '%s = %s' and '" MAPPING " = %s'", key, EXCERPT_STR(value),
-                               word);
+                               EXCERPT(object));
     return g_strdup_printf("write '%s = %s'%s", key, EXCERPT_STR(value),
                            is_too_early(key, registry->series) ? " in openmpi-mca-params.conf"
                                                                : "");

@@ -62,9 +62,9 @@ RULE(EARLY_VARIABLE, "early-variable", SEVERITY_NOTE, 0,
 /* Values */
 RULE(INVALID_VALUE, "invalid-value", SEVERITY_ERROR, NEEDS_REGISTRY,
      "a value of the wrong type, or not one of the choices",
-     "Open MPI refuses it, or reads it as 0; or mpirun refuses the mapping, ranking or binding "
-     "policy. --fix corrects spellings with one meaning, such as "
-     "'off' for 'false'.")
+     "Open MPI refuses it, or reads it as 0; or mpirun refuses it, as with a bad policy for "
+     "mapping. "
+     "--fix corrects spellings with one meaning, such as 'off' for 'false'.")
 RULE(OUT_OF_RANGE, "out-of-range", SEVERITY_ERROR, NEEDS_REGISTRY,
      "a number that does not fit its type, or stops every job",
      "Open MPI refuses it, or wraps it around. Some that fit, such as btl_tcp_links = 0, stop "
@@ -102,6 +102,11 @@ RULE(MISSING_SELF, "missing-self", SEVERITY_ERROR, 0, "a BTL list without 'self'
 RULE(LOOPBACK_NOT_EXCLUDED, "loopback-not-excluded", SEVERITY_WARNING, 0,
      "an exclude list that lets loopback in",
      "btl_tcp_if_exclude replaces its default, which holds the loopback network. Add 'lo'.")
+RULE(PLACEMENT_CONFLICT, "placement-conflict", SEVERITY_ERROR, NEEDS_REGISTRY,
+     "a mapping that does not go with the binding or ranking",
+     "The mpirun of 5.0 binds a rank only within the object that it mapped the rank to, which is a "
+     "core unless a line says otherwise. It ranks by fill or span only over such objects. A job "
+     "that brings no flags of its own then stops.")
 RULE(OVERRIDDEN, "overridden", SEVERITY_WARNING, NEEDS_REGISTRY, "a value that a flat file masks",
      "openmpi-mca-params-override.conf outranks this file, under every name of a parameter. A "
      "bandwidth or latency list there also masks the values of the interfaces that it names. An "

@@ -4,6 +4,7 @@
 #include "merged.h"
 #include "model/names.h"
 #include "param_key.h"
+#include "placement.h"
 #include "rules/interfaces.h"
 #include "transport_devices.h"
 #include "transport_libraries.h"
@@ -134,6 +135,7 @@ void transports_see(struct transports *transports, const GroupView *view, guint 
     check_lists_of_group(transports, &check);
     link_values_check(transports->link_values, &check);
     check_btls(&check, transports->btls);
+    check_placement(&check);
     networks_see(transports->networks, &check);
     check_ucx(&check, transports->ucx);
     check_ofi(&check, transports->ofi);

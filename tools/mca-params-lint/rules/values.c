@@ -1,6 +1,7 @@
 #include "values.h"
 
 #include "inputs/catalog.h"
+#include "inputs/catalog_forms.h"
 #include "inputs/catalog_policies.h"
 #include "inputs/ompi_reading.h"
 #include "model/names.h"
@@ -19,7 +20,7 @@ static const struct integer_type {
     {"port", 0, G_MAXUINT16},
 };
 
-/* Open MPI takes a number outside these, and then no job runs. tests/sweep/ tries each. */
+/* Open MPI takes a number outside these, and then no job runs. Tests try each. */
 static const struct working_range {
     const char *names;
     enum ompi_series series;
@@ -30,6 +31,8 @@ static const struct working_range {
     {"btl_self_eager_limit btl_tcp_eager_limit btl_vader_eager_limit", OMPI_4, 56, G_MAXINT64},
     {"btl_self_eager_limit btl_sm_eager_limit btl_tcp_eager_limit", OMPI_FROM_5, 80, G_MAXINT64},
     {"btl_tcp_links btl_tcp_max_send_size btl_tcp_port_range_v4", OMPI_ANY, 1, G_MAXINT64},
+    {"bfrops_base_initial_size plm_ssh_num_concurrent rml_base_max_retries rml_base_radix", OMPI_5,
+     1, G_MAXINT64},
     {"btl_tcp_port_min_v4", OMPI_ANY, 0, G_MAXUINT16},
 };
 
@@ -222,6 +225,24 @@ static void check_policy(Lint *lint, const Assignment *assignment)
         finding_hint(finding, "it takes: %s", fault.choices);
 }
 
+static void check_launcher_string(Lint *lint, const Assignment *assignment)
+{
+    g_autofree char *name = parameter_name(assignment->key, lint->registry->series);
+    const char *value = assignment->value;
+    const char *form = form_that_value_misses(name, value);
+    if (form)
+        finding_hint(findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
+                                  "jobs stop with '%s' for %s", EXCERPT_STR(value), name),
+                     "it takes %s", form);
+    if (g_str_has_suffix(name, "_tmpdir_base") && *value && *value != '/' &&
+        !g_str_has_prefix(value, "~/"))
+        finding_hint(
+            findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
+                         "daemons and ranks find the relative path '%s' in different folders",
+                         EXCERPT_STR(value)),
+            "write the whole path");
+}
+
 void check_value(Lint *lint, const Assignment *assignment)
 {
     const struct parameter *parameter = registry_find(lint->registry, assignment->key);
@@ -234,6 +255,8 @@ void check_value(Lint *lint, const Assignment *assignment)
     }
     if (strcmp(parameter->type, "string") == 0)
         check_policy(lint, assignment);
+    if (parameter->is_launchers && lint->registry->series == OMPI_5)
+        check_launcher_string(lint, assignment);
     if (is_list_of_launcher_ports(parameter->name))
         check_ports(lint, assignment, lint_text(lint, at_value(assignment)));
     if (strcmp(parameter->type, "double") == 0)

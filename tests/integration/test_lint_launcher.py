@@ -1,0 +1,109 @@
+"""The linter's verdict on values for 5.0's launcher, held against real jobs."""
+
+import pytest
+
+from harness import HEAD, NODE1, NODE2, unhurried, write
+from launching import environments, prte_info, session_bases
+from linting import check, lint, live, write_lines
+
+pytestmark = [pytest.mark.series(5), pytest.mark.every_release]
+
+MAP, RANK = "rmaps_default_mapping_policy", "rmaps_default_ranking_policy"
+BIND = "hwloc_default_binding_policy"
+
+
+def errors(mpi, text):
+    return [it for it in lint(text, *live(mpi)) if it["severity"] == "error"]
+
+
+def job_runs(mpi, text):
+    write_lines(mpi.ini, text)
+    launch = [mpi.command("mpirun"), "--host", f"{NODE1},{NODE2}", "-np", 2]
+    job = mpi.on(HEAD, *launch, *unhurried("echo ran"), status=None)
+    write(mpi.ini, "")
+    return job.returncode == 0 and job.stdout.split().count("ran") == 2
+
+
+@pytest.mark.parametrize(
+    ("bad", "good"),
+    [
+        (f"{BIND} = package", f"{BIND} = package / {MAP} = package"),
+        (f"{BIND} = numa", f"{BIND} = numa / {MAP} = :oversubscribe"),
+        (f"{BIND} = numa / {MAP} = core", f"{BIND} = numa / {MAP} = node"),
+        (f"{MAP} = hwt / {BIND} = core", f"{MAP} = numa / {BIND} = core"),
+        (f"{MAP} = numa / {BIND} = package", f"{MAP} = core / {BIND} = none"),
+        (f"{MAP} = ppr:1:core / {BIND} = numa", f"{MAP} = ppr:1:node / {BIND} = numa"),
+        (f"{MAP} = node / {RANK} = fill", f"{MAP} = ppr:1:package / {RANK} = fill"),
+        (f"{MAP} = ppr:1:node / {RANK} = fill", f"{MAP} = ppr:1:node / {RANK} = node"),
+        (f"{MAP} = slot / {RANK} = span", f"{RANK} = span"),
+        ("rmaps = ^round_robin", f"rmaps = ppr / {MAP} = ppr:1:node"),
+    ],
+)
+def test_placement_is_judged_as_mpirun_judges_it(mpi, bad, good):
+    assert [it["rule"] for it in errors(mpi, bad)] == ["placement-conflict"]
+    assert not job_runs(mpi, bad)
+    assert errors(mpi, good) == []
+    assert job_runs(mpi, good)
+
+
+def test_a_conflict_is_found_across_sections(mpi):
+    flags = [*live(mpi), "--hosts", "a,b", "--ignore=launcher-only,deprecated-parameter"]
+    findings = lint(f"{BIND} = numa / {MAP} = numa / [a] / {MAP} = core / [b]", *flags)
+    check(findings, ["4 placement-conflict|map by numa too|on a;|see test.ini:1"])
+
+
+@pytest.mark.parametrize(
+    ("key", "bad", "good"),
+    [
+        ("display", "map:bind", "map,bind"),
+        ("ess_base_forward_signals", "USR1", "SIGUSR1,SIGUSR2"),
+        ("ess_base_forward_signals", "SIGUSR1,SIGTERM", "none"),
+        ("hwloc_default_cpu_list", "all", "0-1:corecpus"),
+        ("hwloc_default_mem_alloc_policy", "local", "none"),
+        ("hwloc_default_mem_bind_failure_action", "ignore", "Silent"),
+        ("prte_launch_agent", "''", "unset"),
+        ("prte_set_max_sys_limits", "nofile:4096", "openfiles:512,core"),
+        ("prte_set_max_sys_limits", "unlimited", "0"),
+        ("rml_base_max_retries", "0", "1"),
+    ],
+)
+def test_values_are_judged_as_the_launcher_judges_them(mpi, key, bad, good):
+    assert errors(mpi, f"{key} = {bad}")
+    if key in prte_info(mpi):
+        assert not job_runs(mpi, f"{key} = {bad}")
+        assert errors(mpi, f"{key} = {good}") == []
+        assert job_runs(mpi, f"{key} = {good}")
+
+
+@pytest.mark.parametrize(
+    "key", ["bfrops_base_initial_size", "plm_ssh_num_concurrent", "rml_base_radix"]
+)
+def test_zero_is_refused_where_it_hangs_the_launch(mpi, key):
+    check(errors(mpi, f"{key} = 0"), ["1 out-of-range|at least 1"])
+    assert errors(mpi, f"{key} = 8") == []
+    assert job_runs(mpi, f"{key} = 8")
+
+
+def test_an_agent_must_be_a_command_of_this_series(mpi):
+    for line in ("plm_ssh_agent = ''", "prte_launch_agent = /opt/bin/orted"):
+        check(errors(mpi, line), ["1 invalid-value|a command"])
+    assert errors(mpi, "plm_ssh_agent = ssh -q / prte_launch_agent = numactl -l prted") == []
+
+
+def test_a_session_folder_needs_its_whole_path(mpi):
+    check(errors(mpi, "prte_tmpdir_base = run"), ["1 invalid-value|relative path"])
+    assert errors(mpi, "prte_tmpdir_base = ~/sessions") == []
+    write(mpi.ini, "prte_tmpdir_base = ~/sessions\n")
+    assert session_bases(environments(mpi)) == ["sessions"] * 3
+
+
+def test_mpiruns_host_decides_the_options_of_the_job(mpi, home):
+    agent = write(home / "agent", '#!/bin/sh\necho wrapped\nexec "$@"\n')
+    agent.chmod(0o755)
+    lines = f"odls_base_exec_agent = {agent} / state_base_error_non_zero_exit = false"
+    for host, wrapped in ((HEAD, 2), (NODE1, 0)):
+        write_lines(mpi.ini, f"[{host}] / {lines}")
+        job = mpi.mpirun(*unhurried("true"), hosts=[NODE1, NODE2])
+        assert job.stdout.count("wrapped") == wrapped
+    findings = lint(f"[{NODE1}] / {lines} / [*]", *live(mpi), "--hosts", f"{HEAD},{NODE1}")
+    check(findings, ["2 launcher-only", "3 launcher-only"])

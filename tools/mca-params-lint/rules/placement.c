@@ -1,0 +1,76 @@
+#include "placement.h"
+
+#include "inputs/catalog_policies.h"
+#include "model/selection.h"
+
+/* One host's mapping. */
+struct mapping {
+    const struct group_check *check;
+    const struct setting *line; /* or NULL */
+    struct placement placement;
+};
+
+static struct finding *report(const struct mapping *mapping, const struct setting *other)
+{
+    const struct setting *line = later_ini_line(mapping->check->lint, mapping->line, other);
+    return line ? group_report(mapping->check, RULE_PLACEMENT_CONFLICT, line,
+                               line == other ? mapping->line : other)
+                : NULL;
+}
+
+static void check_binding(const struct mapping *mapping, const struct setting *binding)
+{
+    struct span target = placement_of("bindto", value_of(binding)).object;
+    struct finding *finding =
+        object_is_larger(target, mapping->placement.object) ? report(mapping, binding) : NULL;
+    if (!finding)
+        return;
+    finding_say(finding, "a rank that is mapped to a %s cannot be bound to a %s, so jobs stop",
+                EXCERPT(mapping->placement.object), EXCERPT(target));
+    finding_hint(finding, "map by %s too", EXCERPT(target));
+}
+
+static void check_ranking(const struct mapping *mapping, const struct setting *ranking)
+{
+    struct span order = placement_of("rankby", value_of(ranking)).policy;
+    bool needs_objects = span_equals(order, "fill") || span_equals(order, "span");
+    bool has_objects = !span_is_empty(mapping->placement.object);
+    struct finding *finding = needs_objects && !has_objects ? report(mapping, ranking) : NULL;
+    if (!finding)
+        return;
+    finding_say(finding, "ranking by %s needs a mapping by an object, so jobs stop",
+                EXCERPT(order));
+    finding_hint(finding, "rank by slot or node, or map by core, numa or package");
+}
+
+static void check_mapper(const struct mapping *mapping, const struct setting *mappers)
+{
+    const char *needed = mapper_for(mapping->placement.policy);
+    struct finding *finding =
+        selection_allows(value_of(mappers), needed) ? NULL : report(mapping, mappers);
+    if (!finding)
+        return;
+    finding_say(finding, "mapping by %s needs the component %s of rmaps, so jobs stop",
+                EXCERPT(mapping->placement.policy), needed);
+    finding_hint(finding, "remove the line for rmaps, since the mapping chooses its component");
+}
+
+void check_placement(const struct group_check *check)
+{
+    const struct registry *registry = check->lint->registry;
+    if (!registry || registry->series != OMPI_5)
+        return;
+    const struct setting *line = group_setting(check, "mapby");
+    const struct setting *binding = group_setting(check, "bindto");
+    const struct setting *ranking = group_setting(check, "rankby");
+    const struct setting *mappers = group_setting(check, "rmaps");
+    if (!binding && !ranking && !mappers)
+        return;
+    struct mapping mapping = {check, line, placement_of("mapby", value_of(line))};
+    /* A refused policy has a finding of its own, and modifiers alone go with any binding. */
+    if (span_is_empty(mapping.placement.policy))
+        return;
+    check_binding(&mapping, binding);
+    check_ranking(&mapping, ranking);
+    check_mapper(&mapping, mappers);
+}
