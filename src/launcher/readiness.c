@@ -2,6 +2,7 @@
 
 #include "components.h"
 #include "job/stop.h"
+#include "model/launcher_keys.h"
 #include "pmix/interface_list.h"
 #include "sources/launcher_ports.h"
 
@@ -57,6 +58,13 @@ void readiness_note(const struct libpmix *pmix, const Prrte *prrte, const Outcom
         outcome_winner(outcome, is_daemon ? "prte_remote_tmpdir_base" : "prte_local_tmpdir_base"));
     if (is_daemon || launcher_flags_find(prrte->flags, "daemonize"))
         readiness_stop_if_unready();
+}
+
+void readiness_warn(const struct libpmix *pmix, const Outcome *outcome)
+{
+    g_autofree char *fault = components_fault(pmix, outcome, true);
+    if (fault)
+        fprintf(stderr, "mca-params: " DAEMONS_STOP_AT "%s\n", fault);
 }
 
 void readiness_stop_if_unready(void)

@@ -70,6 +70,8 @@ static void work_around_prrte(const struct start *start, const Outcome *outcome)
     }
     if (prrte->role == PRRTE_LAUNCHER)
         job_values_send_radix(outcome);
+    if (prrte->role == PRRTE_INFO)
+        readiness_warn(start->pmix, outcome);
 }
 
 /* Comes before the first change to PMIx. Returns what it lacks, or NULL. */

@@ -55,3 +55,6 @@ const char *const *launcher_excluded_by(const char *key);
 /* Unless a rank has a variable for this one, PMIx sets that to the daemon's choice. */
 #define PMIX_SECURITY "psec"
 #define PRRTE_RADIX "rml_base_radix"
+
+/* Starts a warning of the plug-in in prte_info, which `status` passes on. */
+#define DAEMONS_STOP_AT "daemons stop at "

@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from harness import BUILD, CLUSTER_INI, HEAD, NODE1, NODE2, TOOL, run, write
+from harness import BUILD, CLUSTER_INI, HEAD, NODE1, NODE2, TOOL, run, unhurried, write
 
 VERSION = run(TOOL, "--version").stdout.split()[1]
 SOUND = CLUSTER_INI.replace("mryi0", "myri0")
@@ -112,6 +112,39 @@ def test_a_list_that_leaves_the_daemon_no_port(mpi):
     kind, message = problems(mpi)[0]
     assert kind == "bad-file"
     assert f"daemons stop at {mpi.ini}:1: oob_tcp_dynamic_ipv4_ports" in message
+
+
+@pytest.mark.series(5)
+@pytest.mark.every_release
+@pytest.mark.parametrize(
+    "line",
+    ["gds = ^hash", "psec = munge", "state = dvm", "prte_tmpdir_base = /proc/scratch"],
+)
+def test_a_line_at_which_daemons_stop(mpi, line):
+    write(mpi.ini, f"[{NODE1}]\n{line}\n")
+    assert f"{mpi.ini}:2:" in mpi.mpirun("true", status="fails").stderr
+    kind, message = problems(mpi)[0]
+    assert kind == "bad-file"
+    assert message.startswith(f"daemons stop at {mpi.ini}:2: {line} ")
+    assert problems(mpi, host=NODE2) == []
+
+
+@pytest.mark.series(5)
+def test_the_sites_session_folder_must_serve_all_users(mpi, home):
+    (home / "scratch").mkdir(0o755)
+    write(home / ".openmpi/mca-params.ini", f"prte_tmpdir_base = {home}/scratch\n")
+    assert problems(mpi) == []
+    write(mpi.ini, (home / ".openmpi/mca-params.ini").read_text())
+    (home / ".openmpi/mca-params.ini").unlink()
+    assert [kind for kind, _ in problems(mpi)] == ["bad-file"]
+    (home / "scratch").chmod(0o1777)
+    assert problems(mpi) == []
+
+
+def test_one_interface_of_the_launchers_list_is_enough(mpi):
+    write(mpi.ini, "oob_tcp_if_include = eth0,eth1\n")
+    assert problems(mpi) == []
+    assert mpi.mpirun(*unhurried("true")).stderr == ""
 
 
 def test_a_value_that_open_mpi_does_not_take(mpi, home):

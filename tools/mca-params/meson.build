@@ -25,6 +25,7 @@ params_tool = executable(
   'show_text.c',
   'status.c',
   'status_access.c',
+  'status_daemon.c',
   'status_interfaces.c',
   'status_plugins.c',
   'status_problems.c',

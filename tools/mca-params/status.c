@@ -5,13 +5,8 @@
 #include "folder.h"
 #include "setups.h"
 #include "sources/ini_search.h"
-#include "sources/launcher_interfaces.h"
-#include "sources/launcher_ports.h"
 #include "sources/machine_facts.h"
 #include "verbs.h"
-
-#include <ifaddrs.h>
-#include <net/if.h>
 
 static const char *const problem_names[] = {
     [PROBLEM_OPEN_MPI] = "open-mpi-fails",
@@ -65,34 +60,13 @@ static Resolution *check_process(struct status *status, Facts *facts)
     return g_steal_pointer(&resolution);
 }
 
-static GArray *addresses_among(const struct ifaddrs *entries)
-{
-    GArray *addresses = g_array_new(FALSE, FALSE, sizeof(struct interface_address));
-    for (const struct ifaddrs *each = entries; each; each = each->ifa_next) {
-        struct interface_address found = {each->ifa_name,
-                                          .is_loopback = each->ifa_flags & IFF_LOOPBACK};
-        if ((each->ifa_flags & IFF_UP) && ip_address_of_socket(each->ifa_addr, &found.address))
-            g_array_append_val(addresses, found);
-    }
-    return addresses;
-}
-
-/* The PMIx plug-in stops a daemon whose line leaves it no interface or no port. */
-static void check_daemon(struct status *status)
+static void check_launchers(struct status *status)
 {
     g_autoptr(Facts) facts = machine_facts_new(this_setup()->build.version, true);
     g_autoptr(Resolution) resolution = resolve_here(status, facts);
     g_autoptr(OtherSources) names = other_sources_new(this_setup()->series);
     g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, names);
-    /* If the system does not tell, no interface is known to be up. */
-    struct ifaddrs *entries = NULL;
-    getifaddrs(&entries);
-    g_autoptr(GArray) addresses = addresses_among(entries);
-    g_autofree char *fault = launcher_interfaces_fault(outcome, addresses, true);
-    freeifaddrs(entries);
-    fault = fault ? fault : launcher_ports_fault(outcome);
-    if (fault)
-        status_add_problem(status, PROBLEM_BAD_FILE, "daemons stop at %s", fault);
+    check_daemon(status, outcome);
 }
 
 static char *answers_for(const GArray *questions, const char *rank)
@@ -146,7 +120,7 @@ static void check_all(struct status *status)
     g_autoptr(Facts) machine = this_machine(NULL);
     g_autoptr(Resolution) resolution = check_process(status, machine);
     if (resolution && series_within(this_setup()->series, OMPI_FROM_5))
-        check_daemon(status);
+        check_launchers(status);
     check_local_ranks(status, machine);
     check_site_access(status);
     check_plugins(status, resolution);

@@ -1,5 +1,6 @@
 /* The interfaces, RDMA devices and networks that this host's values name, against those it has. */
 #include "device_list.h"
+#include "model/launcher_keys.h"
 #include "setups.h"
 #include "status.h"
 
@@ -57,10 +58,11 @@ static bool has_any(struct device_list list, const GPtrArray *names)
 static void check_list(struct status *status, const struct setting *setting,
                        struct device_list list, const GPtrArray *names)
 {
+    bool is_launchers = launcher_project_of(setting->key);
     bool is_served = has_any(list, names) && !(list.traits & LIST_WARNS);
     for (struct device_item item; device_list_next(&list, &item);) {
-        /* Networks and beginnings of names are offered as choices, unless each job would warn. */
-        bool is_choice = item.is_network || (list.traits & LIST_BY_PREFIX);
+        /* These items are offered as choices, unless each job would warn. */
+        bool is_choice = is_launchers || item.is_network || (list.traits & LIST_BY_PREFIX);
         if (!(is_choice && is_served) && !is_here(&list, &item, names))
             report(status, setting, &item);
     }

@@ -172,6 +172,14 @@ static char *check_loading(struct status *status, const struct subject *subject,
     return output;
 }
 
+/* Only the plug-in knows which components the launcher has. */
+static void pass_on_daemons_fault(struct status *status, const char *warnings)
+{
+    const char *fault = strstr(warnings, DAEMONS_STOP_AT);
+    if (fault)
+        status_add_problem(status, PROBLEM_BAD_FILE, "%.*s", (int)strcspn(fault, "\n"), fault);
+}
+
 static void check_with_files(struct status *status, const struct subject *subject,
                              const Resolution *resolution)
 {
@@ -186,6 +194,7 @@ static void check_with_files(struct status *status, const struct subject *subjec
     struct listing listing = {sources, NULL};
     subject->read(&listing, output);
     read_refusals(&listing, warnings);
+    pass_on_daemons_fault(status, warnings);
     check_values(status, subject, &listing, resolution);
     g_free(listing.plugin_version);
 }
