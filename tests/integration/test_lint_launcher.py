@@ -75,6 +75,11 @@ def test_values_are_judged_as_the_launcher_judges_them(mpi, key, bad, good):
         assert job_runs(mpi, f"{key} = {good}")
 
 
+def test_an_empty_list_of_signals_is_judged_by_release(mpi):
+    line = "ess_base_forward_signals = ''"
+    assert job_runs(mpi, line) == (errors(mpi, line) == [])
+
+
 @pytest.mark.parametrize(
     "key", ["bfrops_base_initial_size", "plm_ssh_num_concurrent", "rml_base_radix"]
 )

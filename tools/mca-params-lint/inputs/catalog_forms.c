@@ -1,8 +1,5 @@
 #include "catalog_forms.h"
 
-#include <glib.h>
-#include <string.h>
-
 #define LIST_OF(item) item "(," item ")*,?"
 #define RANGE "\\d+(-\\d+)?"
 #define SIGNAL "(\\d+|SIG(TRAP|TSTP|ABRT|CONT|SYS|XCPU|XFSZ|ALRM|VTALRM|PROF|PWR|URG|USR1|USR2))"
@@ -31,8 +28,13 @@ static const struct form {
      "stacksize"},
 };
 
-const char *form_that_value_misses(const char *name, const char *value)
+const char *form_that_value_misses(const struct registry *registry, const char *name,
+                                   const char *value)
 {
+    /* This is the default of older releases, and crashes later ones. */
+    if (!*value && strcmp(name, "ess_base_forward_signals") == 0 &&
+        !registry_is_at_least(registry, "5.0.11"))
+        return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         if (strcmp(name, forms[i].name) != 0)
             continue;

@@ -229,7 +229,7 @@ static void check_launcher_string(Lint *lint, const Assignment *assignment)
 {
     g_autofree char *name = parameter_name(assignment->key, lint->registry->series);
     const char *value = assignment->value;
-    const char *form = form_that_value_misses(name, value);
+    const char *form = form_that_value_misses(lint->registry, name, value);
     if (form)
         finding_hint(findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
                                   "jobs stop with '%s' for %s", EXCERPT_STR(value), name),
