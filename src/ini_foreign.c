@@ -70,7 +70,8 @@ static bool recognise(struct span line, struct foreign_line *foreign)
         return false;
 
     *foreign = (struct foreign_line){.from_shell = true};
-    if (is_option(word, "mca") || is_option(word, "gmca")) {
+    if (is_option(word, "mca") || is_option(word, "gmca") || is_option(word, "prtemca") ||
+        is_option(word, "pmixmca")) {
         foreign->form = "'--mca key value' belongs on the mpirun command line";
         foreign->key = span_take_word(&rest);
         foreign->value = (struct span){span_is_empty(rest) ? NULL : foreign->key.end, rest.end};

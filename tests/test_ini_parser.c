@@ -105,6 +105,8 @@ UNIT_TEST(foreign_lines_show_the_corrected_line)
         {BYTES("export UCX_TLS=rc"), "env.UCX_TLS = rc", true},
         {BYTES("--mca btl ^ofi"), "btl = ^ofi", true},
         {BYTES("-mca btl_tcp_latency eth0=1"), "btl_tcp_latency = eth0=1", true},
+        {BYTES("--prtemca prte_if_include eth0"), "prte_if_include = eth0", true},
+        {BYTES("--pmixmca gds hash"), "gds = hash", true},
         {BYTES("-x FOO=a=b"), "env.FOO = a=b", true},
         {BYTES("export http_proxy=x"), "env.http_proxy = x", true},
         {BYTES("export mpi_home=/opt"), "mpi_home = /opt", false},

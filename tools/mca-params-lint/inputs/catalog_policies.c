@@ -140,7 +140,10 @@ bool find_policy_fault(const struct registry *registry, const char *key, const c
 struct placement placement_of(const char *name, const char *text)
 {
     const struct grammar *grammar = grammar_of(name);
-    struct span rest = span_of(text && *text ? text : strcmp(name, "mapby") == 0 ? "core" : "");
+    if (!text || !*text)
+        return strcmp(name, "mapby") == 0 ? (struct placement){span_of("core"), span_of("core")}
+                                          : (struct placement){span_of(""), span_of("")};
+    struct span rest = span_of(text);
     struct span word = take_part(&rest);
     struct span policy = span_is_empty(word) ? word : choice_for(grammar, word, grammar->policies);
     struct span object = policy;
