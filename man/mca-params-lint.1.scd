@@ -133,6 +133,11 @@ common, and a bridge such as *docker0* left in use. It sees no routes, and not
 whether an interface is up. Where a host lists RDMA devices and Open MPI may
 prefer them, these findings are notes.
 
+The launcher needs a network in common too, whatever the ranks use. Any of the
+hosts may run *mpirun*, so each must reach every other on what *prte_if_include*,
+*oob_tcp_if_include* or their exclude lists leave there. From 5.0 on the caller's
+own list must leave that network as well; 4.1 calls from any interface.
+
 Each of these lists is read in its own syntax and held against the host:
 
 [[ *List*
@@ -149,7 +154,10 @@ Each of these lists is read in its own syntax and held against the host:
 A missing item is an error where it stops the job or nothing else is left, and
 otherwise a warning. NCCL and the launchers quietly take the next item, so
 *ib0,eth0* is clean for hosts that have only one of the two. A list that
-excludes may name what is not there.
+excludes may name what is not there. But PMIx, and the launcher of 4.1, warn in
+each job of a network that the host lacks, in either kind of list, and so does
+the linter. The loopback interface is enough for PMIx, and for the launcher of a
+single host.
 
 *env.UCX_TLS*, *env.FI_PROVIDER* and *mtl_ofi_provider_include* must leave all
 hosts a transport in common. A transport, provider or variable that the linter

@@ -2,6 +2,26 @@
 
 #include "model/launcher_keys.h"
 
+static const struct launcher_list lists[] = {
+    {PRRTE_INCLUDE_LIST, OMPI_FROM_5, .is_include = true},
+    {PRRTE_EXCLUDE_LIST, OMPI_FROM_5, .is_include = false},
+    {PMIX_INCLUDE_LIST, OMPI_FROM_5, .is_include = true, .needs_exact_name = true,
+     .serves_own_host = true, .warns_of_absent_network = true},
+    {PMIX_EXCLUDE_LIST, OMPI_FROM_5, .serves_own_host = true, .warns_of_absent_network = true},
+    {ORTE_INCLUDE_LIST, OMPI_4, .is_include = true, .needs_exact_name = true,
+     .warns_of_absent_network = true},
+    {ORTE_EXCLUDE_LIST, OMPI_4, .needs_exact_name = true, .warns_of_absent_network = true},
+};
+
+const struct launcher_list *launcher_list_named(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        if (strcmp(name, lists[i].name) == 0)
+            return &lists[i];
+    }
+    return NULL;
+}
+
 /* As for PRRTE, "eth0:1" is the interface eth0. */
 static bool is_same_interface(struct span name, const char *other, bool needs_exact_name)
 {
@@ -26,23 +46,46 @@ bool interface_is_chosen(const struct interface_address *address,
     return !choice->is_include;
 }
 
-/* PRRTE and PMIx pass over libvirt's bridges, and no build of them takes a link-local address. */
-static bool is_usable(const struct interface_address *address, bool takes_loopback)
+/* The launchers pass over libvirt's bridges, and no build of them takes a link-local address. */
+static bool is_usable(const struct interface_address *address)
 {
-    return (takes_loopback || !address->is_loopback) &&
-           !g_str_has_prefix(address->interface, "vir") && !is_link_local_ipv6(&address->address);
+    return !g_str_has_prefix(address->interface, "vir") && !is_link_local_ipv6(&address->address);
 }
 
-static bool leaves_one(const struct interface_choice *choice, const GArray *addresses,
-                       bool takes_loopback)
+static const struct interface_address *address_at(const GArray *addresses, guint index)
 {
-    bool found = false;
-    for (guint i = 0; !found && i < addresses->len; i++) {
-        const struct interface_address *each =
-            &g_array_index(addresses, struct interface_address, i);
-        found = is_usable(each, takes_loopback) && interface_is_chosen(each, choice);
+    return &g_array_index(addresses, struct interface_address, index);
+}
+
+bool launcher_list_leaves(const struct launcher_list *list, const char *value,
+                          const GArray *addresses, guint index)
+{
+    const struct interface_address *own = address_at(addresses, index);
+    if (!is_usable(own))
+        return false;
+    if (!list)
+        return true;
+    struct interface_choice choice = {value, list->is_include, list->needs_exact_name};
+    /* To Open MPI 4, an item that fits one address of an interface stands for all of them. */
+    for (guint i = 0; list->series == OMPI_4 && i < addresses->len; i++) {
+        const struct interface_address *other = address_at(addresses, i);
+        if (is_same_interface(span_of(own->interface), other->interface, false) &&
+            interface_is_chosen(other, &choice) == list->is_include)
+            return list->is_include;
     }
-    return found;
+    return interface_is_chosen(own, &choice);
+}
+
+bool launcher_list_leaves_one(const struct launcher_list *list, const char *value,
+                              const GArray *addresses, bool spans_hosts)
+{
+    bool takes_loopback = list->serves_own_host || !spans_hosts;
+    for (guint i = 0; i < addresses->len; i++) {
+        if ((takes_loopback || !address_at(addresses, i)->is_loopback) &&
+            launcher_list_leaves(list, value, addresses, i))
+            return true;
+    }
+    return false;
 }
 
 static char *describe_fault(const struct setting *line)
@@ -55,25 +98,13 @@ static char *describe_fault(const struct setting *line)
 
 char *launcher_interfaces_fault(const Outcome *outcome, const GArray *addresses, bool is_daemon)
 {
-    /* PMIx serves the ranks of its own host, and mpirun may run a job on its own. */
-    const struct {
-        const char *name;
-        bool is_include;
-        bool takes_loopback;
-        bool needs_exact_name;
-    } lists[] = {
-        {PRRTE_INCLUDE_LIST, true, !is_daemon, false},
-        {PRRTE_EXCLUDE_LIST, false, !is_daemon, false},
-        {PMIX_INCLUDE_LIST, true, true, true},
-        {PMIX_EXCLUDE_LIST, false, true, false},
-    };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        const struct setting *line = outcome_winner(outcome, lists[i].name);
-        if (!is_from_ini(line) || !*line->value)
+        if (lists[i].series == OMPI_4)
             continue;
-        struct interface_choice choice = {line->value, lists[i].is_include,
-                                          lists[i].needs_exact_name};
-        if (!leaves_one(&choice, addresses, lists[i].takes_loopback))
+        const struct setting *line = outcome_winner(outcome, lists[i].name);
+        /* mpirun may run a job on its own host. */
+        if (is_from_ini(line) && *line->value &&
+            !launcher_list_leaves_one(&lists[i], line->value, addresses, is_daemon))
             return describe_fault(line);
     }
     return NULL;

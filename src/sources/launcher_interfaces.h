@@ -20,6 +20,29 @@ struct interface_choice {
 bool interface_is_chosen(const struct interface_address *address,
                          const struct interface_choice *choice);
 
+/* Open MPI 4's lists. From 5.0 on these are other names of PRRTE's. */
+#define ORTE_INCLUDE_LIST "oob_tcp_if_include"
+#define ORTE_EXCLUDE_LIST "oob_tcp_if_exclude"
+
+struct launcher_list {
+    const char *name;
+    enum ompi_series series;
+    bool is_include;
+    bool needs_exact_name;
+    bool serves_own_host;         /* as PMIx does, so that the loopback interface is enough */
+    bool warns_of_absent_network; /* in each job, even if the list excludes it */
+};
+
+/* Takes a parameter's one name. NULL if that is no list of the launcher's. */
+const struct launcher_list *launcher_list_named(const char *name);
+
+/* Whether the launcher uses that one of a host's addresses. The list is NULL if none is set. */
+bool launcher_list_leaves(const struct launcher_list *list, const char *value,
+                          const GArray *addresses, guint index);
+/* Whether any is left that serves a job on this host alone, or one that spans hosts. */
+bool launcher_list_leaves_one(const struct launcher_list *list, const char *value,
+                              const GArray *addresses, bool spans_hosts);
+
 /*
  * Names the INI line that leaves a launcher or a daemon none of these addresses, or gives NULL.
  * The text is safe to print, and the caller frees it.

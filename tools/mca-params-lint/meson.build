@@ -46,6 +46,7 @@ lint_core = static_library(
   'rules/term_lists.c',
   'rules/transport_devices.c',
   'rules/transport_group.c',
+  'rules/transport_launchers.c',
   'rules/transport_libraries.c',
   'rules/transport_lists.c',
   'rules/transport_networks.c',

@@ -4,6 +4,7 @@
 #include "interfaces_names.h"
 #include "model/selection.h"
 #include "param_key.h"
+#include "transport_launchers.h"
 
 struct presence {
     GHashTable *is_anywhere; /* an item's start in its line -> 1 + whether any host has it */
@@ -173,6 +174,7 @@ struct item_counts {
     guint missing;
     guint loopback;
     guint others;
+    guint unsure; /* those of the others that are bad, or whose interface is only assumed */
 };
 
 static struct item_counts count_items(const struct group_check *check, struct device_list list)
@@ -185,6 +187,7 @@ static struct item_counts count_items(const struct group_check *check, struct de
             counts.missing++;
         else
             counts.others++;
+        counts.unsure += !item.is_valid || group_assumes_interface(check, item.name);
     }
     return counts;
 }
@@ -216,7 +219,12 @@ static void say_missing(struct finding *finding, const struct group_check *check
     const struct hardware *hardware = check->hardware;
     bool is_device = device_item_is_rdma(list, item);
     struct span name = is_device ? item->name : item->text;
-    if (item->is_network) {
+    if (item->is_network && (list->traits & LIST_EXCLUDES)) {
+        finding_say(finding, "the host has no address in %s, and %s warns of that in each job",
+                    EXCERPT(item->text), list->reader);
+        finding_hint(finding, "put the line under [network=%s], or exclude the interface by name",
+                     EXCERPT(item->text));
+    } else if (item->is_network) {
         finding_say(finding, "the host has no address in %s", EXCERPT(item->text));
         finding_hint(finding, "put the line under [network=%s], or name a network of this host",
                      EXCERPT(item->text));
@@ -289,14 +297,29 @@ static bool lists_address(struct device_list list, const struct host_address *ad
     return false;
 }
 
-/* The TCP BTL's list has a check of its own, and PMIx needs no more than loopback. */
+static void report_none_left(const struct group_check *check, const struct setting *setting,
+                             const struct device_list *list, bool needs_other_host)
+{
+    struct finding *finding = group_report(check, RULE_NO_USABLE_NETWORK, setting, NULL);
+    if (!finding)
+        return;
+    finding_say(finding, "this leaves %s no interface that %s", list->reader,
+                needs_other_host ? "reaches another host" : "it can use");
+    if (list->traits & LIST_EXCLUDES)
+        finding_hint(finding, "take %s out of the list",
+                     needs_other_host ? "the interface of the cluster's network" : "loopback");
+    else
+        finding_hint(finding,
+                     "name one that has an address; those that start with 'vir' never count");
+}
+
+/* The TCP BTL's list has a check of its own. */
 static void check_exclusions(const struct group_check *check, const struct setting *setting,
                              const char *name, const struct device_list *list)
 {
     const GArray *addresses = check->hardware->addresses;
     if (!check->hardware->all_addresses || !may_span_hosts(check->lint) ||
-        (list->traits & LIST_OF_DEVICES) || g_str_has_prefix(name, "btl_") ||
-        g_str_has_prefix(name, "ptl_"))
+        (list->traits & LIST_OF_DEVICES) || g_str_has_prefix(name, "btl_"))
         return;
     for (guint i = 0; i < addresses->len; i++) {
         const struct host_address *address = &g_array_index(addresses, struct host_address, i);
@@ -304,11 +327,34 @@ static void check_exclusions(const struct group_check *check, const struct setti
             !lists_address(*list, address))
             return;
     }
-    struct finding *finding = group_report(check, RULE_NO_USABLE_NETWORK, setting, NULL);
-    if (finding) {
-        finding_say(finding, "this leaves %s no interface that reaches another host", list->reader);
-        finding_hint(finding, "take the interface of the cluster's network out of the list");
-    }
+    report_none_left(check, setting, list, true);
+}
+
+/* Reports a list that leaves nothing, or returns false if its missing items are the cause. */
+static bool check_launcher_list(const struct group_check *check, const struct setting *setting,
+                                const struct launcher_list *launcher,
+                                const struct device_list *list, struct item_counts counts)
+{
+    bool spans_hosts = may_span_hosts(check->lint);
+    bool needs_other_host = spans_hosts && !launcher->serves_own_host;
+    if (!check->hardware->all_addresses || !*setting->value ||
+        (launcher->is_include && counts.unsure))
+        return !launcher->is_include || counts.others || (counts.loopback && !needs_other_host);
+    g_autoptr(GArray) addresses = launcher_addresses(check->hardware);
+    if (launcher_list_leaves_one(launcher, setting->value, addresses, spans_hosts))
+        return true;
+    if (launcher->is_include && (counts.missing || !counts.others))
+        return false;
+    report_none_left(check, setting, list, needs_other_host);
+    return true;
+}
+
+/* Where the series is not known, the lists of oob may be PRRTE's, which is quiet. */
+static bool warns_of(const Lint *lint, const struct launcher_list *launcher,
+                     const struct device_item *item)
+{
+    return launcher && launcher->warns_of_absent_network && item->is_network &&
+           (launcher->series != OMPI_4 || lint->flat_values->series == OMPI_4);
 }
 
 void presence_check(struct presence *presence, const struct group_check *check,
@@ -317,16 +363,23 @@ void presence_check(struct presence *presence, const struct group_check *check,
     struct device_list list;
     if (!device_list_open(&list, name, lint_text(check->lint, at_value(setting->assignment))))
         return;
-    if (list.traits & LIST_EXCLUDES) {
+    const struct launcher_list *launcher = launcher_list_named(name);
+    bool includes = !(list.traits & LIST_EXCLUDES);
+    if (!includes && !launcher) {
         check_exclusions(check, setting, name, &list);
         return;
     }
     struct item_counts counts = count_items(check, list);
-    check_loopback(check, setting, name, counts);
+    if (includes)
+        check_loopback(check, setting, name, counts);
+    bool is_served =
+        launcher ? check_launcher_list(check, setting, launcher, &list, counts) : counts.others > 0;
     for (struct device_item item; counts.missing && device_list_next(&list, &item);) {
-        bool stops_job = !counts.others || ((list.traits & LIST_NEEDS_EACH) && !item.is_network);
-        if (!is_loopback(&item) && is_missing(check, &list, &item) &&
-            (stops_job || !is_fallback(presence, check->lint, &list, &item)))
+        if (is_loopback(&item) || !is_missing(check, &list, &item))
+            continue;
+        bool stops_job = !is_served || ((list.traits & LIST_NEEDS_EACH) && !item.is_network);
+        if (stops_job || warns_of(check->lint, launcher, &item) ||
+            (includes && !is_fallback(presence, check->lint, &list, &item)))
             report_missing(presence, check, setting, &list, &item, stops_job);
     }
 }

@@ -2,6 +2,7 @@
 
 #include "inputs/ompi_reading.h"
 #include "model/selection.h"
+#include "transport_launchers.h"
 #include "transport_reach.h"
 
 #define INCLUDE "btl_tcp_if_include"
@@ -15,6 +16,8 @@ enum {
     THE_INTERNET = 1,
     /* Stands likewise for any network that no other host has. */
     ITS_OWN = 2,
+    /* Marks a link on which a launcher takes calls. No link has this bit, nor has THE_INTERNET. */
+    TAKES_CALLS = 2,
 };
 
 static const struct reach_words network_words = {
@@ -56,10 +59,38 @@ static const struct reach_words pairing_words = {
     would_be_paired,
 };
 
+static bool can_call(const GArray *links, const GArray *other_links)
+{
+    for (guint i = 0; i < links->len; i++) {
+        guint link = index_at(links, i);
+        if (!(link & TAKES_CALLS) && index_list_contains(other_links, link | TAKES_CALLS))
+            return true;
+    }
+    return false;
+}
+
+/* mpirun may run on either host, and the other's daemon must then call it. */
+static bool one_cannot_call(const GArray *links, const GArray *other_links)
+{
+    return !can_call(links, other_links) || !can_call(other_links, links);
+}
+
+static const struct reach_words launcher_words = {
+    RULE_NO_COMMON_NETWORK,
+    "the launcher has no network in common between these hosts and others, so a job across both "
+    "can fail to start",
+    "the launcher uses a different network on each of these hosts, so a job across them does not "
+    "start",
+    "leave it a network that all of them have, or allow this rule if a router joins theirs",
+    one_cannot_call,
+};
+
 struct networks {
     struct mutual_reach *links;
     struct mutual_reach *private_links;
-    guint lone_hosts;         /* whose networks no other host has */
+    struct mutual_reach *launchers;
+    guint lone_hosts; /* whose networks no other host has */
+    guint lone_launchers;
     GHashTable *local_in_use; /* an interface's name -> its finding, where no line is at fault */
 };
 
@@ -73,9 +104,12 @@ struct choice_of_interfaces {
 struct networks *networks_new(void)
 {
     struct networks *networks = g_new(struct networks, 1);
-    *networks =
-        (struct networks){mutual_reach_new(&network_words), mutual_reach_new(&pairing_words), 0,
-                          g_hash_table_new(g_str_hash, g_str_equal)};
+    *networks = (struct networks){
+        .links = mutual_reach_new(&network_words),
+        .private_links = mutual_reach_new(&pairing_words),
+        .launchers = mutual_reach_new(&launcher_words),
+        .local_in_use = g_hash_table_new(g_str_hash, g_str_equal),
+    };
     return networks;
 }
 
@@ -184,12 +218,33 @@ struct usage {
     const struct host_address *local; /* the first of an interface that leads to none */
 };
 
+static struct usage usage_new(void)
+{
+    return (struct usage){.links = index_list_new(), .private_links = index_list_new()};
+}
+
+static void usage_clear(struct usage *usage)
+{
+    g_array_unref(usage->links);
+    g_array_unref(usage->private_links);
+}
+
+static bool is_local(const struct host_address *address)
+{
+    return address->is_repeated || is_bridge_of_guests(address->label);
+}
+
+static bool is_in_service(const char *name)
+{
+    return strcmp(name, "lo") != 0 && !is_never_up(name);
+}
+
 static void add_address(struct usage *usage, const struct host_address *address)
 {
     const guint8 *b = address->link.bytes;
     guint link = (guint)b[0] << 24 | (guint)b[1] << 16 | (guint)b[2] << 8 | b[3];
     usage->is_routed |= address->ip.prefix >= POINT_TO_POINT_PREFIX;
-    if (!address->is_alone)
+    if (!address->is_alone && address->link.prefix < POINT_TO_POINT_PREFIX)
         g_array_append_val(usage->links, link);
     if (!is_private(&address->ip))
         g_array_append_vals(usage->links, &(guint){THE_INTERNET}, 1);
@@ -205,7 +260,7 @@ static void add_interface(struct usage *usage, const struct hardware *hardware, 
         const struct host_address *address = address_at(hardware, i);
         if (address->ip.is_ipv6 || address->label != name)
             continue;
-        if (address->is_repeated || is_bridge_of_guests(name)) {
+        if (is_local(address)) {
             local = address;
         } else {
             leads_out = true;
@@ -218,9 +273,9 @@ static void add_interface(struct usage *usage, const struct hardware *hardware, 
 
 static struct usage usage_of(const struct hardware *hardware, const GPtrArray *names)
 {
-    struct usage usage = {.links = index_list_new(), .private_links = index_list_new()};
+    struct usage usage = usage_new();
     for (guint i = 0; i < names->len; i++) {
-        if (strcmp(names->pdata[i], "lo") != 0 && !is_never_up(names->pdata[i]))
+        if (is_in_service(names->pdata[i]))
             add_interface(&usage, hardware, names->pdata[i]);
     }
     index_list_sort(usage.links);
@@ -335,22 +390,27 @@ static bool has_only_ipv6(const struct hardware *hardware)
     return has_ipv6;
 }
 
+/* Counts the same hosts once, whatever is assumed of them. */
+static guint count_if_lone(const struct group_check *check, const struct usage *usage)
+{
+    const struct host_group *group = check->view->group;
+    bool is_lone = usage->outward && usage->links->len == 0;
+    return is_lone && check->group == group->first_case ? group->hosts->len : 0;
+}
+
 static void compare_with_others(struct networks *networks, const struct group_check *check,
                                 const struct usage *usage, const struct setting *setting,
                                 enum severity severity)
 {
     mutual_reach_see(networks->links, check, usage->links, setting, severity);
-    if (usage->links->len == 0 && check->group == check->view->group->first_case)
-        networks->lone_hosts += check->view->group->hosts->len;
+    networks->lone_hosts += count_if_lone(check, usage);
     if (check->lint->flat_values->series == OMPI_4)
         mutual_reach_see(networks->private_links, check, usage->private_links, setting, severity);
 }
 
-void networks_see(struct networks *networks, const struct group_check *check)
+static void see_tcp_btl(struct networks *networks, const struct group_check *check)
 {
     const struct hardware *hardware = check->hardware;
-    if ((!hardware->all_addresses && !hardware->all_interfaces) || !may_span_hosts(check->lint))
-        return;
     const char *btl = value_of(group_setting(check, "btl"));
     if (!selection_allows(check->pml, "ob1") || !selection_allows(btl, "tcp"))
         return;
@@ -368,8 +428,66 @@ void networks_see(struct networks *networks, const struct group_check *check)
         report_none(networks, check, &choice, severity);
     if (usage.outward && hardware->all_addresses && !usage.is_routed)
         compare_with_others(networks, check, &usage, choice.setting, severity);
-    g_array_unref(usage.links);
-    g_array_unref(usage.private_links);
+    usage_clear(&usage);
+}
+
+static struct usage usage_of_launcher(const struct hardware *hardware,
+                                      struct launcher_choice choice)
+{
+    g_autoptr(GArray) addresses = launcher_addresses(hardware);
+    struct usage usage = usage_new();
+    for (guint i = 0; i < hardware->addresses->len; i++) {
+        const struct host_address *address = address_at(hardware, i);
+        if (address->ip.is_ipv6 || !is_in_service(address->interface) ||
+            !launcher_list_leaves(choice.list, value_of(choice.setting), addresses, i))
+            continue;
+        if (is_local(address)) {
+            usage.local = address;
+        } else {
+            usage.outward++;
+            add_address(&usage, address);
+        }
+    }
+    return usage;
+}
+
+/* The links from which the launcher calls, and with their mark those on which it takes calls. */
+static GArray *links_of_launcher(const struct hardware *hardware, struct launcher_choice choice,
+                                 const struct usage *usage)
+{
+    /* Open MPI 4 calls from any interface, whatever its list says. */
+    bool calls_from_any = choice.list && choice.list->series == OMPI_4;
+    struct usage caller =
+        usage_of_launcher(hardware, calls_from_any ? (struct launcher_choice){0} : choice);
+    GArray *links = g_array_ref(caller.links);
+    usage_clear(&caller);
+    for (guint i = 0; i < usage->links->len; i++)
+        g_array_append_vals(links, &(guint){index_at(usage->links, i) | TAKES_CALLS}, 1);
+    index_list_sort(links);
+    return links;
+}
+
+/* A list that leaves no interface at all has a finding of its own. */
+static void see_launcher(struct networks *networks, const struct group_check *check)
+{
+    struct launcher_choice choice = launcher_choice_of(check);
+    struct usage usage = usage_of_launcher(check->hardware, choice);
+    if ((usage.outward || (usage.local && choice.list)) && !usage.is_routed) {
+        g_autoptr(GArray) links = links_of_launcher(check->hardware, choice, &usage);
+        mutual_reach_see(networks->launchers, check, links, choice.setting, SEVERITY_WARNING);
+        networks->lone_launchers += count_if_lone(check, &usage);
+    }
+    usage_clear(&usage);
+}
+
+void networks_see(struct networks *networks, const struct group_check *check)
+{
+    if (!may_span_hosts(check->lint))
+        return;
+    if (check->hardware->all_addresses || check->hardware->all_interfaces)
+        see_tcp_btl(networks, check);
+    if (check->hardware->all_addresses)
+        see_launcher(networks, check);
 }
 
 static void finish(struct mutual_reach *reach, guint lone_hosts, Lint *lint)
@@ -380,7 +498,12 @@ static void finish(struct mutual_reach *reach, guint lone_hosts, Lint *lint)
 
 void networks_finish(struct networks *networks, Lint *lint)
 {
+    guint before = lint->findings.all->len;
     finish(networks->links, networks->lone_hosts, lint);
+    /* Hosts that are apart whatever the lines say are one cause, and need no second finding. */
+    if (lint->findings.all->len > before)
+        mutual_reach_need_line(networks->launchers);
+    finish(networks->launchers, networks->lone_launchers, lint);
     finish(networks->private_links, 0, lint);
     g_hash_table_unref(networks->local_in_use);
     g_free(networks);
