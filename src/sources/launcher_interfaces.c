@@ -96,15 +96,72 @@ static char *describe_fault(const struct setting *line)
                            line->key, value);
 }
 
+/* The parameters by which PRRTE or PMIx narrows a host's addresses. */
+static const struct listener {
+    const char *include;
+    const char *exclude;
+    const char *disable_ipv4;
+    const char *disable_ipv6;
+    bool disables_ipv6_by_default;
+} listeners[] = {
+    {PRRTE_INCLUDE_LIST, PRRTE_EXCLUDE_LIST, "oob_tcp_disable_ipv4_family",
+     "oob_tcp_disable_ipv6_family", false},
+    {PMIX_INCLUDE_LIST, PMIX_EXCLUDE_LIST, "ptl_base_disable_ipv4_family",
+     "ptl_base_disable_ipv6_family", true},
+};
+
+/* Releases differ on other words, so only these may end a job. */
+static bool is_surely_true(const struct setting *flag)
+{
+    return flag && (g_ascii_strcasecmp(flag->value, "true") == 0 || strcmp(flag->value, "1") == 0);
+}
+
+static GArray *without_families(const GArray *addresses, bool lacks_ipv4, bool lacks_ipv6)
+{
+    GArray *kept = g_array_new(FALSE, FALSE, sizeof(struct interface_address));
+    for (guint i = 0; i < addresses->len; i++) {
+        if (!(address_at(addresses, i)->address.is_ipv6 ? lacks_ipv6 : lacks_ipv4))
+            g_array_append_vals(kept, address_at(addresses, i), 1);
+    }
+    return kept;
+}
+
+static const struct setting *ini_list(const Outcome *outcome, const char *name)
+{
+    const struct setting *line = outcome_winner(outcome, name);
+    return is_from_ini(line) && *line->value ? line : NULL;
+}
+
+/* The INI line that leaves no address, by itself or with the families that are disabled; or NULL.
+ */
+static const struct setting *line_at_fault(const struct listener *listener, const Outcome *outcome,
+                                           const GArray *addresses, bool spans_hosts)
+{
+    const char *name = ini_list(outcome, listener->include) ? listener->include : listener->exclude;
+    const struct launcher_list *list = launcher_list_named(name);
+    const struct setting *line = ini_list(outcome, name);
+    const char *value = line ? line->value : "";
+    if (!launcher_list_leaves_one(list, value, addresses, spans_hosts))
+        return line;
+
+    const struct setting *ipv4 = outcome_winner(outcome, listener->disable_ipv4);
+    const struct setting *ipv6 = outcome_winner(outcome, listener->disable_ipv6);
+    g_autoptr(GArray) enabled =
+        without_families(addresses, is_surely_true(ipv4),
+                         ipv6 ? is_surely_true(ipv6) : listener->disables_ipv6_by_default);
+    if (launcher_list_leaves_one(list, value, enabled, spans_hosts))
+        return NULL;
+    if (is_from_ini(ipv4) && is_surely_true(ipv4))
+        return ipv4;
+    return is_from_ini(ipv6) && is_surely_true(ipv6) ? ipv6 : line;
+}
+
 char *launcher_interfaces_fault(const Outcome *outcome, const GArray *addresses, bool is_daemon)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        if (lists[i].series == OMPI_4)
-            continue;
-        const struct setting *line = outcome_winner(outcome, lists[i].name);
+    for (size_t i = 0; i < G_N_ELEMENTS(listeners); i++) {
         /* mpirun may run a job on its own host. */
-        if (is_from_ini(line) && *line->value &&
-            !launcher_list_leaves_one(&lists[i], line->value, addresses, is_daemon))
+        const struct setting *line = line_at_fault(&listeners[i], outcome, addresses, is_daemon);
+        if (line)
             return describe_fault(line);
     }
     return NULL;

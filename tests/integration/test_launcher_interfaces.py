@@ -280,6 +280,8 @@ def extra_interface(host, name, address):
         "ptl_base_if_include = lo:1",
         "oob_tcp_dynamic_ipv4_ports = 5000-4000",
         "oob_tcp_static_ipv4_ports = ,",
+        "oob_tcp_disable_ipv4_family = 1",
+        "ptl_base_disable_ipv4_family = True",
     ],
 )
 def test_a_line_that_its_host_cannot_obey_is_named(mpi, host, line):
@@ -287,6 +289,26 @@ def test_a_line_that_its_host_cannot_obey_is_named(mpi, host, line):
     with extra_interface(host, "ib0", "fe80::1/64"), extra_interface(host, "virbr0", "10.7.0.1/24"):
         result = mpirun(mpi, *TREE, status="fails")
     assert f"mca-params: {mpi.ini}:9:" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "ptl_base_if_include = ib0",
+        "prte_if_include = ib0\noob_tcp_disable_ipv6_family = 1",
+        "oob_tcp_disable_ipv4_family = 1\noob_tcp_disable_ipv6_family = 1",
+    ],
+)
+def test_an_address_of_a_disabled_family_does_not_count(mpi, lines):
+    write(mpi.ini, lines)
+    with extra_interface("head", "ib0", "fd02::1/64 nodad"):
+        result = mpi.on("head", mpi.command("mpirun"), "-np", 1, "true", status="fails")
+    assert f"mca-params: {mpi.ini}:" in result.stderr
+
+
+def test_the_other_family_is_enough(mpi):
+    write(mpi.ini, f"oob_tcp_disable_ipv6_family = 1\nptl_base_disable_ipv6_family = 1\n{BY_NAME}")
+    check(lambda: mpirun(mpi, *TREE))
 
 
 def test_one_good_range_of_ports_is_enough(mpi):
