@@ -96,7 +96,7 @@ RULE(UNKNOWN_INTERFACE, "unknown-interface", SEVERITY_WARNING, 0,
 RULE(MISSING_INTERFACE, "missing-interface", SEVERITY_ERROR, NEEDS_INTERFACES,
      "an interface that the host does not have",
      "The interface is included, or has a bandwidth or latency, but --interfaces does not list it "
-     "for that host.")
+     "for that host. An excluded network counts too, where each job would warn of its absence.")
 RULE(MISSING_SELF, "missing-self", SEVERITY_ERROR, 0, "a BTL list without 'self'",
      "A rank needs the self BTL to send to itself, and many collectives do that.")
 RULE(LOOPBACK_NOT_EXCLUDED, "loopback-not-excluded", SEVERITY_WARNING, 0,
@@ -171,13 +171,14 @@ RULE(CHECKS_SKIPPED, "checks-skipped", SEVERITY_NOTE, 0, "checks that could not 
 RULE(NO_USABLE_NETWORK, "no-usable-network", SEVERITY_ERROR, 0,
      "no interface left that reaches another host",
      "The list holds only loopback, or leaves out every other interface that has an IPv4 address. "
-     "A job on one host runs, and one across hosts hangs or stops.")
+     "A job across hosts then hangs or stops. A list that leaves the launcher or PMIx not even "
+     "loopback stops every job.")
 RULE(NO_COMMON_NETWORK, "no-common-network", SEVERITY_WARNING, NEEDS_INTERFACES,
      "hosts with no network in common",
-     "The TCP BTL then tries addresses of other networks, and the job hangs or stops unless a "
-     "router joins them. 'ip -o addr' shows no routes, so allow this rule if one does. Public "
-     "addresses and point-to-point links count as routed, and four or more separate networks are "
-     "only a note.")
+     "The TCP BTL or the launcher then tries addresses of other networks, and the job hangs or "
+     "stops unless a router joins them. 'ip -o addr' shows no routes, so allow this rule if one "
+     "does. Public addresses and point-to-point links count as routed, and four or more separate "
+     "networks are only a note.")
 RULE(
     MISMATCHED_NETWORKS, "mismatched-networks", SEVERITY_WARNING, NEEDS_REGISTRY | NEEDS_INTERFACES,
     "two private networks that Open MPI 4 would connect",
