@@ -37,6 +37,9 @@ static void explain_failed_launch(int status, void *fault)
 
 static void note_interfaces(const struct libpmix *pmix, const Outcome *outcome, bool is_daemon)
 {
+    g_autofree char *warning = launcher_interfaces_warning(outcome);
+    if (warning)
+        fprintf(stderr, "mca-params: %s on %s\n", warning, g_get_host_name());
     g_autoptr(GArray) addresses = interface_list_read(pmix);
     pending.fault = launcher_interfaces_fault(outcome, addresses, true);
     if (pending.fault && !is_daemon) {

@@ -1,6 +1,7 @@
 #include "launcher_interfaces.h"
 
 #include "model/launcher_keys.h"
+#include "param_value.h"
 
 static const struct launcher_list lists[] = {
     {PRRTE_INCLUDE_LIST, OMPI_FROM_5, .is_include = true},
@@ -163,6 +164,30 @@ char *launcher_interfaces_fault(const Outcome *outcome, const GArray *addresses,
         const struct setting *line = line_at_fault(&listeners[i], outcome, addresses, is_daemon);
         if (line)
             return describe_fault(line);
+    }
+    return NULL;
+}
+
+static bool is_malformed(struct span item)
+{
+    struct ip_network network;
+    return !span_is_empty(item) && !ip_network_parse(item, &network) &&
+           (!is_interface_name(item) || ip_address_parse(item, &network));
+}
+
+char *launcher_interfaces_warning(const Outcome *outcome)
+{
+    const struct setting *line = ini_list(outcome, PRRTE_EXCLUDE_LIST);
+    if (!line)
+        return NULL;
+    struct span rest = span_of(line->value);
+    for (struct span item; span_split(&rest, ',', &item);) {
+        if (!is_malformed(item))
+            continue;
+        g_autofree char *place = place_of_assignment(line->assignment);
+        return g_strdup_printf("%s: %s: '%s' is no interface name and no network such as "
+                               "10.8.0.0/16, so it excludes nothing",
+                               place, line->key, EXCERPT(item));
     }
     return NULL;
 }

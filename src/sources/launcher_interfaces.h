@@ -48,3 +48,8 @@ bool launcher_list_leaves_one(const struct launcher_list *list, const char *valu
  * The text is safe to print, and the caller frees it.
  */
 char *launcher_interfaces_fault(const Outcome *outcome, const GArray *addresses, bool is_daemon);
+/*
+ * Likewise names the first item of an INI's exclude list that can fit no host. The job may hang on
+ * the link that was meant, but it may run as well, so this is no fault.
+ */
+char *launcher_interfaces_warning(const Outcome *outcome);

@@ -311,6 +311,24 @@ def test_the_other_family_is_enough(mpi):
     check(lambda: mpirun(mpi, *TREE))
 
 
+@pytest.mark.parametrize(
+    ("host", "item"),
+    [
+        ("head", "172.17.0.1"),
+        ("head", "172.17/16"),
+        ("a1", "172.17.0.0/255.255.0.0"),
+        ("b1", "bond*"),
+    ],
+)
+def test_a_malformed_item_of_an_exclude_list_is_named_and_the_job_goes_on(mpi, host, item):
+    write(mpi.ini, f"{BY_NAME}[{host}]\nprte_if_exclude = {DEAD_NETWORK},,{item}\n")
+    result = mpirun(mpi)
+    assert result.stdout.count("finished=yes") == 3
+    (warning,) = result.stderr.splitlines()
+    assert warning.startswith(f"mca-params: {mpi.ini}:9: prte_if_exclude: '{item}' is no")
+    assert warning.endswith(f" on {host}")
+
+
 def test_one_good_range_of_ports_is_enough(mpi):
     write(mpi.ini, f"{BY_NAME}[b1]\noob_tcp_dynamic_ipv4_ports = 9-1,7000-7099\n")
     assert mpirun(mpi, *TREE).stdout.count("finished=yes") == 3
