@@ -57,3 +57,25 @@ const char *suggest(const char *typo, const GPtrArray *names, gssize *budget)
     }
     return best;
 }
+
+static bool has_one_more_word(const char *name, const char *typo)
+{
+    size_t same = 0;
+    for (size_t i = 0; name[i] && name[i] == typo[i]; i++)
+        same = name[i] == '_' ? i + 1 : same;
+    const char *after_word = strchr(name + same, '_');
+    if (after_word && strcmp(after_word + 1, typo + same) == 0)
+        return true;
+    return g_str_has_prefix(name, typo) && strrchr(name, '_') == name + strlen(typo);
+}
+
+const char *suggest_with_one_more_word(const char *typo, const GPtrArray *names, gssize *budget)
+{
+    const char *best = NULL;
+    for (guint i = 0; i < names->len && 0 < *budget; i++, --*budget) {
+        const char *name = names->pdata[i];
+        if (has_one_more_word(name, typo) && (!best || strlen(name) < strlen(best)))
+            best = name;
+    }
+    return best;
+}

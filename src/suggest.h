@@ -8,3 +8,6 @@
  * budget, so that a file full of nonsense cannot take long.
  */
 const char *suggest(const char *typo, const GPtrArray *names, gssize *budget);
+
+/* The shortest name that is the typo with one more word, between underscores or at an end. */
+const char *suggest_with_one_more_word(const char *typo, const GPtrArray *names, gssize *budget);
