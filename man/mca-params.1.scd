@@ -62,6 +62,13 @@ Without _HOST_, conditions are decided by looking at this machine. With it, they
 are decided by *--interfaces* and *--given* alone. A section that stays open does
 not apply, and is named.
 
+A comment marks a line that is read before the plug-in loads, and one that counts
+only where *mpirun* runs. *--hosts* and *diff* have these marks too.
+
+A daemon has no local rank. So a parameter that only *mpirun* and its daemons read
+shows their value, and a line for it under *local_rank=* is named as having no
+effect. With *--given local_rank=*, *--hosts* and *diff* do not make this exception.
+
 *--trace*
 	Add why each section applies or not, down to the group line or condition,
 	what each value overrode, and what was withdrawn.
@@ -90,6 +97,8 @@ btl_tcp_links = 4                  # /home/u/.openmpi/mca-params.conf:1
 	has *patterns*, *file* and *line*. A setting has *key*, *value*, *file* and
 	*line*. It also has *too_early* if Open MPI may read it before the plug-in
 	loads, and *mpirun_host_only* if only the line for *mpirun*'s host counts.
+	If there are lines under *local_rank=* that have no effect, *ineffective* lists
+	the *key*, *file* and *line* of each.
 
 	*--trace* adds *overrides* to each setting, and *sections*, *verdicts* and
 	*withdrawn* to the object. A verdict is a section with *applies* (true, false
@@ -103,6 +112,7 @@ btl_tcp_links = 4                  # /home/u/.openmpi/mca-params.conf:1
 With *--hosts* or *--hostfile*, hosts with equal settings stand together under a
 folded name, with a table of their interfaces. The JSON form is an object with
 *groups*, each with *hosts*, *count*, *settings*, and *undecided* if any section is.
+These settings have no *file* and *line*.
 
 # DIFF
 
@@ -116,7 +126,9 @@ variables play no part.
 
 This host's _openmpi-mca-params.conf_ and override file are taken to be every
 host's. So a line that repeats their value is no change, and a value of theirs
-that a list drops is one, shown with its place.
+that a list drops is one, shown with its place. For the keys of PRRTE and PMIx,
+_prte-mca-params.conf_, _pmix-mca-params.conf_ and PMIx's override file count
+instead.
 
 A change that hangs on an unknown fact is shown with its condition, and the
 undecided sections are named on standard error:
@@ -153,10 +165,17 @@ These are left out and named on standard error:
 - *-x* _NAME_ without a value;
 - the second of two synonyms with different values, of which Open MPI may take
   either;
+- from 5.0 on, one of two launcher keys that withdraw each other, such as an
+  include list and an exclude list;
 - a line such as *NCCL_SOCKET_IFNAME=eth0*, which Open MPI ignores.
 
-One thing changes, and is named too. In a flat file, the blank in _eth0, ib0_ is
-part of the second name. An INI file cannot say that, so _ib0_ begins to count.
+Two things change:
+
+- In a flat file, the blank in _eth0, ib0_ is part of the second name. An INI file
+  cannot say that, so _ib0_ begins to count. This is named too.
+- From 5.0 on, keys of PRRTE and PMIx such as *gds* and *oob_tcp_if_include* do
+  nothing in _openmpi-mca-params.conf_ unless *OMPIHOME* is set. In the INI file
+  they take effect.
 
 # EXEC
 
@@ -192,7 +211,9 @@ undone in time either. Where its line is not for every host, it holds only with
   *MPI_Comm_spawn*, it stops the job unless that host has the same value.
 
 From 5.0 on it exports no key of PRRTE or PMIx, since *mpirun* would send that to
-every host. The PMIx plug-in applies those.
+every host. The PMIx plug-in applies those, but only from the files that it reads
+itself, and without *--given*. *exec* names each such key of another *--file* on
+standard error. To apply it, name that file in *mca_base_ini_files*.
 
 *mca_base_ini_report = 1* works as it does in the plug-in. Under *srun* or Hydra, a
 fault in the files also ends the other ranks, which would wait for this one for
@@ -227,6 +248,7 @@ with *problem:* for each of these:
 
 *bad-file*
 	A fault stops this host's ranks, one local rank, or from 5.0 on its daemons.
+	That includes a session folder that users cannot make.
 
 *unreadable*
 	Other users cannot read a file of the site's or the Open MPI plug-in, or cannot
@@ -239,7 +261,8 @@ with *problem:* for each of these:
 *missing-interface*
 	An include list, a per-interface value, or a device list of UCX, NCCL or
 	libfabric names what this host lacks, for any local rank. Of networks and of
-	beginnings of names, one that fits is enough, unless each job would warn.
+	beginnings of names, and in the launcher's lists, one that fits is enough,
+	unless each job would warn.
 
 *--format json* gives an object with *ok*, *open_mpi*, *plugins* (*open_mpi* and
 *pmix*, each a version or null), *files* (each with *file* and *sha256*) and

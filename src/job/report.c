@@ -1,8 +1,11 @@
 #include "report.h"
 
 #include "host_output.h"
+#include "model/daemon_keys.h"
 #include "model/launcher_keys.h"
 #include "model/names.h"
+#include "sources/host_lines.h"
+#include "sources/launcher_sources.h"
 #include "sources/machine_facts.h"
 #include "sources/mpirun_copies.h"
 
@@ -50,7 +53,7 @@ G_GNUC_PRINTF(2, 3) static void say(const struct report *report, const char *for
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *whole = g_strconcat(report->subject->host, ": ", message, NULL);
+    g_autofree char *whole = g_strconcat(report->subject->setup->host, ": ", message, NULL);
     g_autofree char *line = shortened(whole, HOST_LINE_BYTES_MAX - 1);
     g_string_append_c(g_string_append(report->text, line), '\n');
 }
@@ -69,16 +72,34 @@ static bool was_exported(const struct decision *decision, const struct setting *
            strcmp(decision->winner->value, line->value) == 0;
 }
 
+static bool is_left_to_pmix(const char *key, enum ompi_series series)
+{
+    return series_within(series, OMPI_FROM_5) && launcher_project_of(key);
+}
+
+/* A rank sees what the user gave to PMIx, but not what the user gave to PRRTE. */
+static const char *fate_of_launcher_line(const struct report_subject *subject, const char *key)
+{
+    if (subject->from_named_files)
+        return " is not exported";
+    if (launcher_project_of(key) == PROJECT_PMIX)
+        return " is left to the PMIx plug-in";
+    return launcher_reach_of(key) == REACH_MPIRUN_HOST
+               ? " counts only where mpirun runs, unless a higher source sets it"
+               : " is left to the launcher, unless a higher source sets it";
+}
+
 static void say_in_force(const struct report *report, const struct setting *line, bool is_exported)
 {
     enum ompi_series series = report->subject->outcome->series;
-    bool is_launchers = series_within(series, OMPI_FROM_5) && launcher_project_of(line->key);
+    bool is_launchers = is_left_to_pmix(line->key, series);
     bool is_set_ahead = is_exported || (report->subject->is_exec && !is_launchers);
     g_autofree char *text = describe(line);
     if (!is_set_ahead && is_too_early(line->key, series))
         say(report, "%s has no effect: it is read too early, before any plug-in loads", text);
     else
-        say(report, "%s%s", text, is_launchers ? " is left to the launcher" : "");
+        say(report, "%s%s", text,
+            is_launchers ? fate_of_launcher_line(report->subject, line->key) : "");
 }
 
 static void say_lost(const struct report *report, const struct decision *decision,
@@ -128,16 +149,52 @@ static void say_decision(const struct report *report, const struct decision *dec
         say_lost(report, decision, line);
 }
 
+static void say_decisions(const struct report *report, const Outcome *outcome, bool of_launcher)
+{
+    for (guint i = 0; i < outcome->decisions->len; i++) {
+        const struct decision *decision = outcome->decisions->pdata[i];
+        if (of_launcher == (is_left_to_pmix(decision->name, outcome->series) ||
+                            only_daemons_read(decision->name, outcome->series)))
+            say_decision(report, decision);
+    }
+}
+
+static OtherSources *read_launchers_sources(const struct report_subject *subject)
+{
+    const Setup *setup = subject->setup;
+    if (!series_within(setup->series, OMPI_FROM_5))
+        return setup_read_sources(setup, subject->environment);
+    OtherSources *sources = other_sources_new(setup->series);
+    launcher_sources_predict_in_rank(sources, &setup->build, subject->environment);
+    return sources;
+}
+
+static void say_launchers(const struct report *report, HostLines *lines)
+{
+    g_autoptr(OtherSources) sources = read_launchers_sources(report->subject);
+    if (lines->of_daemon)
+        host_lines_merge(lines, sources->series);
+    g_autoptr(Outcome) outcome = outcome_decide(lines->in_force.assignments, sources);
+    say_decisions(report, outcome, true);
+    for (guint i = 0; i < lines->ineffective->len; i++) {
+        const Assignment *line = lines->ineffective->pdata[i];
+        say(report, "%s (%s:%u) has no effect: " NO_RANK_IN_DAEMONS, line->key, line->file,
+            line->line);
+    }
+}
+
 static void say_all(const struct report *report)
 {
+    const struct report_subject *subject = report->subject;
+    g_autoptr(HostLines) lines =
+        host_lines_resolve(subject->files, subject->setup->host, subject->facts, false);
     const struct mca_params_section *section;
-    for (size_t i = 0; (section = resolution_section(report->subject->resolution, i)); i++) {
+    for (size_t i = 0; (section = resolution_section(lines->of_rank, i)); i++) {
         g_autofree char *patterns = shortened(section->patterns, VALUE_BYTES_MAX);
         say(report, "section [%s] (%s:%u)", patterns, section->file, section->line);
     }
-    const GPtrArray *decisions = report->subject->outcome->decisions;
-    for (guint i = 0; i < decisions->len; i++)
-        say_decision(report, decisions->pdata[i]);
+    say_decisions(report, subject->outcome, false);
+    say_launchers(report, lines);
     if (report->text->len == 0)
         say(report, "no line of an INI file applies");
 }

@@ -3,17 +3,19 @@
 
 #include "model/levels.h"
 #include "resolve.h"
-#include "sources/environment.h"
+#include "sources/setup.h"
 
 #define INI_REPORT_PARAMETER "mca_base_ini_report"
 
 struct report_subject {
-    const char *host;
-    const Resolution *resolution;
-    const Outcome *outcome;
+    const Setup *setup;
+    const GPtrArray *files;
+    Facts *facts;
+    const Outcome *outcome; /* of the lines that those give, against Open MPI's sources */
     const Environment *environment;
     GHashTable *overruled; /* the names of parameters that Open MPI has decided itself, or NULL */
     bool is_exec;          /* which also sets what Open MPI reads too early for a plug-in */
+    bool from_named_files; /* which the PMIx plug-in may never see */
 };
 
 /* Prints the report if the parameter asks for it, unless another rank of the host has the same. */

@@ -1,5 +1,6 @@
 model = static_library(
   'model',
+  'daemon_keys.c',
   'launcher_keys.c',
   'levels.c',
   'names.c',

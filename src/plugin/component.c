@@ -41,8 +41,8 @@ static void run(Opal *opal, const Setup *setup, Environment *environment, bool i
     launcher_lines_leave(resolution->assignments, setup->series);
     if (opal)
         own_parameters_publish_sections(opal, resolution);
-    hand_over(&(struct process){opal, setup, environment, resolution, undone, files->len > 0,
-                                is_launcher});
+    hand_over(
+        &(struct process){opal, setup, environment, resolution, undone, files, facts, is_launcher});
 }
 
 /* An Open MPI that we cannot ask may still have something to apply, and must then not run without.

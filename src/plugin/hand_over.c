@@ -14,8 +14,9 @@ static void report(const struct process *process, const Outcome *outcome, GHashT
     bool is_execs =
         process->resolution->assignments->len == 0 && journal_has_export(process->environment);
     if (!process->is_launcher && !is_execs)
-        report_if_asked(&(struct report_subject){process->setup->host, process->resolution, outcome,
-                                                 process->environment, overruled, false});
+        report_if_asked(&(struct report_subject){process->setup, process->files, process->facts,
+                                                 outcome, process->environment,
+                                                 .overruled = overruled});
 }
 
 /*
@@ -116,7 +117,7 @@ static void plan_and_apply(const struct process *process, struct file_values *fi
 
 void hand_over(const struct process *process)
 {
-    bool has_own_work = process->has_ini_files || process->undone->len > 0 ||
+    bool has_own_work = process->files->len > 0 || process->undone->len > 0 ||
                         (process->is_launcher && journal_has_export(process->environment));
     if (!has_own_work && finish_if_idle(process))
         return;

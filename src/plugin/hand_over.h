@@ -12,7 +12,8 @@ struct process {
     Environment *environment;
     const Resolution *resolution;
     const GPtrArray *undone; /* struct undone_value */
-    bool has_ini_files;
+    const GPtrArray *files;
+    Facts *facts;
     bool is_launcher;
 };
 

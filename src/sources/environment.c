@@ -37,10 +37,16 @@ static void append(Environment *environment, char *entry)
     g_hash_table_insert(environment->positions, entry, GUINT_TO_POINTER(environment->entries->len));
 }
 
-Environment *environment_capture(void)
+Environment *environment_new_empty(void)
 {
     Environment *environment = g_new(Environment, 1);
     *environment = (Environment){g_ptr_array_new(), g_hash_table_new(hash_name, same_name), false};
+    return environment;
+}
+
+Environment *environment_capture(void)
+{
+    Environment *environment = environment_new_empty();
     for (char **entry = environ; entry && *entry; entry++) {
         if (strchr(*entry, '=') && !g_hash_table_contains(environment->positions, *entry))
             append(environment, *entry);

@@ -7,6 +7,7 @@
 struct environment;
 
 struct environment *environment_capture(void);
+struct environment *environment_new_empty(void);
 void environment_free(struct environment *environment);
 
 /* NULL if it is not set. The value lives as long as the process. */

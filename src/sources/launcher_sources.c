@@ -5,8 +5,6 @@
 #include "mpirun_copies.h"
 #include "param_key.h"
 
-#define PMIX_SYSTEM_NAME "/pmix-mca-params.conf"
-
 /* How the values of one file or of the environment are added. */
 struct reading {
     OtherSources *sources;
@@ -85,7 +83,7 @@ static void add_pmix_files(OtherSources *sources, const struct launcher_files *f
     if (!files->pmix_listed || !files->pmix_override || strcmp(files->pmix_listed, "none") == 0)
         return;
     g_autofree char *sysconfdir = g_path_get_dirname(files->pmix_override);
-    g_autofree char *system = g_strconcat(sysconfdir, PMIX_SYSTEM_NAME, NULL);
+    g_autofree char *system = g_strconcat(sysconfdir, "/" PMIX_SYSTEM_NAME, NULL);
     g_auto(GStrv) paths = g_strsplit(files->pmix_listed, ",", -1);
     for (int count = (int)g_strv_length(paths), i = count; i-- > 0;) {
         enum level level = strcmp(paths[i], system) == 0 ? LEVEL_SYSTEM_FILE : LEVEL_USER_FILE;
@@ -178,20 +176,61 @@ static char *default_pmix_files(const struct ompi_build *build, const Environmen
 {
     const char *home = build->reads_home ? environment_get(environment, "HOME") : NULL;
     return g_strconcat(home ? home : "", home ? "/.pmix/mca-params.conf," : "", build->sysconfdir,
-                       PMIX_SYSTEM_NAME, NULL);
+                       "/" PMIX_SYSTEM_NAME, NULL);
+}
+
+static void add_with_pmix_files(OtherSources *sources, struct launcher_files files,
+                                const struct ompi_build *build, const Environment *environment)
+{
+    const char *chosen = environment_get(environment, "PMIX_MCA_mca_base_param_files");
+    g_autofree char *usual = default_pmix_files(build, environment);
+    g_autofree char *override = g_strconcat(build->sysconfdir, "/" PMIX_OVERRIDE_NAME, NULL);
+    files.pmix_listed = chosen ? chosen : usual;
+    files.pmix_override = override;
+    launcher_sources_add(sources, &files, environment);
 }
 
 void launcher_sources_predict(OtherSources *sources, const struct ompi_build *build,
                               const Environment *environment)
 {
-    const char *chosen = environment_get(environment, "PMIX_MCA_mca_base_param_files");
-    g_autofree char *usual = default_pmix_files(build, environment);
-    g_autofree char *override =
-        g_strconcat(build->sysconfdir, "/pmix-mca-params-override.conf", NULL);
-    struct launcher_files files = {build->sysconfdir, chosen ? chosen : usual, override,
-                                   build->version && release_is_at_most(build->version, "5.0.5"),
-                                   NULL};
-    launcher_sources_add(sources, &files, environment);
+    struct launcher_files files = {
+        .prrte_sysconfdir = build->sysconfdir,
+        .takes_open_mpis_sources = build->version && release_is_at_most(build->version, "5.0.5"),
+    };
+    add_with_pmix_files(sources, files, build, environment);
     if (!files.takes_open_mpis_sources)
         launcher_sources_add_for_ranks(sources, environment);
+}
+
+void launcher_sources_predict_in_rank(OtherSources *sources, const struct ompi_build *build,
+                                      const Environment *environment)
+{
+    /* mpirun has copied the files into the environment, and PMIx then reads none. */
+    if (environment_get(environment, "PMIX_PARAM_FILE_PASSED"))
+        launcher_sources_add(sources, &(struct launcher_files){0}, environment);
+    else
+        add_with_pmix_files(sources, (struct launcher_files){0}, build, environment);
+}
+
+static void copy_unless_launchers(OtherSources *sources, const struct other_assignment *other)
+{
+    const Assignment *line = other->assignment;
+    struct other_value value = {line->key, line->value, line->file, line->line, other->origin};
+    if (param_key_env_name(line->key))
+        other_sources_add_variable(sources, &value);
+    else if (!launcher_project_of(line->key))
+        other_sources_add(sources, &value);
+}
+
+OtherSources *with_launcher_sources(OtherSources *of_open_mpi, const struct ompi_build *build,
+                                    const Environment *environment)
+{
+    if (!series_within(of_open_mpi->series, OMPI_FROM_5))
+        return of_open_mpi;
+    OtherSources *sources = other_sources_new(of_open_mpi->series);
+    for (guint i = 0; i < of_open_mpi->all->len; i++)
+        copy_unless_launchers(sources, of_open_mpi->all->pdata[i]);
+    other_sources_free(of_open_mpi);
+    launcher_sources_predict(sources, build, environment);
+    return sources;
 }

@@ -3,6 +3,9 @@
 
 #include "setup.h"
 
+#define PMIX_SYSTEM_NAME "pmix-mca-params.conf"
+#define PMIX_OVERRIDE_NAME "pmix-mca-params-override.conf"
+
 /* Which files a process reads. It borrows its pointers, and each may be NULL. */
 struct launcher_files {
     const char *prrte_sysconfdir; /* NULL in a rank, which reads none of PRRTE's files */
@@ -27,6 +30,17 @@ void launcher_sources_add_for_ranks(OtherSources *sources, const Environment *en
 /* For a tool: what mpirun would find, if this Open MPI has its own PRRTE and PMIx. */
 void launcher_sources_predict(OtherSources *sources, const struct ompi_build *build,
                               const Environment *environment);
+
+/* What a rank finds. mpirun sends it the values for PMIx, but not those for PRRTE. */
+void launcher_sources_predict_in_rank(OtherSources *sources, const struct ompi_build *build,
+                                      const Environment *environment);
+
+/*
+ * For a tool: from 5.0 on, the keys of PRRTE and PMIx get the launcher's values in place of those
+ * in Open MPI's sources. Takes the first argument over, and the caller frees the result.
+ */
+OtherSources *with_launcher_sources(OtherSources *of_open_mpi, const struct ompi_build *build,
+                                    const Environment *environment);
 
 /* The key that PRRTE makes of one from the time of ORTE, or else a copy. The caller frees it. */
 char *launcher_key_for_old_name(const char *key);

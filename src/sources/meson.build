@@ -5,6 +5,7 @@ sources = static_library(
   'environment.c',
   'flat_file.c',
   'flat_sources.c',
+  'host_lines.c',
   'inheritance.c',
   'ini_search.c',
   'launcher_flags.c',

@@ -52,6 +52,16 @@ def test_a_conflict_is_found_across_sections(mpi):
     check(findings, ["4 placement-conflict|map by numa too|on a;|see test.ini:1"])
 
 
+@pytest.mark.parametrize("system", ["prte_conf", "pmix_conf"])
+def test_the_launchers_system_files_count_in_a_conflict(mpi, system):
+    path = write(getattr(mpi, system), f"{MAP} = numa\n")
+    assert errors(mpi, f"{BIND} = numa") == []
+    assert job_runs(mpi, f"{BIND} = numa")
+    write(path, f"{BIND} = numa\n")
+    check(errors(mpi, f"{MAP} = core"), [f"1 placement-conflict|see {path}:1;"])
+    assert not job_runs(mpi, f"{MAP} = core")
+
+
 @pytest.mark.parametrize(
     ("key", "bad", "good"),
     [

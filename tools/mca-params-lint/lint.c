@@ -49,8 +49,8 @@ static void check_lines(Lint *lint, struct transports *transports, guint build)
         for (guint j = section->first; j < section->end; j++)
             check_line(lint, transports, lint->document->assignments->pdata[j]);
         check_duplicates(lint, section);
-        check_daemon_lines(lint, section);
     }
+    check_daemon_lines(lint, build);
     offer_synonym_fixes(lint);
 }
 

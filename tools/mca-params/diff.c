@@ -60,7 +60,8 @@ static void describe_changes(GString *text, const struct walk *walk)
         if (lines)
             g_string_append(text, lines);
         else
-            append_change(text, winner_on(walk, OLD, name), winner_on(walk, NEW, name), NULL);
+            append_change(text, winner_on(walk, OLD, name), winner_on(walk, NEW, name), NULL,
+                          walk->comparison.others->series);
     }
 }
 
@@ -71,7 +72,7 @@ static void describe_repair(GString *text, const struct mca_params_diagnostic *f
     g_string_append_printf(text, "- # stops at %s\n", cause);
     group_view_complete(view);
     for (guint i = 0; i < view->settings->len; i++)
-        append_change(text, NULL, view->settings->pdata[i], NULL);
+        append_change(text, NULL, view->settings->pdata[i], NULL, view->outcome->series);
 }
 
 static void move_to(struct walk *walk, const struct host_group *after)

@@ -2,9 +2,11 @@
 
 #include "diff_lines.h"
 #include "evaluator.h"
+#include "model/daemon_keys.h"
 #include "model/launcher_keys.h"
 #include "model/names.h"
 #include "param_key.h"
+#include "sources/host_lines.h"
 
 enum {
     CASES_MAX = 4096 /* for one parameter */
@@ -117,7 +119,9 @@ static struct span find_winner(const struct setting **winner, const struct trial
                                guint which, struct supposition *supposition, const GPtrArray *names)
 {
     const Document *document = trial->comparison->sides[which].document;
-    struct supposed_facts facts = supposed_facts(supposition, trial->known);
+    struct supposed_facts supposed = supposed_facts(supposition, trial->known);
+    struct process_facts facts = process_facts(
+        &supposed.facts, only_daemons_read(names->pdata[0], trial->comparison->others->series));
     g_autoptr(Evaluator) evaluator = evaluator_new(document->groups, &trial->host, &facts.facts);
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
     for (guint i = 0; i < names->len; i++) {
@@ -186,7 +190,8 @@ static char *describe_parameter(const struct trial *trial, const char *name)
         const struct result *result = &g_array_index(results, struct result, i);
         if (is_change(result->winners[OLD], result->winners[NEW]))
             append_change(text, result->winners[OLD], result->winners[NEW],
-                          results->len > 1 ? result->cases->str : NULL);
+                          results->len > 1 ? result->cases->str : NULL,
+                          trial->comparison->others->series);
     }
     return g_string_free(text, FALSE);
 }

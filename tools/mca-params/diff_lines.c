@@ -9,26 +9,30 @@ static bool is_ini_line(const struct setting *setting)
 }
 
 static void append_line(GString *text, const char *sign, const struct setting *setting,
-                        const char *condition)
+                        const char *condition, enum ompi_series series)
 {
     gsize start = text->len;
+    const char *limit = limit_of_setting(setting, series);
+    bool has_remark = limit || !is_ini_line(setting);
     display_assignment(g_string_append(text, sign), setting->key, setting->value);
-    if (condition || !is_ini_line(setting))
+    if (condition || has_remark)
         display_comment(text, start);
-    if (!is_ini_line(setting))
+    if (limit)
+        g_string_append(text, limit);
+    else if (has_remark)
         display_place(text, setting->file, setting->line);
     if (condition)
-        g_string_append_printf(text, "%sif %s", is_ini_line(setting) ? "" : ", ", condition);
+        g_string_append_printf(text, "%sif %s", has_remark ? ", " : "", condition);
     g_string_append_c(text, '\n');
 }
 
 void append_change(GString *text, const struct setting *before, const struct setting *after,
-                   const char *condition)
+                   const char *condition, enum ompi_series series)
 {
     /* A flat file's value is news only where no line of an INI file shows the change. */
     bool shows_flat_value = !is_ini_line(before) && !is_ini_line(after);
     if (before && (is_ini_line(before) || shows_flat_value))
-        append_line(text, "- ", before, condition);
+        append_line(text, "- ", before, condition, series);
     if (after && (is_ini_line(after) || shows_flat_value))
-        append_line(text, "+ ", after, condition);
+        append_line(text, "+ ", after, condition, series);
 }

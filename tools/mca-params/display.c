@@ -3,6 +3,8 @@
 #include "host_fold.h"
 #include "index_list.h"
 #include "ini_parser.h"
+#include "model/launcher_keys.h"
+#include "model/names.h"
 
 #include <stdio.h>
 
@@ -42,6 +44,36 @@ void display_section(GString *out, const struct mca_params_section *section)
     display_comment(out, start);
     display_place(out, section->file, section->line);
     g_string_append_c(out, '\n');
+}
+
+static bool counts_on_mpirun_host_only(const char *key, enum ompi_series series)
+{
+    return series_within(series, OMPI_FROM_5) && launcher_project_of(key) &&
+           launcher_reach_of(key) == REACH_MPIRUN_HOST;
+}
+
+const char *limit_of_setting(const struct setting *setting, enum ompi_series series)
+{
+    const char *key = setting->key;
+    if (setting->assignment->other)
+        return NULL;
+    if (is_too_early(key, OMPI_4))
+        return is_too_early(key, OMPI_ANY) ? "not applied by the plug-in"
+                                           : "not applied by the plug-in in Open MPI 4.1";
+    if (is_too_early(key, OMPI_FROM_5))
+        return "not applied by the plug-in in Open MPI 5.0";
+    return counts_on_mpirun_host_only(key, series) ? "counts only where mpirun runs" : NULL;
+}
+
+json_t *with_limits(json_t *object, const struct setting *setting, enum ompi_series series)
+{
+    if (setting->assignment->other)
+        return object;
+    if (is_too_early(setting->key, OMPI_4) || is_too_early(setting->key, OMPI_5))
+        json_object_set_new(object, "too_early", json_true());
+    if (counts_on_mpirun_host_only(setting->key, series))
+        json_object_set_new(object, "mpirun_host_only", json_true());
+    return object;
 }
 
 void display_undecided(GString *out, const GArray *sections)

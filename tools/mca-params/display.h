@@ -4,6 +4,7 @@
 #include "assignment.h"
 #include "cli.h"
 #include "host_set.h"
+#include "model/versions.h"
 
 /* Appends "key = value", quoted so that it reads back the same. */
 void display_assignment(GString *out, const char *key, const char *value);
@@ -15,6 +16,11 @@ void display_place(GString *out, const char *file, unsigned line);
 /* Appends a line of comment with the header and its place. */
 void display_section(GString *out, const struct mca_params_section *section);
 json_t *section_as_json(const struct mca_params_section *section);
+
+/* Why an INI file's line may not count, as in "counts only where mpirun runs". Else NULL. */
+const char *limit_of_setting(const struct setting *setting, enum ompi_series series);
+/* Adds the same to the setting's object, and returns that. */
+json_t *with_limits(json_t *object, const struct setting *setting, enum ompi_series series);
 
 #define UNDECIDED_HEADING "Sections that could not be decided without --given or --interfaces"
 /* These take an array of struct mca_params_section. */

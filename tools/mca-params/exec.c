@@ -73,7 +73,9 @@ static void export_settings(const struct options *options)
         receiver == RECEIVER_LAUNCHER ? read_sources_with_flags(options->operands, resolution)
                                       : read_other_sources(this_setup(), environment, resolution);
     g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
-    report_if_asked(&(struct report_subject){host, resolution, outcome, environment, NULL, true});
+    report_if_asked(&(struct report_subject){this_setup(), files, facts, outcome, environment,
+                                             .is_exec = true,
+                                             .from_named_files = options->files->len > 0});
     export_winners(
         environment, outcome, others,
         &(struct export_request){host, options_choose_values(options), receiver, resolution});

@@ -5,11 +5,14 @@
 #include "model/launcher_keys.h"
 #include "model/names.h"
 #include "param_key.h"
+#include "setups.h"
 #include "sources/env_journal.h"
-#include "sources/setup.h"
+#include "sources/machine_facts.h"
 
 /* A variable cannot take a flat file's value away, but for a bandwidth or latency this is none. */
 #define AUTO_DETECT "0"
+
+#define REACHES_OTHER_HOSTS "mpirun would send it to every host"
 
 struct exporter {
     Environment *environment;
@@ -18,9 +21,20 @@ struct exporter {
     bool has_changed;
 };
 
-bool would_reach_other_hosts(const char *key, enum ompi_series series)
+static bool would_reach_other_hosts(const char *key, enum ompi_series series)
 {
     return (series & OMPI_FROM_5) && launcher_project_of(key);
+}
+
+const char *why_launcher_line_stays(const struct setting *setting, enum ompi_series series)
+{
+    if (!would_reach_other_hosts(setting->key, series))
+        return NULL;
+    if (launcher_reach_of(setting->key) == REACH_TOO_EARLY)
+        return REACHES_OTHER_HOSTS ", and it is read too early for the PMIx plug-in";
+    return plugins_read(setting->file) ? REACHES_OTHER_HOSTS "; it is left to the PMIx plug-in"
+                                       : REACHES_OTHER_HOSTS
+               ", and the PMIx plug-in does not read this file";
 }
 
 void name_left_out(const struct setting *setting, const char *cause)
@@ -102,13 +116,23 @@ static void export_as(struct exporter *exporter, const char *key, const char *va
         journal_mark(exporter->environment, name, mark);
 }
 
+/* `exec` speaks only of a line that nothing else will apply, and once on each host. */
+static bool is_loss_to_name(const struct exporter *exporter, const struct setting *launcher_line)
+{
+    const char *rank = machine_local_rank();
+    bool is_first =
+        exporter->request->receiver == RECEIVER_LAUNCHER || !rank || strcmp(rank, "0") == 0;
+    return is_first && exporter->request->from_named_files && !plugins_read(launcher_line->file);
+}
+
 static void export_winner(struct exporter *exporter, const struct decision *decision)
 {
     enum receiver receiver = exporter->request->receiver;
     const struct setting *winner = decision->winner;
-    const char *cause = obstacle(exporter, winner->key);
+    const char *launcher_cause = why_launcher_line_stays(winner, exporter->outcome->series);
+    const char *cause = launcher_cause ? launcher_cause : obstacle(exporter, winner->key);
     if (cause) {
-        if (receiver == RECEIVER_SHELL)
+        if (receiver == RECEIVER_SHELL || (launcher_cause && is_loss_to_name(exporter, winner)))
             name_left_out(winner, cause);
         return;
     }

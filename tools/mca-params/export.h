@@ -26,9 +26,11 @@ struct export_request {
 void export_winners(Environment *environment, const Outcome *outcome, const OtherSources *others,
                     const struct export_request *request);
 
-/* True for a key that mpirun would carry to other hosts, from a variable or a user's flat file. */
-bool would_reach_other_hosts(const char *key, enum ompi_series series);
-#define REACHES_OTHER_HOSTS "mpirun would send it to every host; it is left to the PMIx plug-in"
+/*
+ * mpirun would carry a key of the launcher's to other hosts, from a variable or a user's flat file.
+ * For the line of such a key, this says so and what becomes of it. Else it gives NULL.
+ */
+const char *why_launcher_line_stays(const struct setting *setting, enum ompi_series series);
 
 void name_left_out(const struct setting *setting, const char *cause);
 bool is_shell_name(const char *name);

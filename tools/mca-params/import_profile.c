@@ -5,6 +5,7 @@
 #include "frameworks.h"
 #include "index_list.h"
 #include "ini_parser.h"
+#include "model/launcher_keys.h"
 #include "model/levels.h"
 #include "model/names.h"
 #include "param_key.h"
@@ -168,6 +169,16 @@ static void name_rival_synonyms(const struct decision *decision)
     }
 }
 
+static void name_withdrawn_opposite(const struct decision *decision)
+{
+    const Assignment *by = decision->withdrawn_by;
+    if (!by || !*launcher_excluded_by(decision->name))
+        return;
+    const struct setting *loser = decision->losers->pdata[0];
+    complain("%s:%u: left out %s: it cannot stand beside %s of line %u", loser->file, loser->line,
+             loser->key, by->key, by->line);
+}
+
 struct profile *profile_read(const File *file, GStringChunk *strings)
 {
     g_autoptr(OtherSources) values = other_sources_new(series_of_version(this_build()->version));
@@ -176,8 +187,10 @@ struct profile *profile_read(const File *file, GStringChunk *strings)
     if (diagnostics->seen)
         die("%s", diagnostic_to_string(mca_params_diagnostics_get(diagnostics, 0)));
     g_autoptr(Outcome) outcome = outcome_without_ini(values);
-    for (guint i = 0; i < outcome->decisions->len; i++)
+    for (guint i = 0; i < outcome->decisions->len; i++) {
         name_rival_synonyms(outcome->decisions->pdata[i]);
+        name_withdrawn_opposite(outcome->decisions->pdata[i]);
+    }
     return profile_of(outcome, strings);
 }
 

@@ -11,6 +11,8 @@
 #include "sources/launcher_sources.h"
 #include "sources/machine_facts.h"
 
+#include <stdlib.h>
+
 static GError *build_error;
 
 const struct ompi_build *this_build(void)
@@ -25,15 +27,6 @@ Environment *own_environment(void)
 {
     Environment *environment = environment_capture();
     inheritance_undo_all(environment);
-    return environment;
-}
-
-static Environment *empty_environment(void)
-{
-    Environment *environment = environment_capture();
-    g_autoptr(GPtrArray) names = environment_names(environment, "");
-    for (guint i = 0; i < names->len; i++)
-        environment_set(environment, names->pdata[i], NULL);
     return environment;
 }
 
@@ -52,12 +45,26 @@ bool is_this_host(const char *name)
     return is_same_host(name, this_setup()->host);
 }
 
+bool plugins_read(const char *path)
+{
+    static GPtrArray *files;
+    if (!files)
+        files = ini_search_load(this_setup()->ini_files, this_build());
+    g_autofree char *real = realpath(path, NULL);
+    for (guint i = 0; real && i < files->len; i++) {
+        g_autofree char *other = realpath(((const File *)files->pdata[i])->name, NULL);
+        if (g_strcmp0(real, other) == 0)
+            return true;
+    }
+    return false;
+}
+
 OtherSources *read_other_sources(const Setup *setup, const Environment *environment,
                                  const Resolution *resolution)
 {
     OtherSources *sources = setup_read_sources(setup, environment);
     env_sources_add_variables(sources, environment, resolution->assignments);
-    return sources;
+    return with_launcher_sources(sources, &setup->build, environment);
 }
 
 OtherSources *read_launcher_sources(const Environment *environment)
@@ -81,7 +88,7 @@ const Setup *site_setup(void)
     if (!setup.host) {
         struct ompi_build build = *this_build();
         build.reads_home = false;
-        g_autoptr(Environment) environment = empty_environment();
+        g_autoptr(Environment) environment = environment_new_empty();
         setup_predict(&setup, &build, environment);
     }
     return &setup;
@@ -91,8 +98,9 @@ OtherSources *read_site_sources(enum ompi_series series)
 {
     Setup setup = *site_setup();
     setup.series = series;
-    g_autoptr(Environment) environment = empty_environment();
-    return setup_read_sources(&setup, environment);
+    g_autoptr(Environment) environment = environment_new_empty();
+    return with_launcher_sources(setup_read_sources(&setup, environment), &setup.build,
+                                 environment);
 }
 
 static bool given_holds(const Given *given, const char *text)

@@ -14,6 +14,8 @@ const Setup *site_setup(void);
 
 /* The name may lack the domain. */
 bool is_this_host(const char *name);
+/* True if the file is among those that the plug-ins read here, under any path. */
+bool plugins_read(const char *path);
 /* That of --given openmpi=, or else that of this build. Takes NULL. */
 enum ompi_series chosen_series(const Given *given);
 
@@ -26,12 +28,12 @@ Facts *this_machine(const Given *given);
 /* The environment as it was before any plug-in or tool changed it. */
 Environment *own_environment(void);
 
-/* What competes with a host's lines in a rank that starts here. */
+/* What competes with a host's lines in a rank and a launcher that start here. */
 OtherSources *read_other_sources(const Setup *setup, const Environment *environment,
                                  const Resolution *resolution);
 /* What competes with the lines for PRRTE and PMIx in an mpirun that starts here. */
 OtherSources *read_launcher_sources(const Environment *environment);
-/* The system's flat file and the override file. */
+/* The system's flat files and the override files, the launcher's too. */
 OtherSources *read_site_sources(enum ompi_series series);
 /* No values, but the right names for these lines: for what the INI files give by themselves. */
 OtherSources *names_only(const GPtrArray *assignments, const Given *given);

@@ -1,5 +1,6 @@
 /* What one host gets. */
 #include "display.h"
+#include "export.h"
 #include "host_pattern.h"
 #include "ini_inputs.h"
 #include "setups.h"
@@ -15,20 +16,13 @@ static bool has_ini_line(const struct decision *decision)
            (decision->withdrawn_by && !decision->withdrawn_by->other);
 }
 
-static bool is_launchers(const char *name, enum ompi_series series)
-{
-    return series_within(series, OMPI_FROM_5) && launcher_project_of(name);
-}
-
 /* A list that replaces an INI file's is shown whole. */
-static void choose_decisions(struct shown *shown, const Outcome *outcome, bool of_launcher)
+static void choose_decisions(struct shown *shown, const Outcome *outcome)
 {
     g_autoptr(GHashTable) replacing = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) with_value = g_ptr_array_new();
     for (guint i = 0; i < outcome->decisions->len; i++) {
         struct decision *decision = outcome->decisions->pdata[i];
-        if (is_launchers(decision->name, outcome->series) != of_launcher)
-            continue;
         if (decision->winner) {
             g_ptr_array_add(with_value, decision);
         } else if (decision->withdrawn_by && has_ini_line(decision)) {
@@ -50,19 +44,15 @@ static int compare_winners(const void *left, const void *right)
                   (*(const struct decision *const *)right)->winner->key);
 }
 
-/* Open MPI and its launcher each have other sources of their own. */
-static void show_against(const Resolution *resolution, const char *host,
-                         const struct options *options, const OtherSources *for_ranks,
-                         const OtherSources *for_launcher)
+static void show_against(const HostLines *lines, const char *host, const struct options *options,
+                         const OtherSources *others)
 {
-    g_autoptr(Outcome) in_ranks = outcome_decide(resolution->assignments, for_ranks);
-    g_autoptr(Outcome) in_launcher =
-        for_launcher ? outcome_decide(resolution->assignments, for_launcher) : NULL;
+    g_autoptr(Outcome) outcome = outcome_decide(lines->in_force.assignments, others);
     g_autoptr(GPtrArray) settled = g_ptr_array_new();
     g_autoptr(GPtrArray) withdrawn = g_ptr_array_new();
-    struct shown shown = {host, resolution, for_ranks->series, options->trace, settled, withdrawn};
-    choose_decisions(&shown, in_ranks, false);
-    choose_decisions(&shown, in_launcher ? in_launcher : in_ranks, true);
+    struct shown shown = {host,    &lines->in_force, others->series,    options->trace,
+                          settled, withdrawn,        lines->ineffective};
+    choose_decisions(&shown, outcome);
     g_ptr_array_sort(settled, compare_winners);
     (options->format == FORMAT_JSON ? show_as_json : show_as_text)(&shown);
 }
@@ -78,25 +68,31 @@ static Environment *environment_of_a_rank(const struct options *options, const G
     return environment;
 }
 
-static void show_for_people(const Resolution *resolution, const char *host,
-                            const struct options *options, const GPtrArray *files)
+static void show_for_people(const HostLines *lines, const char *host, const struct options *options,
+                            const GPtrArray *files)
 {
+    const Resolution *resolution = &lines->in_force;
     if (!options->trace || !is_this_host(host)) {
         g_autoptr(OtherSources) names = names_only(resolution->assignments, options->known.given);
-        show_against(resolution, host, options, names, NULL);
+        show_against(lines, host, options, names);
         return;
     }
     g_autoptr(Environment) environment = environment_of_a_rank(options, files);
-    g_autoptr(OtherSources) for_ranks = read_other_sources(this_setup(), environment, resolution);
-    mpirun_variables_add(for_ranks, &this_setup()->flat);
-    g_autoptr(OtherSources) for_launcher = read_launcher_sources(environment);
-    for_ranks->early_lines_lose = for_launcher->early_lines_lose = true;
-    show_against(resolution, host, options, for_ranks, for_launcher);
+    g_autoptr(OtherSources) others = read_other_sources(this_setup(), environment, resolution);
+    mpirun_variables_add(others, &this_setup()->flat);
+    others->early_lines_lose = true;
+    show_against(lines, host, options, others);
 }
 
-static void show_for_programs(const Resolution *resolution, const char *host,
+static void show_for_programs(const HostLines *lines, const char *host,
                               const struct options *options)
 {
+    const Resolution *resolution = &lines->in_force;
+    for (guint i = 0; i < lines->ineffective->len; i++) {
+        const Assignment *line = lines->ineffective->pdata[i];
+        if (line->setting_count)
+            name_left_out(line->settings, NO_RANK_IN_DAEMONS);
+    }
     for (guint i = 0; i < resolution->undecided->len; i++)
         complain_of_undecided(&g_array_index(resolution->undecided, struct mca_params_section, i));
     if (options->format == FORMAT_ENV) {
@@ -132,12 +128,13 @@ int verb_show(const struct options *options)
     g_autoptr(Facts) facts = options->operand_count ? host_facts_new(&options->known, host)
                                                     : this_machine(options->known.given);
     g_autoptr(GPtrArray) files = ini_inputs_load(options->files);
-    g_autoptr(Resolution) resolution = (options->trace ? resolve_traced : resolve_with_facts)(
-        (File **)files->pdata, files->len, host, facts);
-    die_on_fault(resolution_fault(resolution));
+    g_autoptr(HostLines) lines = host_lines_resolve(files, host, facts, options->trace);
+    die_on_fault(resolution_fault(lines->of_rank));
+    if (lines->of_daemon)
+        host_lines_merge(lines, chosen_series(options->known.given));
     if (options->format > FORMAT_JSON)
-        show_for_programs(resolution, host, options);
+        show_for_programs(lines, host, options);
     else
-        show_for_people(resolution, host, options, files);
+        show_for_people(lines, host, options, files);
     return 0;
 }

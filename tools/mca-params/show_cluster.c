@@ -49,16 +49,26 @@ static void group_by_settings(struct blocks *blocks, GroupView *view)
     blocks_sort(blocks);
 }
 
+static void add_setting(GString *text, const struct setting *setting, enum ompi_series series)
+{
+    gsize start = text->len;
+    const char *limit = limit_of_setting(setting, series);
+    display_assignment(text, setting->key, setting->value);
+    if (limit) {
+        display_comment(text, start);
+        g_string_append(text, limit);
+    }
+    g_string_append_c(text, '\n');
+}
+
 static void print_text(const struct block *block, const HostSet *hosts, const GroupView *view)
 {
     const GPtrArray *settings = view->settings;
     g_autoptr(GString) text = g_string_new(settings->len ? "" : "(no settings)\n");
     for (guint i = 0; i < settings->len; i++) {
         const struct setting *setting = settings->pdata[i];
-        if (!setting->interface) {
-            display_assignment(text, setting->key, setting->value);
-            g_string_append_c(text, '\n');
-        }
+        if (!setting->interface)
+            add_setting(text, setting, view->outcome->series);
     }
     block_print_heading(block, hosts);
     fputs(text->str, stdout);
@@ -75,8 +85,8 @@ static void print_json(const struct block *block, const HostSet *hosts, const Gr
     json_t *array = json_array();
     for (guint i = 0; i < settings->len; i++) {
         const struct setting *setting = settings->pdata[i];
-        json_array_append_new(array,
-                              json_pack("{ss ss}", "key", setting->key, "value", setting->value));
+        json_t *pair = json_pack("{ss ss}", "key", setting->key, "value", setting->value);
+        json_array_append_new(array, with_limits(pair, setting, view->outcome->series));
     }
     json_t *object =
         json_pack("{ss si so}", "hosts", folded, "count", block->hosts->len, "settings", array);

@@ -1,6 +1,5 @@
 /* One host's settings as a JSON object. */
 #include "display.h"
-#include "model/names.h"
 #include "shown.h"
 
 static const char *const source_names[] = {
@@ -43,12 +42,7 @@ static json_t *with_losers(json_t *object, const struct decision *decision)
 static json_t *winner_as_json(const struct shown *shown, const struct decision *decision)
 {
     const struct setting *winner = decision->winner;
-    json_t *object = setting_as_json(winner);
-    bool is_ini_line = !winner->assignment->other;
-    if (is_ini_line && (is_too_early(winner->key, OMPI_4) || is_too_early(winner->key, OMPI_5)))
-        json_object_set_new(object, "too_early", json_true());
-    if (is_ini_line && counts_on_mpirun_host_only(winner->key, shown->series))
-        json_object_set_new(object, "mpirun_host_only", json_true());
+    json_t *object = with_limits(setting_as_json(winner), winner, shown->series);
     return shown->trace ? with_losers(object, decision) : object;
 }
 
@@ -98,6 +92,17 @@ static void add_trace(json_t *root, const struct shown *shown)
     json_object_set_new(root, "withdrawn", withdrawn);
 }
 
+static json_t *keys_as_json(const GPtrArray *lines)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < lines->len; i++) {
+        const Assignment *line = lines->pdata[i];
+        json_array_append_new(array,
+                              with_source(json_pack("{so}", "key", json_text(line->key)), line));
+    }
+    return array;
+}
+
 void show_as_json(const struct shown *shown)
 {
     json_t *settings = json_array();
@@ -106,6 +111,8 @@ void show_as_json(const struct shown *shown)
     json_t *root = json_pack("{so so}", "host", json_text(shown->host), "settings", settings);
     if (shown->resolution->undecided->len)
         json_object_set_new(root, "undecided", sections_as_json(shown->resolution->undecided));
+    if (shown->ineffective->len)
+        json_object_set_new(root, "ineffective", keys_as_json(shown->ineffective));
     if (shown->trace)
         add_trace(root, shown);
     json_print(root);

@@ -10,14 +10,15 @@
 void print_conf_line(const struct setting *setting, enum ompi_series series)
 {
     struct span value = span_of(setting->value);
+    const char *launcher_cause = why_launcher_line_stays(setting, series);
     if (param_key_env_name(setting->key))
         name_left_out(setting, "a flat file holds no environment variables");
     else if (strchr(setting->key, ':'))
         name_left_out(setting, "a flat file holds no key with a ':'");
     else if (!span_same(span_trim(value), value))
         name_left_out(setting, "a flat file holds no value with white space at an end");
-    else if (would_reach_other_hosts(setting->key, series))
-        name_left_out(setting, REACHES_OTHER_HOSTS);
+    else if (launcher_cause)
+        name_left_out(setting, launcher_cause);
     else
         printf("%s =%s%s\n", setting->key, *setting->value ? " " : "", setting->value);
 }

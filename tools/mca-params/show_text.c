@@ -1,29 +1,17 @@
 /* One host's settings as the lines of an INI file, with all else in comments. */
 #include "display.h"
-#include "model/names.h"
 #include "param_key.h"
 #include "shown.h"
-
-static const char *remark_on(const struct setting *setting, enum ompi_series series)
-{
-    const char *key = setting->key;
-    if (setting->assignment->other)
-        return "";
-    if (is_too_early(key, OMPI_ANY))
-        return " (not applied by the plug-in)";
-    if (is_too_early(key, OMPI_4))
-        return " (not applied by the plug-in in Open MPI 4.1)";
-    if (is_too_early(key, OMPI_FROM_5))
-        return " (not applied by the plug-in in Open MPI 5.0)";
-    return counts_on_mpirun_host_only(key, series) ? " (counts only where mpirun runs)" : "";
-}
 
 static void end_with_place(GString *out, gsize line_start, const Assignment *assignment,
                            const char *remark)
 {
     g_autofree char *place = place_of_assignment(assignment);
     display_comment(out, line_start);
-    g_string_append_printf(out, "%s%s\n", place, remark);
+    g_string_append(out, place);
+    if (remark)
+        g_string_append_printf(out, " (%s)", remark);
+    g_string_append_c(out, '\n');
 }
 
 static void add_setting(GString *out, const char *lead, const struct setting *setting,
@@ -37,7 +25,7 @@ static void add_setting(GString *out, const char *lead, const struct setting *se
 static void add_losers(GString *out, const char *lead, const struct decision *decision)
 {
     for (guint i = 0; i < loser_count(decision); i++)
-        add_setting(out, lead, decision->losers->pdata[i], "");
+        add_setting(out, lead, decision->losers->pdata[i], NULL);
 }
 
 static void add_withdrawal(GString *out, const struct decision *decision)
@@ -51,8 +39,15 @@ static void add_withdrawal(GString *out, const struct decision *decision)
         g_string_append_printf(out, "gives way to %s", EXCERPT_STR(by->key));
     else
         g_string_append_printf(out, "is not in the %s list", by->other ? "higher" : "later");
-    end_with_place(out, start, by, "");
+    end_with_place(out, start, by, NULL);
     add_losers(out, "#   withdraws ", decision);
+}
+
+static void add_ineffective(GString *out, const Assignment *line)
+{
+    gsize start = out->len;
+    g_string_append_printf(out, "# this line for %s has no effect", EXCERPT_STR(line->key));
+    end_with_place(out, start, line, NO_RANK_IN_DAEMONS);
 }
 
 static void add_reason(GString *out, const struct reason *reason)
@@ -109,12 +104,14 @@ void show_as_text(const struct shown *shown)
         add_sections(out, shown);
     for (guint i = 0; i < shown->settled->len; i++) {
         const struct decision *decision = shown->settled->pdata[i];
-        add_setting(out, "", decision->winner, remark_on(decision->winner, shown->series));
+        add_setting(out, "", decision->winner, limit_of_setting(decision->winner, shown->series));
         if (shown->trace)
             add_losers(out, "#   overrides ", decision);
     }
     for (guint i = 0; shown->trace && i < shown->withdrawn->len; i++)
         add_withdrawal(out, shown->withdrawn->pdata[i]);
+    for (guint i = 0; i < shown->ineffective->len; i++)
+        add_ineffective(out, shown->ineffective->pdata[i]);
     if (!shown->trace)
         display_undecided(out, shown->resolution->undecided);
     fputs(out->str, stdout);

@@ -1,9 +1,8 @@
 /* One host's settings, as the formats of `show` take them. */
 #pragma once
 
-#include "model/launcher_keys.h"
 #include "model/levels.h"
-#include "resolve.h"
+#include "sources/host_lines.h"
 
 struct shown {
     const char *host;
@@ -11,8 +10,9 @@ struct shown {
     enum ompi_series series;
     bool trace;
     /* Both hold struct decision, of the parameters in which an INI file has a say. */
-    GPtrArray *settled;   /* those with a value, by its key */
-    GPtrArray *withdrawn; /* those that have lost theirs */
+    GPtrArray *settled;           /* those with a value, by its key */
+    GPtrArray *withdrawn;         /* those that have lost theirs */
+    const GPtrArray *ineffective; /* the lines that a rank gets, but only a daemon could use */
 };
 
 void show_as_text(const struct shown *shown);
@@ -21,10 +21,4 @@ void show_as_json(const struct shown *shown);
 static inline const char *withdrawn_key(const struct decision *decision)
 {
     return ((const struct setting *)decision->losers->pdata[0])->key;
-}
-
-static inline bool counts_on_mpirun_host_only(const char *key, enum ompi_series series)
-{
-    return series_within(series, OMPI_FROM_5) && launcher_project_of(key) &&
-           launcher_reach_of(key) == REACH_MPIRUN_HOST;
 }

@@ -2,16 +2,18 @@
 #include "catalog.h"
 #include "cli.h"
 #include "input.h"
+#include "model/launcher_keys.h"
 #include "model/names.h"
 #include "registry.h"
-#include "sources/flat_sources.h"
+#include "sources/launcher_sources.h"
 
 #include <stdlib.h>
 
 struct reader {
     struct registry *registry;
-    bool in_pmix_info; /* its parsable lines look like ompi_info's */
-    GString *entry;    /* one entry of the form for people, with its wrapped lines joined */
+    bool in_pmix_info;      /* its parsable lines look like ompi_info's */
+    GString *entry;         /* one entry of the form for people, with its wrapped lines joined */
+    struct span pmix_value; /* the latest that pmix_info has listed */
 };
 
 static struct span take_field(struct span *rest)
@@ -22,29 +24,57 @@ static struct span take_field(struct span *rest)
     return field;
 }
 
-/* "default", "environment" or "file (PATH:LINE)" */
-static void read_source(struct registry *registry, struct parameter *parameter, struct span source)
+/* Takes "file (PATH:LINE)". Returns whether that is a system or override file. */
+static bool add_flat_value(struct registry *registry, const char *name, struct span text,
+                           struct span source)
 {
-    if (span_equals(source, "default"))
-        return;
     const char *colon = span_skip_nocase(&source, "file (")
                             ? memrchr(source.start, ':', span_length(source))
                             : NULL;
-    g_autofree char *path = span_dup((struct span){source.start, colon ? colon : source.start});
-    bool is_override = g_str_has_suffix(path, "/" OVERRIDE_CONF_NAME);
-    if (!parameter->value || !(is_override || g_str_has_suffix(path, "/" SYSTEM_CONF_NAME))) {
-        parameter->value = NULL;
-        return;
-    }
-    /* The output gives a value under every name of its parameter. One is enough. */
-    g_autofree char *name = parameter_name(parameter->name, registry->series);
+    if (!colon)
+        return false;
+    g_autofree char *path = span_dup((struct span){source.start, colon});
+    bool is_override = g_str_has_suffix(path, "/" OVERRIDE_CONF_NAME) ||
+                       g_str_has_suffix(path, "/" PMIX_OVERRIDE_NAME);
+    if (!is_override && !g_str_has_suffix(path, "/" SYSTEM_CONF_NAME) &&
+        !g_str_has_suffix(path, "/" PMIX_SYSTEM_NAME))
+        return false;
+    g_autofree char *copy = span_dup(text);
     struct span line = {colon + 1, source.end};
     struct other_value value = {name,
-                                parameter->value,
+                                copy,
                                 path,
                                 (unsigned)span_to_number(span_take_digits(&line)),
                                 {.level = is_override ? LEVEL_OVERRIDE_FILE : LEVEL_SYSTEM_FILE}};
     other_sources_add(registry->flat_values, &value);
+    return true;
+}
+
+/* "default", "environment" or "file (PATH:LINE)" */
+static void read_source(struct registry *registry, struct parameter *parameter, struct span source)
+{
+    if (span_equals(source, "default") || !parameter->value)
+        return;
+    /* The output gives a value under every name of its parameter. One is enough. */
+    g_autofree char *name = parameter_name(parameter->name, registry->series);
+    if (!add_flat_value(registry, name, span_of(parameter->value), source))
+        parameter->value = NULL;
+}
+
+/* A value of prte-mca-params.conf shows as the environment's, and so stays unknown. */
+static void read_launchers_source(struct registry *registry, struct span name, struct span value,
+                                  struct span source)
+{
+    g_autofree char *key = span_dup(name);
+    if (launcher_project_of(key))
+        add_flat_value(registry, launcher_parameter_name(key), value, source);
+}
+
+/* The parsable form quotes exactly the values that hold a colon. */
+static struct span unquoted(struct span text)
+{
+    bool is_quoted = span_find(text, ':') && *text.start == '"' && text.end[-1] == '"';
+    return is_quoted ? (struct span){text.start + 1, text.end - 1} : text;
 }
 
 static void add_choice(struct registry *registry, struct parameter *parameter, struct span text)
@@ -61,10 +91,7 @@ static void read_attribute(struct registry *registry, struct parameter *paramete
 {
     struct span attribute = take_field(&text);
     if (span_equals(attribute, "value")) {
-        /* ompi_info quotes exactly the values that hold a colon. */
-        if (span_find(text, ':') && *text.start == '"' && text.end[-1] == '"')
-            text = (struct span){text.start + 1, text.end - 1};
-        parameter->value = registry_keep(registry, text);
+        parameter->value = registry_keep(registry, unquoted(text));
         /* Some parameters are listed twice. */
         g_clear_pointer(&parameter->choices, g_array_unref);
     } else if (span_equals(attribute, "source")) {
@@ -109,6 +136,10 @@ static void read_parsable(struct reader *reader, struct span text)
         read_attribute(registry, registry_add(registry, name), text);
     } else if (span_skip_nocase(&text, "type:")) {
         add_launchers(registry, name, text);
+    } else if (span_skip_nocase(&text, "value:")) {
+        reader->pmix_value = unquoted(text);
+    } else if (span_skip_nocase(&text, "source:")) {
+        read_launchers_source(registry, name, reader->pmix_value, text);
     }
 }
 
@@ -144,8 +175,11 @@ static void finish_entry(struct reader *reader)
         struct span word = span_take_word(&rest);
         struct span name = text_after(entry, "\"", "\"");
         struct span type = text_after(entry, ", type: ", ",)");
+        struct span value = text_after(entry, "(current value: \"", "\"");
+        read_launchers_source(reader->registry, name, value,
+                              text_after(entry, "data source: ", ","));
         if (span_equals(name, "mca_base_ini_pmix_components"))
-            add_pmix_components(reader->registry, text_after(entry, "(current value: \"", "\""));
+            add_pmix_components(reader->registry, value);
         else if (strstr(entry, "\" (current value: ") && !span_is_empty(type))
             add_launchers(reader->registry, name, type);
         else if (strstr(entry, " (MCA v") && !span_equals(framework, "backtrace"))
@@ -211,7 +245,7 @@ struct registry *registry_parse(const File *file, GError **error)
     if (!input_check(file, error))
         return NULL;
     g_autoptr(GString) entry = g_string_new(NULL);
-    struct reader reader = {registry_new(), false, entry};
+    struct reader reader = {registry_new(), false, entry, span_of("")};
     struct line_reader lines = {file_text(file), 0};
     for (struct ini_line line; line_reader_next(&lines, &line);)
         read_line(&reader, &line);

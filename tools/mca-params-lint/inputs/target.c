@@ -2,6 +2,7 @@
 
 #include "cli.h"
 #include "ompi_info.h"
+#include "sources/launcher_sources.h"
 #include "sources/mpirun_variables.h"
 
 static struct registry *parse_or_die(const File *file)
@@ -23,6 +24,23 @@ static char *describe_launcher(const char *bindir, const char *its_output)
     return g_strconcat("\n", prrte ? prrte : "", pmix, NULL);
 }
 
+/* The files tell more than the output does: their own spelling, lists, and masked values. */
+static OtherSources *read_flat_files(const struct registry *registry, const char *sysconfdir)
+{
+    struct flat_paths paths;
+    g_autofree char *system_file = g_strconcat(sysconfdir, "/" SYSTEM_CONF_NAME, NULL);
+    flat_paths_init(&paths, sysconfdir, system_file, NULL);
+    OtherSources *sources = other_sources_new(registry->series);
+    flat_sources_read(sources, &paths);
+    flat_sources_read_override(sources, &paths);
+    mpirun_variables_add(sources, &paths);
+    flat_paths_clear(&paths);
+
+    g_autoptr(Environment) environment = environment_new_empty();
+    struct ompi_build build = {.version = registry->version, .sysconfdir = sysconfdir};
+    return with_launcher_sources(sources, &build, environment);
+}
+
 static struct registry *ask(const char *program)
 {
     GError *error = NULL;
@@ -36,17 +54,8 @@ static struct registry *ask(const char *program)
     g_autoptr(File) file = mca_params_file_from_text(program, text, strlen(text));
     struct registry *registry = parse_or_die(file);
     registry->bindir = registry_keep(registry, span_of(bindir));
-
-    /* The files tell more than the output does: their own spelling, lists, and masked values. */
-    struct flat_paths paths;
-    g_autofree char *system_file = g_strconcat(sysconfdir, "/" SYSTEM_CONF_NAME, NULL);
-    flat_paths_init(&paths, sysconfdir, system_file, NULL);
     other_sources_free(registry->flat_values);
-    registry->flat_values = other_sources_new(registry->series);
-    flat_sources_read(registry->flat_values, &paths);
-    flat_sources_read_override(registry->flat_values, &paths);
-    mpirun_variables_add(registry->flat_values, &paths);
-    flat_paths_clear(&paths);
+    registry->flat_values = read_flat_files(registry, sysconfdir);
     return registry;
 }
 

@@ -3,4 +3,4 @@
 
 #include "context.h"
 
-void check_daemon_lines(Lint *lint, const struct section *section);
+void check_daemon_lines(Lint *lint, guint build);

@@ -6,6 +6,7 @@
 #include "liveness.h"
 
 #include "builds.h"
+#include "model/launcher_keys.h"
 #include "model/names.h"
 #include "overlap.h"
 #include "param_key.h"
@@ -75,12 +76,23 @@ static char *name_of(const struct liveness *liveness, const Assignment *line)
     return parameter_name(line->key, liveness->no_others->series);
 }
 
-/* A list and the keys for its interfaces are one family. */
+/* Of keys that withdraw each other, the last by the alphabet is an opposite of all the others. */
+static const char *last_of_opposites(const char *name)
+{
+    for (const char *const *other = launcher_excluded_by(name); *other; other++)
+        name = strcmp(*other, name) > 0 ? *other : name;
+    return name;
+}
+
+/* A list and the keys for its interfaces are one family, and so are the launcher's opposites. */
 static char *family_of(const struct liveness *liveness, const Assignment *line)
 {
     g_autofree char *name = name_of(liveness, line);
     struct link_key link;
-    return link_key_parse(name, &link) ? span_dup(link.list) : g_steal_pointer(&name);
+    if (link_key_parse(name, &link))
+        return span_dup(link.list);
+    bool has_opposites = series_within(liveness->no_others->series, OMPI_FROM_5);
+    return g_strdup(has_opposites ? last_of_opposites(name) : name);
 }
 
 static void rivals_free(void *data)

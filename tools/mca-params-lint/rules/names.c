@@ -70,9 +70,10 @@ static bool check_pasted(Lint *lint, const Assignment *assignment)
     if (is_long_name ||
         (!g_str_has_prefix(key, "prte_mca_") && !g_str_has_prefix(key, "pmix_mca_")))
         return false;
-    finding_hint(report(lint, assignment, RULE_MOVED_PARAMETER,
-                        "is an environment variable of PRRTE or PMIx, and has no effect here"),
-                 "write '%s'", EXCERPT_STR(key + strlen("prte_mca_")));
+    hint_at_key(lint,
+                report(lint, assignment, RULE_MOVED_PARAMETER,
+                       "is an environment variable of PRRTE or PMIx, and has no effect here"),
+                key + strlen("prte_mca_"));
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "variables.h"
 
+#include "model/launcher_keys.h"
+#include "model/names.h"
 #include "param_key.h"
 
 static const char *const variable_prefixes[] = {"UCX_",  "UCC_",   "NCCL_", "FI_",   "PSM2_",
@@ -91,6 +93,42 @@ static bool check_always_set(Lint *lint, const Assignment *assignment, const cha
     return why;
 }
 
+void hint_at_key(Lint *lint, struct finding *finding, const char *name)
+{
+    const struct registry *registry = lint->registry;
+    bool is_unknown =
+        registry && !registry_find(registry, name) && !link_key_parse(name, &(struct link_key){0});
+    const char *meant = is_unknown ? lint_suggest(lint, span_of(name), registry->names) : NULL;
+    finding_hint(finding, meant ? "did you mean '%s'?" : "write '%s'",
+                 EXCERPT_STR(meant ? meant : name));
+}
+
+/* Where no key reaches the PMIx of a rank, a variable is the way. */
+static bool has_key_for_pmix(const Lint *lint, const char *name)
+{
+    enum ompi_series series = lint->flat_values->series;
+    return series_within(series, OMPI_FROM_5) && !is_too_early(name, series) &&
+           !g_str_has_prefix(name, "mca_");
+}
+
+static void check_parameter_variable(Lint *lint, const Assignment *assignment, struct span name)
+{
+    const char *harm = "as a variable it outranks users' files";
+    if (span_skip_nocase(&name, launcher_variable_prefix(PROJECT_PRRTE))) {
+        harm = "as a rank's variable it comes too late for PRRTE";
+    } else if (span_skip_nocase(&name, launcher_variable_prefix(PROJECT_PMIX))) {
+        if (!has_key_for_pmix(lint, name.start))
+            return;
+        harm = "as a variable it outranks users' files, and misses the rank's daemon";
+    } else if (!span_skip_nocase(&name, MCA_ENV_PREFIX)) {
+        return;
+    }
+    hint_at_key(lint,
+                findings_add(&lint->findings, RULE_BARE_VARIABLE, at_key(assignment),
+                             "'%s' is an MCA parameter; %s", EXCERPT(name), harm),
+                name.start);
+}
+
 void check_variable(Lint *lint, const Assignment *assignment, const char *name)
 {
     if (check_always_set(lint, assignment, name))
@@ -107,16 +145,6 @@ void check_variable(Lint *lint, const Assignment *assignment, const char *name)
             findings_add(&lint->findings, RULE_EARLY_VARIABLE, at_key(assignment), "'%s' %s",
                          EXCERPT(text), cause),
             "it takes effect under 'mca-params exec -- COMMAND', unless it is set already");
-    } else if (span_skip_nocase(&text, MCA_ENV_PREFIX)) {
-        finding_hint(
-            findings_add(&lint->findings, RULE_BARE_VARIABLE, at_key(assignment),
-                         "'%s' is an MCA parameter; as a variable it outranks users' files",
-                         EXCERPT(text)),
-            "write '%s'", EXCERPT(text));
-    } else if (span_skip_nocase(&text, "PRTE_MCA_")) {
-        finding_hint(findings_add(&lint->findings, RULE_MOVED_PARAMETER, at_key(assignment),
-                                  "'%s' belongs to PRRTE, which has started before any rank",
-                                  EXCERPT(text)),
-                     "write '%s', which the launcher reads", EXCERPT(text));
     }
+    check_parameter_variable(lint, assignment, text);
 }
