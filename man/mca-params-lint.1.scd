@@ -24,12 +24,13 @@ give it a folder with a link to the file that defines them in _mca-params.d_.
 *--ompi-info* _PATH_
 	The target Open MPI; by default the *ompi_info* on *PATH*. It gives the real
 	parameters, as do the *prte_info* and *pmix_info* beside it, and its system
-	and override files are read too. An installed INI and the caller's own
-	settings do not affect it.
+	and override files are read too, with those of PRRTE and PMIx. An installed
+	INI and the caller's own settings do not affect it.
 
 *--registry* _FILE_
 	The target's saved output instead. The flat files' values are then those
-	that the output shows. Save it on a compute node:
+	that the output shows, which those of _prte-mca-params.conf_ are not. Save it
+	on a compute node:
 
 	OMPI_MCA_mca_base_ini_files=none ompi_info --all --parsable
 

@@ -6,6 +6,7 @@
 #include "model/launcher_keys.h"
 #include "model/names.h"
 #include "param_key.h"
+#include "suggest.h"
 #include "variables.h"
 
 static struct finding *report(Lint *lint, const Assignment *assignment, enum rule_id rule,
@@ -143,19 +144,25 @@ static bool check_absent_feature(Lint *lint, const Assignment *assignment)
     return feature != NULL;
 }
 
-static const char *suggest_parameter(Lint *lint, struct span name)
+static const char *if_settable(const Lint *lint, const char *name)
 {
-    const char *meant = lint_suggest(lint, name, lint->registry->names);
-    return meant && !registry_find(lint->registry, meant)->is_informational ? meant : NULL;
+    return name && !registry_find(lint->registry, name)->is_informational ? name : NULL;
+}
+
+static const char *suggest_longer(Lint *lint, struct span name)
+{
+    g_autofree char *text = span_dup(name);
+    return suggest_with_one_more_word(text, lint->registry->names, &lint->suggestion_budget);
 }
 
 static void report_unknown(Lint *lint, const Assignment *assignment, const struct link_key *link)
 {
     const char *key = assignment->key;
     struct span name = link ? link->list : span_of(key);
-    const char *meant = suggest_parameter(lint, name);
+    const char *meant = if_settable(lint, lint_suggest(lint, name, lint->registry->names));
     if (!meant && check_bare_variable(lint, assignment, true))
         return;
+    meant = meant ? meant : if_settable(lint, suggest_longer(lint, name));
     struct finding *finding = findings_add(&lint->findings, RULE_UNKNOWN_PARAMETER,
                                            at_key(assignment), "Open MPI %s has no parameter '%s'",
                                            lint->registry->version, EXCERPT_STR(key));

@@ -52,7 +52,8 @@ RULE(NOT_PER_HOST, "not-per-host", SEVERITY_ERROR, NEEDS_REGISTRY,
 RULE(BARE_VARIABLE, "bare-variable", SEVERITY_ERROR, NEEDS_REGISTRY,
      "an environment variable without 'env.'",
      "UCX_NET_DEVICES = ... names an MCA parameter that does not exist. Write env.UCX_NET_DEVICES. "
-     "An MCA parameter needs neither 'env.' nor 'OMPI_MCA_'.")
+     "An MCA parameter needs neither 'env.' nor 'OMPI_MCA_', nor from 5.0 on 'PRTE_MCA_' or "
+     "'PMIX_MCA_'.")
 RULE(EARLY_VARIABLE, "early-variable", SEVERITY_NOTE, 0,
      "a variable that the plug-in sets too late",
      "The plug-in runs inside MPI_Init. The loader, OpenMP run-times and some libraries read their "
@@ -108,7 +109,8 @@ RULE(PLACEMENT_CONFLICT, "placement-conflict", SEVERITY_ERROR, NEEDS_REGISTRY,
      "core unless a line says otherwise. It ranks by fill or span only over such objects. A job "
      "that brings no flags of its own then stops.")
 RULE(OVERRIDDEN, "overridden", SEVERITY_WARNING, NEEDS_REGISTRY, "a value that a flat file masks",
-     "openmpi-mca-params-override.conf outranks this file, under every name of a parameter. A "
+     "openmpi-mca-params-override.conf outranks this file, under every name of a parameter. For "
+     "the keys of PRRTE and PMIx it is pmix-mca-params-override.conf that does. A "
      "bandwidth or latency list there also masks the values of the interfaces that it names. An "
      "env. key loses to a variable that mpirun sets from mca_base_env_list, or on 4.1 from a -x "
      "line, in the system's flat files.")
