@@ -114,13 +114,11 @@ static void give(const struct lender *lender, const struct decision *decision)
 
 static bool counts_here(const Prrte *prrte, const char *name)
 {
-    enum launcher_project project = launcher_project_of(name);
-    if (!project)
+    if (!launcher_project_of(name))
         return false;
     enum launcher_reach reach = launcher_reach_of(name);
-    /* For PMIx, a rank that spawns starts a job just as mpirun does. */
-    bool may_start_a_job = project == PROJECT_PMIX || (prrte && prrte->role != PRRTE_DAEMON);
-    return reach == REACH_EACH_HOST || (reach == REACH_MPIRUN_HOST && may_start_a_job);
+    return reach == REACH_EACH_HOST ||
+           (reach == REACH_MPIRUN_HOST && prrte && prrte->role != PRRTE_DAEMON);
 }
 
 void lent_values_give(const struct libpmix *pmix, const Prrte *prrte, const Outcome *outcome)
