@@ -248,7 +248,7 @@ with *problem:* for each of these:
 
 *bad-file*
 	A fault stops this host's ranks, one local rank, or from 5.0 on its daemons.
-	That includes a session folder that users cannot make.
+	That includes a site's session folder that is missing, or closed to other users.
 
 *unreadable*
 	Other users cannot read a file of the site's or the Open MPI plug-in, or cannot

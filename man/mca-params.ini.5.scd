@@ -303,18 +303,21 @@ Read before any plug-in loads, and so without effect
 An interface list holds exact names and networks such as _10.8.0.0/16_. An item
 that fits nothing on a host is passed over; in its own lists PMIx warns of such a
 network. An alias such as _eth0:1_ stands for its whole device; to tell it apart,
-write its network.
+write its network. A malformed item in *prte_if_exclude* gets a warning.
 
 These lines end the job with their file and line, even if no rank runs on that
 host. A *prte* goes on, and fails each job that has a rank there.
 
 - a bad line for the host of any daemon;
-- a list that leaves a host no interface. The loopback interface is enough only
-  for a job on *mpirun*'s own host;
+- a list, or a disabled family of addresses, that leaves a host no interface. The
+  loopback interface is enough only for a job on *mpirun*'s own host;
 - a list of ports that holds none, such as _5000-4000_;
 - a session folder that the host cannot write to;
 - a list of components that lacks one the launcher needs, as *gds = ^hash* does,
   or *psec = munge* on a build without it.
+
+An interface that exists but does not reach the other hosts fails the job with
+PRRTE's own message. *mca-params-lint --interfaces* finds such a line.
 
 An include list and an exclude list cannot stand together, so the later or higher
 one withdraws the other, under any of their names. The same holds for
@@ -342,7 +345,8 @@ The plug-in loads as a component of *pif*. A list of that framework's components
 in a variable or one of PMIx's files, shuts it out.
 
 A user's *mca_base_ini_files* and *mca_base_ini_hostname* hold in the daemons
-too. The condition *local_rank=* never holds there. Other programs that use PMIx,
+too. The condition *local_rank=* never holds there, so under it PRRTE's keys,
+*psec*, and PMIx's interfaces and ports do nothing. Other programs that use PMIx,
 such as *slurmstepd*, are never changed or stopped.
 
 # PARAMETERS OF THE PLUG-IN
@@ -363,7 +367,8 @@ such as *slurmstepd*, are never changed or stopped.
 	of the INI, the value in force with its file and line, what overrode it, or
 	that it came too early. Each line starts with the host's name, and values are
 	cut at 300 bytes. Ranks of one host that got the same print it once. It works
-	under *mca-params exec* too.
+	under *mca-params exec* too. A rank does not see what the user gave to PRRTE, so
+	for PRRTE's keys it names only the daemon's line.
 
 *mca_base_ini_sections*
 	Read-only: the sections that applied, with file and line.
