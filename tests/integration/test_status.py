@@ -125,8 +125,15 @@ def test_a_line_at_which_daemons_stop(mpi, line):
     assert f"{mpi.ini}:2:" in mpi.mpirun("true", status="fails").stderr
     kind, message = problems(mpi)[0]
     assert kind == "bad-file"
-    assert message.startswith(f"daemons stop at {mpi.ini}:2: {line} ")
+    assert f"{mpi.ini}:2: {line} " in message
     assert problems(mpi, host=NODE2) == []
+
+
+@pytest.mark.series(5)
+def test_a_line_that_the_override_file_masks_stops_no_daemon(mpi):
+    write(mpi.ini, "prte_tmpdir_base = /proc/scratch\n")
+    write(mpi.pmix_override, "prte_tmpdir_base = /run\n")
+    assert problems(mpi) == []
 
 
 @pytest.mark.series(5)

@@ -64,8 +64,9 @@ static void check_launchers(struct status *status)
 {
     g_autoptr(Facts) facts = machine_facts_new(this_setup()->build.version, true);
     g_autoptr(Resolution) resolution = resolve_here(status, facts);
-    g_autoptr(OtherSources) names = other_sources_new(this_setup()->series);
-    g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, names);
+    g_autoptr(Environment) environment = environment_capture();
+    g_autoptr(OtherSources) others = read_launcher_sources(environment);
+    g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
     check_daemon(status, outcome);
 }
 

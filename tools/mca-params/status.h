@@ -41,6 +41,7 @@ void status_add_problem(struct status *status, enum problem_kind kind, const cha
 void check_plugins(struct status *status, const Resolution *resolution);
 /* For a file or folder that every user's ranks must read. One that is not there passes. */
 void check_access(struct status *status, const char *path);
-/* Both take the INI files' winners. */
+/* Takes the INI files' winners. */
 void check_interfaces(struct status *status, const Outcome *outcome);
+/* Takes the winners among all of the launcher's sources. */
 void check_daemon(struct status *status, const Outcome *outcome);

@@ -32,30 +32,37 @@ static char *interfaces_fault(const Outcome *outcome)
     return fault;
 }
 
-/* Root can write anywhere, so this goes by the mode. A job makes a missing folder for its user
- * alone. */
-static char *folder_fault(const struct setting *line)
+/* Root can write anywhere, so this goes by the mode. An install of one user's needs only theirs. */
+static bool serves_all_users(const char *path, const char *sysconfdir)
+{
+    struct stat folder;
+    struct stat install;
+    if (stat(path, &folder) != 0 || !S_ISDIR(folder.st_mode))
+        return false;
+    return (folder.st_mode & (S_IWGRP | S_IWOTH)) ||
+           (folder.st_uid != 0 && stat(sysconfdir, &install) == 0 &&
+            install.st_uid == folder.st_uid);
+}
+
+/* The first job makes a missing folder, but for its own user alone. */
+static void check_folder(struct status *status, const struct setting *line)
 {
     g_autofree char *site = g_strconcat(site_setup()->build.sysconfdir, "/", NULL);
-    if (!line || *line->value != '/' || !g_str_has_prefix(line->file, site))
-        return NULL;
-    struct stat folder;
-    if (stat(line->value, &folder) == 0 && S_ISDIR(folder.st_mode) &&
-        (folder.st_mode & (S_IWGRP | S_IWOTH)))
-        return NULL;
+    if (!is_from_ini(line) || *line->value != '/' || !g_str_has_prefix(line->file, site) ||
+        serves_all_users(line->value, site))
+        return;
     g_autofree char *place = place_of_assignment(line->assignment);
-    return g_strdup_printf("%s: %s = %s is no folder that other users can write to", place,
-                           line->key, EXCERPT_STR(line->value));
+    status_add_problem(status, PROBLEM_BAD_FILE,
+                       "%s: %s = %s is no folder that all users' daemons can write to", place,
+                       line->key, EXCERPT_STR(line->value));
 }
 
 void check_daemon(struct status *status, const Outcome *outcome)
 {
-    char *faults[] = {interfaces_fault(outcome), launcher_ports_fault(outcome),
-                      folder_fault(outcome_winner(outcome, "prte_tmpdir_base")),
-                      folder_fault(outcome_winner(outcome, "prte_remote_tmpdir_base"))};
-    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
-        if (faults[i])
-            status_add_problem(status, PROBLEM_BAD_FILE, DAEMONS_STOP_AT "%s", faults[i]);
-        g_free(faults[i]);
-    }
+    g_autofree char *fault = interfaces_fault(outcome);
+    fault = fault ? fault : launcher_ports_fault(outcome);
+    if (fault)
+        status_add_problem(status, PROBLEM_BAD_FILE, DAEMONS_STOP_AT "%s", fault);
+    check_folder(status, outcome_winner(outcome, "prte_tmpdir_base"));
+    check_folder(status, outcome_winner(outcome, "prte_remote_tmpdir_base"));
 }
