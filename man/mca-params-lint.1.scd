@@ -135,8 +135,8 @@ whether an interface is up. Where a host lists RDMA devices and Open MPI may
 prefer them, these findings are notes.
 
 The launcher needs a network in common too, whatever the ranks use. Any of the
-hosts may run *mpirun*, so each must reach every other on what *prte_if_include*,
-*oob_tcp_if_include* or their exclude lists leave there. From 5.0 on the caller's
+hosts may run *mpirun*, so where a line sets *prte_if_include*, *oob_tcp_if_include*
+or their exclude lists, each must reach every other on what that leaves. From 5.0 on the caller's
 own list must leave that network as well; 4.1 calls from any interface.
 
 Each of these lists is read in its own syntax and held against the host:

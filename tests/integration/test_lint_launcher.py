@@ -36,6 +36,7 @@ def job_runs(mpi, text):
         (f"{MAP} = node / {RANK} = fill", f"{MAP} = ppr:1:package / {RANK} = fill"),
         (f"{MAP} = ppr:1:node / {RANK} = fill", f"{MAP} = ppr:1:node / {RANK} = node"),
         (f"{MAP} = slot / {RANK} = span", f"{RANK} = span"),
+        (f"{MAP} = slot / {RANK} = fill", f"{MAP} = seq / {RANK} = fill"),
         ("rmaps = ^round_robin", f"rmaps = ppr / {MAP} = ppr:1:node"),
     ],
 )
@@ -65,7 +66,7 @@ def test_the_launchers_system_files_count_in_a_conflict(mpi, system):
 @pytest.mark.parametrize(
     ("key", "bad", "good"),
     [
-        ("display", "map:bind", "map,bind"),
+        ("display", "map:bind", "map,,bind"),
         ("ess_base_forward_signals", "USR1", "SIGUSR1,SIGUSR2"),
         ("ess_base_forward_signals", "SIGUSR1,SIGTERM", "none"),
         ("hwloc_default_cpu_list", "all", "0-1:corecpus"),
@@ -85,8 +86,10 @@ def test_values_are_judged_as_the_launcher_judges_them(mpi, key, bad, good):
         assert job_runs(mpi, f"{key} = {good}")
 
 
-def test_an_empty_list_of_signals_is_judged_by_release(mpi):
-    line = "ess_base_forward_signals = ''"
+@pytest.mark.parametrize(
+    "line", ["ess_base_forward_signals = ''", f"{MAP} = ppr:1:socket / {RANK} = fill"]
+)
+def test_some_lines_are_judged_by_release(mpi, line):
     assert job_runs(mpi, line) == (errors(mpi, line) == [])
 
 
@@ -102,7 +105,7 @@ def test_zero_is_refused_where_it_hangs_the_launch(mpi, key):
 def test_an_agent_must_be_a_command_of_this_series(mpi):
     for line in ("plm_ssh_agent = ''", "prte_launch_agent = /opt/bin/orted"):
         check(errors(mpi, line), ["1 invalid-value|a command"])
-    assert errors(mpi, "plm_ssh_agent = ssh -q / prte_launch_agent = numactl -l prted") == []
+    assert errors(mpi, "plm_ssh_agent = ssh -q / prte_launch_agent = /orted/bin/prted -d") == []
 
 
 def test_a_session_folder_needs_its_whole_path(mpi):

@@ -336,7 +336,12 @@ NETWORKS = [
     (TCP, {"a": "eth0=fd00::1/64", "b": "lo=127.0.0.1/8"}, ["error 1 no-usable-network|on b;"]),
     (TCP, racks(2), ["warning 1 no-common-network|on r1n[1-2];|others r0n[1-2];"]),
     (TCP, racks(100), ["note 1 no-common-network"]),
-    ("pml = ucx", racks(2), ["warning 1 no-common-network|the launcher|on r1n[1-2];"]),
+    ("pml = ucx", racks(2), []),
+    (
+        "pml = ucx / oob_tcp_if_include = eth0",
+        racks(2),
+        ["warning 2 no-common-network|the launcher|on r1n[1-2];"],
+    ),
     ("pml = ucx / oob_tcp_if_include = eth0", racks(100), ["note 2 no-common-network"]),
     ("pml = ucx / oob_tcp_if_include = docker0", DOCKER, ["warning 2 no-common-network|on a,b;"]),
     ("pml = ucx", {"a": "ens4=10.1.0.1/32", "b": "ens4=10.2.0.1/32"}, []),

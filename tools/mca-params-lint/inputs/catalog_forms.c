@@ -1,10 +1,10 @@
 #include "catalog_forms.h"
 
-#define LIST_OF(item) item "(," item ")*,?"
+#define LIST_OF(item) ",*" item "(,+" item ")*,*"
 #define RANGE "\\d+(-\\d+)?"
 #define SIGNAL "(\\d+|SIG(TRAP|TSTP|ABRT|CONT|SYS|XCPU|XFSZ|ALRM|VTALRM|PROF|PWR|URG|USR1|USR2))"
 #define LIMIT "([01]|(core|filesize|maxchildren|maxmem|openfiles|stacksize)(:[^,]+)?)"
-#define REPORT "(?:al|b|c|m|t)[^,:]*(:pars[^,]*)?"
+#define REPORT "[^,:]+(:p[^,]*)?"
 
 /* tests/integration/test_lint_launcher.py holds each against a real mpirun. */
 static const struct form {
@@ -12,8 +12,7 @@ static const struct form {
     const char *pattern;
     const char *words;
 } forms[] = {
-    {"display", "(?i)|" LIST_OF(REPORT),
-     "allocation, bindings, cpus, map, map-devel and topo, with commas between"},
+    {"display", "(?i)|" LIST_OF(REPORT), "words such as map and bindings, with commas between"},
     {"ess_base_forward_signals", "(?i)none|all|" LIST_OF(SIGNAL),
      "names such as SIGUSR1, but none that ends mpirun, with commas between"},
     {"hwloc_default_cpu_list", "(?i)|" LIST_OF(RANGE) "(:(hwt|core)cpus)?",
@@ -22,7 +21,7 @@ static const struct form {
     {"hwloc_default_mem_bind_failure_action", "(?i)|(silent|warn|error).*",
      "silent, warn or error"},
     {"plm_ssh_agent", ".+", "a command, such as ssh"},
-    {"prte_launch_agent", "(?!(\\S*/)?orted\\b).+", "a command that starts prted"},
+    {"prte_launch_agent", "(?!(\\S*/)?orted(\\s|$)).+", "a command that starts prted"},
     {"prte_set_max_sys_limits", "|" LIST_OF(LIMIT),
      "1, or items such as 'openfiles:4096' for core, filesize, maxchildren, maxmem, openfiles and "
      "stacksize"},

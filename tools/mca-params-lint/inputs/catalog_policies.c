@@ -83,7 +83,7 @@ static bool find_ppr_fault(const struct registry *registry, const struct grammar
         return true;
     /* PRRTE takes all that follows "ppr:" in a default for the pattern. */
     *fault = (struct policy_fault){*rest, "", true};
-    return registry->series == OMPI_5 && rest->start;
+    return registry->series == OMPI_5 && rest->start && !span_is_empty(*rest);
 }
 
 static bool is_cpu_count(struct span word)
@@ -150,6 +150,7 @@ struct placement placement_of(const char *name, const char *text)
     if (span_equals(policy, "ppr")) {
         take_part(&rest);
         object = take_part(&rest);
+        object = span_has_prefix_nocase(object, "so") ? span_of("package") : object;
     }
     return (struct placement){policy, span_is_empty(object) ? object
                                                             : choice_for(grammar, object, OBJECTS)};

@@ -8,7 +8,7 @@ const struct reach_words btl_words = {
     "these hosts have no network BTL in common with others, so a job across both cannot run",
     "this leaves no network BTL, so a job cannot span these hosts",
     "allow one, such as tcp, on all of them",
-    NULL,
+    .clash = NULL,
 };
 
 static void check_self(const struct group_check *check, const struct setting *btl)

@@ -34,8 +34,11 @@ static void check_ranking(const struct mapping *mapping, const struct setting *r
 {
     struct span order = placement_of("rankby", value_of(ranking)).policy;
     bool needs_objects = span_equals(order, "fill") || span_equals(order, "span");
-    bool has_objects = !span_is_empty(mapping->placement.object);
-    struct finding *finding = needs_objects && !has_objects ? report(mapping, ranking) : NULL;
+    /* A file of hosts or of ranks gives the order itself. */
+    bool is_served = !span_is_empty(mapping->placement.object) ||
+                     span_equals(mapping->placement.policy, "seq") ||
+                     span_equals(mapping->placement.policy, "rankfile");
+    struct finding *finding = needs_objects && !is_served ? report(mapping, ranking) : NULL;
     if (!finding)
         return;
     finding_say(finding, "ranking by %s needs a mapping by an object, so jobs stop",

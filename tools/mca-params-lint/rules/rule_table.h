@@ -107,7 +107,8 @@ RULE(PLACEMENT_CONFLICT, "placement-conflict", SEVERITY_ERROR, NEEDS_REGISTRY,
      "a mapping that does not go with the binding or ranking",
      "The mpirun of 5.0 binds a rank only within the object that it mapped the rank to, which is a "
      "core unless a line says otherwise. It ranks by fill or span only over such objects. A job "
-     "that brings no flags of its own then stops.")
+     "that brings no flags of its own then stops. Each host is judged as if it ran mpirun, and a "
+     "saved registry does not show a mapping in prte-mca-params.conf.")
 RULE(OVERRIDDEN, "overridden", SEVERITY_WARNING, NEEDS_REGISTRY, "a value that a flat file masks",
      "openmpi-mca-params-override.conf outranks this file, under every name of a parameter. For "
      "the keys of PRRTE and PMIx it is pmix-mca-params-override.conf that does. A "

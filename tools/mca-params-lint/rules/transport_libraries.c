@@ -13,7 +13,7 @@ const struct reach_words ucx_words = {
     "run",
     "this leaves UCX no network transport, so a job cannot span these hosts",
     "let UCX_TLS and UCX_NET_DEVICES allow one, such as tcp on an interface, on all of them",
-    NULL,
+    .clash = NULL,
 };
 
 const struct reach_words ofi_words = {
@@ -21,7 +21,7 @@ const struct reach_words ofi_words = {
     "these hosts have no libfabric provider in common with others, so a job across both cannot run",
     "this leaves no provider that reaches another host",
     "choose the same provider on all of them",
-    NULL,
+    .clash = NULL,
 };
 
 const struct reach_words nccl_words = {
@@ -29,7 +29,7 @@ const struct reach_words nccl_words = {
     "NCCL has no network transport in common between these hosts and others",
     "NCCL_NET asks for InfiniBand, and NCCL_IB_DISABLE turns it off",
     "let NCCL_NET and NCCL_IB_DISABLE allow the same one on all of them",
-    NULL,
+    .clash = NULL,
 };
 
 /* A BTL's setting, and the variables that do its job for UCX and for libfabric. */

@@ -27,7 +27,7 @@ static const struct reach_words network_words = {
     "the TCP BTL uses a different network on each of these hosts, so a job across them hangs or "
     "stops",
     "include a network that all of them have, or allow this rule if a router joins theirs",
-    NULL,
+    .clash = NULL,
 };
 
 static bool has_spare_link(const GArray *links, const GArray *other_links)
@@ -56,7 +56,7 @@ static const struct reach_words pairing_words = {
     "each of these hosts uses a network of its own, and the TCP BTL of Open MPI 4 connects those, "
     "so a job across them hangs",
     "include only the networks that they share, or allow this rule if a router joins the others",
-    would_be_paired,
+    .clash = would_be_paired,
 };
 
 static bool can_call(const GArray *links, const GArray *other_links)
@@ -82,7 +82,8 @@ static const struct reach_words launcher_words = {
     "the launcher uses a different network on each of these hosts, so a job across them does not "
     "start",
     "leave it a network that all of them have, or allow this rule if a router joins theirs",
-    one_cannot_call,
+    .clash = one_cannot_call,
+    .needs_line = true,
 };
 
 struct networks {
@@ -498,11 +499,7 @@ static void finish(struct mutual_reach *reach, guint lone_hosts, Lint *lint)
 
 void networks_finish(struct networks *networks, Lint *lint)
 {
-    guint before = lint->findings.all->len;
     finish(networks->links, networks->lone_hosts, lint);
-    /* Hosts that are apart whatever the lines say are one cause, and need no second finding. */
-    if (lint->findings.all->len > before)
-        mutual_reach_need_line(networks->launchers);
     finish(networks->launchers, networks->lone_launchers, lint);
     finish(networks->private_links, 0, lint);
     g_hash_table_unref(networks->local_in_use);

@@ -19,7 +19,6 @@ struct mutual_reach {
     const struct reach_words *words;
     GHashTable *by_means;
     GPtrArray *reaches;
-    bool needs_line;
 };
 
 static void reach_free(void *data)
@@ -33,7 +32,7 @@ struct mutual_reach *mutual_reach_new(const struct reach_words *words)
 {
     struct mutual_reach *all = g_new(struct mutual_reach, 1);
     *all = (struct mutual_reach){words, index_list_table_new(NULL),
-                                 g_ptr_array_new_with_free_func(reach_free), false};
+                                 g_ptr_array_new_with_free_func(reach_free)};
     return all;
 }
 
@@ -110,11 +109,6 @@ guint mutual_reach_count_apart(const struct mutual_reach *all)
     return count;
 }
 
-void mutual_reach_need_line(struct mutual_reach *all)
-{
-    all->needs_line = true;
-}
-
 /* Of two sides, the one with the later line reports, or else the smaller one. */
 static bool reports(const Lint *lint, const GPtrArray *reaches, guint own, guint other)
 {
@@ -176,7 +170,7 @@ void mutual_reach_finish(struct mutual_reach *all, Lint *lint, enum severity sev
         /* Samples cannot tell a cluster from one workstation, where no network is fine. */
         bool is_alone = are_apart(all, i, i) && reach->host_count > 1 && !lint->samples;
         bool has_line = reach->setting || (other && other->setting);
-        if ((!other && !is_alone) || (all->needs_line && !has_line))
+        if ((!other && !is_alone) || (all->words->needs_line && !has_line))
             continue;
         struct finding *finding = g_hash_table_lookup(by_setting, reach->setting);
         finding = finding ? finding : report(lint, all->words, reach, other);

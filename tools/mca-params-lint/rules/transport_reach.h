@@ -13,6 +13,7 @@ struct reach_words {
     const char *hint;
     /* Where hosts that do have means in common can fail too, this says when. Else it is NULL. */
     bool (*clash)(const GArray *means, const GArray *other_means);
+    bool needs_line; /* hosts are reported only if an INI line on either side makes it so */
 };
 
 bool have_means_in_common(const GArray *a, const GArray *b);
@@ -32,7 +33,5 @@ void mutual_reach_see_bits(struct mutual_reach *all, const struct group_check *c
 
 /* How many sets of means have nothing in common with the most usual one. */
 guint mutual_reach_count_apart(const struct mutual_reach *all);
-/* From now on, hosts are reported only if an INI line on either side makes it so. */
-void mutual_reach_need_line(struct mutual_reach *all);
 /* Reports nothing graver than the severity, and frees all. */
 void mutual_reach_finish(struct mutual_reach *all, Lint *lint, enum severity severity);
