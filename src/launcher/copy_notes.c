@@ -58,24 +58,15 @@ static bool flags_repeat(const LauncherFlags *flags, int program, const char *ke
            (project != PROJECT_PRRTE && launcher_flags_have_export(flags, program, name, value));
 }
 
-/* The daemons may have only the system's value, so their note must stay. */
-static void note_repeated_for_ranks(const Assignment *line, const LauncherFlags *flags)
+static bool is_system_value(const struct other_assignment *other)
 {
-    g_autoptr(Environment) environment = environment_capture();
-    g_autoptr(OtherSources) sources = other_sources_new(OMPI_FROM_5);
-    launcher_sources_add_for_ranks(sources, environment);
-    g_autoptr(Outcome) outcome = outcome_without_ini(sources);
-    const struct setting *users = outcome_winner(outcome, line->key);
-    if (!users || !mpirun_copy_equals(line->value, users->value))
-        return;
-    for (int program = 0; program < flags->program_count; program++)
-        note_repeated_by(program, line->key);
+    return other->origin.level == LEVEL_SYSTEM_FILE && *other->assignment->value;
 }
 
 static void note_launcher_value(const struct other_assignment *other, const LauncherFlags *flags)
 {
     const Assignment *line = other->assignment;
-    if (other->origin.level != LEVEL_SYSTEM_FILE || !*line->value) {
+    if (!is_system_value(other)) {
         note_no_copy(line->key);
         return;
     }
@@ -87,8 +78,36 @@ static void note_launcher_value(const struct other_assignment *other, const Laun
         if (flags_repeat(flags, program, line->key, line->value))
             note_repeated_by(program, line->key);
     }
-    if (launcher_project_of(line->key) == PROJECT_PMIX)
-        note_repeated_for_ranks(line, flags);
+}
+
+static OtherSources *read_users_values_for_ranks(void)
+{
+    g_autoptr(Environment) environment = environment_capture();
+    OtherSources *sources = other_sources_new(OMPI_FROM_5);
+    launcher_sources_add_for_ranks(sources, environment);
+    return sources;
+}
+
+/* The daemons may have only the system's value, so their note must stay. */
+static void note_repeated_for_ranks(const OtherSources *launcher_sources,
+                                    const LauncherFlags *flags)
+{
+    g_autoptr(OtherSources) sources = NULL;
+    g_autoptr(Outcome) outcome = NULL;
+    for (guint i = 0; i < launcher_sources->all->len; i++) {
+        const struct other_assignment *other = launcher_sources->all->pdata[i];
+        const Assignment *line = other->assignment;
+        if (!is_system_value(other) || launcher_project_of(line->key) != PROJECT_PMIX)
+            continue;
+        if (!sources) {
+            sources = read_users_values_for_ranks();
+            outcome = outcome_without_ini(sources);
+        }
+        const struct setting *users = outcome_winner(outcome, line->key);
+        bool repeats = users && mpirun_copy_equals(line->value, users->value);
+        for (int program = 0; repeats && program < flags->program_count; program++)
+            note_repeated_by(program, line->key);
+    }
 }
 
 void note_launcher_copies(const OtherSources *launcher_sources, const LauncherFlags *flags)
@@ -101,6 +120,7 @@ void note_launcher_copies(const OtherSources *launcher_sources, const LauncherFl
                 note_launcher_value(other, flags);
         }
     }
+    note_repeated_for_ranks(launcher_sources, flags);
 }
 
 static void yield_if_same(const char *key, const char *users_value, int program)
