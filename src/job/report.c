@@ -72,11 +72,6 @@ static bool was_exported(const struct decision *decision, const struct setting *
            strcmp(decision->winner->value, line->value) == 0;
 }
 
-static bool is_left_to_pmix(const char *key, enum ompi_series series)
-{
-    return series_within(series, OMPI_FROM_5) && launcher_project_of(key);
-}
-
 /* A rank sees what the user gave to PMIx, but not what the user gave to PRRTE. */
 static const char *fate_of_launcher_line(const struct report_subject *subject, const char *key)
 {
@@ -92,7 +87,7 @@ static const char *fate_of_launcher_line(const struct report_subject *subject, c
 static void say_in_force(const struct report *report, const struct setting *line, bool is_exported)
 {
     enum ompi_series series = report->subject->outcome->series;
-    bool is_launchers = is_left_to_pmix(line->key, series);
+    bool is_launchers = is_launcher_key(line->key, series);
     bool is_set_ahead = is_exported || (report->subject->is_exec && !is_launchers);
     g_autofree char *text = describe(line);
     if (!is_set_ahead && is_too_early(line->key, series))
@@ -153,7 +148,7 @@ static void say_decisions(const struct report *report, const Outcome *outcome, b
 {
     for (guint i = 0; i < outcome->decisions->len; i++) {
         const struct decision *decision = outcome->decisions->pdata[i];
-        if (of_launcher == (is_left_to_pmix(decision->name, outcome->series) ||
+        if (of_launcher == (is_launcher_key(decision->name, outcome->series) ||
                             only_daemons_read(decision->name, outcome->series)))
             say_decision(report, decision);
     }

@@ -32,15 +32,14 @@ static const struct synonym *find_synonym(const char *key, enum ompi_series seri
     return NULL;
 }
 
-/* From 5.0 on, PRRTE and PMIx keep their parameters in a variable system of their own. */
-static bool is_launchers(const char *key, enum ompi_series series)
+bool is_launcher_key(const char *key, enum ompi_series series)
 {
     return series_within(series, OMPI_FROM_5) && launcher_project_of(key);
 }
 
 char *parameter_name(const char *key, enum ompi_series series)
 {
-    if (is_launchers(key, series))
+    if (is_launcher_key(key, series))
         return g_strdup(launcher_parameter_name(key));
     const char *ending;
     const struct synonym *synonym = find_synonym(key, series, &ending);
@@ -50,7 +49,7 @@ char *parameter_name(const char *key, enum ompi_series series)
 
 bool is_synonym(const char *key, enum ompi_series series)
 {
-    if (is_launchers(key, series))
+    if (is_launcher_key(key, series))
         return launcher_key_is_synonym(key);
     const char *ending;
     return find_synonym(key, series, &ending) != NULL;
@@ -58,7 +57,7 @@ bool is_synonym(const char *key, enum ompi_series series)
 
 bool is_too_early(const char *key, enum ompi_series series)
 {
-    if (is_launchers(key, series))
+    if (is_launcher_key(key, series))
         return launcher_reach_of(key) == REACH_TOO_EARLY;
     g_autofree char *name = parameter_name(key, series);
     for (const struct too_early *entry = too_early_parameters; entry->name; entry++) {

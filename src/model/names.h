@@ -9,6 +9,9 @@
  */
 char *parameter_name(const char *key, enum ompi_series series);
 
+/* True from 5.0 on for a key of PRRTE or PMIx, which have a variable system of their own. */
+bool is_launcher_key(const char *key, enum ompi_series series);
+
 bool is_synonym(const char *key, enum ompi_series series);
 
 /* True if Open MPI acts on the key's parameter before it loads any plug-in. */

@@ -1,6 +1,7 @@
 #include "host_lines.h"
 
 #include "model/daemon_keys.h"
+#include "model/other_sources.h"
 
 static enum answer ask_process(Facts *facts, const struct condition *condition)
 {
@@ -33,11 +34,6 @@ HostLines *host_lines_resolve(const GPtrArray *files, const char *host, Facts *f
     return lines;
 }
 
-static char *place_of(const Assignment *line)
-{
-    return g_strdup_printf("%s:%u", line->file, line->line);
-}
-
 /* No line of one kind bears on a line of the other, so the order between the kinds is free. */
 void host_lines_merge(HostLines *lines, enum ompi_series series)
 {
@@ -47,12 +43,12 @@ void host_lines_merge(HostLines *lines, enum ompi_series series)
         Assignment *line = lines->of_daemon->assignments->pdata[i];
         if (only_daemons_read(line->key, series)) {
             g_ptr_array_add(merged, line);
-            g_hash_table_add(daemons, place_of(line));
+            g_hash_table_add(daemons, place_of_assignment(line));
         }
     }
     for (guint i = 0; i < lines->of_rank->assignments->len; i++) {
         Assignment *line = lines->of_rank->assignments->pdata[i];
-        g_autofree char *place = place_of(line);
+        g_autofree char *place = place_of_assignment(line);
         if (!g_hash_table_contains(daemons, place))
             g_ptr_array_add(only_daemons_read(line->key, series) ? lines->ineffective : merged,
                             line);

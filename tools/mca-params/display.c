@@ -48,8 +48,7 @@ void display_section(GString *out, const struct mca_params_section *section)
 
 static bool counts_on_mpirun_host_only(const char *key, enum ompi_series series)
 {
-    return series_within(series, OMPI_FROM_5) && launcher_project_of(key) &&
-           launcher_reach_of(key) == REACH_MPIRUN_HOST;
+    return is_launcher_key(key, series) && launcher_reach_of(key) == REACH_MPIRUN_HOST;
 }
 
 const char *limit_of_setting(const struct setting *setting, enum ompi_series series)

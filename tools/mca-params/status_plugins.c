@@ -104,7 +104,7 @@ static OtherSources *read_competitors(const struct subject *subject, const Resol
 static bool is_applied_by(const struct subject *subject, const struct decision *decision)
 {
     enum ompi_series series = this_setup()->series;
-    bool is_launchers = series_within(series, OMPI_FROM_5) && launcher_project_of(decision->name);
+    bool is_launchers = is_launcher_key(decision->name, series);
     return decision->winner && !decision->winner->assignment->other &&
            is_launchers == subject->is_launchers && !is_too_early(decision->name, series);
 }

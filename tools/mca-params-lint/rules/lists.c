@@ -2,7 +2,6 @@
 
 #include "inputs/catalog.h"
 #include "inputs/ompi_reading.h"
-#include "model/launcher_keys.h"
 #include "model/names.h"
 #include "model/selection.h"
 #include "param_key.h"
@@ -39,8 +38,7 @@ static bool check_component(Lint *lint, const Assignment *assignment, const char
         return true;
 
     /* PRRTE and PMIx warn in each job, and go on with the rest of the list. */
-    bool is_launchers =
-        series_within(lint->flat_values->series, OMPI_FROM_5) && launcher_project_of(framework);
+    bool is_launchers = is_launcher_key(framework, lint->flat_values->series);
     const char *verdict = is_launchers ? "is no component of this build"
                           : is_real    ? "is not in this build, so jobs would stop"
                                        : "is no component of this framework";
