@@ -4,15 +4,16 @@
 #define RANGE "\\d+(-\\d+)?"
 #define SIGNAL "(\\d+|SIG(TRAP|TSTP|ABRT|CONT|SYS|XCPU|XFSZ|ALRM|VTALRM|PROF|PWR|URG|USR1|USR2))"
 #define LIMIT "([01]|(core|filesize|maxchildren|maxmem|openfiles|stacksize)(:[^,]+)?)"
-#define REPORT "[^,:]+(:p[^,]*)?"
+#define DISPLAY_ITEM "[^,:]+(:p[^,]*)?"
 
-/* tests/integration/test_lint_launcher.py holds each against a real mpirun. */
+/* tests/integration/test_lint_launcher.py holds all but plm_ssh_agent against a real mpirun. */
 static const struct form {
     const char *name;
     const char *pattern;
     const char *words;
 } forms[] = {
-    {"display", "(?i)|" LIST_OF(REPORT), "words such as map and bindings, with commas between"},
+    {"display", "(?i)|" LIST_OF(DISPLAY_ITEM),
+     "words such as map and bindings, with commas between"},
     {"ess_base_forward_signals", "(?i)none|all|" LIST_OF(SIGNAL),
      "names such as SIGUSR1, but none that ends mpirun, with commas between"},
     {"hwloc_default_cpu_list", "(?i)|" LIST_OF(RANGE) "(:(hwt|core)cpus)?",

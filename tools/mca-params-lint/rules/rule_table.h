@@ -64,8 +64,7 @@ RULE(EARLY_VARIABLE, "early-variable", SEVERITY_NOTE, 0,
 RULE(INVALID_VALUE, "invalid-value", SEVERITY_ERROR, NEEDS_REGISTRY,
      "a value of the wrong type, or not one of the choices",
      "Open MPI refuses it, or reads it as 0; or mpirun refuses it, as with a bad policy for "
-     "mapping. "
-     "--fix corrects spellings with one meaning, such as 'off' for 'false'.")
+     "mapping. --fix corrects spellings with one meaning, such as 'off' for 'false'.")
 RULE(OUT_OF_RANGE, "out-of-range", SEVERITY_ERROR, NEEDS_REGISTRY,
      "a number that does not fit its type, or stops every job",
      "Open MPI refuses it, or wraps it around. Some that fit, such as btl_tcp_links = 0, stop "

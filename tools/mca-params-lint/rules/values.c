@@ -20,7 +20,7 @@ static const struct integer_type {
     {"port", 0, G_MAXUINT16},
 };
 
-/* Open MPI takes a number outside these, and then no job runs. Tests try each. */
+/* Open MPI takes a number outside these, and then no job runs. tests/sweep/ tries the BTLs'. */
 static const struct working_range {
     const char *names;
     enum ompi_series series;
