@@ -67,7 +67,7 @@ only where *mpirun* runs. *--hosts* and *diff* have these marks too.
 
 A daemon has no local rank. So a parameter that only *mpirun* and its daemons read
 shows their value, and a line for it under *local_rank=* is named as having no
-effect. With *--given local_rank=*, *--hosts* and *diff* do not make this exception.
+effect. *diff* too compares the daemons' values.
 
 *--trace*
 	Add why each section applies or not, down to the group line or condition,
@@ -111,8 +111,8 @@ btl_tcp_links = 4                  # /home/u/.openmpi/mca-params.conf:1
 
 With *--hosts* or *--hostfile*, hosts with equal settings stand together under a
 folded name, with a table of their interfaces. The JSON form is an object with
-*groups*, each with *hosts*, *count*, *settings*, and *undecided* if any section is.
-These settings have no *file* and *line*.
+*groups*, each with *hosts*, *count*, *settings*, and *undecided* and *ineffective*
+as above. These settings have no *file* and *line*.
 
 # DIFF
 

@@ -154,6 +154,7 @@ HOSTS = ["n1", "n2", "n3"]
 TERMS = ["n1", "n[2-3]", "@g", "local_rank=0", "local_rank=[0-1]", "path=/a", "openmpi=4"]
 LINES = ["x = 1", "x = 2", "x = unset", "btl_tcp_latency = 1, a=2", "btl_tcp_latency = b=1"]
 LINES += ["btl_tcp_latency_a = 2", "opal_btl_tcp_latency_b = 3"]
+LINES += ["oob_tcp_peer_retries = 1", "oob_tcp_peer_retries = 2"]
 WORLDS = list(
     itertools.product(
         ["local_rank=0", "local_rank=1", "local_rank=2"],

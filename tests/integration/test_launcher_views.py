@@ -114,6 +114,27 @@ def test_a_daemons_key_has_the_daemons_value_whatever_the_local_rank(mpi):
     ]
 
 
+@pytest.mark.parametrize("given", [[], ["--given", "local_rank=0"], ["--given", "local_rank=1"]])
+def test_many_hosts_and_diff_have_the_daemons_value_too(mpi, home, given):
+    old = write(home / "old", tmpdir("a"))
+    lines = ["@first = @zero\n@zero = local_rank=0\n", tmpdir("a")]
+    lines += [f"[{NODE1}, !@first]\n", tmpdir("b"), "[local_rank=0]\n", tmpdir("c")]
+    ini = write(mpi.ini, "".join(lines))
+    assert session_bases(environments(mpi)) == ["a", "b", "a"]
+
+    hosts = ["--hosts", f"{HEAD},{NODE1}", *given]
+    shown = squeezed(tool(mpi, "show", *hosts).stdout)
+    values = [line for line in shown if not line.startswith("#")]
+    assert values == [f"{HEAD} (1)", tmpdir("a").strip(), f"{NODE1} (1)", tmpdir("b").strip()]
+    remark = f"# this line for prte_tmpdir_base has no effect # {ini}:7 ({NO_RANK})"
+    assert shown.count(remark) == 2 * ("local_rank=0" in given)
+    assert squeezed(tool(mpi, "diff", old, ini, *hosts, status=1).stdout) == [
+        f"{NODE1} (1)",
+        f"- prte_tmpdir_base = {folder('a')}",
+        f"+ prte_tmpdir_base = {folder('b')}",
+    ]
+
+
 @pytest.mark.parametrize("header", ["local_rank=0", "@first", "a*, local_rank=[0-3]"])
 def test_the_linter_names_a_daemons_key_under_a_local_rank(mpi, header):
     lines = "psec = none / ptl_tcp_ipv4_port = 5099 / ptl_base_if_include = lo / gds = hash"

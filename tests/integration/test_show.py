@@ -156,6 +156,7 @@ TERMS += ["network=10.1.0.0/16", "local_rank=[0-3]", "openmpi=4.1", "@a", "@b"]
 LINES = ["x = 1", "x = 2", "x = unset", "env.A = 1", "btl_tcp_latency = 1, a=2"]
 LINES += ["btl_tcp_latency = b=1", "btl_tcp_latency_a = 3", "btl_tcp_latency = unset"]
 LINES += ["mpi_abort_delay = 1", "opal_abort_delay = 2", "btl_vader_x = 1", "btl_sm_x = 2"]
+LINES += ["oob_tcp_if_include = a", "oob_tcp_if_exclude = b", "psec = none", "psec = unset"]
 
 
 def random_terms(rng, terms):
@@ -193,7 +194,8 @@ def test_show_for_many_hosts_agrees_with_show_for_each(home, seed):
         )
 
     def essence(found):
-        return [(it["key"], it["value"]) for it in found["settings"]], found.get("undecided")
+        settings = [(it["key"], it["value"]) for it in found["settings"]]
+        return settings, found.get("undecided"), found.get("ineffective")
 
     together = {
         host: essence(group)

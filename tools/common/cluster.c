@@ -1,6 +1,7 @@
 #include "cluster.h"
 
 #include "cluster_cases.h"
+#include "daemon_sections.h"
 #include "pattern_sweep.h"
 
 enum {
@@ -258,6 +259,37 @@ void cluster_free(Cluster *cluster)
     case_finder_free(cluster->case_finder);
     graph_free(cluster->graph);
     g_free(cluster);
+}
+
+IndexSet cluster_undecided_in_ranks(const Cluster *cluster, const struct host_group *group)
+{
+    if (!cluster->graph->has_daemon_sections)
+        return group->undecided;
+    g_autoptr(GArray) undecided = index_set_list(cluster->sets, group->undecided);
+    g_autoptr(GArray) of_daemons = index_list_new();
+    for (guint i = 0; i < undecided->len; i++) {
+        if (is_daemon_section(cluster->document, index_at(undecided, i)))
+            index_list_add(of_daemons, index_at(undecided, i));
+    }
+    return index_set_toggle(cluster->sets, group->undecided, of_daemons);
+}
+
+GPtrArray *cluster_ineffective_lines(const Cluster *cluster, const struct host_group *group)
+{
+    GPtrArray *lines = g_ptr_array_new();
+    if (!cluster->graph->has_daemon_sections)
+        return lines;
+    g_autoptr(GArray) applying = index_set_list(cluster->sets, group->sections);
+    for (guint i = 0; i < applying->len; i++) {
+        guint ranks = index_at(applying, i);
+        if (ranks == 0 || !is_daemon_section(cluster->document, ranks - 1) ||
+            index_list_contains(applying, ranks - 1))
+            continue;
+        const struct section *daemons = document_section(cluster->document, ranks - 1);
+        for (guint line = daemons->first; line < daemons->end; line++)
+            g_ptr_array_add(lines, cluster->document->assignments->pdata[line]);
+    }
+    return lines;
 }
 
 enum answer cluster_term_holds(const Cluster *cluster, const struct term *term)

@@ -58,6 +58,12 @@ static inline bool cluster_uses_section(const struct cluster *cluster, guint sec
     return cluster->is_used->data[section];
 }
 
+/* The group's undecided sections, without those that were split off for daemons. */
+IndexSet cluster_undecided_in_ranks(const struct cluster *cluster, const struct host_group *group);
+/* The lines that its ranks get but only a daemon could use, in order. The caller frees the array.
+ */
+GPtrArray *cluster_ineffective_lines(const struct cluster *cluster, const struct host_group *group);
+
 /* The best answer that any host has for the term without its '!'. */
 enum answer cluster_term_holds(const struct cluster *cluster, const struct term *term);
 

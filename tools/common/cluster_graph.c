@@ -1,5 +1,6 @@
 #include "cluster_graph.h"
 
+#include "daemon_sections.h"
 #include "index_list.h"
 
 static void enqueue(struct graph *graph, guint index)
@@ -58,16 +59,21 @@ static guint add_leaf(struct graph *graph, const struct term *term)
     return index;
 }
 
-/* The groups' nodes follow those of the sections. */
-static guint node_of_group(const struct graph *graph, const struct group *group)
+/* The groups' nodes follow those of the sections, first for ranks and then for daemons. */
+static guint node_of_group(const struct graph *graph, const struct group *group, bool in_daemon)
 {
-    return graph->document->sections->len + group->index;
+    const Document *document = graph->document;
+    return document->sections->len + (in_daemon ? document->groups->all->len : 0) + group->index;
 }
 
-static guint node_for(struct graph *graph, const struct term *term)
+static guint node_for(struct graph *graph, const struct term *term, bool in_daemon)
 {
     if (term->kind == TERM_GROUP)
-        return node_of_group(graph, groups_find(graph->document->groups, term_group_name(term)));
+        return node_of_group(graph, groups_find(graph->document->groups, term_group_name(term)),
+                             in_daemon);
+    /* Nothing sets this node, so it never holds. */
+    if (in_daemon && term_is_local_rank(term))
+        return add_node(graph, 0);
     g_autofree char *text = text_of(term);
     void *found;
     if (g_hash_table_lookup_extended(graph->by_text, text, NULL, &found))
@@ -81,7 +87,7 @@ const struct graph_node *graph_find(const struct graph *graph, const struct term
 {
     if (term->kind == TERM_GROUP) {
         const struct group *group = groups_find(graph->document->groups, term_group_name(term));
-        return group ? graph_node(graph, node_of_group(graph, group)) : NULL;
+        return group ? graph_node(graph, node_of_group(graph, group, false)) : NULL;
     }
     g_autofree char *text = text_of(term);
     void *found;
@@ -90,10 +96,10 @@ const struct graph_node *graph_find(const struct graph *graph, const struct term
                : NULL;
 }
 
-static void add_terms(struct graph *graph, guint to, struct span terms)
+static void add_terms(struct graph *graph, guint to, struct span terms, bool in_daemon)
 {
     for (struct term term; terms_next(&terms, &term);)
-        add_edge(graph, node_for(graph, &term), to, &term);
+        add_edge(graph, node_for(graph, &term, in_daemon), to, &term);
 }
 
 static bool only_includes(struct span terms)
@@ -106,11 +112,11 @@ static bool only_includes(struct span terms)
 }
 
 /* A line that only lists hosts needs no node: its terms might as well be the group's. */
-static void add_group_line(struct graph *graph, const struct group_line *line)
+static void add_group_line(struct graph *graph, const struct group_line *line, bool in_daemon)
 {
-    guint group = node_of_group(graph, line->group);
+    guint group = node_of_group(graph, line->group, in_daemon);
     guint to = only_includes(line->terms) ? group : add_node(graph, 2 * line->group->depth - 1);
-    add_terms(graph, to, line->terms);
+    add_terms(graph, to, line->terms, in_daemon);
     if (to != group)
         add_edge(graph, to, group, &(struct term){.kind = TERM_GROUP});
 }
@@ -121,24 +127,38 @@ static void match_nothing_yet(struct graph *graph, guint node)
     graph_node(graph, node)->tally.includes[ANSWER_NO]++;
 }
 
-static void add_document(struct graph *graph, const Document *document)
+static void add_group_nodes(struct graph *graph, const Groups *groups)
 {
-    const Groups *groups = document->groups;
-    for (guint i = 0; i < document->sections->len; i++)
-        add_node(graph, SECTION_LEVEL);
     for (guint i = 0; i < groups->all->len; i++)
         match_nothing_yet(graph,
                           add_node(graph, 2 * ((struct group *)groups->all->pdata[i])->depth));
+}
 
+static void add_group_lines(struct graph *graph, const Groups *groups, bool in_daemon)
+{
     for (guint i = 0; i < groups->lines->len; i++) {
         if (group_line_counts(groups_line(groups, i)))
-            add_group_line(graph, groups_line(groups, i));
+            add_group_line(graph, groups_line(groups, i), in_daemon);
     }
+}
+
+static void add_document(struct graph *graph, const Document *document)
+{
+    for (guint i = 0; i < document->sections->len; i++) {
+        add_node(graph, SECTION_LEVEL);
+        graph->has_daemon_sections |= is_daemon_section(document, i);
+    }
+    add_group_nodes(graph, document->groups);
+    if (graph->has_daemon_sections) {
+        add_group_nodes(graph, document->groups);
+        add_group_lines(graph, document->groups, true);
+    }
+    add_group_lines(graph, document->groups, false);
     for (guint i = 0; i < document->sections->len; i++) {
         const struct section *section = document_section(document, i);
         if (section->broken)
             match_nothing_yet(graph, i);
-        add_terms(graph, i, section->patterns);
+        add_terms(graph, i, section->patterns, is_daemon_section(document, i));
     }
 }
 

@@ -57,6 +57,7 @@ struct graph {
     GHashTable *by_text;   /* pattern or condition -> node */
     GArray *queues[SECTION_LEVEL + 1];
     guint top_group_level;
+    bool has_daemon_sections; /* then each group has a second node, for daemons */
     bool has_queued;
 
     IndexSets *section_sets;

@@ -7,6 +7,7 @@ tools_common = static_library(
   'cluster_families.c',
   'cluster_graph.c',
   'cluster_values.c',
+  'daemon_sections.c',
   'device_list.c',
   'group_view.c',
   'host_facts.c',

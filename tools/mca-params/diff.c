@@ -1,4 +1,5 @@
 /* Whose settings differ between two sets of files, and how. */
+#include "daemon_sections.h"
 #include "diff_cases.h"
 #include "diff_lines.h"
 #include "display.h"
@@ -114,7 +115,7 @@ static void name_undecided(const struct side *side)
     g_autoptr(GArray) indexes = index_list_new();
     IndexSet previous = EMPTY_SET;
     for (guint i = 0; i < side->groups->len; i++) {
-        IndexSet undecided = side_group(side, i)->undecided;
+        IndexSet undecided = cluster_undecided_in_ranks(side->cluster, side_group(side, i));
         index_set_subtract(side->cluster->sets, undecided, previous, indexes);
         previous = undecided;
     }
@@ -196,5 +197,7 @@ int verb_diff(const struct options *options)
     g_autoptr(Document) old =
         document_read((File **)old_files->pdata, old_files->len, DIAGNOSTICS_MAX);
     g_autoptr(Document) new = ini_inputs_parse(new_files);
+    split_off_daemon_sections(old, chosen_series(options->known.given));
+    split_off_daemon_sections(new, chosen_series(options->known.given));
     return print_changes(old, new, options);
 }

@@ -5,6 +5,7 @@
 #include "ini_parser.h"
 #include "model/launcher_keys.h"
 #include "model/names.h"
+#include "sources/host_lines.h"
 
 #include <stdio.h>
 
@@ -101,6 +102,29 @@ json_t *sections_as_json(const GArray *sections)
     for (guint i = 0; i < sections->len; i++)
         json_array_append_new(
             array, section_as_json(&g_array_index(sections, struct mca_params_section, i)));
+    return array;
+}
+
+void display_ineffective(GString *out, const GPtrArray *lines)
+{
+    for (guint i = 0; i < lines->len; i++) {
+        const Assignment *line = lines->pdata[i];
+        gsize start = out->len;
+        g_string_append_printf(out, "# this line for %s has no effect", EXCERPT_STR(line->key));
+        display_comment(out, start);
+        display_place(out, line->file, line->line);
+        g_string_append(out, " (" NO_RANK_IN_DAEMONS ")\n");
+    }
+}
+
+json_t *ineffective_as_json(const GPtrArray *lines)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < lines->len; i++) {
+        const Assignment *line = lines->pdata[i];
+        json_array_append_new(array, json_pack("{so so si}", "key", json_text(line->key), "file",
+                                               json_text(line->file), "line", line->line));
+    }
     return array;
 }
 

@@ -29,6 +29,10 @@ json_t *sections_as_json(const GArray *sections);
 /* For where standard output has no room for it. */
 void complain_of_undecided(const struct mca_params_section *section);
 
+/* These take the lines that a rank gets, but only a daemon could use. */
+void display_ineffective(GString *out, const GPtrArray *lines);
+json_t *ineffective_as_json(const GPtrArray *lines);
+
 /* Hosts that share one block of text, in the order in which the blocks first came. */
 struct block {
     char *text;

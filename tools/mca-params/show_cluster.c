@@ -1,5 +1,6 @@
 /* Many hosts at a glance: those with equal settings stand together. */
 #include "cluster.h"
+#include "daemon_sections.h"
 #include "display.h"
 #include "group_view.h"
 #include "host_fold.h"
@@ -15,7 +16,8 @@ static void clear_section(void *data)
 
 static GArray *undecided_sections(const GroupView *view)
 {
-    g_autoptr(GArray) indexes = index_set_list(view->cluster->sets, view->group->undecided);
+    g_autoptr(GArray) indexes =
+        index_set_list(view->cluster->sets, cluster_undecided_in_ranks(view->cluster, view->group));
     GArray *sections = g_array_new(FALSE, FALSE, sizeof(struct mca_params_section));
     g_array_set_clear_func(sections, clear_section);
     for (guint i = 0; i < indexes->len; i++) {
@@ -29,7 +31,9 @@ static GArray *undecided_sections(const GroupView *view)
 static void describe(GString *text, GroupView *view)
 {
     group_view_complete(view);
-    g_string_printf(text, "%u\n", view->group->undecided);
+    g_string_printf(text, "%u\n", cluster_undecided_in_ranks(view->cluster, view->group));
+    g_autoptr(GPtrArray) ineffective = cluster_ineffective_lines(view->cluster, view->group);
+    display_ineffective(text, ineffective);
     for (guint i = 0; i < view->settings->len; i++) {
         const struct setting *setting = view->settings->pdata[i];
         g_string_append_c(g_string_append(text, setting->key), '=');
@@ -74,7 +78,9 @@ static void print_text(const struct block *block, const HostSet *hosts, const Gr
     fputs(text->str, stdout);
     link_table_print(view->outcome);
     g_autoptr(GArray) undecided = undecided_sections(view);
-    display_undecided(g_string_truncate(text, 0), undecided);
+    g_autoptr(GPtrArray) ineffective = cluster_ineffective_lines(view->cluster, view->group);
+    display_ineffective(g_string_truncate(text, 0), ineffective);
+    display_undecided(text, undecided);
     fputs(text->str, stdout);
 }
 
@@ -93,6 +99,9 @@ static void print_json(const struct block *block, const HostSet *hosts, const Gr
     g_autoptr(GArray) undecided = undecided_sections(view);
     if (undecided->len)
         json_object_set_new(object, "undecided", sections_as_json(undecided));
+    g_autoptr(GPtrArray) ineffective = cluster_ineffective_lines(view->cluster, view->group);
+    if (ineffective->len)
+        json_object_set_new(object, "ineffective", ineffective_as_json(ineffective));
     json_print(object);
 }
 
@@ -103,9 +112,10 @@ int verb_show_cluster(const struct options *options)
         die("--trace, --format conf and --format env are for one HOST");
     g_autoptr(GPtrArray) files = ini_inputs_load(options->files);
     g_autoptr(Document) document = ini_inputs_parse(files);
+    g_autoptr(OtherSources) names = names_only(document->assignments, options->known.given);
+    split_off_daemon_sections(document, names->series);
     g_autoptr(Cluster) cluster =
         cluster_build(document, options->hosts, &(struct cluster_options){.known = options->known});
-    g_autoptr(OtherSources) names = names_only(document->assignments, options->known.given);
     g_autoptr(GroupView) view = group_view_new(cluster, names);
     struct blocks blocks;
     blocks_init(&blocks);

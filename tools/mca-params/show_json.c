@@ -92,17 +92,6 @@ static void add_trace(json_t *root, const struct shown *shown)
     json_object_set_new(root, "withdrawn", withdrawn);
 }
 
-static json_t *keys_as_json(const GPtrArray *lines)
-{
-    json_t *array = json_array();
-    for (guint i = 0; i < lines->len; i++) {
-        const Assignment *line = lines->pdata[i];
-        json_array_append_new(array,
-                              with_source(json_pack("{so}", "key", json_text(line->key)), line));
-    }
-    return array;
-}
-
 void show_as_json(const struct shown *shown)
 {
     json_t *settings = json_array();
@@ -112,7 +101,7 @@ void show_as_json(const struct shown *shown)
     if (shown->resolution->undecided->len)
         json_object_set_new(root, "undecided", sections_as_json(shown->resolution->undecided));
     if (shown->ineffective->len)
-        json_object_set_new(root, "ineffective", keys_as_json(shown->ineffective));
+        json_object_set_new(root, "ineffective", ineffective_as_json(shown->ineffective));
     if (shown->trace)
         add_trace(root, shown);
     json_print(root);

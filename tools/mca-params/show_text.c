@@ -43,13 +43,6 @@ static void add_withdrawal(GString *out, const struct decision *decision)
     add_losers(out, "#   withdraws ", decision);
 }
 
-static void add_ineffective(GString *out, const Assignment *line)
-{
-    gsize start = out->len;
-    g_string_append_printf(out, "# this line for %s has no effect", EXCERPT_STR(line->key));
-    end_with_place(out, start, line, NO_RANK_IN_DAEMONS);
-}
-
 static void add_reason(GString *out, const struct reason *reason)
 {
     gsize start = out->len;
@@ -110,8 +103,7 @@ void show_as_text(const struct shown *shown)
     }
     for (guint i = 0; shown->trace && i < shown->withdrawn->len; i++)
         add_withdrawal(out, shown->withdrawn->pdata[i]);
-    for (guint i = 0; i < shown->ineffective->len; i++)
-        add_ineffective(out, shown->ineffective->pdata[i]);
+    display_ineffective(out, shown->ineffective);
     if (!shown->trace)
         display_undecided(out, shown->resolution->undecided);
     fputs(out->str, stdout);

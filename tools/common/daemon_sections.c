@@ -1,0 +1,65 @@
+#include "daemon_sections.h"
+
+#include "model/daemon_keys.h"
+
+/* `group_asks` has an entry for each group. */
+static bool asks_for_rank(struct span terms, const Groups *groups, const bool *group_asks)
+{
+    for (struct term term; terms_next(&terms, &term);) {
+        if (term_is_local_rank(&term))
+            return true;
+        if (term.kind == TERM_GROUP &&
+            group_asks[groups_find(groups, term_group_name(&term))->index])
+            return true;
+    }
+    return false;
+}
+
+/* A line may use a group that a later one defines, so one pass is not enough. */
+static bool *find_asking_groups(const Groups *groups)
+{
+    bool *group_asks = g_new0(bool, groups->all->len);
+    for (bool has_news = true; has_news;) {
+        has_news = false;
+        for (guint i = 0; i < groups->lines->len; i++) {
+            const struct group_line *line = groups_line(groups, i);
+            if (group_line_counts(line) && !group_asks[line->group->index] &&
+                asks_for_rank(line->terms, groups, group_asks))
+                has_news = group_asks[line->group->index] = true;
+        }
+    }
+    return group_asks;
+}
+
+/* No line of one kind bears on a line of the other. Returns where the ranks' lines now start. */
+static guint put_daemons_lines_first(GPtrArray *lines, const struct section *section,
+                                     enum ompi_series series)
+{
+    g_autoptr(GPtrArray) for_ranks = g_ptr_array_new();
+    guint next = section->first;
+    for (guint i = section->first; i < section->end; i++) {
+        Assignment *line = lines->pdata[i];
+        if (only_daemons_read(line->key, series))
+            lines->pdata[next++] = line;
+        else
+            g_ptr_array_add(for_ranks, line);
+    }
+    for (guint i = 0; i < for_ranks->len; i++)
+        lines->pdata[next + i] = for_ranks->pdata[i];
+    return next;
+}
+
+void split_off_daemon_sections(Document *document, enum ompi_series series)
+{
+    g_autofree bool *group_asks = find_asking_groups(document->groups);
+    for (guint i = document->sections->len; i-- > 0;) {
+        struct section *section = &g_array_index(document->sections, struct section, i);
+        if (!asks_for_rank(section->patterns, document->groups, group_asks))
+            continue;
+        struct section daemons = *section;
+        daemons.end = section->first =
+            put_daemons_lines_first(document->assignments, section, series);
+        if (daemons.end > daemons.first)
+            g_array_insert_val(document->sections, i, daemons);
+    }
+}
