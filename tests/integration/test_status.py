@@ -148,6 +148,21 @@ def test_the_sites_session_folder_must_serve_all_users(mpi, home):
     assert problems(mpi) == []
 
 
+@pytest.mark.series(5)
+def test_an_install_of_one_user_may_have_that_users_own_session_folder(mpi, home):
+    (home / "scratch").mkdir(0o700)
+    write(mpi.ini, f"prte_tmpdir_base = {home}/scratch\n")
+    assert [kind for kind, _ in problems(mpi)] == ["bad-file"]
+
+    # In there, the caller and all that was root's belong to one plain user.
+    as_owner = ["unshare", "--map-user=1000"]
+    env = {"PATH": f"{mpi.bin}:{os.environ['PATH']}"}
+    assert mpi.on(NODE1, *as_owner, TOOL, "status", env=env).stdout.endswith("\nok\n")
+    rank = unhurried("echo $PMIX_SERVER_TMPDIR")
+    job = mpi.on(NODE1, *as_owner, mpi.command("mpirun"), "-np", 1, *rank)
+    assert job.stdout.startswith(f"{home}/scratch/")
+
+
 def test_one_interface_of_the_launchers_list_is_enough(mpi):
     write(mpi.ini, "oob_tcp_if_include = eth0,eth1\n")
     assert problems(mpi) == []
