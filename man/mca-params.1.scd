@@ -82,6 +82,11 @@ btl_tcp_links = 4                  # /home/u/.openmpi/mca-params.conf:1
 #   overrides btl_tcp_links = 2    # /etc/openmpi/mca-params.ini:7
 ```
 
+	From 5.0 on, _pmix-mca-params-override.conf_ binds the daemons. But *mpirun*
+	gives its ranks that file's value only if no other flat file, flag or variable
+	sets the key, with or without the plug-ins. So for a key that ranks read, such
+	as *gds*, the trace can show the override file among the losers.
+
 *--format conf*
 	A flat file that a stock Open MPI reads to the same effect. What such a file
 	cannot hold is named on standard error: *env.* keys, keys with a colon, values

@@ -7,7 +7,15 @@ from pathlib import Path
 import pytest
 
 from harness import HEAD, NODE1, TOOL, run, write
-from launching import environments, folder, pmix_values, session_bases, tmpdir
+from launching import (
+    SAVE_ENVIRONMENT,
+    environments,
+    folder,
+    pmix_values,
+    saved_environments,
+    session_bases,
+    tmpdir,
+)
 from linting import check, lint, live, write_lines
 
 pytestmark = [pytest.mark.series(5), pytest.mark.every_release]
@@ -65,6 +73,30 @@ def test_only_pmixs_override_file_masks_the_launchers_keys(mpi, override, is_mas
     write_lines(mpi.ini, lines)
     assert session_bases(environments(mpi)) == ["b" if is_masked else "a"] * 3
     assert pmix_values(mpi, "gds") == [{"gds": "^absent" if is_masked else "hash"}] * 3
+
+
+@pytest.mark.parametrize("rival", ["pmix_conf", "prte_conf", "user", "variable", "none"])
+def test_trace_knows_where_pmixs_override_file_loses_in_a_rank(mpi, home, rival):
+    lines = "gds = ^{0}\npsec = ^{0}\n".format
+    write(mpi.ini, lines("ini") + tmpdir("ini"))
+    write(mpi.pmix_override, lines("override") + tmpdir("override"))
+    write(mpi.pmix_conf, tmpdir("system"))
+    files = {"pmix_conf": mpi.pmix_conf, "prte_conf": mpi.prte_conf}
+    files["user"] = home / ".pmix/mca-params.conf"
+    if rival in files:
+        write(files[rival], lines("rival") + tmpdir("rival"))
+    env = {"PMIX_MCA_gds": "^rival"} if rival == "variable" else {}
+
+    trace = json.loads(tool(mpi, "show", "--trace", "--format=json", env=env).stdout)
+    gds, *of_daemons = trace["settings"]
+    job = mpi.mpirun(mpi.program("pmix_values"), "gds", hosts=[HEAD], env=env)
+    assert job.stdout == f"{HEAD} gds={gds['value']} (pmix)\n"
+    orders = {"none": "^override ^ini", "prte_conf": "^ini ^override ^rival"}
+    order = " ".join(it["value"] for it in (gds, *gds["overrides"]))
+    assert order == orders.get(rival, "^rival ^override ^ini")
+    assert [it["source"] for it in of_daemons] == ["override-file"] * 2
+    mpi.mpirun(*SAVE_ENVIRONMENT, hosts=[HEAD], env=env)
+    assert session_bases(saved_environments([HEAD])) == ["override"]
 
 
 def test_diff_holds_the_launchers_keys_against_the_launchers_system_files(mpi):

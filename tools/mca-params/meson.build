@@ -17,6 +17,7 @@ params_tool = executable(
   'link_table.c',
   'local_build.c',
   'main.c',
+  'pmix_override.c',
   'setups.c',
   'show.c',
   'show_cluster.c',

@@ -3,6 +3,7 @@
 #include "export.h"
 #include "host_pattern.h"
 #include "ini_inputs.h"
+#include "pmix_override.h"
 #include "setups.h"
 #include "show_script.h"
 #include "shown.h"
@@ -24,6 +25,7 @@ static void choose_decisions(struct shown *shown, const Outcome *outcome)
     for (guint i = 0; i < outcome->decisions->len; i++) {
         struct decision *decision = outcome->decisions->pdata[i];
         if (decision->winner) {
+            yield_pmix_override(decision, outcome->series);
             g_ptr_array_add(with_value, decision);
         } else if (decision->withdrawn_by && has_ini_line(decision)) {
             g_ptr_array_add(shown->withdrawn, decision);
