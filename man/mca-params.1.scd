@@ -216,9 +216,17 @@ undone in time either. Where its line is not for every host, it holds only with
   *MPI_Comm_spawn*, it stops the job unless that host has the same value.
 
 From 5.0 on it exports no key of PRRTE or PMIx, since *mpirun* would send that to
-every host. The PMIx plug-in applies those, but only from the files that it reads
-itself, and without *--given*. *exec* names each such key of another *--file* on
-standard error. To apply it, name that file in *mca_base_ini_files*.
+every host. So *--file* and *--given* have no effect on those keys, not even on
+this host: the PMIx plug-in takes them from the files that it reads itself. *exec*
+names each such key of another *--file* on standard error. To try a file on a
+whole job, the launcher included, put it where each host can read it, and name it
+in place of the default files:
+
+```
+mpirun --mca mca_base_ini_files /shared/new.ini ./solver
+```
+
+Without *--file*, an *exec* before that *mpirun* reads the same file.
 
 *mca_base_ini_report = 1* works as it does in the plug-in. Under *srun* or Hydra, a
 fault in the files also ends the other ranks, which would wait for this one for

@@ -295,6 +295,16 @@ def test_exec_leaves_out_what_its_launchers_flags_set(mpi, home):
     assert found == [["2", "3"]] * 2
 
 
+@pytest.mark.parametrize(("files", "links"), [("none", "1"), ("other.ini", "3")])
+def test_exec_reads_the_files_that_its_mpirun_is_told_to(either, home, files, links):
+    write(either.ini, "btl_tcp_links = 2\n")
+    write(home / "other.ini", "btl_tcp_links = 3\n")
+    mpirun = [either.command("mpirun"), "-np", 1, "--mca", "mca_base_ini_files", files]
+    probe = [either.program("probe"), "plain", "btl_tcp_links"]
+    job = either.on(HEAD, TOOL, "exec", "--", *mpirun, *probe, env=on_path(either))
+    assert values(by_host(job)[HEAD]) == {"btl_tcp_links": links}
+
+
 def test_exec_leaves_out_what_an_app_file_sets(mpi, home):
     mpi.remove_plugin()
     write(mpi.ini, f"{SNDBUF} = 1\n")

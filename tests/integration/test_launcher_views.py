@@ -8,6 +8,7 @@ import pytest
 
 from harness import HEAD, NODE1, TOOL, run, write
 from launching import (
+    HOSTS,
     SAVE_ENVIRONMENT,
     environments,
     folder,
@@ -207,6 +208,22 @@ def test_exec_names_the_keys_that_nothing_will_apply(mpi, home):
     flags = ["--mca", "mca_base_ini_files", other]
     job = mpi.mpirun(*command, hosts=[NODE1], flags=flags, env=with_path(mpi))
     assert (job.stdout, job.stderr) == (f"{NODE1} gds=hash (pmix)\n", "")
+
+
+def test_exec_before_mpirun_leaves_the_launcher_to_the_plugins_files(mpi, home):
+    write(mpi.ini, tmpdir("site"))
+    other = write(home / "other.ini", tmpdir("other"))
+
+    def launch(*flags):
+        mpirun = [mpi.command("mpirun"), "--host", ",".join(HOSTS), *flags, *SAVE_ENVIRONMENT]
+        said = tool(mpi, "exec", "--file", other, "--", *mpirun).stderr
+        return said, session_bases(saved_environments())
+
+    said, bases = launch()
+    assert bases == ["site"] * 3
+    assert f"{other}:1: left out prte_tmpdir_base" in said
+    assert "mca_base_ini_files" in said
+    assert launch("--mca", "mca_base_ini_files", other) == ("", ["other"] * 3)
 
 
 def test_the_report_gives_the_value_that_a_ranks_pmix_has(mpi):

@@ -46,21 +46,12 @@ static LauncherFlags *flags_of_mpirun(char *const *command)
     return launcher_flags_among(*command ? command + 1 : command, this_setup()->series);
 }
 
-/* Without a plug-in, nothing would later take an export back that a flag outranks. */
-static OtherSources *read_sources_with_flags(char *const *command, const Resolution *resolution)
-{
-    g_autoptr(Environment) for_ranks = own_environment();
-    g_autoptr(LauncherFlags) flags = flags_of_mpirun(command);
-    launcher_flags_set_for_ranks(flags, ANY_PROGRAM, for_ranks);
-    g_auto(Setup) setup = {0};
-    setup_predict(&setup, this_build(), for_ranks);
-    return read_other_sources(&setup, for_ranks, resolution);
-}
-
-static void export_settings(const struct options *options)
+static void export_settings(const struct options *options, const Setup *setup,
+                            const Environment *for_ranks)
 {
     const char *host = this_setup()->host;
-    g_autoptr(GPtrArray) files = ini_inputs_load(options->files);
+    g_autoptr(GPtrArray) files =
+        options->files->len ? ini_inputs_load(options->files) : setup_load_ini_files(setup);
     g_autoptr(Facts) facts = this_machine(options->known.given);
     g_autoptr(Resolution) resolution =
         resolve_with_facts((File **)files->pdata, files->len, host, facts);
@@ -68,18 +59,26 @@ static void export_settings(const struct options *options)
     die_on_fault(resolution_fault(resolution));
 
     g_autoptr(Environment) environment = own_environment();
-    enum receiver receiver = receiver_of(options->operands[0]);
-    g_autoptr(OtherSources) others =
-        receiver == RECEIVER_LAUNCHER ? read_sources_with_flags(options->operands, resolution)
-                                      : read_other_sources(this_setup(), environment, resolution);
+    g_autoptr(OtherSources) others = read_other_sources(setup, for_ranks, resolution);
     g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
     report_if_asked(&(struct report_subject){this_setup(), files, facts, outcome, environment,
                                              .is_exec = true,
                                              .from_named_files = options->files->len > 0});
-    export_winners(
-        environment, outcome, others,
-        &(struct export_request){host, options_choose_values(options), receiver, resolution});
+    export_winners(environment, outcome, others,
+                   &(struct export_request){host, options_choose_values(options),
+                                            receiver_of(options->operands[0]), resolution, setup});
     environment_commit(environment);
+}
+
+/* Its flags may choose other files, and without a plug-in nothing takes an outranked export back.
+ */
+static void export_for_launcher(const struct options *options, Environment *for_ranks)
+{
+    g_autoptr(LauncherFlags) flags = flags_of_mpirun(options->operands);
+    launcher_flags_set_for_ranks(flags, ANY_PROGRAM, for_ranks);
+    g_auto(Setup) setup = {0};
+    setup_predict(&setup, this_build(), for_ranks);
+    export_settings(options, &setup, for_ranks);
 }
 
 int verb_exec(const struct options *options)
@@ -87,7 +86,11 @@ int verb_exec(const struct options *options)
     if (options->operand_count == 0)
         die("exec needs a COMMAND");
     before_dying(stop_other_ranks);
-    export_settings(options);
+    g_autoptr(Environment) for_ranks = own_environment();
+    if (receiver_of(options->operands[0]) == RECEIVER_LAUNCHER)
+        export_for_launcher(options, for_ranks);
+    else
+        export_settings(options, this_setup(), for_ranks);
 
     execvp(options->operands[0], options->operands);
     int cause = errno;

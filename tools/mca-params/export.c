@@ -21,20 +21,21 @@ struct exporter {
     bool has_changed;
 };
 
-static bool would_reach_other_hosts(const char *key, enum ompi_series series)
+bool would_reach_other_hosts(const char *key, enum ompi_series series)
 {
     return (series & OMPI_FROM_5) && launcher_project_of(key);
 }
 
-const char *why_launcher_line_stays(const struct setting *setting, enum ompi_series series)
+void name_launcher_line(const struct setting *line, const Setup *setup)
 {
-    if (!would_reach_other_hosts(setting->key, series))
-        return NULL;
-    if (launcher_reach_of(setting->key) == REACH_TOO_EARLY)
-        return REACHES_OTHER_HOSTS ", and it is read too early for the PMIx plug-in";
-    return plugins_read(setting->file) ? REACHES_OTHER_HOSTS "; it is left to the PMIx plug-in"
-                                       : REACHES_OTHER_HOSTS
-               ", and the PMIx plug-in does not read this file";
+    if (launcher_reach_of(line->key) == REACH_TOO_EARLY)
+        name_left_out(line, REACHES_OTHER_HOSTS ", and it is read too early for the PMIx plug-in");
+    else if (plugins_read(setup, line->file))
+        name_left_out(line, REACHES_OTHER_HOSTS "; it is left to the PMIx plug-in");
+    else
+        name_left_out(line, REACHES_OTHER_HOSTS
+                      ", and the PMIx plug-in does not read this file unless " INI_FILES_PARAMETER
+                      " names it");
 }
 
 void name_left_out(const struct setting *setting, const char *cause)
@@ -117,22 +118,27 @@ static void export_as(struct exporter *exporter, const char *key, const char *va
 }
 
 /* `exec` speaks only of a line that nothing else will apply, and once on each host. */
-static bool is_loss_to_name(const struct exporter *exporter, const struct setting *launcher_line)
+static bool is_loss_to_name(const struct export_request *request,
+                            const struct setting *launcher_line)
 {
     const char *rank = machine_local_rank();
-    bool is_first =
-        exporter->request->receiver == RECEIVER_LAUNCHER || !rank || strcmp(rank, "0") == 0;
-    return is_first && exporter->request->from_named_files && !plugins_read(launcher_line->file);
+    bool is_first = request->receiver == RECEIVER_LAUNCHER || !rank || strcmp(rank, "0") == 0;
+    return is_first && request->from_named_files &&
+           !plugins_read(request->setup, launcher_line->file);
 }
 
 static void export_winner(struct exporter *exporter, const struct decision *decision)
 {
     enum receiver receiver = exporter->request->receiver;
     const struct setting *winner = decision->winner;
-    const char *launcher_cause = why_launcher_line_stays(winner, exporter->outcome->series);
-    const char *cause = launcher_cause ? launcher_cause : obstacle(exporter, winner->key);
+    if (would_reach_other_hosts(winner->key, exporter->outcome->series)) {
+        if (receiver == RECEIVER_SHELL || is_loss_to_name(exporter->request, winner))
+            name_launcher_line(winner, exporter->request->setup);
+        return;
+    }
+    const char *cause = obstacle(exporter, winner->key);
     if (cause) {
-        if (receiver == RECEIVER_SHELL || (launcher_cause && is_loss_to_name(exporter, winner)))
+        if (receiver == RECEIVER_SHELL)
             name_left_out(winner, cause);
         return;
     }

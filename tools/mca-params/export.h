@@ -3,7 +3,7 @@
 
 #include "model/levels.h"
 #include "resolve.h"
-#include "sources/environment.h"
+#include "sources/setup.h"
 
 /* Who gets the variables. The last two hand them on to other hosts. */
 enum receiver {
@@ -17,6 +17,7 @@ struct export_request {
     bool from_named_files; /* a plug-in would read other files, and cannot set the values again */
     enum receiver receiver;
     const Resolution *resolution;
+    const Setup *setup; /* that of the receiver's plug-ins */
 };
 
 /*
@@ -26,11 +27,10 @@ struct export_request {
 void export_winners(Environment *environment, const Outcome *outcome, const OtherSources *others,
                     const struct export_request *request);
 
-/*
- * mpirun would carry a key of the launcher's to other hosts, from a variable or a user's flat file.
- * For the line of such a key, this says so and what becomes of it. Else it gives NULL.
- */
-const char *why_launcher_line_stays(const struct setting *setting, enum ompi_series series);
+/* True if mpirun would carry the key to other hosts, from a variable or a user's flat file. */
+bool would_reach_other_hosts(const char *key, enum ompi_series series);
+/* For the line of such a key: says so, and what becomes of it. */
+void name_launcher_line(const struct setting *line, const Setup *setup);
 
 void name_left_out(const struct setting *setting, const char *cause);
 bool is_shell_name(const char *name);

@@ -45,11 +45,9 @@ bool is_this_host(const char *name)
     return is_same_host(name, this_setup()->host);
 }
 
-bool plugins_read(const char *path)
+bool plugins_read(const Setup *setup, const char *path)
 {
-    static GPtrArray *files;
-    if (!files)
-        files = ini_search_load(this_setup()->ini_files, this_build());
+    g_autoptr(GPtrArray) files = ini_search_load(setup->ini_files, &setup->build);
     g_autofree char *real = realpath(path, NULL);
     for (guint i = 0; real && i < files->len; i++) {
         g_autofree char *other = realpath(((const File *)files->pdata[i])->name, NULL);

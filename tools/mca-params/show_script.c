@@ -10,15 +10,14 @@
 void print_conf_line(const struct setting *setting, enum ompi_series series)
 {
     struct span value = span_of(setting->value);
-    const char *launcher_cause = why_launcher_line_stays(setting, series);
     if (param_key_env_name(setting->key))
         name_left_out(setting, "a flat file holds no environment variables");
     else if (strchr(setting->key, ':'))
         name_left_out(setting, "a flat file holds no key with a ':'");
     else if (!span_same(span_trim(value), value))
         name_left_out(setting, "a flat file holds no value with white space at an end");
-    else if (launcher_cause)
-        name_left_out(setting, launcher_cause);
+    else if (would_reach_other_hosts(setting->key, series))
+        name_launcher_line(setting, this_setup());
     else
         printf("%s =%s%s\n", setting->key, *setting->value ? " " : "", setting->value);
 }
@@ -80,7 +79,7 @@ void print_shell_script(const Resolution *resolution, const char *host, bool fro
     g_autofree char *hosts = g_strjoin(",", host, is_elsewhere ? this_setup()->host : NULL, NULL);
     export_winners(wanted, outcome, others,
                    &(struct export_request){hosts, from_named_files || is_elsewhere, RECEIVER_SHELL,
-                                            resolution});
+                                            resolution, this_setup()});
     if (is_elsewhere)
         name_outranked_lines(outcome);
     print_removals(present, wanted);
