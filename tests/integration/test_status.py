@@ -163,6 +163,12 @@ def test_an_install_of_one_user_may_have_that_users_own_session_folder(mpi, home
     assert job.stdout.startswith(f"{home}/scratch/")
 
 
+def test_a_daemons_list_under_a_local_rank_is_no_problem(mpi):
+    write(mpi.ini, "[local_rank=0]\noob_tcp_if_include = absent0\n")
+    assert mpi.mpirun(*unhurried("true")).stderr == ""
+    assert problems(mpi) == []
+
+
 def test_one_interface_of_the_launchers_list_is_enough(mpi):
     write(mpi.ini, "oob_tcp_if_include = eth0,eth1\n")
     assert problems(mpi) == []

@@ -4,6 +4,7 @@
 #include "cli.h"
 #include "folder.h"
 #include "setups.h"
+#include "sources/host_lines.h"
 #include "sources/ini_search.h"
 #include "sources/machine_facts.h"
 #include "verbs.h"
@@ -47,17 +48,21 @@ static Resolution *resolve_here(const struct status *status, Facts *facts)
 /* Returns NULL after a fault. */
 static Resolution *check_process(struct status *status, Facts *facts)
 {
-    g_autoptr(Resolution) resolution = resolve_here(status, facts);
+    g_autoptr(HostLines) lines =
+        host_lines_resolve(status->files, this_setup()->host, facts, false);
+    Resolution *resolution = lines->of_rank;
     resolution_require_decided(resolution);
     if (resolution_fault(resolution)) {
         g_autofree char *fault = diagnostic_to_string(resolution_fault(resolution));
         status_add_problem(status, PROBLEM_BAD_FILE, "ranks stop at %s", fault);
         return NULL;
     }
+    if (lines->of_daemon)
+        host_lines_merge(lines, this_setup()->series);
     g_autoptr(OtherSources) names = other_sources_new(this_setup()->series);
-    g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, names);
+    g_autoptr(Outcome) outcome = outcome_decide(lines->in_force.assignments, names);
     check_interfaces(status, outcome);
-    return g_steal_pointer(&resolution);
+    return g_steal_pointer(&lines->of_rank);
 }
 
 static void check_launchers(struct status *status)
