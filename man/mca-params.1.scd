@@ -90,7 +90,7 @@ btl_tcp_links = 4                  # /home/u/.openmpi/mca-params.conf:1
 *--format conf*
 	A flat file that a stock Open MPI reads to the same effect. What such a file
 	cannot hold is named on standard error: *env.* keys, keys with a colon, values
-	with white space at an end, and from 5.0 on the keys of PRRTE and PMIx.
+	with white space at an end, and from 5.0 on the keys of PRRTE, PMIx and ORTE.
 
 *--format env*
 	*export* and *unset* lines that do to the calling shell what *exec* does to its
@@ -226,7 +226,8 @@ in place of the default files:
 mpirun --mca mca_base_ini_files /shared/new.ini ./solver
 ```
 
-Without *--file*, an *exec* before that *mpirun* reads the same file.
+Without *--file*, an *exec* before that *mpirun* reads the same file. The *orte\_\**
+keys of 4.1 are left out too, since up to 5.0.5 *mpirun* takes them for PRRTE's.
 
 *mca_base_ini_report = 1* works as it does in the plug-in. Under *srun* or Hydra, a
 fault in the files also ends the other ranks, which would wait for this one for

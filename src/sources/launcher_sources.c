@@ -25,6 +25,12 @@ char *launcher_key_for_old_name(const char *key)
     return renamed ? renamed : g_strdup(key);
 }
 
+bool launcher_may_take(const char *key)
+{
+    g_autofree char *renamed = launcher_key_for_old_name(key);
+    return launcher_project_of(renamed);
+}
+
 char *launcher_echo_of(const char *key)
 {
     char *echo = replace_start(key, "oob_", "ptl_");

@@ -45,5 +45,8 @@ OtherSources *with_launcher_sources(OtherSources *of_open_mpi, const struct ompi
 /* The key that PRRTE makes of one from the time of ORTE, or else a copy. The caller frees it. */
 char *launcher_key_for_old_name(const char *key);
 
+/* True for a key of PRRTE or PMIx, and for one that PRRTE makes such a key of. */
+bool launcher_may_take(const char *key);
+
 /* PRRTE gives the value of an oob_* line in a flat file to this key of PMIx's too. Else NULL. */
 char *launcher_echo_of(const char *key);

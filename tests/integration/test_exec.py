@@ -157,6 +157,11 @@ def test_the_launchers_keys_never_become_variables_on_5(mpi):
         assert said.count("mpirun would send it to every host") == (3 if mpi.major == 5 else 0)
 
 
+def test_a_flat_file_holds_a_key_of_ortes_only_on_4(mpi):
+    write(mpi.ini, "orte_tmpdir_base = /x\n")
+    assert bool(run(TOOL, "show", "--format=conf", env=on_path(mpi)).stdout) == (mpi.major == 4)
+
+
 def test_the_plugins_parameters_count_from_every_source(mpi, home):
     site = write(home / "site.ini", "[elsewhere]\nenv.A = 1\n")
     write(home / "mine.conf", f"opal_mca_base_ini_files = {site}\n")

@@ -226,6 +226,14 @@ def test_exec_before_mpirun_leaves_the_launcher_to_the_plugins_files(mpi, home):
     assert launch("--mca", "mca_base_ini_files", other) == ("", ["other"] * 3)
 
 
+def test_exec_does_not_send_a_key_of_ortes_to_every_host(mpi, home):
+    other = write(home / "other.ini", f"[{HEAD}]\n{tmpdir('heads', 'orte_tmpdir_base')}")
+    mpirun = [mpi.command("mpirun"), "--host", ",".join(HOSTS), *SAVE_ENVIRONMENT]
+    said = tool(mpi, "exec", "--file", other, "--", *mpirun).stderr
+    assert "heads" not in session_bases(saved_environments())
+    assert f"{other}:2: left out orte_tmpdir_base" in said
+
+
 def test_the_report_gives_the_value_that_a_ranks_pmix_has(mpi):
     ini = write(mpi.ini, "gds = hash\n")
     given = "the mpirun command line or the environment"

@@ -7,6 +7,7 @@
 #include "param_key.h"
 #include "setups.h"
 #include "sources/env_journal.h"
+#include "sources/launcher_sources.h"
 #include "sources/machine_facts.h"
 
 /* A variable cannot take a flat file's value away, but for a bandwidth or latency this is none. */
@@ -23,12 +24,14 @@ struct exporter {
 
 bool would_reach_other_hosts(const char *key, enum ompi_series series)
 {
-    return (series & OMPI_FROM_5) && launcher_project_of(key);
+    return (series & OMPI_FROM_5) && launcher_may_take(key);
 }
 
 void name_launcher_line(const struct setting *line, const Setup *setup)
 {
-    if (launcher_reach_of(line->key) == REACH_TOO_EARLY)
+    if (!launcher_project_of(line->key))
+        name_left_out(line, "it is Open MPI 4's, and up to 5.0.5 " REACHES_OTHER_HOSTS);
+    else if (launcher_reach_of(line->key) == REACH_TOO_EARLY)
         name_left_out(line, REACHES_OTHER_HOSTS ", and it is read too early for the PMIx plug-in");
     else if (plugins_read(setup, line->file))
         name_left_out(line, REACHES_OTHER_HOSTS "; it is left to the PMIx plug-in");

@@ -3,7 +3,6 @@
 #include "cli.h"
 #include "host_match.h"
 #include "local_build.h"
-#include "model/launcher_keys.h"
 #include "model/names.h"
 #include "sources/env_sources.h"
 #include "sources/inheritance.h"
@@ -118,7 +117,7 @@ enum ompi_series chosen_series(const Given *given)
 
 static bool depends_on_series(const char *key)
 {
-    return launcher_project_of(key) || is_synonym(key, OMPI_4) || is_synonym(key, OMPI_5) ||
+    return launcher_may_take(key) || is_synonym(key, OMPI_4) || is_synonym(key, OMPI_5) ||
            is_synonym(key, OMPI_6);
 }
 
