@@ -306,7 +306,8 @@ network. An alias such as _eth0:1_ stands for its whole device; to tell it apart
 write its network. A malformed item in *prte_if_exclude* gets a warning.
 
 These lines end the job with their file and line, even if no rank runs on that
-host. A *prte* goes on, and fails each job that has a rank there.
+host. A *prte* goes on, and fails each job that has a rank there, unless that job
+has an exec agent of its own.
 
 - a bad line for the host of any daemon;
 - a list, or a disabled family of addresses, that leaves a host no interface. The
@@ -315,6 +316,10 @@ host. A *prte* goes on, and fails each job that has a rank there.
 - a session folder that the host cannot write to;
 - a list of components that lacks one the launcher needs, as *gds = ^hash* does,
   or *psec = munge* on a build without it.
+
+With no daemon, as under *srun* or in a singleton, a rank names a list that its own
+PMIx cannot start with, and ends the job. If no port of its list is free, *mpirun*
+names that line when its daemons fail.
 
 An interface that exists but does not reach the other hosts fails the job with
 PRRTE's own message. *mca-params-lint --interfaces* finds such a line.
@@ -331,6 +336,9 @@ For these keys the order is, highest first:
 . _~/.prte/mca-params.conf_ and _~/.pmix/mca-params.conf_
 . the INI files
 . _prte-mca-params.conf_ and _pmix-mca-params.conf_
+
+The override file binds the daemons. The ranks of *mpirun* get its value only if
+no other flat file, flag or variable sets the key, with or without the plug-ins.
 
 Up to Open MPI 5.0.5, *mpirun* also takes them from *OMPI_MCA\_\** variables and
 _~/.openmpi/mca-params.conf_, and those then beat the INI too. Later releases
@@ -355,7 +363,8 @@ such as *slurmstepd*, are never changed or stopped.
 	A comma list of files or folders in place of levels 5 and 6; the leftmost wins.
 	*none* turns everything off in both plug-ins, also the lists and units in
 	other sources. A user's *mca_base_param_files = none* turns the default files
-	off.
+	off. Ranks look for a relative path in their own working folder, so write an
+	absolute one beside *--wdir*.
 
 *mca_base_ini_hostname*
 	The name to match, to preview another host in *ompi_info*. Conditions still

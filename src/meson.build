@@ -48,7 +48,7 @@ job = static_library(
   'job/pmix_requests.c',
   'job/report.c',
   'job/stop.c',
-  dependencies: [glib, dl],
+  dependencies: [glib, dl, dependency('threads')],
   kwargs: internal,
 )
 public_calls = static_library(

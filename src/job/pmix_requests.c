@@ -1,11 +1,14 @@
 #include "pmix_requests.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <glib.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The PMIx Standard fixes these. */
 #define SIGNAL_DIRECTIVE "pmix.jctrl.sig"
@@ -15,6 +18,17 @@ struct process_name {
     char job[256];
     uint32_t rank;
 };
+
+static sem_t *waiting_thread;
+
+void pmix_requests_run_aside(void *(*work)(void *unused))
+{
+    static sem_t needs_pmix;
+    sem_init(&needs_pmix, 0, 0);
+    waiting_thread = &needs_pmix;
+    g_thread_unref(g_thread_new("mca-params", work, NULL));
+    TEMP_FAILURE_RETRY(sem_wait(&needs_pmix));
+}
 
 /* Returns the library, or NULL. */
 static void *connect_to_launcher(void)
@@ -27,6 +41,8 @@ static void *connect_to_launcher(void)
     *(void **)&init = dlsym(library, "PMIx_Init");
     /* PMIx loads plug-ins as it starts, and ours would meet the same fault. */
     setenv("OMPI_MCA_mca_base_ini_files", "none", 1);
+    if (waiting_thread)
+        sem_post(waiting_thread);
     return init && init(NULL, NULL, 0) == 0 ? library : NULL;
 }
 

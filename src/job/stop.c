@@ -1,13 +1,16 @@
 #include "stop.h"
 
+#include "pmix_requests.h"
+
 #include <setjmp.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Where a stop resumes in a daemon, while stop_guard() runs. */
+/* Where a stop resumes, while stop_guard() runs. */
 static jmp_buf *end_of_work;
+static bool is_inside_pmix;
 static char *unheard_message;
 
 static bool program_is_one_of(const char *const *names)
@@ -52,6 +55,14 @@ static char *agent_that_prints(const char *text)
     return g_string_free(g_string_append(agent, "'>&2;sleep\t1;exit\t1"), FALSE);
 }
 
+static _Noreturn void *end_process(void *unused G_GNUC_UNUSED)
+{
+    if (!is_open_mpis_own_program())
+        stop_other_ranks();
+    /* Not exit(): a handler that calls MPI_Finalize would wait for the MPI_Init that we are in. */
+    _exit(EXIT_FAILURE);
+}
+
 void stop(const char *cause, const char *remedy)
 {
     char *message = g_strdup_printf("mca-params: %s\nmca-params: stopping on %s. %s\n", cause,
@@ -67,10 +78,11 @@ void stop(const char *cause, const char *remedy)
         unheard_message = unheard_message ? unheard_message : message;
         longjmp(*end_of_work, 1);
     }
-    if (!is_open_mpis_own_program())
-        stop_other_ranks();
-    /* Not exit(): a handler that calls MPI_Finalize would wait for the MPI_Init that we are in. */
-    _exit(EXIT_FAILURE);
+    if (is_inside_pmix) {
+        pmix_requests_run_aside(end_process);
+        longjmp(*end_of_work, 1);
+    }
+    end_process(NULL);
 }
 
 void stop_for_ini(const char *format, ...)
@@ -94,6 +106,13 @@ void stop_guard(void (*work)(void *data), void *data)
     if (setjmp(here) == 0)
         work(data);
     end_of_work = NULL;
+}
+
+void stop_guard_inside_pmix(void (*work)(void *data), void *data)
+{
+    is_inside_pmix = true;
+    stop_guard(work, data);
+    is_inside_pmix = false;
 }
 
 const char *stop_unheard_message(void)

@@ -22,6 +22,12 @@ void stop_guard(void (*work)(void *data), void *data);
 const char *stop_unheard_message(void);
 
 /*
+ * Runs the work of a plug-in within a rank's PMIx_Init. Where only PMIx can end the job, a stop
+ * ends only this work, and the job ends as soon as PMIx has started.
+ */
+void stop_guard_inside_pmix(void (*work)(void *data), void *data);
+
+/*
  * For a rank that is about to exit with a fault. srun and Hydra let the other ranks wait for ever
  * for one that exits before it has joined them. The launcher may kill the caller too.
  */

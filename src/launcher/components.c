@@ -1,7 +1,7 @@
 #include "components.h"
 
+#include "model/daemon_keys.h"
 #include "model/launcher_keys.h"
-#include "model/selection.h"
 #include "pmix/framework.h"
 
 static GPtrArray *components_of(const struct libpmix *pmix, const char *framework)
@@ -11,28 +11,31 @@ static GPtrArray *components_of(const struct libpmix *pmix, const char *framewor
 }
 
 static char *describe_lack(const struct libpmix *pmix, const char *framework, const char *selection,
-                           bool is_daemon)
+                           enum process_kind kind)
 {
-    bool is_malformed = selection_is_malformed(selection);
+    bool is_launcher = kind == IN_MPIRUN || kind == IN_DAEMON;
+    bool is_malformed = selection_is_malformed(selection) &&
+                        (is_launcher || !only_daemons_read(framework, OMPI_FROM_5));
     if (!is_malformed && !launcher_needs_framework(framework))
         return NULL;
     g_autoptr(GPtrArray) built = components_of(pmix, framework);
     if (is_malformed && built)
         return g_strdup("has a '^' that does not lead the list");
-    const char *lacking = component_lacking_in_launcher(framework, selection, built, is_daemon);
+    const char *lacking = component_lacking_in_launcher(framework, selection, built, kind);
+    const char *who = is_launcher ? "the launcher" : "a rank";
     if (lacking && *lacking)
-        return g_strconcat("leaves out ", lacking, ", which the launcher needs", NULL);
-    return g_strdup(lacking ? "leaves the launcher no component that this build has" : NULL);
+        return g_strdup_printf("leaves out %s, which %s needs", lacking, who);
+    return lacking ? g_strdup_printf("leaves %s no component that this build has", who) : NULL;
 }
 
-char *components_fault(const struct libpmix *pmix, const Outcome *outcome, bool is_daemon)
+char *components_fault(const struct libpmix *pmix, const Outcome *outcome, enum process_kind kind)
 {
     for (guint i = 0; i < outcome->decisions->len; i++) {
         const struct decision *decision = outcome->decisions->pdata[i];
         const struct setting *line = decision->winner;
         if (!is_from_ini(line))
             continue;
-        g_autofree char *lack = describe_lack(pmix, decision->name, line->value, is_daemon);
+        g_autofree char *lack = describe_lack(pmix, decision->name, line->value, kind);
         g_autofree char *place = lack ? place_of_assignment(line->assignment) : NULL;
         if (lack)
             return g_strdup_printf("%s: %s = %s %s", place, line->key, EXCERPT_STR(line->value),

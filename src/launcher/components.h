@@ -2,13 +2,14 @@
 #pragma once
 
 #include "model/levels.h"
+#include "model/selection.h"
 #include "pmix/libpmix.h"
 
 /*
- * Names an INI line that leaves the launcher without a component that it needs, or gives NULL. The
+ * Names an INI line that leaves this process without a component that it needs, or gives NULL. The
  * text is safe to print, and the caller frees it.
  */
-char *components_fault(const struct libpmix *pmix, const Outcome *outcome, bool is_daemon);
+char *components_fault(const struct libpmix *pmix, const Outcome *outcome, enum process_kind kind);
 
 /* Those of PMIx's frameworks, as "gds/hash psec/native". The caller frees it. */
 char *components_describe(const struct libpmix *pmix);

@@ -27,7 +27,8 @@ static void note_folder(const struct setting *line)
     pending.line_of_folder = g_strconcat(place, ": ", line->key, NULL);
 }
 
-/* With the loopback interface alone no daemon can call back, and mpirun may exit without a word. */
+/* With no port, or the loopback interface alone, no daemon can call back. mpirun does not say so.
+ */
 static void explain_failed_launch(int status, void *fault)
 {
     if (status != 0 && prrte_gave_up_on_daemons())
@@ -48,14 +49,24 @@ static void note_interfaces(const struct libpmix *pmix, const Outcome *outcome, 
     }
 }
 
+/* A job on mpirun's own host needs no port, and neither does a daemon that starts no others. */
+static void note_taken_ports(const Outcome *outcome)
+{
+    char *fault = launcher_ports_taken(outcome);
+    if (fault)
+        on_exit(explain_failed_launch, fault);
+}
+
 void readiness_note(const struct libpmix *pmix, const Prrte *prrte, const Outcome *outcome)
 {
     bool is_daemon = prrte->role == PRRTE_DAEMON;
-    pending.fault = components_fault(pmix, outcome, is_daemon);
+    pending.fault = components_fault(pmix, outcome, is_daemon ? IN_DAEMON : IN_MPIRUN);
     if (!pending.fault)
         pending.fault = launcher_ports_fault(outcome);
     if (!pending.fault)
         note_interfaces(pmix, outcome, is_daemon);
+    if (!pending.fault && !is_daemon)
+        note_taken_ports(outcome);
     note_folder(outcome_winner(outcome, "prte_tmpdir_base"));
     note_folder(
         outcome_winner(outcome, is_daemon ? "prte_remote_tmpdir_base" : "prte_local_tmpdir_base"));
@@ -63,9 +74,17 @@ void readiness_note(const struct libpmix *pmix, const Prrte *prrte, const Outcom
         readiness_stop_if_unready();
 }
 
+void readiness_check_rank(const struct libpmix *pmix, const Outcome *outcome)
+{
+    char *fault =
+        components_fault(pmix, outcome, getenv("PMIX_NAMESPACE") ? IN_RANK : IN_SINGLETON);
+    if (fault)
+        stop_for_ini("%s", fault);
+}
+
 void readiness_warn(const struct libpmix *pmix, const Outcome *outcome)
 {
-    g_autofree char *fault = components_fault(pmix, outcome, true);
+    g_autofree char *fault = components_fault(pmix, outcome, IN_DAEMON);
     if (fault)
         fprintf(stderr, "mca-params: " DAEMONS_STOP_AT "%s\n", fault);
 }

@@ -13,5 +13,8 @@
 void readiness_note(const struct libpmix *pmix, const Prrte *prrte, const Outcome *outcome);
 void readiness_stop_if_unready(void);
 
+/* Stops a rank whose PMIx could not start with these lines. */
+void readiness_check_rank(const struct libpmix *pmix, const Outcome *outcome);
+
 /* For prte_info: prints a line that would leave a daemon without a component that it needs. */
 void readiness_warn(const struct libpmix *pmix, const Outcome *outcome);

@@ -27,6 +27,7 @@ struct start {
     const char *missing; /* what the library lacks, or NULL */
     const Prrte *prrte;  /* NULL in a rank */
     Environment *environment;
+    const GPtrArray *ranks_lines; /* what the Open MPI plug-in has left, or NULL */
     bool has_finished;
 };
 
@@ -96,6 +97,8 @@ static void apply(const struct start *start, const GPtrArray *lines, const Other
     g_autoptr(Outcome) outcome = outcome_decide(lines, sources);
     if (start->prrte)
         work_around_prrte(start, outcome);
+    else
+        readiness_check_rank(start->pmix, outcome);
     lent_values_give(start->pmix, start->prrte, outcome);
 }
 
@@ -177,17 +180,23 @@ static void start_in_unheard_daemon(struct start *start)
 void start_in_prrte(const struct libpmix *pmix, const char *missing, const Prrte *prrte)
 {
     g_autoptr(Environment) environment = environment_capture();
-    struct start start = {pmix, missing, prrte, environment, false};
+    struct start start = {pmix, missing, prrte, environment, NULL, false};
     if (prrte_is_heard(prrte))
         find_files_and_apply(&start);
     else
         start_in_unheard_daemon(&start);
 }
 
+static void apply_in_rank(void *data)
+{
+    const struct start *start = data;
+    g_autoptr(OtherSources) sources = read_sources(start, OMPI_FROM_5, NULL);
+    apply(start, start->ranks_lines, sources);
+}
+
 void start_in_rank(const struct libpmix *pmix, const char *missing, const GPtrArray *lines)
 {
     g_autoptr(Environment) environment = environment_capture();
-    struct start start = {pmix, missing, NULL, environment, false};
-    g_autoptr(OtherSources) sources = read_sources(&start, OMPI_FROM_5, NULL);
-    apply(&start, lines, sources);
+    stop_guard_inside_pmix(apply_in_rank,
+                           &(struct start){pmix, missing, NULL, environment, .ranks_lines = lines});
 }

@@ -4,32 +4,33 @@
 
 #define ANY_ONE ""
 
-/* Without these a launcher fails or hangs, and a daemon does so without a word. */
+/* Without these a process fails or hangs. A daemon does so without a word, and srun waits on. */
 static const struct need {
     const char *framework;
-    const char *of_mpirun;
-    const char *of_daemon;
+    const char *component[PROCESS_KIND_COUNT];
 } needs[] = {
-    {"bfrops", "v41", "v41"},
-    {"errmgr", "dvm", "prted"},
-    {"ess", "hnp", NULL},
-    {"gds", "hash", "hash"},
-    {"grpcomm", ANY_ONE, ANY_ONE},
-    {"iof", "hnp", "prted"},
-    {"odls", ANY_ONE, ANY_ONE},
-    {"oob", ANY_ONE, ANY_ONE},
-    {"plm", ANY_ONE, NULL},
-    {"preg", ANY_ONE, ANY_ONE},
-    {"prtereachable", ANY_ONE, ANY_ONE},
-    {"psec", ANY_ONE, ANY_ONE},
-    {"psquash", "flex128", "flex128"},
+    {"bfrops", {"v41", "v41", "v41", ANY_ONE}},
+    {"errmgr", {"dvm", "prted"}},
+    {"ess", {"hnp"}},
+    {"gds", {"hash", "hash", "hash", ANY_ONE}},
+    {"grpcomm", {ANY_ONE, ANY_ONE}},
+    {"iof", {"hnp", "prted"}},
+    {"odls", {ANY_ONE, ANY_ONE}},
+    {"oob", {ANY_ONE, ANY_ONE}},
+    {"plm", {ANY_ONE}},
+    {"preg", {ANY_ONE, ANY_ONE, ANY_ONE, ANY_ONE}},
+    {"prm", {ANY_ONE, ANY_ONE, ANY_ONE, ANY_ONE}},
+    {"prtereachable", {ANY_ONE, ANY_ONE}},
+    /* A rank follows its server's choice. */
+    {"psec", {ANY_ONE, ANY_ONE, NULL, ANY_ONE}},
+    {"psquash", {"flex128", "flex128", "flex128", ANY_ONE}},
     /* The host's ranks and its prun get the same line. */
-    {"ptl", "client", "client"},
-    {"ptl", "server", "server"},
-    {"ptl", "tool", NULL},
-    {"rmaps", ANY_ONE, NULL},
-    {"schizo", "ompi", "prte"},
-    {"state", "dvm", "prted"},
+    {"ptl", {"client", "client", "client", "client"}},
+    {"ptl", {"server", "server"}},
+    {"ptl", {"tool"}},
+    {"rmaps", {ANY_ONE}},
+    {"schizo", {"ompi", "prte"}},
+    {"state", {"dvm", "prted"}},
 };
 
 bool selection_allows(const char *selection, const char *component)
@@ -71,10 +72,10 @@ static bool is_met(const char *needed, const char *selection, const GPtrArray *b
 }
 
 const char *component_lacking_in_launcher(const char *framework, const char *selection,
-                                          const GPtrArray *built, bool is_daemon)
+                                          const GPtrArray *built, enum process_kind kind)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
-        const char *needed = is_daemon ? needs[i].of_daemon : needs[i].of_mpirun;
+        const char *needed = needs[i].component[kind];
         if (needed && strcmp(framework, needs[i].framework) == 0 &&
             !is_met(needed, selection, built))
             return needed;

@@ -10,13 +10,22 @@ bool selection_allows(const char *selection, const char *component);
 /* True if a '^' stands anywhere but in front, which no framework accepts. */
 bool selection_is_malformed(const char *selection);
 
+/* The processes that need components of PRRTE or PMIx. A singleton is a rank with no server. */
+enum process_kind {
+    IN_MPIRUN,
+    IN_DAEMON,
+    IN_RANK,
+    IN_SINGLETON,
+    PROCESS_KIND_COUNT
+};
+
 /*
- * For a framework of PRRTE or PMIx: what the selection takes from mpirun or a daemon, so that it
+ * For a framework of PRRTE or PMIx: what the selection takes from such a process, so that it
  * cannot work. That is a component's name, or "" for all that are built. Else it gives NULL.
  * `built` holds names, and is NULL if they are not known.
  */
 const char *component_lacking_in_launcher(const char *framework, const char *selection,
-                                          const GPtrArray *built, bool is_daemon);
+                                          const GPtrArray *built, enum process_kind kind);
 
-/* True if mpirun or a daemon cannot work without a component of this framework. */
+/* True if any such process cannot work without a component of this framework. */
 bool launcher_needs_framework(const char *framework);

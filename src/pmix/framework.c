@@ -27,12 +27,6 @@ static size_t offset_of_end(const struct libpmix *pmix)
     return is_as_expected ? offset : 0;
 }
 
-/* PRRTE's programs link both libraries, so their symbols are global. */
-static void *start_of(const char *symbol)
-{
-    return dlsym(RTLD_DEFAULT, symbol);
-}
-
 static struct pmix_abi_framework_end *end_of(const struct libpmix *pmix, char *start)
 {
     size_t offset = offset_of_end(pmix);
@@ -68,7 +62,7 @@ static bool add_plugins(GPtrArray *names, const struct libpmix *pmix, void *star
 GPtrArray *framework_components(const struct libpmix *pmix, const char *project, const char *name)
 {
     g_autofree char *symbol = g_strconcat(project, "_", name, "_base_framework", NULL);
-    void *start = start_of(symbol);
+    void *start = dlsym(pmix->library, symbol);
     const struct pmix_abi_framework_end *framework = end_of(pmix, start);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     bool is_known =
@@ -78,7 +72,7 @@ GPtrArray *framework_components(const struct libpmix *pmix, const char *project,
 
 bool framework_hook_set(struct framework_hook *hook, const struct libpmix *pmix)
 {
-    struct pmix_abi_framework_end *framework = end_of(pmix, start_of(hook->symbol));
+    struct pmix_abi_framework_end *framework = end_of(pmix, dlsym(pmix->library, hook->symbol));
     if (!framework || !framework->open)
         return false;
     if (framework->open != hook->stand_in)

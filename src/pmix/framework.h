@@ -1,4 +1,4 @@
-/* The frameworks of PMIx and PRRTE that have yet to open, in one of PRRTE's programs. */
+/* The frameworks of PMIx and PRRTE that have yet to open. */
 #pragma once
 
 #include "libpmix.h"

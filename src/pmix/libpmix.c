@@ -52,6 +52,7 @@ static void find_data(struct libpmix *pmix, struct lookup *lookup)
 static const char *attach(struct libpmix *pmix, void *library)
 {
     struct lookup lookup = {library, NULL};
+    pmix->library = library;
     find_functions(&pmix->call, &lookup);
     find_data(pmix, &lookup);
     return lookup.missing;
@@ -70,6 +71,7 @@ const char *libpmix_attach(struct libpmix *pmix, const void *address)
     if (!library)
         return "a shared libpmix";
     const char *missing = attach(pmix, library);
+    /* The handle stays valid, since that library is calling us. */
     dlclose(library);
     return missing;
 }

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 struct libpmix {
+    void *library; /* for dlsym() */
     struct pmix_abi_functions call;
     size_t object_size;
     size_t list_item_size;

@@ -10,3 +10,6 @@ bool is_list_of_launcher_ports(const char *parameter);
  * safe to print, and the caller frees it.
  */
 char *launcher_ports_fault(const Outcome *outcome);
+
+/* The same for a list whose IPv4 ports are all in use just now, or closed to this user. */
+char *launcher_ports_taken(const Outcome *outcome);

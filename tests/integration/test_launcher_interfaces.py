@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -327,6 +329,37 @@ def test_a_malformed_item_of_an_exclude_list_is_named_and_the_job_goes_on(mpi, h
     (warning,) = result.stderr.splitlines()
     assert warning.startswith(f"mca-params: {mpi.ini}:9: prte_if_exclude: '{item}' is no")
     assert warning.endswith(f" on {host}")
+
+
+@contextmanager
+def taken_port(host, port):
+    script = f"import socket; s = socket.create_server(('', {port})); print(flush=True); input()"
+    command = ["ip", "netns", "exec", host, sys.executable, "-c", script]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        assert holder.stdout.readline() == b"\n"
+        try:
+            yield
+        finally:
+            holder.kill()
+
+
+@pytest.mark.parametrize("line", ["static_ipv4_ports = 5100,5101", "dynamic_ipv4_ports = 5100"])
+def test_a_port_of_mpiruns_that_is_in_use_is_blamed_only_for_a_job_across_hosts(mpi, line):
+    write(mpi.ini, f"{BY_NAME}[head]\noob_tcp_{line}\n")
+    with taken_port("head", 5100):
+        assert f"mca-params: {mpi.ini}:9:" in mpirun(mpi, status="fails").stderr
+        local = mpi.on("head", mpi.command("mpirun"), "-np", 1, *unhurried("true"))
+    assert "mca-params" not in local.stderr
+
+
+def test_a_failed_launch_is_not_blamed_on_a_range_with_a_free_port(mpi):
+    # The next release's test must not meet this one's closing connections.
+    port = 5200 + 2 * int(mpi.scratch.name)
+    write(mpi.ini, f"{BY_NAME}[head]\noob_tcp_dynamic_ipv4_ports = {port}-{port + 1}\n")
+    with taken_port("head", port):
+        failed = mpirun(mpi, "--prtemca", "plm_ssh_agent", "false", status="fails")
+        assert "mca-params" not in failed.stderr
+        check(lambda: mpirun(mpi))
 
 
 def test_one_good_range_of_ports_is_enough(mpi):

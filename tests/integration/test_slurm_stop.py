@@ -46,6 +46,50 @@ def test_in_a_container_that_has_no_scancel(mpi, slurm):
 
 
 @pytest.mark.series(5)
+@pytest.mark.every_release
+@pytest.mark.parametrize(
+    "line",
+    [
+        "gds = ^hash",
+        "ptl = ^client",
+        "psquash = native",
+        "bfrops = v4",
+        "preg = absent",
+        "plog = stdfd,^syslog",
+    ],
+)
+def test_a_line_that_a_ranks_pmix_cannot_start_with(mpi, slurm, line):
+    write(mpi.ini, bad_line_for(NODE2, line))
+    assert_reported(slurm.srun(mpi, mpi.program("pairs"), status=None), mpi.ini)
+
+
+@pytest.mark.series(5)
+@pytest.mark.every_release
+def test_such_a_line_in_a_container_that_has_no_scancel(mpi, slurm):
+    write(mpi.ini, bad_line_for(NODE2, "gds = ^hash"))
+    script = f"{mpi.program('pairs')} && /bin/sleep 1000"
+    job = slurm.srun(mpi, "env", "PATH=/nowhere", "/bin/sh", "-c", script, status=None)
+    assert_reported(job, mpi.ini)
+
+
+@pytest.mark.series(5)
+@pytest.mark.every_release
+def test_a_rank_is_not_stopped_for_what_only_a_daemon_needs(mpi, slurm):
+    write(mpi.ini, bad_line_for(NODE2, "ptl = client\npsec = absent\npmdl = a,^b\noob = absent"))
+    assert slurm.srun(mpi, mpi.program("pairs")).stderr == ""
+
+
+@pytest.mark.series(5)
+@pytest.mark.every_release
+def test_a_singleton_is_stopped_only_for_what_it_needs_itself(mpi):
+    write(mpi.ini, bad_line_for(NODE2, "psquash = native\ngds = ^hash\nbfrops = v4"))
+    assert mpi.on(NODE2, mpi.program("probe"), "plain").stderr == ""
+    for line in ("psec = absent", "gds = absent", "ptl = ^client"):
+        write(mpi.ini, bad_line_for(NODE2, line))
+        assert_reported(mpi.on(NODE2, mpi.program("probe"), "plain", status=None), mpi.ini)
+
+
+@pytest.mark.series(5)
 def test_ranks_that_srun_starts_as_singletons(mpi, slurm):
     write(mpi.ini, bad_line_for(NODE2))
     script = f"{mpi.program('pairs')} && sleep 1000"
