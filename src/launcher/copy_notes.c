@@ -66,6 +66,9 @@ static bool is_system_value(const struct other_assignment *other)
 static void note_launcher_value(const struct other_assignment *other, const LauncherFlags *flags)
 {
     const Assignment *line = other->assignment;
+    /* The override file's value never travels in place of the system's. */
+    if (other->origin.level == LEVEL_OVERRIDE_FILE)
+        return;
     if (!is_system_value(other)) {
         note_no_copy(line->key);
         return;

@@ -92,7 +92,8 @@ def test_trace_knows_where_pmixs_override_file_loses_in_a_rank(mpi, home, rival)
     gds, *of_daemons = trace["settings"]
     job = mpi.mpirun(mpi.program("pmix_values"), "gds", hosts=[HEAD], env=env)
     assert job.stdout == f"{HEAD} gds={gds['value']} (pmix)\n"
-    orders = {"none": "^override ^ini", "prte_conf": "^ini ^override ^rival"}
+    orders = dict.fromkeys(["pmix_conf", "prte_conf"], "^ini ^override ^rival")
+    orders["none"] = "^override ^ini"
     order = " ".join(it["value"] for it in (gds, *gds["overrides"]))
     assert order == orders.get(rival, "^rival ^override ^ini")
     assert [it["source"] for it in of_daemons] == ["override-file"] * 2

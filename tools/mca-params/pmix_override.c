@@ -15,13 +15,6 @@ static guint find_rival(const struct decision *decision)
     return i;
 }
 
-/* The plug-in's note on a value of PMIx's system file is lost here, but not that on PRRTE's. */
-static bool is_noted_copy(const struct setting *rival)
-{
-    const struct origin *origin = &rival->assignment->other->origin;
-    return origin->level == LEVEL_SYSTEM_FILE && origin->in_environment;
-}
-
 void yield_pmix_override(struct decision *decision, enum ompi_series series)
 {
     const struct setting *override = decision->winner;
@@ -32,7 +25,9 @@ void yield_pmix_override(struct decision *decision, enum ompi_series series)
     if (rival == loser_count(decision))
         return;
     GPtrArray *losers = decision->losers;
-    decision->winner =
-        g_ptr_array_remove_index(losers, is_noted_copy(losers->pdata[rival]) ? 0 : rival);
+    const struct setting *sent = losers->pdata[rival];
+    /* The plug-in marks a system file's value, which then loses to the INI. */
+    bool is_systems = level_of(sent->assignment) == LEVEL_SYSTEM_FILE;
+    decision->winner = g_ptr_array_remove_index(losers, is_systems ? 0 : rival);
     g_ptr_array_insert(losers, 0, (void *) override);
 }
