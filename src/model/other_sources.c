@@ -97,6 +97,8 @@ static void add(OtherSources *sources, struct other_value value)
 
 void other_sources_add(OtherSources *sources, const struct other_value *value)
 {
+    if (sources->wanted_in_key && !strstr(value->key, sources->wanted_in_key))
+        return;
     /* Only in an INI file does such a key stand for a variable. */
     if (!param_key_env_name(value->key))
         add(sources, *value);

@@ -50,6 +50,8 @@ struct other_sources {
     GStringChunk *file_names;
     /* Ranks an INI line that is read too early below all these, as it is without `exec`. */
     bool early_lines_lose;
+    /* If not NULL, parameters whose keys lack this text are passed over, which saves time. */
+    const char *wanted_in_key;
 };
 
 /* The series decides which names are synonyms. Without values, it leaves the INI files alone. */

@@ -37,13 +37,20 @@ void setup_choose_ini_files(Setup *setup, const char *value, bool user_chose_fla
     setup->ini_files = trimmed(wants_no_files ? "" : value);
 }
 
-OtherSources *setup_read_sources(const Setup *setup, const Environment *environment)
+static OtherSources *read_sources(const Setup *setup, const Environment *environment,
+                                  const char *wanted_in_key)
 {
     OtherSources *sources = other_sources_new(setup->series);
+    sources->wanted_in_key = wanted_in_key;
     flat_sources_read(sources, &setup->flat);
     env_sources_add_parameters(sources, environment, &setup->flat);
     flat_sources_read_override(sources, &setup->flat);
     return sources;
+}
+
+OtherSources *setup_read_sources(const Setup *setup, const Environment *environment)
+{
+    return read_sources(setup, environment, NULL);
 }
 
 /* The parameters that choose the flat files can come from the environment only. */
@@ -123,7 +130,7 @@ void setup_predict(Setup *setup, const struct ompi_build *build, const Environme
     g_autofree char *tune = find_tune_files(build, environment);
     flat_paths_init(&setup->flat, build->sysconfdir, listed ? listed : usual, tune);
 
-    g_autoptr(OtherSources) sources = setup_read_sources(setup, environment);
+    g_autoptr(OtherSources) sources = read_sources(setup, environment, "mca_base_ini_");
     g_autoptr(Outcome) outcome = outcome_without_ini(sources);
     g_autofree char *ini_files =
         with_home_folder(own_parameter(outcome, environment, INI_FILES_PARAMETER), environment);
