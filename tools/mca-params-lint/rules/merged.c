@@ -28,8 +28,7 @@ static void check_self(const struct group_check *check, const struct setting *bt
 static bool lacks_ipv6(const struct hardware *hardware)
 {
     for (guint i = 0; i < hardware->addresses->len; i++) {
-        const struct host_address *address =
-            &g_array_index(hardware->addresses, struct host_address, i);
+        const struct host_address *address = host_address_at(hardware, i);
         if (address->ip.is_ipv6 && !is_link_local_ipv6(&address->ip) &&
             strcmp(address->interface, "lo") != 0)
             return false;

@@ -125,8 +125,7 @@ static bool has_address(const struct hardware *hardware, const struct device_lis
                         const struct device_item *item)
 {
     for (guint i = 0; i < hardware->addresses->len; i++) {
-        const struct host_address *address =
-            &g_array_index(hardware->addresses, struct host_address, i);
+        const struct host_address *address = host_address_at(hardware, i);
         /* Every interface that is up has a link-local address, which Open MPI passes over. */
         bool counts = !is_link_local_ipv6(&address->ip) || !(list->traits & LIST_OF_NETWORKS);
         if (counts && device_item_names(list, item, address->label))

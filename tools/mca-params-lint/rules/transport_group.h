@@ -24,6 +24,12 @@ static inline const char *value_of(const struct setting *setting)
     return setting ? setting->value : NULL;
 }
 
+static inline const struct host_address *host_address_at(const struct hardware *hardware,
+                                                         guint index)
+{
+    return &g_array_index(hardware->addresses, struct host_address, index);
+}
+
 /* Only these can hold a finding. Takes NULL. */
 static inline bool is_ini_line(const struct setting *setting)
 {

@@ -21,8 +21,7 @@ GArray *launcher_addresses(const struct hardware *hardware)
     const struct interface_address loopback = {"lo", {{127, 0, 0, 1}, 8, false}, true};
     GArray *addresses = g_array_new(FALSE, FALSE, sizeof loopback);
     for (guint i = 0; i < hardware->addresses->len; i++) {
-        const struct host_address *own =
-            &g_array_index(hardware->addresses, struct host_address, i);
+        const struct host_address *own = host_address_at(hardware, i);
         struct interface_address address = {own->label, own->ip, strcmp(own->interface, "lo") == 0};
         /* PMIx does not listen on ::1 in place of 127.0.0.1. */
         g_array_append_vals(addresses,

@@ -2,23 +2,10 @@
 
 #include "inputs/ompi_reading.h"
 #include "model/selection.h"
-#include "transport_launchers.h"
-#include "transport_reach.h"
+#include "transport_links.h"
 
 #define INCLUDE "btl_tcp_if_include"
 #define EXCLUDE "btl_tcp_if_exclude"
-
-enum {
-    /* So many separate networks are a plan, such as one for each rack, with routers between. */
-    ROUTED_NETWORKS_MIN = 4,
-    POINT_TO_POINT_PREFIX = 30,
-    /* Stands among a host's links for all that public addresses reach. No link starts there. */
-    THE_INTERNET = 1,
-    /* Stands likewise for any network that no other host has. */
-    ITS_OWN = 2,
-    /* Marks a link on which a launcher takes calls. No link has this bit, nor has THE_INTERNET. */
-    TAKES_CALLS = 2,
-};
 
 static const struct reach_words network_words = {
     RULE_NO_COMMON_NETWORK,
@@ -59,39 +46,10 @@ static const struct reach_words pairing_words = {
     .clash = would_be_paired,
 };
 
-static bool can_call(const GArray *links, const GArray *other_links)
-{
-    for (guint i = 0; i < links->len; i++) {
-        guint link = index_at(links, i);
-        if (!(link & TAKES_CALLS) && index_list_contains(other_links, link | TAKES_CALLS))
-            return true;
-    }
-    return false;
-}
-
-/* mpirun may run on either host, and the other's daemon must then call it. */
-static bool one_cannot_call(const GArray *links, const GArray *other_links)
-{
-    return !can_call(links, other_links) || !can_call(other_links, links);
-}
-
-static const struct reach_words launcher_words = {
-    RULE_NO_COMMON_NETWORK,
-    "the launcher has no network in common between these hosts and others, so a job across both "
-    "can fail to start",
-    "the launcher uses a different network on each of these hosts, so a job across them does not "
-    "start",
-    "leave it a network that all of them have, or allow this rule if a router joins theirs",
-    .clash = one_cannot_call,
-    .needs_line = true,
-};
-
 struct networks {
     struct mutual_reach *links;
     struct mutual_reach *private_links;
-    struct mutual_reach *launchers;
-    guint lone_hosts; /* whose networks no other host has */
-    guint lone_launchers;
+    guint lone_hosts;         /* whose networks no other host has */
     GHashTable *local_in_use; /* an interface's name -> its finding, where no line is at fault */
 };
 
@@ -108,22 +66,16 @@ struct networks *networks_new(void)
     *networks = (struct networks){
         .links = mutual_reach_new(&network_words),
         .private_links = mutual_reach_new(&pairing_words),
-        .launchers = mutual_reach_new(&launcher_words),
         .local_in_use = g_hash_table_new(g_str_hash, g_str_equal),
     };
     return networks;
-}
-
-static const struct host_address *address_at(const struct hardware *hardware, guint index)
-{
-    return &g_array_index(hardware->addresses, struct host_address, index);
 }
 
 static bool has_address_in(const struct hardware *hardware, const char *label,
                            const struct ip_network *network)
 {
     for (guint i = 0; i < hardware->addresses->len; i++) {
-        const struct host_address *address = address_at(hardware, i);
+        const struct host_address *address = host_address_at(hardware, i);
         if (ip_network_contains(network, &address->ip) && strcmp(address->label, label) == 0)
             return true;
     }
@@ -145,7 +97,7 @@ static GPtrArray *candidates(const struct hardware *hardware)
 {
     GPtrArray *names = g_ptr_array_new();
     for (guint i = 0; i < hardware->addresses->len; i++) {
-        const struct host_address *address = address_at(hardware, i);
+        const struct host_address *address = host_address_at(hardware, i);
         if (!address->ip.is_ipv6 && (!names->len || names->pdata[names->len - 1] != address->label))
             g_ptr_array_add(names, (char *)address->label);
     }
@@ -180,92 +132,19 @@ static struct choice_of_interfaces choose_interfaces(const struct group_check *c
         chosen_by(check->hardware, EXCLUDE, exclude ? exclude->value : "127.0.0.1/8,sppp")};
 }
 
-/* Kubernetes gives these every service's address, and leaves them down. */
-static bool is_never_up(const char *name)
-{
-    return strcmp(name, "kube-ipvs0") == 0 || strcmp(name, "nodelocaldns") == 0;
-}
-
-static bool is_bridge_of_guests(const char *name)
-{
-    static const char *const prefixes[] = {"docker", "virbr",      "lxcbr",   "lxdbr", "incusbr",
-                                           "podman", "cni-podman", "vboxnet", "vmnet"};
-    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
-        if (g_str_has_prefix(name, prefixes[i]))
-            return true;
-    }
-    /* Docker names the bridge of each further network after the start of its id. */
-    const size_t digits = 12;
-    return g_str_has_prefix(name, "br-") && strspn(name + 3, "0123456789abcdef") == digits;
-}
-
-static bool is_private(const struct ip_network *address)
-{
-    static const struct ip_network private[] = {
-        {{10}, 8, false}, {{172, 16}, 12, false}, {{192, 168}, 16, false}, {{169, 254}, 16, false}};
-    for (size_t i = 0; i < G_N_ELEMENTS(private); i++) {
-        if (ip_network_contains(&private[i], address))
-            return true;
-    }
-    return false;
-}
-
-/* What the chosen interfaces amount to. */
-struct usage {
-    guint outward; /* those that lead to other hosts */
-    bool is_routed;
-    GArray *links;
-    GArray *private_links;
-    const struct host_address *local; /* the first of an interface that leads to none */
-};
-
-static struct usage usage_new(void)
-{
-    return (struct usage){.links = index_list_new(), .private_links = index_list_new()};
-}
-
-static void usage_clear(struct usage *usage)
-{
-    g_array_unref(usage->links);
-    g_array_unref(usage->private_links);
-}
-
-static bool is_local(const struct host_address *address)
-{
-    return address->is_repeated || is_bridge_of_guests(address->label);
-}
-
-static bool is_in_service(const char *name)
-{
-    return strcmp(name, "lo") != 0 && !is_never_up(name);
-}
-
-static void add_address(struct usage *usage, const struct host_address *address)
-{
-    const guint8 *b = address->link.bytes;
-    guint link = (guint)b[0] << 24 | (guint)b[1] << 16 | (guint)b[2] << 8 | b[3];
-    usage->is_routed |= address->ip.prefix >= POINT_TO_POINT_PREFIX;
-    if (!address->is_alone && address->link.prefix < POINT_TO_POINT_PREFIX)
-        g_array_append_val(usage->links, link);
-    if (!is_private(&address->ip))
-        g_array_append_vals(usage->links, &(guint){THE_INTERNET}, 1);
-    else
-        g_array_append_vals(usage->private_links, &(guint){address->is_alone ? ITS_OWN : link}, 1);
-}
-
 static void add_interface(struct usage *usage, const struct hardware *hardware, const char *name)
 {
     const struct host_address *local = NULL;
     bool leads_out = !hardware->all_addresses;
     for (guint i = 0; i < hardware->addresses->len; i++) {
-        const struct host_address *address = address_at(hardware, i);
+        const struct host_address *address = host_address_at(hardware, i);
         if (address->ip.is_ipv6 || address->label != name)
             continue;
-        if (is_local(address)) {
+        if (leads_nowhere(address)) {
             local = address;
         } else {
             leads_out = true;
-            add_address(usage, address);
+            usage_add(usage, address);
         }
     }
     usage->outward += leads_out;
@@ -381,7 +260,7 @@ static bool has_only_ipv6(const struct hardware *hardware)
 {
     bool has_ipv6 = false;
     for (guint i = 0; i < hardware->addresses->len; i++) {
-        const struct host_address *address = address_at(hardware, i);
+        const struct host_address *address = host_address_at(hardware, i);
         if (strcmp(address->interface, "lo") == 0 || is_link_local_ipv6(&address->ip))
             continue;
         if (!address->ip.is_ipv6)
@@ -389,14 +268,6 @@ static bool has_only_ipv6(const struct hardware *hardware)
         has_ipv6 = true;
     }
     return has_ipv6;
-}
-
-/* Counts the same hosts once, whatever is assumed of them. */
-static guint count_if_lone(const struct group_check *check, const struct usage *usage)
-{
-    const struct host_group *group = check->view->group;
-    bool is_lone = usage->outward && usage->links->len == 0;
-    return is_lone && check->group == group->first_case ? group->hosts->len : 0;
 }
 
 static void compare_with_others(struct networks *networks, const struct group_check *check,
@@ -409,9 +280,11 @@ static void compare_with_others(struct networks *networks, const struct group_ch
         mutual_reach_see(networks->private_links, check, usage->private_links, setting, severity);
 }
 
-static void see_tcp_btl(struct networks *networks, const struct group_check *check)
+void networks_see(struct networks *networks, const struct group_check *check)
 {
     const struct hardware *hardware = check->hardware;
+    if (!may_span_hosts(check->lint) || (!hardware->all_addresses && !hardware->all_interfaces))
+        return;
     const char *btl = value_of(group_setting(check, "btl"));
     if (!selection_allows(check->pml, "ob1") || !selection_allows(btl, "tcp"))
         return;
@@ -432,76 +305,10 @@ static void see_tcp_btl(struct networks *networks, const struct group_check *che
     usage_clear(&usage);
 }
 
-static struct usage usage_of_launcher(const struct hardware *hardware,
-                                      struct launcher_choice choice)
-{
-    g_autoptr(GArray) addresses = launcher_addresses(hardware);
-    struct usage usage = usage_new();
-    for (guint i = 0; i < hardware->addresses->len; i++) {
-        const struct host_address *address = address_at(hardware, i);
-        if (address->ip.is_ipv6 || !is_in_service(address->interface) ||
-            !launcher_list_leaves(choice.list, value_of(choice.setting), addresses, i))
-            continue;
-        if (is_local(address)) {
-            usage.local = address;
-        } else {
-            usage.outward++;
-            add_address(&usage, address);
-        }
-    }
-    return usage;
-}
-
-/* The links from which the launcher calls, and with their mark those on which it takes calls. */
-static GArray *links_of_launcher(const struct hardware *hardware, struct launcher_choice choice,
-                                 const struct usage *usage)
-{
-    /* Open MPI 4 calls from any interface, whatever its list says. */
-    bool calls_from_any = choice.list && choice.list->series == OMPI_4;
-    struct usage caller =
-        usage_of_launcher(hardware, calls_from_any ? (struct launcher_choice){0} : choice);
-    GArray *links = g_array_ref(caller.links);
-    usage_clear(&caller);
-    for (guint i = 0; i < usage->links->len; i++)
-        g_array_append_vals(links, &(guint){index_at(usage->links, i) | TAKES_CALLS}, 1);
-    index_list_sort(links);
-    return links;
-}
-
-/* A list that leaves no interface at all has a finding of its own. */
-static void see_launcher(struct networks *networks, const struct group_check *check)
-{
-    struct launcher_choice choice = launcher_choice_of(check);
-    struct usage usage = usage_of_launcher(check->hardware, choice);
-    if ((usage.outward || (usage.local && choice.list)) && !usage.is_routed) {
-        g_autoptr(GArray) links = links_of_launcher(check->hardware, choice, &usage);
-        mutual_reach_see(networks->launchers, check, links, choice.setting, SEVERITY_WARNING);
-        networks->lone_launchers += count_if_lone(check, &usage);
-    }
-    usage_clear(&usage);
-}
-
-void networks_see(struct networks *networks, const struct group_check *check)
-{
-    if (!may_span_hosts(check->lint))
-        return;
-    if (check->hardware->all_addresses || check->hardware->all_interfaces)
-        see_tcp_btl(networks, check);
-    if (check->hardware->all_addresses)
-        see_launcher(networks, check);
-}
-
-static void finish(struct mutual_reach *reach, guint lone_hosts, Lint *lint)
-{
-    bool looks_routed = MAX(mutual_reach_count_apart(reach) + 1, lone_hosts) >= ROUTED_NETWORKS_MIN;
-    mutual_reach_finish(reach, lint, looks_routed ? SEVERITY_NOTE : SEVERITY_WARNING);
-}
-
 void networks_finish(struct networks *networks, Lint *lint)
 {
-    finish(networks->links, networks->lone_hosts, lint);
-    finish(networks->launchers, networks->lone_launchers, lint);
-    finish(networks->private_links, 0, lint);
+    finish_links(networks->links, networks->lone_hosts, lint);
+    finish_links(networks->private_links, 0, lint);
     g_hash_table_unref(networks->local_in_use);
     g_free(networks);
 }

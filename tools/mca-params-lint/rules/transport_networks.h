@@ -1,4 +1,4 @@
-/* The networks that the TCP BTL and the launcher would use on each host. */
+/* The networks that the TCP BTL would use on each host. */
 #pragma once
 
 #include "transport_group.h"

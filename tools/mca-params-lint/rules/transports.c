@@ -6,6 +6,7 @@
 #include "param_key.h"
 #include "placement.h"
 #include "rules/interfaces.h"
+#include "transport_callbacks.h"
 #include "transport_devices.h"
 #include "transport_libraries.h"
 #include "transport_networks.h"
@@ -17,6 +18,7 @@ struct transports {
     struct presence *presence;
     struct link_values *link_values;
     struct networks *networks;
+    struct callbacks *callbacks;
     struct mutual_reach *btls;
     struct mutual_reach *ucx;
     struct mutual_reach *ofi;
@@ -62,6 +64,7 @@ struct transports *transports_new(Lint *lint)
         .presence = presence_new(),
         .link_values = link_values_new(),
         .networks = networks_new(),
+        .callbacks = callbacks_new(),
         .btls = mutual_reach_new(&btl_words),
         .ucx = mutual_reach_new(&ucx_words),
         .ofi = mutual_reach_new(&ofi_words),
@@ -137,6 +140,7 @@ void transports_see(struct transports *transports, const GroupView *view, guint 
     check_btls(&check, transports->btls);
     check_placement(&check);
     networks_see(transports->networks, &check);
+    callbacks_see(transports->callbacks, &check);
     check_ucx(&check, transports->ucx);
     check_ofi(&check, transports->ofi);
     check_nccl(&check, transports->nccl);
@@ -149,6 +153,7 @@ void transports_finish(struct transports *transports)
     mutual_reach_finish(transports->ofi, transports->lint, SEVERITY_ERROR);
     mutual_reach_finish(transports->nccl, transports->lint, SEVERITY_WARNING);
     networks_finish(transports->networks, transports->lint);
+    callbacks_finish(transports->callbacks, transports->lint);
     link_values_free(transports->link_values);
     presence_free(transports->presence);
     known_variables_free(transports->variables);
