@@ -76,6 +76,22 @@ def test_the_launchers_system_files_count_in_a_conflict(mpi, system):
         ("prte_set_max_sys_limits", "nofile:4096", "openfiles:512,core"),
         ("prte_set_max_sys_limits", "unlimited", "0"),
         ("rml_base_max_retries", "0", "1"),
+        ("rtos", "recoverable,bogus", "recov, show-prog"),
+        ("rtos", "show", "''"),
+        ("rtos", "fwd-environment", "aggregate-help=false"),
+        ("rtos", "exec-agent=", "exec-agent=env"),
+        ("rtos", "notifyerrors", "notifyerrors,continuous"),
+        ("rtos", "donotlaunch", "autorestart,error-nonzero-status,default-exec-agent"),
+        ("rtos", "timeout=999999999", "report-state-on-timeout,get-stack-traces"),
+        ("rtos", "spawn-timeout=999999999", "output-proctable"),
+        ("rtos", "max-restarts", "'' / state_base_max_restarts = 3"),
+        ("state_base_notify_errors", "true", "false"),
+        (
+            "state_base_notify_errors",
+            "1 / state_base_continuous = 0",
+            "1 / state_base_continuous = 1",
+        ),
+        ("state_base_notify_errors", "t", "t / state_base_recoverable = true"),
     ],
 )
 def test_values_are_judged_as_the_launcher_judges_them(mpi, key, bad, good):
@@ -91,6 +107,21 @@ def test_values_are_judged_as_the_launcher_judges_them(mpi, key, bad, good):
 )
 def test_some_lines_are_judged_by_release(mpi, line):
     assert job_runs(mpi, line) == (errors(mpi, line) == [])
+
+
+@pytest.mark.parametrize(
+    ("bad", "good"),
+    [
+        (":oversubscribe:nooversubscribe", ":oversubscribe:noinherit"),
+        (":noinherit:span:inherit", ":inherit:inherit"),
+        (":HWT:core", "core:hwtcpus"),
+    ],
+)
+def test_modifiers_must_not_contradict_each_other(mpi, bad, good):
+    check(errors(mpi, f"{MAP} = {bad}"), ["1 invalid-value|cannot obey both"])
+    assert not job_runs(mpi, f"{MAP} = {bad}")
+    assert errors(mpi, f"{MAP} = {good}") == []
+    assert job_runs(mpi, f"{MAP} = {good}")
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,7 @@ lint_core = static_library(
   'rules/findings.c',
   'rules/headers.c',
   'rules/interfaces.c',
+  'rules/job_options.c',
   'rules/lists.c',
   'rules/liveness.c',
   'rules/merged.c',

@@ -38,9 +38,8 @@ static size_t dashes_in(struct span word)
  * mpirun compares only as many letters as the shorter of two words has, but PRRTE wants each part
  * of a word with dashes. Gives the first choice that fits, or an empty span.
  */
-static struct span choice_for(const struct grammar *grammar, struct span word, const char *choices)
+static struct span first_choice(struct span word, const char *choices, bool is_prrtes)
 {
-    bool is_prrtes = !g_str_has_suffix(grammar->name, "_policy");
     for (struct span rest = span_of(choices); !span_is_empty(rest);) {
         struct span choice = span_take_word(&rest);
         size_t length = MIN(span_length(word), span_length(choice));
@@ -49,6 +48,16 @@ static struct span choice_for(const struct grammar *grammar, struct span word, c
             return choice;
     }
     return span_of("");
+}
+
+static struct span choice_for(const struct grammar *grammar, struct span word, const char *choices)
+{
+    return first_choice(word, choices, !g_str_has_suffix(grammar->name, "_policy"));
+}
+
+bool prrte_takes_word_for(struct span word, const char *choices)
+{
+    return !span_is_empty(first_choice(word, choices, true));
 }
 
 static bool is_refused(const struct grammar *grammar, struct span word, const char *choices,
@@ -135,6 +144,28 @@ bool find_policy_fault(const struct registry *registry, const char *key, const c
         return true;
     *fault = (struct policy_fault){policy, "rankfile:file=PATH", false};
     return span_has_prefix_nocase(policy, "rankfile") && !strcasestr(text, ":file=");
+}
+
+static bool has_modifier(const char *mapping, const char *modifier)
+{
+    struct span rest = span_of(mapping);
+    take_part(&rest);
+    for (struct span word; span_split(&rest, ':', &word);) {
+        if (span_equals(first_choice(word, MAPPING_MODIFIERS, true), modifier))
+            return true;
+    }
+    return false;
+}
+
+const char *const *contradiction_in_mapping(const char *mapping)
+{
+    static const char *const opposites[][2] = {
+        {"oversubscribe", "nooversubscribe"}, {"inherit", "noinherit"}, {"hwtcpus", "corecpus"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(opposites); i++) {
+        if (has_modifier(mapping, opposites[i][0]) && has_modifier(mapping, opposites[i][1]))
+            return opposites[i];
+    }
+    return NULL;
 }
 
 struct placement placement_of(const char *name, const char *text)

@@ -13,6 +13,12 @@ struct policy_fault {
 bool find_policy_fault(const struct registry *registry, const char *key, const char *text,
                        struct policy_fault *fault);
 
+/* Whether the word is one of the choices, which have blanks between them, or short for one. */
+bool prrte_takes_word_for(struct span word, const char *choices);
+
+/* Two modifiers in a mapping of 5.0 that rule each other out, or NULL. They are static. */
+const char *const *contradiction_in_mapping(const char *mapping);
+
 /* A default of 5.0, in whole words. Each is empty if the text has none, or one that is refused. */
 struct placement {
     struct span policy;

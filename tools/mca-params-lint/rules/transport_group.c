@@ -3,6 +3,14 @@
 #include "inputs/ompi_reading.h"
 #include "model/selection.h"
 
+bool group_turns_on(const struct group_check *check, const char *name)
+{
+    const struct setting *setting = group_setting(check, name);
+    const struct parameter *parameter = setting ? registry_find(check->lint->registry, name) : NULL;
+    long long is_on;
+    return parameter && read_choice(parameter, setting->value, &is_on) && is_on;
+}
+
 const struct setting *later_ini_line(const Lint *lint, const struct setting *a,
                                      const struct setting *b)
 {

@@ -36,6 +36,9 @@ static inline bool is_ini_line(const struct setting *setting)
     return setting && !setting->assignment->other;
 }
 
+/* Whether a line turns on this switch of the build. Takes its one name. */
+bool group_turns_on(const struct group_check *check, const char *name);
+
 /* The INI line that is read later, or NULL if neither is one. */
 const struct setting *later_ini_line(const Lint *lint, const struct setting *a,
                                      const struct setting *b);

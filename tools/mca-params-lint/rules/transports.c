@@ -1,6 +1,7 @@
 #include "transports.h"
 
 #include "inputs/network_variables.h"
+#include "job_options.h"
 #include "merged.h"
 #include "model/names.h"
 #include "param_key.h"
@@ -139,6 +140,7 @@ void transports_see(struct transports *transports, const GroupView *view, guint 
     link_values_check(transports->link_values, &check);
     check_btls(&check, transports->btls);
     check_placement(&check);
+    check_error_notices(&check);
     networks_see(transports->networks, &check);
     callbacks_see(transports->callbacks, &check);
     check_ucx(&check, transports->ucx);

@@ -4,6 +4,7 @@
 #include "inputs/catalog_forms.h"
 #include "inputs/catalog_policies.h"
 #include "inputs/ompi_reading.h"
+#include "job_options.h"
 #include "model/names.h"
 #include "sources/launcher_ports.h"
 
@@ -225,6 +226,16 @@ static void check_policy(Lint *lint, const Assignment *assignment)
         finding_hint(finding, "it takes: %s", fault.choices);
 }
 
+/* An older mpirun reads only the first modifier after a policy, and a newer one stops. */
+static void check_modifiers(Lint *lint, const Assignment *assignment)
+{
+    const char *const *pair = contradiction_in_mapping(assignment->value);
+    if (pair)
+        finding_hint(findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
+                                  "mpirun cannot obey both '%s' and '%s'", pair[0], pair[1]),
+                     "keep one of them");
+}
+
 static void check_launcher_string(Lint *lint, const Assignment *assignment)
 {
     g_autofree char *name = parameter_name(assignment->key, lint->registry->series);
@@ -234,6 +245,10 @@ static void check_launcher_string(Lint *lint, const Assignment *assignment)
         finding_hint(findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
                                   "jobs stop with '%s' for %s", EXCERPT_STR(value), name),
                      "it takes %s", form);
+    if (strcmp(name, "mapby") == 0)
+        check_modifiers(lint, assignment);
+    if (strcmp(name, "rtos") == 0)
+        check_runtime_options(lint, assignment);
     if (g_str_has_suffix(name, "_tmpdir_base") && *value && *value != '/' &&
         !g_str_has_prefix(value, "~/"))
         finding_hint(
