@@ -148,3 +148,38 @@ def test_loopback_is_enough_for_a_job_on_one_host_and_no_less(mpi):
     runs_quietly(mpi, enough, hosts=(HEAD,))
     judge(mpi, less, ["1 no-usable-network|loopback"], "--hosts", HEAD)
     launch(mpi, less, hosts=(HEAD,), status="fails")
+
+
+STATIC, DYNAMIC = "oob_tcp_static_ipv4_ports", "oob_tcp_dynamic_ipv4_ports"
+PMIX_PORT = "ptl_base_ipv4_port"
+
+
+@pytest.mark.series(5)
+@pytest.mark.parametrize(
+    ("bad", "good"),
+    [
+        (f"{STATIC} = 5000", f"{STATIC} = 5001"),
+        (f"{STATIC} = 5000-5009", f"{STATIC} = 4999,5000"),
+        (f"{DYNAMIC} = 5000", f"{DYNAMIC} = 5000-5009"),
+    ],
+)
+def test_pmix_must_leave_the_launcher_a_port(mpi, bad, good):
+    bad, good = (f"{it} / [{HEAD}] / {PMIX_PORT} = 5000 / [compute*]" for it in (bad, good))
+    judge(mpi, bad, [f"3 port-conflict|port 5000|on {HEAD};|see test.ini:1;|error in"])
+    launch(mpi, bad, status="fails")
+    judge(mpi, bad, [], "--hosts", HEAD, "--ignore=unmatched-section")
+    runs_quietly(mpi, bad, hosts=(HEAD,))
+    judge(mpi, good, [])
+    runs_quietly(mpi, good)
+
+
+def test_mpirun_must_leave_the_ranks_on_its_host_a_port(mpi):
+    def ports(count):
+        return (
+            f"{DYNAMIC} = 7000-7009 / btl_tcp_port_min_v4 = 7000 / btl_tcp_port_range_v4 = {count}"
+        )
+
+    judge(mpi, ports(10), ["2 port-conflict|TCP BTL|see test.ini:1;|warning in"])
+    assert "no port available" in launch(mpi, ports(10), start=NODE1, status=None).stderr
+    judge(mpi, ports(11), [])
+    runs_quietly(mpi, ports(11), start=NODE1)

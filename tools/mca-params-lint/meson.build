@@ -40,6 +40,7 @@ lint_core = static_library(
   'rules/patterns.c',
   'rules/permissions.c',
   'rules/placement.c',
+  'rules/ports.c',
   'rules/precedence.c',
   'rules/respell.c',
   'rules/suppressions.c',

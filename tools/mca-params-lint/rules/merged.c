@@ -100,15 +100,14 @@ static void check_mtls(const struct group_check *check)
     const struct setting *pml = group_setting(check, "pml");
     const struct setting *mtl = group_setting(check, "mtl");
     const GPtrArray *built = registry_components(check->lint->registry, "mtl");
-    const struct setting *line = later_ini_line(check->lint, pml, mtl);
-    if (!built || !line || !selects_only(check->lint, "pml", check->pml, "cm"))
+    if (!built || !selects_only(check->lint, "pml", check->pml, "cm"))
         return;
     /* A list of components to use has its own finding for each that the build lacks. */
     bool has_one = mtl && *mtl->value != '^';
     for (guint i = 0; i < built->len; i++)
         has_one = has_one || selection_allows(value_of(mtl), built->pdata[i]);
     struct finding *finding =
-        has_one ? NULL : group_report(check, RULE_COMPONENT_LIST, line, line == pml ? mtl : pml);
+        has_one ? NULL : group_report_pair(check, RULE_COMPONENT_LIST, pml, mtl);
     if (finding) {
         finding_say(finding, "the cm PML has no MTL left in this build, so jobs stop");
         finding_hint(finding, "allow an MTL, or write 'pml = ob1'");

@@ -12,10 +12,7 @@ struct mapping {
 
 static struct finding *report(const struct mapping *mapping, const struct setting *other)
 {
-    const struct setting *line = later_ini_line(mapping->check->lint, mapping->line, other);
-    return line ? group_report(mapping->check, RULE_PLACEMENT_CONFLICT, line,
-                               line == other ? mapping->line : other)
-                : NULL;
+    return group_report_pair(mapping->check, RULE_PLACEMENT_CONFLICT, mapping->line, other);
 }
 
 static void check_binding(const struct mapping *mapping, const struct setting *binding)

@@ -108,6 +108,11 @@ RULE(PLACEMENT_CONFLICT, "placement-conflict", SEVERITY_ERROR, NEEDS_REGISTRY,
      "core unless a line says otherwise. It ranks by fill or span only over such objects. A job "
      "that brings no flags of its own then stops. Each host is judged as if it ran mpirun, and a "
      "saved registry does not show a mapping in prte-mca-params.conf.")
+RULE(PORT_CONFLICT, "port-conflict", SEVERITY_ERROR, 0, "ports that two listeners of a host share",
+     "PMIx opens its port before the launcher of 5.0 does, which tries only the first of its "
+     "static ports. Without that port no daemon can call it. mpirun also listens on every one of "
+     "its dynamic ports, so ranks on its host find none there for the TCP BTL; that is a warning. "
+     "Each host is judged as if it ran mpirun.")
 RULE(OVERRIDDEN, "overridden", SEVERITY_WARNING, NEEDS_REGISTRY, "a value that a flat file masks",
      "openmpi-mca-params-override.conf outranks this file, under every name of a parameter. For "
      "the keys of PRRTE and PMIx it is pmix-mca-params-override.conf that does. A "

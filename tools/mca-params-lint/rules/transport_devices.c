@@ -2,7 +2,6 @@
 
 #include "inputs/ompi_reading.h"
 #include "interfaces_names.h"
-#include "model/selection.h"
 #include "param_key.h"
 #include "transport_launchers.h"
 
@@ -279,8 +278,7 @@ static void check_loopback(const struct group_check *check, const struct setting
     /* PMIx joins ranks to their own host's daemon. */
     if (!counts.loopback || !may_span_hosts(check->lint) || g_str_has_prefix(name, "ptl_"))
         return;
-    if (is_btl && (!selection_allows(check->pml, "ob1") ||
-                   !selection_allows(value_of(group_setting(check, "btl")), "tcp")))
+    if (is_btl && !group_may_use_tcp_btl(check))
         return;
     if (is_btl || counts.others + counts.missing == 0)
         report_loopback(check, setting, counts.others + counts.missing == 0);

@@ -68,6 +68,19 @@ struct finding *group_report(const struct group_check *check, enum rule_id rule,
                            other == setting ? NULL : other, check->group);
 }
 
+struct finding *group_report_pair(const struct group_check *check, enum rule_id rule,
+                                  const struct setting *a, const struct setting *b)
+{
+    const struct setting *line = later_ini_line(check->lint, a, b);
+    return line ? group_report(check, rule, line, line == a ? b : a) : NULL;
+}
+
+bool group_may_use_tcp_btl(const struct group_check *check)
+{
+    return selection_allows(check->pml, "ob1") &&
+           selection_allows(value_of(group_setting(check, "btl")), "tcp");
+}
+
 bool group_has_only_ethernet(const struct group_check *check)
 {
     const struct hardware *hardware = check->hardware;

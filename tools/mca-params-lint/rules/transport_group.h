@@ -59,6 +59,8 @@ static inline bool may_span_hosts(const Lint *lint)
     return lint->samples || lint->hosts->names->len > 1;
 }
 
+bool group_may_use_tcp_btl(const struct group_check *check);
+
 /* True if the listing shows that TCP is all that the hosts have. */
 bool group_has_only_ethernet(const struct group_check *check);
 
@@ -68,3 +70,7 @@ bool group_assumes_interface(const struct group_check *check, struct span name);
 /* Adds the group to a finding at the setting's value. Returns the finding if it is new. */
 struct finding *group_report(const struct group_check *check, enum rule_id rule,
                              const struct setting *setting, const struct setting *other);
+/* The same at the later INI line of the two, of which either may be NULL. NULL if neither is one.
+ */
+struct finding *group_report_pair(const struct group_check *check, enum rule_id rule,
+                                  const struct setting *a, const struct setting *b);

@@ -1,7 +1,6 @@
 #include "transport_networks.h"
 
 #include "inputs/ompi_reading.h"
-#include "model/selection.h"
 #include "transport_links.h"
 
 #define INCLUDE "btl_tcp_if_include"
@@ -230,8 +229,9 @@ static void report_none(struct networks *networks, const struct group_check *che
 }
 
 /* Where hosts have RDMA devices, Open MPI prefers them unless it is told otherwise. */
-static enum severity gravity(const struct group_check *check, const char *btl)
+static enum severity gravity(const struct group_check *check)
 {
+    const char *btl = value_of(group_setting(check, "btl"));
     bool has_choice = !selects_only(check->lint, "pml", check->pml, "ob1") ||
                       may_select(check->lint, "btl", btl, "openib");
     return check->hardware->devices->len && check->hardware->all_devices && has_choice
@@ -283,10 +283,8 @@ static void compare_with_others(struct networks *networks, const struct group_ch
 void networks_see(struct networks *networks, const struct group_check *check)
 {
     const struct hardware *hardware = check->hardware;
-    if (!may_span_hosts(check->lint) || (!hardware->all_addresses && !hardware->all_interfaces))
-        return;
-    const char *btl = value_of(group_setting(check, "btl"));
-    if (!selection_allows(check->pml, "ob1") || !selection_allows(btl, "tcp"))
+    if (!may_span_hosts(check->lint) || (!hardware->all_addresses && !hardware->all_interfaces) ||
+        !group_may_use_tcp_btl(check))
         return;
     struct choice_of_interfaces choice = choose_interfaces(check);
     g_autoptr(GPtrArray) names = choice.names;
@@ -294,7 +292,7 @@ void networks_see(struct networks *networks, const struct group_check *check)
         return;
 
     struct usage usage = usage_of(hardware, names);
-    enum severity severity = gravity(check, btl);
+    enum severity severity = gravity(check);
     if (usage.local)
         report_local(networks, check, &choice, usage.local->label, severity);
     else if (!usage.outward && (hardware->all_addresses || choice.setting) &&

@@ -6,6 +6,7 @@
 #include "model/names.h"
 #include "param_key.h"
 #include "placement.h"
+#include "ports.h"
 #include "rules/interfaces.h"
 #include "transport_callbacks.h"
 #include "transport_devices.h"
@@ -141,6 +142,7 @@ void transports_see(struct transports *transports, const GroupView *view, guint 
     check_btls(&check, transports->btls);
     check_placement(&check);
     check_error_notices(&check);
+    check_port_conflicts(&check);
     networks_see(transports->networks, &check);
     callbacks_see(transports->callbacks, &check);
     check_ucx(&check, transports->ucx);

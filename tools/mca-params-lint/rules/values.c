@@ -6,6 +6,7 @@
 #include "inputs/ompi_reading.h"
 #include "job_options.h"
 #include "model/names.h"
+#include "ports.h"
 #include "sources/launcher_ports.h"
 
 static const struct integer_type {
@@ -173,42 +174,6 @@ static void check_double(Lint *lint, const Assignment *assignment)
                      EXCERPT_STR(assignment->value), number);
 }
 
-static bool read_port(struct span text, guint64 *port)
-{
-    g_autofree char *digits = span_dup(span_trim(text));
-    return g_ascii_string_to_unsigned(digits, 10, 0, G_MAXUINT16, port, NULL);
-}
-
-static bool is_port_or_range(struct span item)
-{
-    const char *dash = span_find(item, '-');
-    guint64 first;
-    guint64 last;
-    if (!dash)
-        return read_port(item, &first);
-    return read_port((struct span){item.start, dash}, &first) &&
-           read_port((struct span){dash + 1, item.end}, &last) && first <= last;
-}
-
-/* The launcher takes any text, and listens on a port that the firewall does not expect. */
-static void check_ports(Lint *lint, const Assignment *assignment, struct span rest)
-{
-    /* This means any port. */
-    if (strcmp(assignment->value, "-1") == 0)
-        return;
-    bool has_an_item = assignment->value[strspn(assignment->value, ", ")] != '\0';
-    if (*assignment->value && !has_an_item)
-        findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
-                     "the list holds no port");
-    for (struct span item; span_split(&rest, ',', &item);) {
-        if (!span_is_empty(item) && !is_port_or_range(item))
-            finding_hint(findings_add(&lint->findings, RULE_MISREAD_VALUE,
-                                      lint_at_part(lint, at_value(assignment), item),
-                                      "'%s' is no port or range of ports", EXCERPT(item)),
-                         "write numbers up to 65535, as in '5000,6000-6100'");
-    }
-}
-
 static void check_policy(Lint *lint, const Assignment *assignment)
 {
     struct policy_fault fault;
@@ -273,7 +238,7 @@ void check_value(Lint *lint, const Assignment *assignment)
     if (parameter->is_launchers && lint->registry->series == OMPI_5)
         check_launcher_string(lint, assignment);
     if (is_list_of_launcher_ports(parameter->name))
-        check_ports(lint, assignment, lint_text(lint, at_value(assignment)));
+        check_port_list(lint, assignment);
     if (strcmp(parameter->type, "double") == 0)
         check_double(lint, assignment);
     /* PMIx registers an int, and keeps 16 bits of it. */
