@@ -1,5 +1,7 @@
 """The linter's verdict on values for 5.0's launcher, held against real jobs."""
 
+from subprocess import TimeoutExpired
+
 import pytest
 
 from harness import HEAD, NODE1, NODE2, unhurried, write
@@ -156,3 +158,15 @@ def test_mpiruns_host_decides_the_options_of_the_job(mpi, home):
         assert job.stdout.count("wrapped") == wrapped
     findings = lint(f"[{NODE1}] / {lines} / [*]", *live(mpi), "--hosts", f"{HEAD},{NODE1}")
     check(findings, ["2 launcher-only", "3 launcher-only"])
+
+
+def test_all_daemons_must_pack_their_messages_alike(mpi):
+    line = "bfrops_base_default_type = 2"
+    flags = [*live(mpi), "--hosts", f"{HEAD},{NODE1}"]
+    check(lint(f"[{NODE1}] / {line} / [*]", *flags), [f"2 hosts-disagree|on {NODE1};"])
+    write_lines(mpi.ini, f"[{NODE1}] / {line}")
+    # The launch hangs before mpirun starts the clock of its own --timeout.
+    with pytest.raises(TimeoutExpired):
+        mpi.mpirun(*unhurried("true"), timeout=5)
+    assert lint(line, *flags) == []
+    assert job_runs(mpi, line)

@@ -14,8 +14,8 @@ static const char shared_by_the_job[] =
     "mtl_*_priority opal_common_ucx_devices opal_common_ucx_tls osc_*_priority pml_*_priority "
     "sharedfp_*_priority "
     /* What goes over the wire */
-    "btl_tcp_eager_limit btl_tcp_flags btl_tcp_links btl_tcp_max_send_size mtl_ofi_enable_sep "
-    "mtl_ofi_tag_mode "
+    "bfrops_base_default_type btl_tcp_eager_limit btl_tcp_flags btl_tcp_links "
+    "btl_tcp_max_send_size mtl_ofi_enable_sep mtl_ofi_tag_mode "
     "osc_pt2pt_buffer_size psquash osc_rdma_locking_mode "
     /* Who sends what to whom in a collective */
     "coll_*_algorithm coll_*_dynamic_rules_filename coll_*_knomial_radix coll_*_use_dynamic_* "
