@@ -155,10 +155,10 @@ Each of these lists is read in its own syntax and held against the host:
 A missing item is an error where it stops the job or nothing else is left, and
 otherwise a warning. NCCL and the launchers quietly take the next item, so
 *ib0,eth0* is clean for hosts that have only one of the two. A list that
-excludes may name what is not there. But PMIx, and the launcher of 4.1, warn in
-each job of a network that the host lacks, in either kind of list, and so does
-the linter. The loopback interface is enough for PMIx, and for the launcher of a
-single host.
+excludes may name what is not there. But the linter warns of a network that the
+host lacks, in either kind of list, where a job would: the launcher of 4.1 does
+so on every host, and PMIx on the host of *mpirun*. The loopback interface is
+enough for PMIx, and for the launcher of a single host.
 
 *env.UCX_TLS*, *env.FI_PROVIDER* and *mtl_ofi_provider_include* must leave all
 hosts a transport in common. A transport, provider or variable that the linter

@@ -142,6 +142,14 @@ def test_pmix_warns_of_an_absent_network(mpi, text):
     assert "10.77.0.0/24" in launch(mpi, text).stderr
 
 
+@pytest.mark.series(5)
+def test_only_the_pmix_of_mpiruns_host_is_heard(mpi):
+    text = f"[{HEAD}] / [compute*] / {PMIX_EXCLUDE} = 10.77.0.0/24"
+    judge(mpi, text, [f"3 missing-interface|when mpirun runs there|on {NODES};"])
+    runs_quietly(mpi, text)
+    assert "10.77.0.0/24" in launch(mpi, text, start=NODE1).stderr
+
+
 def test_loopback_is_enough_for_a_job_on_one_host_and_no_less(mpi):
     enough, less = f"{INCLUDE} = ib0,lo", f"{EXCLUDE} = lo,eth0,eth1"
     judge(mpi, enough, [], "--hosts", HEAD)

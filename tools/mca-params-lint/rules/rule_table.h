@@ -96,7 +96,7 @@ RULE(UNKNOWN_INTERFACE, "unknown-interface", SEVERITY_WARNING, 0,
 RULE(MISSING_INTERFACE, "missing-interface", SEVERITY_ERROR, NEEDS_INTERFACES,
      "an interface that the host does not have",
      "The interface is included, or has a bandwidth or latency, but --interfaces does not list it "
-     "for that host. An excluded network counts too, where each job would warn of its absence.")
+     "for that host. An excluded network counts too, where a job would warn of its absence.")
 RULE(MISSING_SELF, "missing-self", SEVERITY_ERROR, 0, "a BTL list without 'self'",
      "A rank needs the self BTL to send to itself, and many collectives do that.")
 RULE(LOOPBACK_NOT_EXCLUDED, "loopback-not-excluded", SEVERITY_WARNING, 0,

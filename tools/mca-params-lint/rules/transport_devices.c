@@ -218,8 +218,10 @@ static void say_missing(struct finding *finding, const struct group_check *check
     bool is_device = device_item_is_rdma(list, item);
     struct span name = is_device ? item->name : item->text;
     if (item->is_network && (list->traits & LIST_EXCLUDES)) {
-        finding_say(finding, "the host has no address in %s, and %s warns of that in each job",
-                    EXCERPT(item->text), list->reader);
+        finding_say(finding, "the host has no address in %s, and %s warns of that %s",
+                    EXCERPT(item->text), list->reader,
+                    check->lint->flat_values->series == OMPI_4 ? "in each job"
+                                                               : "when mpirun runs there");
         finding_hint(finding, "put the line under [network=%s], or exclude the interface by name",
                      EXCERPT(item->text));
     } else if (item->is_network) {
