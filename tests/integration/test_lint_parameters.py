@@ -268,6 +268,9 @@ FOR_5 = [
     ("pmix_server_base_verbose = 5", ["1 not-per-host|pmix-mca-params.conf"]),
     ("pif_base_retain_loopback = 1", ["1 not-per-host|pmix-mca-params.conf"]),
     ("orte_allocation_required = 1", ["1 moved-parameter|'prte_allocation_required = true'"]),
+    ("[a] / prte_default_dash_host = b / [b]", ["2 unread-parameter|'--host b'"]),
+    ("prte_stat_history_size = 5", ["1 unread-parameter|remove the line"]),
+    ("orte_stat_history_size = 5", ["1 moved-parameter|; None;"]),
     ("orte_tag_output = 1", ["1 moved-parameter|give mpirun '--output tag'"]),
     (
         "orte_tag_output = 0 / orte_startup_timeout = 5",

@@ -132,6 +132,14 @@ void catalog_mark_informational(struct registry *registry)
     g_hash_table_foreach(registry->parameters, mark_informational, registry);
 }
 
+bool catalog_is_never_read(const char *name, enum ompi_series series)
+{
+    return series == OMPI_5 &&
+           is_among(name, "iof_tag_output iof_timestamp_output iof_xml_output "
+                          "prte_default_dash_host prte_net_private_ipv4 prte_pmix_verbose "
+                          "prte_show_resolved_nodenames prte_stat_history_size");
+}
+
 const char *catalog_missing_feature(const struct registry *registry, const char *name)
 {
     static const struct {

@@ -17,6 +17,9 @@ bool is_among(const char *name, const char *globs);
 /* Marks the parameters that only report a fact. ompi_info does not say which do. */
 void catalog_mark_informational(struct registry *registry);
 
+/* True if PRRTE or PMIx lists the parameter, and never looks at its value. */
+bool catalog_is_never_read(const char *name, enum ompi_series series);
+
 /* What a build lacks if the parameter is real and yet not listed, such as "CUDA support". */
 const char *catalog_missing_feature(const struct registry *registry, const char *name);
 

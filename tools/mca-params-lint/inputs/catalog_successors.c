@@ -40,6 +40,9 @@ static const struct successor {
     {"hwloc_base_binding_policy", BINDING, "$", NULL},
     {"hwloc_base_cpu_list", "hwloc_default_cpu_list", "$", NULL},
     {"hwloc_base_report_bindings", "display", "bind", "--display bind"},
+    {"iof_tag_output", NULL, NULL, "--output tag"},
+    {"iof_timestamp_output", NULL, NULL, "--output timestamp"},
+    {"iof_xml_output", NULL, NULL, "--output xml"},
     {"orte_abort_on_non_zero_status", "state_base_error_non_zero_exit", "$", NULL},
     {"orte_allocation_required", "prte_allocation_required", "$", NULL},
     {"orte_default_hostfile", "prte_default_hostfile", "$", NULL},
@@ -60,6 +63,7 @@ static const struct successor {
     {"plm_rsh_agent", "plm_ssh_agent", "$", NULL},
     {"plm_rsh_args", "plm_ssh_args", "$", NULL},
     {"plm_rsh_no_tree_spawn", "plm_ssh_no_tree_spawn", "$", NULL},
+    {"prte_default_dash_host", NULL, NULL, "--host $"},
     {"rmaps_base_bycore", MAPPING, "core", NULL},
     {"rmaps_base_bynode", MAPPING, "node", NULL},
     {"rmaps_base_byslot", MAPPING, "slot", NULL},
@@ -211,17 +215,15 @@ const char *renamed_parameter(const struct registry *registry, const char *key)
     static const char *const renamings[][2] = {
         {"orte_", "prte_"}, {"plm_rsh_", "plm_ssh_"}, {"io_romio321_", "io_romio341_"}};
     g_autofree char *name = parameter_name(key, OMPI_4);
-    /* PRRTE registers these under its own prefix, and never looks at them again. */
-    if (is_among(name,
-                 "orte_default_dash_host orte_show_resolved_nodenames orte_stat_history_size"))
-        return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(renamings); i++) {
         if (!g_str_has_prefix(name, renamings[i][0]))
             continue;
         g_autofree char *renamed = replace_all(name, renamings[i][0], renamings[i][1]);
         g_autofree char *for_ssh = replace_all(renamed, "_force_rsh", "_force_ssh");
         const struct parameter *parameter = registry_find(registry, for_ssh);
-        return parameter ? parameter->name : NULL;
+        return parameter && !catalog_is_never_read(parameter->name, registry->series)
+                   ? parameter->name
+                   : NULL;
     }
     return NULL;
 }

@@ -1,4 +1,4 @@
-/* What became of the parameters that an older Open MPI had. */
+/* What became of the parameters that an older Open MPI had, or read. */
 #pragma once
 
 #include "registry.h"

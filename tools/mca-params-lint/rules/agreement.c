@@ -69,7 +69,8 @@ static void watched_free(void *data)
 static bool has_effect(const Lint *lint, const char *name)
 {
     const struct parameter *parameter = registry_find(lint->registry, name);
-    return !is_too_early(name, registry_series(lint->registry)) &&
+    enum ompi_series series = registry_series(lint->registry);
+    return !is_too_early(name, series) && !catalog_is_never_read(name, series) &&
            (!lint->registry || (parameter && !parameter->is_informational));
 }
 

@@ -16,12 +16,22 @@ static struct finding *report(Lint *lint, const Assignment *assignment, enum rul
                         EXCERPT(lint_text(lint, at_key(assignment))), verdict);
 }
 
+static void hint_at_replacement(const Lint *lint, struct finding *finding,
+                                const Assignment *assignment)
+{
+    finding->hint = successor_advice(lint->registry, assignment->key, assignment->value);
+    if (!finding->hint)
+        finding_hint(finding, "remove the line");
+}
+
 static void report_too_early(Lint *lint, const Assignment *assignment)
 {
     const char *key = assignment->key;
     struct finding *finding = report(lint, assignment, RULE_NOT_PER_HOST,
                                      "is read before this file, so it cannot be set here");
-    if (launcher_project_of(key))
+    if (catalog_is_never_read(key, registry_series(lint->registry)))
+        hint_at_replacement(lint, finding, assignment);
+    else if (launcher_project_of(key))
         finding_hint(finding, "set it in %s-mca-params.conf",
                      launcher_project_of(key) == PROJECT_PMIX ? "pmix" : "prte");
     else if (g_str_has_prefix(key, "mca_base_env_list"))
@@ -48,6 +58,13 @@ static bool check_known(Lint *lint, const Assignment *assignment, const struct p
 {
     if (parameter->is_informational) {
         report(lint, assignment, RULE_NOT_PER_HOST, "only reports a fact, and cannot be set");
+        return false;
+    }
+    if (catalog_is_never_read(parameter->name, lint->registry->series)) {
+        hint_at_replacement(lint,
+                            report(lint, assignment, RULE_UNREAD_PARAMETER,
+                                   "is listed by prte_info, but has no effect"),
+                            assignment);
         return false;
     }
     if (parameter->is_launchers)

@@ -34,6 +34,10 @@ RULE(MOVED_PARAMETER, "moved-parameter", SEVERITY_WARNING, NEEDS_REGISTRY,
      "called orte_, plm_rsh_ and rmaps_base_. The hint gives the line to write, here or in "
      "prte-mca-params.conf. Put a line that is meant for 4.1 under [openmpi=4.1]. "
      "On 4.1, a key of PRRTE or PMIx is reported likewise.")
+RULE(UNREAD_PARAMETER, "unread-parameter", SEVERITY_WARNING, NEEDS_REGISTRY,
+     "a launcher parameter that nothing reads",
+     "PRRTE lists a few parameters, such as prte_default_dash_host, whose values it never looks "
+     "at. They do nothing in any file, nor on the command line.")
 RULE(LAUNCHER_ONLY, "launcher-only", SEVERITY_WARNING, 0,
      "a value that counts only where mpirun runs",
      "mpirun maps, binds and launches for the whole job with its own host's values, so the line "
