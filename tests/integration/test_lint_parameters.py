@@ -327,6 +327,13 @@ def test_every_launcher_parameter_is_known_and_valid_at_its_default(mpi, target)
 
 
 @pytest.mark.series(5)
+def test_a_build_without_ipv6_is_not_told_to_disable_ipv4(mpi, home):
+    listing = with_launcher(mpi)[1].read_text().replace("_ipv6_", "_other_")
+    findings = lint("oob_tcp_disable_ipv6_family = 1", "--registry", write(home / "r", listing))
+    check(findings, ["1 absent-component|--enable-ipv6"])
+
+
+@pytest.mark.series(5)
 def test_no_parameter_of_an_older_install_is_called_unknown(mpi):
     off = {"OMPI_MCA_mca_base_ini_files": "none"}
     programs = os.environ["MCA_PARAMS_OMPI_INFOS"].split(":")

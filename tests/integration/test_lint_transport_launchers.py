@@ -158,6 +158,31 @@ def test_loopback_is_enough_for_a_job_on_one_host_and_no_less(mpi):
     launch(mpi, less, hosts=(HEAD,), status="fails")
 
 
+def test_hosts_without_ipv6_need_ipv4(mpi):
+    text = f"[{HEAD}] / [compute*] / oob_tcp_disable_ipv4_family = true"
+    judge(mpi, text, [f"3 no-usable-network|this family|on {NODES};|error in"])
+    launch(mpi, text, status="fails")
+
+
+@pytest.mark.series(5)
+def test_pmix_has_no_ipv6_to_fall_back_on(mpi):
+    text = "ptl_base_disable_ipv4_family = 1"
+    judge(mpi, text, ["1 no-usable-network|this family|error in"])
+    launch(mpi, text, status="fails")
+
+
+@pytest.mark.series(5)
+def test_an_interface_with_only_ipv6_needs_that_family(mpi):
+    text = "oob_tcp_disable_ipv6_family = 1"
+    judge(mpi, text, [])
+    runs_quietly(mpi, text)
+    text += f" / [{HEAD}] / [compute*] / {INCLUDE} = six0"
+    with bridges("six0", "fd00::2/64", "fd00::3/64"):
+        findings = lint(text, *live(mpi), *survey())
+        assert [it["line"] for it in findings if "this family" in it["message"]] == [1]
+        assert f"{mpi.ini}:" in launch(mpi, text, status="fails").stderr
+
+
 STATIC, DYNAMIC = "oob_tcp_static_ipv4_ports", "oob_tcp_dynamic_ipv4_ports"
 PMIX_PORT = "ptl_base_ipv4_port"
 

@@ -157,6 +157,8 @@ const char *catalog_missing_feature(const struct registry *registry, const char 
         {"KNEM support", "btl_vader_knem_dma_min", "btl_vader_knem_dma_min"},
         {"XPMEM support", "btl_vader_log_align", "btl_vader_log_align"},
         {"sched_yield()", "opal_progress_yield_when_idle", "opal_progress_yield_when_idle"},
+        {"--enable-ipv6", "oob_tcp_disable_ipv6_family",
+         "oob_tcp_disable_ipv6_family oob_tcp_dynamic_ipv6_ports oob_tcp_static_ipv6_ports"},
         {"--enable-spc", "mpi_spc_attach", "mpi_spc_attach mpi_spc_dump_enabled"},
         {"--enable-timing", "oob_base_timing", "oob_base_timing rml_base_timing pmix_timing_*"},
         {"--with-ft", "ft_cr_enabled",

@@ -183,7 +183,7 @@ RULE(NO_USABLE_NETWORK, "no-usable-network", SEVERITY_ERROR, 0,
      "no interface left that reaches another host",
      "The list holds only loopback, or leaves out every other interface that has an IPv4 address. "
      "A job across hosts then hangs or stops. A list that leaves the launcher or PMIx not even "
-     "loopback stops every job.")
+     "loopback stops every job. A disabled family of addresses counts like a list.")
 RULE(NO_COMMON_NETWORK, "no-common-network", SEVERITY_WARNING, NEEDS_INTERFACES,
      "hosts with no network in common",
      "The TCP BTL or the launcher then tries addresses of other networks, and the job hangs or "

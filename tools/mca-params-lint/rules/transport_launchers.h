@@ -1,4 +1,4 @@
-/* What the lists of mpirun, its daemons and PMIx leave of a group's addresses. */
+/* What the settings of mpirun, its daemons and PMIx leave of a group's addresses. */
 #pragma once
 
 #include "sources/launcher_interfaces.h"
@@ -17,3 +17,6 @@ struct launcher_choice launcher_choice_of(const struct group_check *check);
  * loopback, which a listing may leave out. It borrows the names, and the caller frees it.
  */
 GArray *launcher_addresses(const struct hardware *hardware);
+
+/* Reports a line that disables a family of addresses which the launcher or PMIx needs. */
+void check_address_families(const struct group_check *check);

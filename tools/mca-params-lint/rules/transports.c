@@ -10,6 +10,7 @@
 #include "rules/interfaces.h"
 #include "transport_callbacks.h"
 #include "transport_devices.h"
+#include "transport_launchers.h"
 #include "transport_libraries.h"
 #include "transport_networks.h"
 #include "variables_unexpanded.h"
@@ -144,6 +145,7 @@ void transports_see(struct transports *transports, const GroupView *view, guint 
     check_error_notices(&check);
     check_port_conflicts(&check);
     networks_see(transports->networks, &check);
+    check_address_families(&check);
     callbacks_see(transports->callbacks, &check);
     check_ucx(&check, transports->ucx);
     check_ofi(&check, transports->ofi);

@@ -70,17 +70,6 @@ static void check_tcp_can_send(Lint *lint, const Assignment *assignment,
                      "add it, or leave tcp out of btl");
 }
 
-/* No listing tells whether the launcher was built with IPv6, but few are. */
-static void check_ipv4_is_left(Lint *lint, const Assignment *assignment,
-                               const struct parameter *parameter, long long is_on)
-{
-    if (is_on && parameter->is_launchers &&
-        g_str_has_suffix(parameter->name, "_disable_ipv4_family"))
-        findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
-                     "without IPv4, jobs fail unless the launcher was built with IPv6")
-            ->severity = SEVERITY_WARNING;
-}
-
 static void check_choice(Lint *lint, const Assignment *assignment,
                          const struct parameter *parameter)
 {
@@ -88,7 +77,6 @@ static void check_choice(Lint *lint, const Assignment *assignment,
     long long number;
     if (read_choice(parameter, value, &number)) {
         check_tcp_can_send(lint, assignment, parameter, number);
-        check_ipv4_is_left(lint, assignment, parameter, number);
         return;
     }
     struct finding *finding =
