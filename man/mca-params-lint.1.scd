@@ -28,16 +28,22 @@ give it a folder with a link to the file that defines them in _mca-params.d_.
 	INI and the caller's own settings do not affect it.
 
 *--registry* _FILE_
-	The target's saved output instead. The flat files' values are then those
-	that the output shows, which those of _prte-mca-params.conf_ are not. Save it
-	on a compute node:
+	The target's saved output instead. Save it on a compute node, as a user who has
+	no settings for Open MPI. The variable keeps installed INI files from
+	hiding the flat files' values. The last two programs are for 5.0, and not
+	every PMIx has the last:
 
-	OMPI_MCA_mca_base_ini_files=none ompi_info --all --parsable
+```
+{ OMPI_MCA_mca_base_ini_files=none ompi_info --all --parsable
+  OMPI_MCA_mca_base_ini_files= prte_info --all
+  pmix_info --all --parsable; } >registry
+```
 
-	For 5.0, append the output of *prte_info --all* and, where it is installed,
-	*pmix_info --all --parsable*. Without them, the launcher's parameters are
-	checked against a built-in list of names. PMIx's components are known only if
-	that host has the PMIx plug-in and an INI file.
+	The flat files' values are then those that the output shows. *prte_info* gives
+	those of _prte-mca-params.conf_ without their lines, and leaves out the binding
+	and the rest of *hwloc\_\**. Without its output, the launcher's parameters are
+	checked against a built-in list of names, and taken to be unset. PMIx's
+	components are known only if that host has the PMIx plug-in.
 
 *--hosts* _LIST_
 	The hosts: folded, as in _node[001-512],gpu[1-8]_, or one to a line, as

@@ -4,7 +4,7 @@ from subprocess import TimeoutExpired
 
 import pytest
 
-from harness import HEAD, NODE1, NODE2, unhurried, write
+from harness import HEAD, LINT, NODE1, NODE2, run, unhurried, write
 from launching import environments, prte_info, session_bases
 from linting import check, lint, live, write_lines
 
@@ -63,6 +63,33 @@ def test_the_launchers_system_files_count_in_a_conflict(mpi, system):
     write(path, f"{BIND} = numa\n")
     check(errors(mpi, f"{MAP} = core"), [f"1 placement-conflict|see {path}:1;"])
     assert not job_runs(mpi, f"{MAP} = core")
+
+
+def saved_as_the_manual_says(mpi):
+    files = "OMPI_MCA_mca_base_ini_files"
+    listing = mpi.ompi_info("--all", "--parsable", env={files: "none"}).stdout
+    listing += run(mpi.bin / "prte_info", "--all", env={files: ""}).stdout
+    return ["--registry", write(mpi.scratch / "registry-of-the-site", listing)]
+
+
+def test_a_saved_registry_has_the_values_of_prrtes_system_file(mpi):
+    write(mpi.prte_conf, f"{MAP} = numa\n")
+    write(mpi.ini, f"{MAP} = core\n")
+    target = saved_as_the_manual_says(mpi)
+    assert lint(f"{BIND} = numa", *target) == []
+    assert job_runs(mpi, f"{BIND} = numa")
+    said = run(LINT, *target, write_lines("test.ini", f"{BIND} = package"), status=1).stdout
+    assert "mapped to a numa" in said
+    assert "= prte-mca-params.conf: mapby = numa\n" in said
+    assert not job_runs(mpi, f"{BIND} = package")
+
+
+@pytest.mark.parametrize("target", [live, saved_as_the_manual_says])
+def test_a_line_that_repeats_the_system_file_is_no_difference_between_hosts(mpi, target):
+    write(mpi.prte_conf, "rml_base_radix = 8\n")
+    flags = [*target(mpi), "--hosts", "a,b"]
+    assert lint("[a] / rml_base_radix = 8 / [b]", *flags) == []
+    check(lint("[a] / rml_base_radix = 9 / [b]", *flags), ["2 launcher-only|on a;"])
 
 
 @pytest.mark.parametrize(

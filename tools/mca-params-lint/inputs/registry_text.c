@@ -61,13 +61,29 @@ static void read_source(struct registry *registry, struct parameter *parameter, 
         parameter->value = NULL;
 }
 
-/* A value of prte-mca-params.conf shows as the environment's, and so stays unknown. */
+/* PRRTE copies its file into the environment, so the line is not known. */
+static void add_prrtes_system_value(struct registry *registry, const char *name, struct span text)
+{
+    g_autofree char *copy = span_dup(text);
+    struct other_value value = {name,
+                                copy,
+                                "prte-mca-params.conf",
+                                0,
+                                {.level = LEVEL_SYSTEM_FILE, .in_environment = true}};
+    other_sources_add(registry->flat_values, &value);
+}
+
 static void read_launchers_source(struct registry *registry, struct span name, struct span value,
                                   struct span source)
 {
     g_autofree char *key = span_dup(name);
-    if (launcher_project_of(key))
-        add_flat_value(registry, launcher_parameter_name(key), value, source);
+    if (!launcher_project_of(key))
+        return;
+    const char *main_name = launcher_parameter_name(key);
+    if (span_equals(source, "environment"))
+        add_prrtes_system_value(registry, main_name, value);
+    else
+        add_flat_value(registry, main_name, value, source);
 }
 
 /* The parsable form quotes exactly the values that hold a colon. */

@@ -120,7 +120,9 @@ static void append_other_line(GString *out, const Lint *lint, const struct findi
     if (finding->other_file != finding->at.file) {
         g_string_append_printf(out, "%*s = ", width, "");
         printable_append(out, span_of(finding->other_file));
-        g_string_append_printf(out, ":%u: ", finding->other_line);
+        if (finding->other_line)
+            g_string_append_printf(out, ":%u", finding->other_line);
+        g_string_append(out, ": ");
     } else {
         g_string_append_printf(out, "%*u | ", width, finding->other_line);
     }
@@ -147,7 +149,7 @@ void report_with_source(GString *out, Lint *lint, const struct finding *finding,
         append_caret_lines(out, lint, finding, width, color);
     else if (finding->hint)
         g_string_append_printf(out, "%*s = %s\n", width, "", finding->hint);
-    if (finding->other_line)
+    if (finding->other_line || finding->other_text)
         append_other_line(out, lint, finding, width);
 
     g_autofree char *margin = g_strdup_printf("%*s = ", width, "");

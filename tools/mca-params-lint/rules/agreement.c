@@ -16,8 +16,8 @@ struct side {
 struct watched {
     char *name;
     enum agreement_scope scope;
-    const struct parameter *parameter; /* NULL without a registry */
-    char *framework;                   /* these two are NULL unless it is a component's */
+    const char *usual; /* what a host without a line gets, or NULL if that is not known */
+    char *framework;   /* these two are NULL unless it is a component's */
     char *component;
     GPtrArray *sides;
     GHashTable *by_value;   /* normalised value -> struct side */
@@ -39,11 +39,12 @@ static struct watched *watched_new(const Lint *lint, const char *name, enum agre
 {
     size_t prefix = catalog_component_prefix(name);
     size_t framework = strcspn(name, "_");
+    const struct parameter *parameter = registry_find(lint->registry, name);
     struct watched *watched = g_new(struct watched, 1);
     *watched = (struct watched){
         .name = g_strdup(name),
         .scope = scope,
-        .parameter = registry_find(lint->registry, name),
+        .usual = parameter ? parameter->value : NULL,
         .framework = prefix ? g_strndup(name, framework) : NULL,
         .component = prefix ? g_strndup(name + framework + 1, prefix - framework - 1) : NULL,
         .sides = g_ptr_array_new_with_free_func(side_free),
@@ -113,8 +114,7 @@ struct agreement *agreement_new(void)
 static struct side *side_for(const Lint *lint, struct watched *watched,
                              const struct setting *setting)
 {
-    const char *usual = watched->parameter ? watched->parameter->value : NULL;
-    const char *text = setting ? setting->value : usual;
+    const char *text = setting ? setting->value : watched->usual;
     /* No value holds a line end, so an unknown default equals none. */
     g_autofree char *value =
         text ? normalise_value(lint->registry, watched->name, text) : g_strdup("\n");
@@ -143,7 +143,11 @@ static bool is_moot(const struct watched *watched, const GroupView *view)
 
 static void join(const Lint *lint, struct watched *watched, const GroupView *view, guint group)
 {
-    const struct setting *setting = lint_effective(view, watched->name).setting;
+    struct effective effective = lint_effective(view, watched->name);
+    const struct setting *setting = effective.setting;
+    /* The registry has no values for the launcher's parameters. */
+    if (effective.flat && !watched->usual)
+        watched->usual = effective.value;
     struct side *side = g_hash_table_lookup(watched->by_setting, setting);
     if (!side) {
         side = side_for(lint, watched, setting);
@@ -168,7 +172,7 @@ void agreement_see(struct agreement *agreement, const Lint *lint, const GroupVie
 
 static char *describe(const struct watched *watched, const struct side *side)
 {
-    const char *usual = watched->parameter ? watched->parameter->value : NULL;
+    const char *usual = watched->usual;
     if (side->setting)
         return g_strdup_printf("'%s'", EXCERPT_STR(side->setting->value));
     return usual && *usual ? g_strdup_printf("not set ('%s')", EXCERPT_STR(usual))

@@ -22,7 +22,7 @@ struct finding {
     GArray *groups; /* the host groups that it touches, or NULL if hosts do not matter */
 
     /* The other line involved, in any INI file or a flat file. finding_cite() sets these. */
-    unsigned other_line;
+    unsigned other_line; /* 0 also for a flat file's value whose line is not known */
     const char *other_file;
     char *other_text; /* for a flat file */
     GArray *other_groups;

@@ -110,8 +110,9 @@ RULE(PLACEMENT_CONFLICT, "placement-conflict", SEVERITY_ERROR, NEEDS_REGISTRY,
      "a mapping that does not go with the binding or ranking",
      "The mpirun of 5.0 binds a rank only within the object that it mapped the rank to, which is a "
      "core unless a line says otherwise. It ranks by fill or span only over such objects. A job "
-     "that brings no flags of its own then stops. Each host is judged as if it ran mpirun, and a "
-     "saved registry does not show a mapping in prte-mca-params.conf.")
+     "that brings no flags of its own then stops. Each host is judged as if it ran mpirun. Of "
+     "prte-mca-params.conf, a saved registry shows the mapping but not the binding, and only if it "
+     "holds the output of prte_info.")
 RULE(PORT_CONFLICT, "port-conflict", SEVERITY_ERROR, 0, "ports that two listeners of a host share",
      "PMIx opens its port before the launcher of 5.0 does, which tries only the first of its "
      "static ports. Without that port no daemon can call it. mpirun also listens on every one of "
