@@ -12,8 +12,7 @@ static bool same_letter(char a, char b)
     return g_ascii_tolower(a) == g_ascii_tolower(b);
 }
 
-/* Edits, a swap of neighbours being one. Gives up once there are more than the limit. */
-static size_t distance(const char *a, const char *b, size_t limit)
+size_t edit_distance(const char *a, const char *b, size_t limit)
 {
     size_t a_length = strlen(a);
     size_t b_length = strnlen(b, LONGEST);
@@ -41,41 +40,24 @@ static size_t distance(const char *a, const char *b, size_t limit)
     return rows[a_length % 3][b_length];
 }
 
+size_t edits_allowed(size_t length)
+{
+    return CLAMP(length / 3, 1, 4);
+}
+
 const char *suggest(const char *typo, const GPtrArray *names, gssize *budget)
 {
     size_t length = strnlen(typo, LONGEST);
-    size_t limit = CLAMP(length / 3, 1, 4);
+    size_t limit = edits_allowed(length);
     const char *best = NULL;
     for (guint i = 0; length < LONGEST && i<names->len && * budget> 0; i++, --*budget) {
-        size_t edits = distance(typo, names->pdata[i], limit);
+        size_t edits = edit_distance(typo, names->pdata[i], limit);
         if (edits > limit || strcmp(typo, names->pdata[i]) == 0)
             continue;
         best = names->pdata[i];
         if (edits == 0)
             break;
         limit = edits - 1;
-    }
-    return best;
-}
-
-static bool has_one_more_word(const char *name, const char *typo)
-{
-    size_t same = 0;
-    for (size_t i = 0; name[i] && name[i] == typo[i]; i++)
-        same = name[i] == '_' ? i + 1 : same;
-    const char *after_word = strchr(name + same, '_');
-    if (after_word && strcmp(after_word + 1, typo + same) == 0)
-        return true;
-    return g_str_has_prefix(name, typo) && strrchr(name, '_') == name + strlen(typo);
-}
-
-const char *suggest_with_one_more_word(const char *typo, const GPtrArray *names, gssize *budget)
-{
-    const char *best = NULL;
-    for (guint i = 0; i < names->len && 0 < *budget; i++, --*budget) {
-        const char *name = names->pdata[i];
-        if (has_one_more_word(name, typo) && (!best || strlen(name) < strlen(best)))
-            best = name;
     }
     return best;
 }

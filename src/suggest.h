@@ -9,5 +9,7 @@
  */
 const char *suggest(const char *typo, const GPtrArray *names, gssize *budget);
 
-/* The shortest name that is the typo with one more word, between underscores or at an end. */
-const char *suggest_with_one_more_word(const char *typo, const GPtrArray *names, gssize *budget);
+/* A swap of neighbours is one edit. Gives limit + 1 once there are more than the limit. */
+size_t edit_distance(const char *a, const char *b, size_t limit);
+/* How many edits still make a text of this length a typo. */
+size_t edits_allowed(size_t length);

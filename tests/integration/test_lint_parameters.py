@@ -271,6 +271,7 @@ FOR_5 = [
     ("[a] / prte_default_dash_host = b / [b]", ["2 unread-parameter|'--host b'"]),
     ("prte_stat_history_size = 5", ["1 unread-parameter|remove the line"]),
     ("orte_stat_history_size = 5", ["1 moved-parameter|; None;"]),
+    ("prte_tag_output = 1", ["1 unknown-parameter|give mpirun '--output tag'"]),
     ("orte_tag_output = 1", ["1 moved-parameter|give mpirun '--output tag'"]),
     (
         "orte_tag_output = 0 / orte_startup_timeout = 5",
@@ -292,6 +293,38 @@ FOR_5 = [
 @pytest.mark.parametrize(("text", "expected"), FOR_5, ids=[text for text, _ in FOR_5])
 def test_case_for_5(mpi, target, text, expected):
     check(lint(text, *target(mpi)), expected)
+
+
+MEANT = {
+    "ptl_if_include": "ptl_base_if_include",
+    "pmix_ptl_base_if_inclde": "ptl_base_if_include",
+    "prte_tcp_if_include": "prte_if_include",
+    "plm_verbose": "plm_base_verbose",
+    "rmaps_default_binding_policy": "hwloc_default_binding_policy",
+    "hwloc_default_mapping_policy": "rmaps_default_mapping_policy",
+    "hwloc_default_bind_policy": "hwloc_default_binding_policy",
+    "prte_ssh_args": "plm_ssh_args",
+    "pmix_server_bsae_verbose": "pmix_server_base_verbose",
+    # Each of these is a few letters from a name that does something else, or nothing.
+    "oob_tcp_enable_ipv4_family": None,
+    "oob_tcp_port_min_v4": None,
+    "plm_ssh_port": None,
+    "prte_session_dir": None,
+    "prte_fork_agent": None,
+    "prte_verbose": None,
+    "iof_tag": None,
+    # No flat file would take this one either.
+    "pmix_server_tmpdir": None,
+}
+
+
+@pytest.mark.series(5)
+@pytest.mark.every_release
+def test_a_suggestion_means_what_the_typo_means(mpi):
+    findings = lint(" / ".join(f"{typo} = 1" for typo in MEANT), *with_launcher(mpi))
+    # Only pmix_info lists PMIx's other names for its parameters.
+    hints = [it["hint"] and it["hint"].replace("ptl_tcp_", "ptl_base_") for it in findings]
+    assert hints == [name and f"did you mean '{name}'?" for name in MEANT.values()]
 
 
 @pytest.mark.series(5)

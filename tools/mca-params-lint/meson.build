@@ -34,6 +34,7 @@ lint_core = static_library(
   'rules/job_options.c',
   'rules/lists.c',
   'rules/liveness.c',
+  'rules/meant_parameter.c',
   'rules/merged.c',
   'rules/names.c',
   'rules/overlap.c',

@@ -3,10 +3,10 @@
 #include "frameworks.h"
 #include "inputs/catalog.h"
 #include "inputs/catalog_successors.h"
+#include "meant_parameter.h"
 #include "model/launcher_keys.h"
 #include "model/names.h"
 #include "param_key.h"
-#include "suggest.h"
 #include "variables.h"
 
 static struct finding *report(Lint *lint, const Assignment *assignment, enum rule_id rule,
@@ -161,30 +161,30 @@ static bool check_absent_feature(Lint *lint, const Assignment *assignment)
     return feature != NULL;
 }
 
-static const char *if_settable(const Lint *lint, const char *name)
+/* Since much of orte_ became prte_, the rest gets written that way too. */
+static char *advice_for_new_prefix(const Lint *lint, const Assignment *assignment)
 {
-    return name && !registry_find(lint->registry, name)->is_informational ? name : NULL;
-}
-
-static const char *suggest_longer(Lint *lint, struct span name)
-{
-    g_autofree char *text = span_dup(name);
-    return suggest_with_one_more_word(text, lint->registry->names, &lint->suggestion_budget);
+    if (lint->registry->series == OMPI_4 || !g_str_has_prefix(assignment->key, "prte_"))
+        return NULL;
+    g_autofree char *old_name = g_strconcat("orte_", assignment->key + strlen("prte_"), NULL);
+    return successor_advice(lint->registry, old_name, assignment->value);
 }
 
 static void report_unknown(Lint *lint, const Assignment *assignment, const struct link_key *link)
 {
     const char *key = assignment->key;
     struct span name = link ? link->list : span_of(key);
-    const char *meant = if_settable(lint, lint_suggest(lint, name, lint->registry->names));
+    const char *meant = misspelt_parameter(lint, name);
     if (!meant && check_bare_variable(lint, assignment, true))
         return;
-    meant = meant ? meant : if_settable(lint, suggest_longer(lint, name));
+    meant = meant ? meant : misworded_parameter(lint, name);
     struct finding *finding = findings_add(&lint->findings, RULE_UNKNOWN_PARAMETER,
                                            at_key(assignment), "Open MPI %s has no parameter '%s'",
                                            lint->registry->version, EXCERPT_STR(key));
     g_autofree char *whole = meant ? g_strconcat(meant, name.end, NULL) : NULL;
-    finding_suggest(finding, whole);
+    finding->hint = advice_for_new_prefix(lint, assignment);
+    if (!finding->hint)
+        finding_suggest(finding, whole);
 }
 
 /* ompi_info never lists these, so the key that they stem from stands in for them. */
@@ -227,9 +227,17 @@ static bool check_unlisted(Lint *lint, const Assignment *assignment)
     return false;
 }
 
+/* Being too early goes by a key's family. Where PMIx's core is listed, a name can be ruled out. */
+static bool is_missing_from_pmix_core(const struct registry *registry, const char *key)
+{
+    return launcher_project_of(key) && g_str_has_prefix(launcher_parameter_name(key), "pmix_") &&
+           !registry_find(registry, key) && registry_find(registry, "pmix_server_base_verbose");
+}
+
 bool check_name(Lint *lint, const Assignment *assignment)
 {
-    if (is_too_early(assignment->key, registry_series(lint->registry))) {
+    if (is_too_early(assignment->key, registry_series(lint->registry)) &&
+        !is_missing_from_pmix_core(lint->registry, assignment->key)) {
         report_too_early(lint, assignment);
         return false;
     }

@@ -1,5 +1,6 @@
 #include "variables.h"
 
+#include "meant_parameter.h"
 #include "model/launcher_keys.h"
 #include "model/names.h"
 #include "param_key.h"
@@ -98,7 +99,7 @@ void hint_at_key(Lint *lint, struct finding *finding, const char *name)
     const struct registry *registry = lint->registry;
     bool is_unknown =
         registry && !registry_find(registry, name) && !link_key_parse(name, &(struct link_key){0});
-    const char *meant = is_unknown ? lint_suggest(lint, span_of(name), registry->names) : NULL;
+    const char *meant = is_unknown ? misspelt_parameter(lint, span_of(name)) : NULL;
     finding_hint(finding, meant ? "did you mean '%s'?" : "write '%s'",
                  EXCERPT_STR(meant ? meant : name));
 }
