@@ -132,7 +132,18 @@ def test_values_are_judged_as_the_launcher_judges_them(mpi, key, bad, good):
 
 
 @pytest.mark.parametrize(
-    "line", ["ess_base_forward_signals = ''", f"{MAP} = ppr:1:socket / {RANK} = fill"]
+    "line",
+    [
+        "ess_base_forward_signals = ''",
+        f"{MAP} = ppr:1:socket / {RANK} = fill",
+        f"{MAP} = core:pe=2",
+        f"{MAP} = core:pe=1",
+        f"{MAP} = hwthread:pe=2",
+        f"{MAP} = slot:pe=2",
+        f"{MAP} = slot:pe=2 / {BIND} = none",
+        f"{MAP} = package:pe=2 / {BIND} = package",
+        f"{MAP} = package:pe=2 / {BIND} = core",
+    ],
 )
 def test_some_lines_are_judged_by_release(mpi, line):
     assert job_runs(mpi, line) == (errors(mpi, line) == [])
@@ -151,6 +162,29 @@ def test_modifiers_must_not_contradict_each_other(mpi, bad, good):
     assert not job_runs(mpi, f"{MAP} = {bad}")
     assert errors(mpi, f"{MAP} = {good}") == []
     assert job_runs(mpi, f"{MAP} = {good}")
+
+
+@pytest.mark.parametrize(
+    "mapping", ["slot:noinherit:oversubscribe", "slot:oversubscribe", ":noinherit:oversubscribe"]
+)
+def test_an_older_mpirun_reads_one_modifier_after_a_policy(mpi, mapping):
+    write_lines(mpi.ini, f"{MAP} = {mapping}")
+    job = mpi.on(
+        HEAD, mpi.command("mpirun"), "--host", NODE1, "-np", 2, *unhurried("true"), status=None
+    )
+    check(
+        errors(mpi, f"{MAP} = {mapping}"),
+        ["1 invalid-value|ignores 'oversubscribe'"] if job.returncode else [],
+    )
+
+
+@pytest.mark.parametrize("key", ["pmix_system_server", "pmix_system_controller"])
+def test_a_line_that_empties_the_temporary_folder_is_an_error(mpi, key):
+    bystander = write(mpi.scratch / key / "bystander", "")
+    write_lines(mpi.ini, f"{key} = true")
+    mpi.mpirun(*unhurried("true"), hosts=[HEAD], env={"TMPDIR": bystander.parent})
+    check(errors(mpi, f"{key} = true"), [] if bystander.exists() else ["1 invalid-value|deletes"])
+    assert errors(mpi, f"{key} = false") == []
 
 
 @pytest.mark.parametrize(

@@ -146,7 +146,7 @@ bool find_policy_fault(const struct registry *registry, const char *key, const c
     return span_has_prefix_nocase(policy, "rankfile") && !strcasestr(text, ":file=");
 }
 
-static bool has_modifier(const char *mapping, const char *modifier)
+bool mapping_has_modifier(const char *mapping, const char *modifier)
 {
     struct span rest = span_of(mapping);
     take_part(&rest);
@@ -162,10 +162,31 @@ const char *const *contradiction_in_mapping(const char *mapping)
     static const char *const opposites[][2] = {
         {"oversubscribe", "nooversubscribe"}, {"inherit", "noinherit"}, {"hwtcpus", "corecpus"}};
     for (size_t i = 0; i < G_N_ELEMENTS(opposites); i++) {
-        if (has_modifier(mapping, opposites[i][0]) && has_modifier(mapping, opposites[i][1]))
+        if (mapping_has_modifier(mapping, opposites[i][0]) &&
+            mapping_has_modifier(mapping, opposites[i][1]))
             return opposites[i];
     }
     return NULL;
+}
+
+struct span ignored_modifiers(const struct registry *registry, const char *mapping)
+{
+    struct span rest = span_of(mapping);
+    struct span policy = take_part(&rest);
+    take_part(&rest);
+    bool reads_all = registry_is_at_least(registry, "5.0.7") || span_is_empty(policy);
+    /* A pattern has colons of its own, and takes no modifier at all. */
+    return reads_all || !rest.start || span_has_prefix_nocase(policy, "ppr") ? span_of("") : rest;
+}
+
+guint64 cpus_per_rank(const struct registry *registry, const char *mapping)
+{
+    struct span rest = span_of(mapping);
+    for (struct span word; span_split(&rest, ':', &word);) {
+        if (is_cpu_count(word) && registry_is_at_least(registry, PRRTE_DEFAULTS_RELEASE))
+            return span_to_number((struct span){word.start + strlen("pe="), word.end});
+    }
+    return 1;
 }
 
 struct placement placement_of(const char *name, const char *text)

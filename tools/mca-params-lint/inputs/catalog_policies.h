@@ -16,8 +16,14 @@ bool find_policy_fault(const struct registry *registry, const char *key, const c
 /* Whether the word is one of the choices, which have blanks between them, or short for one. */
 bool prrte_takes_word_for(struct span word, const char *choices);
 
-/* Two modifiers in a mapping of 5.0 that rule each other out, or NULL. They are static. */
+/* These four take a mapping of 5.0. The first takes the modifier's whole name. */
+bool mapping_has_modifier(const char *mapping, const char *modifier);
+/* Two modifiers that rule each other out, or NULL. They are static. */
 const char *const *contradiction_in_mapping(const char *mapping);
+/* An older mpirun reads only the first modifier after a policy. Gives the rest, which may be empty.
+ */
+struct span ignored_modifiers(const struct registry *registry, const char *mapping);
+guint64 cpus_per_rank(const struct registry *registry, const char *mapping);
 
 /* A default of 5.0, in whole words. Each is empty if the text has none, or one that is refused. */
 struct placement {

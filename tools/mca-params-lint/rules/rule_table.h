@@ -109,7 +109,8 @@ RULE(LOOPBACK_NOT_EXCLUDED, "loopback-not-excluded", SEVERITY_WARNING, 0,
 RULE(PLACEMENT_CONFLICT, "placement-conflict", SEVERITY_ERROR, NEEDS_REGISTRY,
      "a mapping that does not go with the binding or ranking",
      "The mpirun of 5.0 binds a rank only within the object that it mapped the rank to, which is a "
-     "core unless a line says otherwise. It ranks by fill or span only over such objects. A job "
+     "core unless a line says otherwise. It ranks by fill or span only over such objects. With "
+     "pe=N it binds only to cores or hardware threads, and the object must hold several. A job "
      "that brings no flags of its own then stops. Each host is judged as if it ran mpirun. Of "
      "prte-mca-params.conf, a saved registry shows the mapping but not the binding, and only if it "
      "holds the output of prte_info.")

@@ -5,6 +5,7 @@
 #include "inputs/catalog_policies.h"
 #include "inputs/ompi_reading.h"
 #include "job_options.h"
+#include "model/launcher_keys.h"
 #include "model/names.h"
 #include "ports.h"
 #include "sources/launcher_ports.h"
@@ -70,6 +71,19 @@ static void check_tcp_can_send(Lint *lint, const Assignment *assignment,
                      "add it, or leave tcp out of btl");
 }
 
+/* These releases of PMIx believe that they made the folder in which they announce such a server. */
+static void check_tmpdir_survives(Lint *lint, const Assignment *assignment,
+                                  const struct parameter *parameter, long long is_on)
+{
+    const char *pmix = lint->registry->pmix_version;
+    if (is_on && pmix && is_among(parameter->name, "pmix_system_controller pmix_system_server") &&
+        !release_is_at_most(pmix, "5.0.1") && release_is_at_most(pmix, "5.0.5"))
+        finding_hint(findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
+                                  "with PMIx %s, mpirun then deletes all that it can in TMPDIR",
+                                  EXCERPT_STR(pmix)),
+                     "remove the line");
+}
+
 static void check_choice(Lint *lint, const Assignment *assignment,
                          const struct parameter *parameter)
 {
@@ -77,6 +91,7 @@ static void check_choice(Lint *lint, const Assignment *assignment,
     long long number;
     if (read_choice(parameter, value, &number)) {
         check_tcp_can_send(lint, assignment, parameter, number);
+        check_tmpdir_survives(lint, assignment, parameter, number);
         return;
     }
     struct finding *finding =
@@ -179,14 +194,19 @@ static void check_policy(Lint *lint, const Assignment *assignment)
         finding_hint(finding, "it takes: %s", fault.choices);
 }
 
-/* An older mpirun reads only the first modifier after a policy, and a newer one stops. */
 static void check_modifiers(Lint *lint, const Assignment *assignment)
 {
     const char *const *pair = contradiction_in_mapping(assignment->value);
+    struct span ignored = ignored_modifiers(lint->registry, assignment->value);
     if (pair)
         finding_hint(findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
                                   "mpirun cannot obey both '%s' and '%s'", pair[0], pair[1]),
                      "keep one of them");
+    else if (!span_is_empty(ignored))
+        finding_hint(findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
+                                  "the mpirun of Open MPI %s ignores '%s'", lint->registry->version,
+                                  EXCERPT(ignored)),
+                     "it reads only one modifier after a policy");
 }
 
 static void check_launcher_string(Lint *lint, const Assignment *assignment)
