@@ -314,6 +314,8 @@ has an exec agent of its own.
   loopback interface is enough only for a job on *mpirun*'s own host;
 - a list of ports that holds none, such as _5000-4000_;
 - a session folder that the host cannot write to;
+- *pmix_system_server* or *pmix_system_controller* for *mpirun*'s host, if PMIx is
+  5.0.2 to 5.0.5. Those would empty *TMPDIR* when the job ends;
 - a list of components that lacks one the launcher needs, as *gds = ^hash* does,
   or *psec = munge* on a build without it.
 

@@ -3,6 +3,7 @@
 #include "components.h"
 #include "job/stop.h"
 #include "model/launcher_keys.h"
+#include "param_value.h"
 #include "pmix/interface_list.h"
 #include "sources/launcher_ports.h"
 
@@ -57,10 +58,26 @@ static void note_taken_ports(const Outcome *outcome)
         on_exit(explain_failed_launch, fault);
 }
 
+static char *line_that_empties_tmpdir(const struct libpmix *pmix, const Outcome *outcome)
+{
+    for (guint i = 0; i < outcome->winners->len; i++) {
+        const struct setting *line = outcome->winners->pdata[i];
+        if (!is_from_ini(line) || !switch_is_on(line->value) ||
+            !launcher_key_empties_tmpdir(line->key, libpmix_version(pmix)))
+            continue;
+        g_autofree char *place = place_of_assignment(line->assignment);
+        return g_strdup_printf("%s: %s would have this PMIx delete all that it can in TMPDIR",
+                               place, line->key);
+    }
+    return NULL;
+}
+
 void readiness_note(const struct libpmix *pmix, const Prrte *prrte, const Outcome *outcome)
 {
     bool is_daemon = prrte->role == PRRTE_DAEMON;
     pending.fault = components_fault(pmix, outcome, is_daemon ? IN_DAEMON : IN_MPIRUN);
+    if (!pending.fault && !is_daemon)
+        pending.fault = line_that_empties_tmpdir(pmix, outcome);
     if (!pending.fault)
         pending.fault = launcher_ports_fault(outcome);
     if (!pending.fault)

@@ -1,4 +1,4 @@
-/* Lines that this host cannot obey. PRRTE would fail on them without naming the line. */
+/* Lines that this host cannot obey. PRRTE would fail without naming the line, or do harm. */
 #pragma once
 
 #include "model/levels.h"

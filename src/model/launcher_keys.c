@@ -215,3 +215,11 @@ const char *const *launcher_excluded_by(const char *key)
     }
     return none;
 }
+
+/* These releases believe that they made the folder in which they announce a system server. */
+bool launcher_key_empties_tmpdir(const char *key, const char *pmix_version)
+{
+    const char *name = launcher_parameter_name(key);
+    return (is_same(name, "pmix_system_server") || is_same(name, "pmix_system_controller")) &&
+           !release_is_at_most(pmix_version, "5.0.1") && release_is_at_most(pmix_version, "5.0.5");
+}

@@ -48,6 +48,9 @@ enum launcher_reach launcher_reach_of(const char *key);
  */
 const char *const *launcher_excluded_by(const char *key);
 
+/* Whether mpirun deletes all that it can in TMPDIR, once this switch is on in such a PMIx. */
+bool launcher_key_empties_tmpdir(const char *key, const char *pmix_version);
+
 #define PRRTE_INCLUDE_LIST "prte_if_include"
 #define PRRTE_EXCLUDE_LIST "prte_if_exclude"
 #define PMIX_INCLUDE_LIST "ptl_base_if_include"

@@ -74,6 +74,7 @@ struct pmix_abi_plugin_file {
 };
 
 struct pmix_abi_functions {
+    const char *(*get_version)(void);
     int (*var_register)(const char *project, const char *framework, const char *component,
                         const char *name, const char *description, int type, void *storage);
     int (*var_find_by_name)(const char *name, int *index);

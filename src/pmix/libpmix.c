@@ -1,6 +1,7 @@
 #include "libpmix.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
 /* Notes the first symbol that is not there. */
 struct lookup {
@@ -24,6 +25,7 @@ static size_t class_size(struct lookup *lookup, const char *symbol)
 
 static void find_functions(struct pmix_abi_functions *call, struct lookup *lookup)
 {
+    *(void **)&call->get_version = require(lookup, "PMIx_Get_version");
     *(void **)&call->var_register = require(lookup, "pmix_mca_base_var_register");
     *(void **)&call->var_find_by_name = require(lookup, "pmix_mca_base_var_find_by_name");
     *(void **)&call->var_get_value = require(lookup, "pmix_mca_base_var_get_value");
@@ -74,6 +76,13 @@ const char *libpmix_attach(struct libpmix *pmix, const void *address)
     /* The handle stays valid, since that library is calling us. */
     dlclose(library);
     return missing;
+}
+
+/* PMIx describes itself as "OpenPMIx 5.0.8 (PMIx Standard: ...)". */
+const char *libpmix_version(const struct libpmix *pmix)
+{
+    const char *text = pmix->call.get_version();
+    return text + strcspn(text, "0123456789");
 }
 
 void *libpmix_storage(const struct libpmix *pmix, const char *name)

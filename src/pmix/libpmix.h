@@ -26,6 +26,9 @@ const char *libpmix_attach(struct libpmix *pmix, const void *address);
 /* The same for the one that the program is linked to. This always sets `reads_home`. */
 const char *libpmix_attach_linked(struct libpmix *pmix);
 
+/* Text that starts with the version, as "5.0.8". PMIx owns it. */
+const char *libpmix_version(const struct libpmix *pmix);
+
 /* Where the variable keeps its value, or NULL if it has not registered. */
 void *libpmix_storage(const struct libpmix *pmix, const char *name);
 /* NULL also for an empty string. PMIx owns it. */

@@ -157,15 +157,19 @@ static const struct setting *line_at_fault(const struct listener *listener, cons
     return is_from_ini(ipv6) && is_surely_true(ipv6) ? ipv6 : line;
 }
 
-char *launcher_interfaces_fault(const Outcome *outcome, const GArray *addresses, bool is_daemon)
+const struct setting *launcher_line_without_address(const Outcome *outcome, const GArray *addresses,
+                                                    bool spans_hosts)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(listeners); i++) {
-        /* mpirun may run a job on its own host. */
-        const struct setting *line = line_at_fault(&listeners[i], outcome, addresses, is_daemon);
-        if (line)
-            return describe_fault(line);
-    }
-    return NULL;
+    const struct setting *line = NULL;
+    for (size_t i = 0; !line && i < G_N_ELEMENTS(listeners); i++)
+        line = line_at_fault(&listeners[i], outcome, addresses, spans_hosts);
+    return line;
+}
+
+char *launcher_interfaces_fault(const Outcome *outcome, const GArray *addresses, bool spans_hosts)
+{
+    const struct setting *line = launcher_line_without_address(outcome, addresses, spans_hosts);
+    return line ? describe_fault(line) : NULL;
 }
 
 static bool is_malformed(struct span item)

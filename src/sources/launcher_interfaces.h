@@ -43,11 +43,11 @@ bool launcher_list_leaves(const struct launcher_list *list, const char *value,
 bool launcher_list_leaves_one(const struct launcher_list *list, const char *value,
                               const GArray *addresses, bool spans_hosts);
 
-/*
- * Names the INI line that leaves a launcher or a daemon none of these addresses, or gives NULL.
- * The text is safe to print, and the caller frees it.
- */
-char *launcher_interfaces_fault(const Outcome *outcome, const GArray *addresses, bool is_daemon);
+/* The INI line that leaves a launcher or a daemon none of these addresses, or NULL. */
+const struct setting *launcher_line_without_address(const Outcome *outcome, const GArray *addresses,
+                                                    bool spans_hosts);
+/* Names that line, or gives NULL. The text is safe to print, and the caller frees it. */
+char *launcher_interfaces_fault(const Outcome *outcome, const GArray *addresses, bool spans_hosts);
 /*
  * Likewise names the first item of an INI's exclude list that can fit no host. The job may hang on
  * the link that was meant, but it may run as well, so this is no fault.

@@ -178,13 +178,21 @@ def test_an_older_mpirun_reads_one_modifier_after_a_policy(mpi, mapping):
     )
 
 
+@pytest.mark.parametrize("value", ["true", "yes", "2", "false"])
 @pytest.mark.parametrize("key", ["pmix_system_server", "pmix_system_controller"])
-def test_a_line_that_empties_the_temporary_folder_is_an_error(mpi, key):
-    bystander = write(mpi.scratch / key / "bystander", "")
-    write_lines(mpi.ini, f"{key} = true")
-    mpi.mpirun(*unhurried("true"), hosts=[HEAD], env={"TMPDIR": bystander.parent})
-    check(errors(mpi, f"{key} = true"), [] if bystander.exists() else ["1 invalid-value|deletes"])
-    assert errors(mpi, f"{key} = false") == []
+def test_a_line_that_would_empty_the_temporary_folder_is_refused(mpi, key, value):
+    def launch(*flags):
+        bystander = write(mpi.scratch / key / "bystander", "")
+        options = {"hosts": [HEAD], "env": {"TMPDIR": bystander.parent}, "status": None}
+        return mpi.mpirun(*unhurried("true"), flags=flags, **options), bystander.exists()
+
+    _, stock_keeps_files = launch("--prtemca", key, value)
+    write_lines(mpi.ini, f"{key} = {value}")
+    job, keeps_files = launch()
+    assert keeps_files
+    assert (job.returncode == 0) == stock_keeps_files
+    assert (f"{mpi.ini}:1: {key} would have" in job.stderr) != stock_keeps_files
+    check(errors(mpi, f"{key} = {value}"), [] if stock_keeps_files else ["1 invalid-value|delete"])
 
 
 @pytest.mark.parametrize(

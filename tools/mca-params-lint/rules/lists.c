@@ -110,9 +110,10 @@ static void check_one_is_left(Lint *lint, const Assignment *assignment, const ch
 static void check_launcher_can_work(Lint *lint, const Assignment *assignment, const char *framework)
 {
     const GPtrArray *built = registry_components(lint->registry, framework);
-    const char *lacking = component_lacking_in_launcher(framework, assignment->value, built, false);
+    const char *lacking =
+        component_lacking_in_launcher(framework, assignment->value, built, IN_MPIRUN);
     if (!lacking)
-        lacking = component_lacking_in_launcher(framework, assignment->value, built, true);
+        lacking = component_lacking_in_launcher(framework, assignment->value, built, IN_DAEMON);
     if (lacking && *lacking)
         findings_add(&lint->findings, RULE_COMPONENT_LIST, at_value(assignment),
                      "'%s' is left out, and the launcher cannot work without it", lacking);

@@ -30,16 +30,14 @@ GArray *launcher_addresses(const struct hardware *hardware)
     return g_array_append_val(addresses, loopback);
 }
 
-/* Asks what the plug-in asks before it stops a job. Its answer starts with the line's place. */
+/* Asks what the plug-in asks before it stops a job. */
 static bool leaves_no_address(const struct group_check *check, const struct setting *line)
 {
     if (!check->hardware->all_addresses)
         return false;
     g_autoptr(GArray) addresses = launcher_addresses(check->hardware);
-    g_autofree char *fault =
-        launcher_interfaces_fault(check->view->outcome, addresses, may_span_hosts(check->lint));
-    g_autofree char *place = place_of_assignment(line->assignment);
-    return fault && g_str_has_prefix(fault, place) && fault[strlen(place)] == ':';
+    return line == launcher_line_without_address(check->view->outcome, addresses,
+                                                 may_span_hosts(check->lint));
 }
 
 static void report_no_address(const struct group_check *check, const struct setting *line)

@@ -71,15 +71,14 @@ static void check_tcp_can_send(Lint *lint, const Assignment *assignment,
                      "add it, or leave tcp out of btl");
 }
 
-/* These releases of PMIx believe that they made the folder in which they announce such a server. */
 static void check_tmpdir_survives(Lint *lint, const Assignment *assignment,
                                   const struct parameter *parameter, long long is_on)
 {
     const char *pmix = lint->registry->pmix_version;
-    if (is_on && pmix && is_among(parameter->name, "pmix_system_controller pmix_system_server") &&
-        !release_is_at_most(pmix, "5.0.1") && release_is_at_most(pmix, "5.0.5"))
+    if (is_on && pmix && launcher_key_empties_tmpdir(parameter->name, pmix))
         finding_hint(findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
-                                  "with PMIx %s, mpirun then deletes all that it can in TMPDIR",
+                                  "with PMIx %s, mpirun would delete all that it can in TMPDIR, "
+                                  "so jobs stop",
                                   EXCERPT_STR(pmix)),
                      "remove the line");
 }
