@@ -240,10 +240,3 @@ void mca_params_link_value_free(struct mca_params_link_value *value)
     g_free(value->text);
     g_free(value);
 }
-
-bool switch_is_on(const char *value)
-{
-    static const char *const words[] = {"true", "t", "enabled", "yes", "y", NULL};
-    g_autofree char *word = g_strstrip(g_strdup(value));
-    return g_strv_contains(words, word) || strtol(word, NULL, 0) != 0;
-}

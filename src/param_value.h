@@ -15,9 +15,6 @@ GArray *link_items_parse(enum mca_params_quantity quantity, struct span text,
 
 bool is_interface_name(struct span name);
 
-/* As Open MPI and PMIx read a boolean. */
-bool switch_is_on(const char *value);
-
 /* "Mbps" or "microseconds" */
 const char *quantity_unit(enum mca_params_quantity quantity);
 const char *quantity_name(enum mca_params_quantity quantity);

@@ -4,7 +4,6 @@
 #include "model/daemon_keys.h"
 #include "model/launcher_keys.h"
 #include "model/names.h"
-#include "param_value.h"
 #include "sources/host_lines.h"
 #include "sources/launcher_sources.h"
 #include "sources/machine_facts.h"
@@ -21,13 +20,21 @@ struct report {
     GString *text;
 };
 
+/* As Open MPI reads a boolean. */
+static bool is_true(const char *value)
+{
+    static const char *const words[] = {"true", "t", "enabled", "yes", "y", NULL};
+    g_autofree char *word = g_strstrip(g_strdup(value));
+    return g_strv_contains(words, word) || strtol(word, NULL, 0) != 0;
+}
+
 static bool is_asked(const struct report_subject *subject)
 {
     const struct setting *winner = outcome_winner(subject->outcome, INI_REPORT_PARAMETER);
     const char *copy = mpirun_copy_of_base_parameter(subject->environment, INI_REPORT_PARAMETER);
     if (copy && (!winner || level_of(winner->assignment) < LEVEL_ENVIRONMENT))
-        return switch_is_on(copy);
-    return winner && switch_is_on(winner->value);
+        return is_true(copy);
+    return winner && is_true(winner->value);
 }
 
 /* Cuts the text between two characters. The caller frees the result. */

@@ -3,7 +3,6 @@
 #include "components.h"
 #include "job/stop.h"
 #include "model/launcher_keys.h"
-#include "param_value.h"
 #include "pmix/interface_list.h"
 #include "sources/launcher_ports.h"
 
@@ -62,7 +61,7 @@ static char *line_that_empties_tmpdir(const struct libpmix *pmix, const Outcome 
 {
     for (guint i = 0; i < outcome->winners->len; i++) {
         const struct setting *line = outcome->winners->pdata[i];
-        if (!is_from_ini(line) || !switch_is_on(line->value) ||
+        if (!is_from_ini(line) || launcher_switch_of(line->value) != 1 ||
             !launcher_key_empties_tmpdir(line->key, libpmix_version(pmix)))
             continue;
         g_autofree char *place = place_of_assignment(line->assignment);

@@ -1,6 +1,7 @@
 #include "launcher_keys.h"
 
 #include <glib.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* In these lists a word stands for itself, and for each name that goes on after a '_'. */
@@ -214,6 +215,18 @@ const char *const *launcher_excluded_by(const char *key)
             return exclusions[i].excluded;
     }
     return none;
+}
+
+/* They take a number, or the start of "true" or "false" in any letter case. */
+int launcher_switch_of(const char *value)
+{
+    char *end;
+    bool is_on = strtoull(value, &end, 0) != 0;
+    if (!*end)
+        return is_on;
+    if (g_ascii_strncasecmp(value, "true", strlen(value)) == 0)
+        return 1;
+    return g_ascii_strncasecmp(value, "false", strlen(value)) == 0 ? 0 : -1;
 }
 
 /* These releases believe that they made the folder in which they announce a system server. */

@@ -48,6 +48,9 @@ enum launcher_reach launcher_reach_of(const char *key);
  */
 const char *const *launcher_excluded_by(const char *key);
 
+/* A boolean as PRRTE and PMIx read it: 1 or 0, or -1 for text that they pass over. */
+int launcher_switch_of(const char *value);
+
 /* Whether mpirun deletes all that it can in TMPDIR, once this switch is on in such a PMIx. */
 bool launcher_key_empties_tmpdir(const char *key, const char *pmix_version);
 

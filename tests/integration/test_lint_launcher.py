@@ -178,7 +178,7 @@ def test_an_older_mpirun_reads_one_modifier_after_a_policy(mpi, mapping):
     )
 
 
-@pytest.mark.parametrize("value", ["true", "yes", "2", "false"])
+@pytest.mark.parametrize("value", ["true", "T", "2", "false"])
 @pytest.mark.parametrize("key", ["pmix_system_server", "pmix_system_controller"])
 def test_a_line_that_would_empty_the_temporary_folder_is_refused(mpi, key, value):
     def launch(*flags):

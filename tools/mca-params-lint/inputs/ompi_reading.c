@@ -1,6 +1,7 @@
 #include "ompi_reading.h"
 
 #include "catalog.h"
+#include "model/launcher_keys.h"
 #include "string_order.h"
 
 #include <errno.h>
@@ -78,15 +79,10 @@ static bool read_whole_number(const char *text, int base, long long *number)
     return *text && !*end;
 }
 
-/* PMIx takes a number, or the start of "true" or "false" in any letter case. */
 static bool read_launcher_switch(const char *text, long long *number)
 {
-    if (read_whole_number(text, 0, number)) {
-        *number = *number != 0;
-        return true;
-    }
-    *number = g_ascii_strncasecmp(text, "true", strlen(text)) == 0;
-    return *text && (*number || g_ascii_strncasecmp(text, "false", strlen(text)) == 0);
+    *number = launcher_switch_of(text);
+    return *text && *number >= 0;
 }
 
 static bool read_switch(const struct parameter *parameter, const char *text, long long *number)
