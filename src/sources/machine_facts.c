@@ -11,12 +11,13 @@ struct machine {
     bool is_launcher;
 };
 
-/* Slurm comes last: ranks under mpirun inherit its variable from their batch script or daemon. */
+/* Ranks under mpirun or prun inherit the other launchers' variables from a script or a daemon. */
 const char *machine_local_rank(void)
 {
     static const char *const variables[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
                                             "SLURM_LOCALID"};
-    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
+    size_t count = getenv("PRTE_LAUNCHED") ? 1 : G_N_ELEMENTS(variables);
+    for (size_t i = 0; i < count; i++) {
         const char *value = getenv(variables[i]);
         if (value && *value)
             return value;

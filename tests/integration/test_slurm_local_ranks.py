@@ -70,3 +70,15 @@ def test_exec_gives_each_mpich_rank_its_device(mpi, slurm, home, launcher):
         ssh = ["-launcher", "rsh", "-launcher-exec", ON_HOST, "-hosts", f"{NODE1}:4,{NODE2}:4"]
         job = mpi.on(HEAD, "mpiexec.mpich", *ssh, "-n", 8, *command)
     assert_each_rank_names_its_device(job)
+
+
+@pytest.mark.series(5)
+@pytest.mark.every_release
+@pytest.mark.parametrize(
+    ("flags", "expected"), [([], ["unset"] * 2), (["--personality", "ompi"], ["first", "second"])]
+)
+def test_a_rank_of_prterun_never_takes_its_daemons_number(mpi, slurm, flags, expected):
+    write(mpi.ini, "[local_rank=0]\nenv.PLACE = first\n[local_rank=1]\nenv.PLACE = second\n")
+    launch = [mpi.bin / "prterun", *flags, "--bind-to", "none", "-n", 4]
+    job = slurm.salloc(mpi, *launch, mpi.program("pairs"), "PLACE", tasks_per_node=2)
+    assert [line.split()[-1] for line in sorted(job.stdout.splitlines())] == expected * 2
