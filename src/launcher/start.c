@@ -191,6 +191,8 @@ static void apply_in_rank(void *data)
 {
     const struct start *start = data;
     g_autoptr(OtherSources) sources = read_sources(start, OMPI_FROM_5, NULL);
+    if (start->pmix->reads_home)
+        launcher_sources_add_overwritten(sources, start->environment);
     apply(start, start->ranks_lines, sources);
 }
 

@@ -5,6 +5,9 @@
 #include "mpirun_copies.h"
 #include "param_key.h"
 
+#define PMIX_USER_NAME ".pmix/mca-params.conf"
+#define PMIX_FILES_VARIABLE "PMIX_MCA_mca_base_param_files"
+
 /* How the values of one file or of the environment are added. */
 struct reading {
     OtherSources *sources;
@@ -178,17 +181,26 @@ void launcher_sources_add_for_ranks(OtherSources *sources, const Environment *en
     add_users_open_mpi_sources(sources, environment, add_if_pmixs);
 }
 
+/* Under OMPIHOME, mpirun writes the values of Open MPI's system file over those of this one. */
+void launcher_sources_add_overwritten(OtherSources *sources, const Environment *environment)
+{
+    if (environment_get(environment, SYSTEM_FILE_COPIED) &&
+        !environment_get(environment, PMIX_FILES_VARIABLE))
+        add_file_in(environment_get(environment, "HOME"), PMIX_USER_NAME, add_if_pmixs,
+                    (struct reading){sources, {.level = LEVEL_USER_FILE}, NULL});
+}
+
 static char *default_pmix_files(const struct ompi_build *build, const Environment *environment)
 {
     const char *home = build->reads_home ? environment_get(environment, "HOME") : NULL;
-    return g_strconcat(home ? home : "", home ? "/.pmix/mca-params.conf," : "", build->sysconfdir,
+    return g_strconcat(home ? home : "", home ? "/" PMIX_USER_NAME "," : "", build->sysconfdir,
                        "/" PMIX_SYSTEM_NAME, NULL);
 }
 
 static void add_with_pmix_files(OtherSources *sources, struct launcher_files files,
                                 const struct ompi_build *build, const Environment *environment)
 {
-    const char *chosen = environment_get(environment, "PMIX_MCA_mca_base_param_files");
+    const char *chosen = environment_get(environment, PMIX_FILES_VARIABLE);
     g_autofree char *usual = default_pmix_files(build, environment);
     g_autofree char *override = g_strconcat(build->sysconfdir, "/" PMIX_OVERRIDE_NAME, NULL);
     files.pmix_listed = chosen ? chosen : usual;
@@ -212,10 +224,14 @@ void launcher_sources_predict_in_rank(OtherSources *sources, const struct ompi_b
                                       const Environment *environment)
 {
     /* mpirun has copied the files into the environment, and PMIx then reads none. */
-    if (environment_get(environment, "PMIX_PARAM_FILE_PASSED"))
+    if (environment_get(environment, "PMIX_PARAM_FILE_PASSED")) {
         launcher_sources_add(sources, &(struct launcher_files){0}, environment);
-    else
+        if (build->reads_home)
+            launcher_sources_add_overwritten(sources, environment);
+    } else {
         add_with_pmix_files(sources, (struct launcher_files){0}, build, environment);
+        launcher_sources_add_for_ranks(sources, environment);
+    }
 }
 
 static void copy_unless_launchers(OtherSources *sources, const struct other_assignment *other)

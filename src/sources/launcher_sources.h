@@ -23,9 +23,11 @@ struct launcher_files {
 void launcher_sources_add(OtherSources *sources, const struct launcher_files *files,
                           const Environment *environment);
 
-/* Adds PMIx's keys in the user's OMPI_MCA_* and Open MPI file, which each mpirun gives its ranks.
- */
+/* Adds PMIx's keys in the user's OMPI_MCA_* and Open MPI file, which every rank gets. */
 void launcher_sources_add_for_ranks(OtherSources *sources, const Environment *environment);
+
+/* For a rank of mpirun: adds the user's PMIx file, where its values may not have arrived. */
+void launcher_sources_add_overwritten(OtherSources *sources, const Environment *environment);
 
 /* For a tool: what mpirun would find, if this Open MPI has its own PRRTE and PMIx. */
 void launcher_sources_predict(OtherSources *sources, const struct ompi_build *build,

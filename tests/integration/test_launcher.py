@@ -399,6 +399,25 @@ def test_pmix_in_a_rank_takes_its_hosts_values_under_srun(mpi, slurm):
     assert [found[host]["gds"].value for host in (NODE1, NODE2)] == ["hash", "^system"]
 
 
+@pytest.mark.parametrize("users", ["^system", "^user"])
+def test_under_ompihome_the_users_pmix_file_beats_the_ini_in_a_rank(mpi, home, users):
+    # Under OMPIHOME, stock ranks lose the system file's line that hides these messages.
+    env = {"OMPIHOME": mpi.bin.parent, "OMPI_MCA_mca_base_component_show_load_errors": 0}
+    mpi.add_to_conf("gds = ^system\n")
+    write(mpi.ini, "gds = hash\n")
+    assert pmix_values(mpi, "gds", env=env) == [{"gds": "hash"}] * 3
+    write(home / ".pmix/mca-params.conf", f"gds = {users}\n")
+    assert pmix_values(mpi, "gds", env=env) == [{"gds": users}] * 3
+
+
+def test_under_srun_the_report_knows_pmixs_keys_in_the_users_open_mpi_file(mpi, slurm, home):
+    write(mpi.ini, "mca_base_ini_report = 1\ngds = hash\n")
+    users = write(home / ".openmpi/mca-params.conf", "gds = ^absent\n")
+    job = slurm.srun(mpi, mpi.program("pmix_values"), "gds")
+    assert by_host(job)[NODE1]["gds"].value == "^absent"
+    assert f"{NODE1}: gds = ^absent ({users}:1) overrides {mpi.ini}:2" in job.stderr
+
+
 def test_each_process_opens_the_file_once(mpi, home):
     write(mpi.ini, "gds = hash\nprte_if_include = eth1\n")
     trace = ["strace", "-f", "-qq", "-o", home / "trace", "-P", mpi.ini, "-e", "trace=openat"]
