@@ -95,16 +95,20 @@ def test_a_line_that_repeats_the_system_file_is_no_difference_between_hosts(mpi,
 @pytest.mark.parametrize(
     ("key", "bad", "good"),
     [
+        ("bfrops_base_threshold_size", "0", "4096"),
         ("display", "map:bind", "map,,bind"),
         ("ess_base_forward_signals", "USR1", "SIGUSR1,SIGUSR2"),
         ("ess_base_forward_signals", "SIGUSR1,SIGTERM", "none"),
         ("hwloc_default_cpu_list", "all", "0-1:corecpus"),
         ("hwloc_default_mem_alloc_policy", "local", "none"),
         ("hwloc_default_mem_bind_failure_action", "ignore", "Silent"),
+        ("plog_syslog_facility", "''", "user"),
+        ("plog_syslog_level", "''", "info"),
         ("prte_launch_agent", "''", "unset"),
         ("prte_set_max_sys_limits", "nofile:4096", "openfiles:512,core"),
         ("prte_set_max_sys_limits", "unlimited", "0"),
         ("rml_base_max_retries", "0", "1"),
+        ("rtc_hwloc_vmhole", "''", "none"),
         ("rtos", "recoverable,bogus", "recov, show-prog"),
         ("rtos", "show", "''"),
         ("rtos", "fwd-environment", "aggregate-help=false"),
@@ -125,7 +129,7 @@ def test_a_line_that_repeats_the_system_file_is_no_difference_between_hosts(mpi,
 )
 def test_values_are_judged_as_the_launcher_judges_them(mpi, key, bad, good):
     assert errors(mpi, f"{key} = {bad}")
-    if key in prte_info(mpi):
+    if key in prte_info(mpi) or key.startswith(("bfrops", "plog")):
         assert not job_runs(mpi, f"{key} = {bad}")
         assert errors(mpi, f"{key} = {good}") == []
         assert job_runs(mpi, f"{key} = {good}")

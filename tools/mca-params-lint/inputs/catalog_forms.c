@@ -22,10 +22,13 @@ static const struct form {
     {"hwloc_default_mem_bind_failure_action", "(?i)|(silent|warn|error).*",
      "silent, warn or error"},
     {"plm_ssh_agent", ".+", "a command, such as ssh"},
+    {"plog_syslog_facility", ".+", "a facility, such as user"},
+    {"plog_syslog_level", ".+", "a level, such as info"},
     {"prte_launch_agent", "(?!(\\S*/)?orted(\\s|$)).+", "a command that starts prted"},
     {"prte_set_max_sys_limits", "|" LIST_OF(LIMIT),
      "1, or items such as 'openfiles:4096' for core, filesize, maxchildren, maxmem, openfiles and "
      "stacksize"},
+    {"rtc_hwloc_vmhole", ".+", "a kind of hole, such as biggest or none"},
 };
 
 const char *form_that_value_misses(const struct registry *registry, const char *name,

@@ -36,6 +36,7 @@ static const struct working_range {
     {"btl_tcp_links btl_tcp_max_send_size btl_tcp_port_range_v4", OMPI_ANY, 1, G_MAXINT64},
     {"bfrops_base_initial_size plm_ssh_num_concurrent rml_base_max_retries rml_base_radix", OMPI_5,
      1, G_MAXINT64},
+    {"bfrops_base_threshold_size", OMPI_5, 1, G_MAXINT64},
     {"btl_tcp_port_min_v4", OMPI_ANY, 0, G_MAXUINT16},
 };
 
