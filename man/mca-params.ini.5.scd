@@ -122,7 +122,8 @@ Matching ignores letter case. A pattern matches the whole name from
 	The process is that rank on its host: _0_, _[4-7]_, _\*[0,2,4,6,8]_. The number
 	is the first of *OMPI_COMM_WORLD_LOCAL_RANK*, *MPI_LOCALRANKID* (Hydra) and
 	*SLURM_LOCALID* that is set. It never holds in a launcher or daemon, or where
-	none of those is set.
+	none of those is set. *prun* and *prterun* tell a rank its number only with
+	*--personality ompi*.
 
 _PATTERN_ is the language of host patterns. A condition takes one value, so
 _[local_rank=0,1]_ means rank 0 on a host named _1_; write _[local_rank=[0,1]]_.
@@ -312,7 +313,8 @@ has an exec agent of its own.
 - a bad line for the host of any daemon;
 - a list, or a disabled family of addresses, that leaves a host no interface. The
   loopback interface is enough only for a job on *mpirun*'s own host;
-- a list of ports that holds none, such as _5000-4000_;
+- a list of ports that holds none, such as _5000-4000_, or a *ptl_base_ipv4_port*
+  that is in use;
 - a session folder that the host cannot write to;
 - *pmix_system_server* or *pmix_system_controller* for *mpirun*'s host, if PMIx is
   5.0.2 to 5.0.5. Those would empty *TMPDIR* when the job ends;
@@ -323,8 +325,10 @@ With no daemon, as under *srun* or in a singleton, a rank names a list that its 
 PMIx cannot start with, and ends the job. If no port of its list is free, *mpirun*
 names that line when its daemons fail.
 
-An interface that exists but does not reach the other hosts fails the job with
-PRRTE's own message. *mca-params-lint --interfaces* finds such a line.
+An interface that exists but does not reach the other hosts fails the job, with
+PRRTE's own message or with none. *mca-params-lint --interfaces* finds such a line.
+The linter also reports a value that PRRTE or PMIx cannot read, such as _yes_ for a
+switch; they pass over it without a word.
 
 An include list and an exclude list cannot stand together, so the later or higher
 one withdraws the other, under any of their names. The same holds for
@@ -412,7 +416,9 @@ other than 0, since half a configuration makes jobs hang. Such faults are:
 - input past a limit.
 
 A bad line in a section for other hosts does not touch this host. Under Slurm,
-4.1's *mpirun* hears of a fault only from a host that runs a rank.
+4.1's *mpirun* hears of a fault only from a host that runs a rank. On 5.0, a
+singleton goes on waiting for a spawned child that stops on a line under
+*local_rank=*.
 
 # LIMITS
 

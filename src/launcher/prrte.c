@@ -64,13 +64,25 @@ bool prrte_is_heard(const Prrte *prrte)
            (!parent || g_strcmp0(parent, head) == 0);
 }
 
+static bool flag_is(const char *symbol, bool value)
+{
+    const bool *flag = dlsym(RTLD_DEFAULT, symbol);
+    return flag && *flag == value;
+}
+
+/* When the srun that starts the daemons fails, mpirun only leaves its loop before all is ready. */
+static bool quit_while_launching(void)
+{
+    return flag_is("prte_event_base_active", false) && flag_is("prte_dvm_ready", false) &&
+           flag_is("prte_never_launched", false);
+}
+
 bool prrte_gave_up_on_daemons(void)
 {
     const uint32_t *placed_ranks = dlsym(RTLD_DEFAULT, "prte_total_procs");
-    const bool *has_routes = dlsym(RTLD_DEFAULT, "prte_routing_is_enabled");
-    const bool *has_aborted = dlsym(RTLD_DEFAULT, "prte_abnormal_term_ordered");
-    return placed_ranks && has_routes && has_aborted && *placed_ranks == 0 &&
-           (!*has_routes || *has_aborted);
+    return placed_ranks && *placed_ranks == 0 &&
+           (flag_is("prte_routing_is_enabled", false) ||
+            flag_is("prte_abnormal_term_ordered", true) || quit_while_launching());
 }
 
 /* PRRTE releases the array and its strings with free(), which GLib's allocator allows. */

@@ -80,6 +80,8 @@ void readiness_note(const struct libpmix *pmix, const Prrte *prrte, const Outcom
     if (!pending.fault)
         pending.fault = launcher_ports_fault(outcome);
     if (!pending.fault)
+        pending.fault = pmix_port_taken(outcome);
+    if (!pending.fault)
         note_interfaces(pmix, outcome, is_daemon);
     if (!pending.fault && !is_daemon)
         note_taken_ports(outcome);

@@ -55,7 +55,7 @@ char *launcher_ports_fault(const Outcome *outcome)
     return NULL;
 }
 
-/* This binds as PRRTE is about to, which reuses only a static port. */
+/* This binds as the launcher is about to, which reuses only a static port. */
 static bool is_free(long port, int is_static)
 {
     int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -82,6 +82,14 @@ static bool holds_a_free_port(const char *list, bool is_static)
         }
     }
     return false;
+}
+
+char *pmix_port_taken(const Outcome *outcome)
+{
+    const struct setting *line = outcome_winner(outcome, "ptl_base_ipv4_port");
+    if (!is_from_ini(line) || is_free(strtol(line->value, NULL, 0), true))
+        return NULL;
+    return describe(line, "no free port for its ranks");
 }
 
 char *launcher_ports_taken(const Outcome *outcome)

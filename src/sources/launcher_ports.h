@@ -13,3 +13,5 @@ char *launcher_ports_fault(const Outcome *outcome);
 
 /* The same for a list whose IPv4 ports are all in use just now, or closed to this user. */
 char *launcher_ports_taken(const Outcome *outcome);
+/* The same for the one port of the PMIx server, without which no rank can start. */
+char *pmix_port_taken(const Outcome *outcome);

@@ -362,6 +362,16 @@ def test_a_failed_launch_is_not_blamed_on_a_range_with_a_free_port(mpi):
         check(lambda: mpirun(mpi))
 
 
+@pytest.mark.parametrize("host", ["head", "b1"])
+def test_a_port_of_pmixs_that_is_in_use_is_named(mpi, host):
+    write(mpi.ini, f"{BY_NAME}[{host}]\nptl_base_ipv4_port = 5300\n")
+    # The second job meets the first one's closing connections.
+    for _ in range(2):
+        check(lambda: mpirun(mpi, *TREE))
+    with taken_port(host, 5300):
+        assert f"mca-params: {mpi.ini}:9:" in mpirun(mpi, *TREE, status="fails").stderr
+
+
 def test_one_good_range_of_ports_is_enough(mpi):
     write(mpi.ini, f"{BY_NAME}[b1]\noob_tcp_dynamic_ipv4_ports = 9-1,7000-7099\n")
     assert mpirun(mpi, *TREE).stdout.count("finished=yes") == 3
@@ -381,9 +391,22 @@ def test_a_component_that_the_build_lacks_may_stand_beside_one_that_it_has(mpi):
 
 def test_the_loopback_interface_is_blamed_only_for_a_job_across_hosts(mpi):
     write(mpi.ini, "prte_if_include = lo,ib0\n")
-    for failing in (["-np", 1, *unhurried("false")], ["-np", 9999, "true"], ["/absent"]):
+    for failing in (
+        ["-np", 1, *unhurried("false")],
+        ["-np", 9999, "true"],
+        ["/absent"],
+        ["--map-by", "absent", "true"],
+    ):
         result = mpi.on("head", mpi.command("mpirun"), *failing, status="fails")
         assert "mca-params" not in result.stderr
+
+
+@pytest.mark.parametrize("line", ["prte_if_include = lo", "oob_tcp_static_ipv4_ports = 5100"])
+def test_a_line_that_cuts_mpirun_off_is_named_under_slurm(mpi, crossed_slurm, line):
+    write(mpi.ini, f"{BY_NAME}[head]\n{line}\n")
+    with taken_port("head", 5100):
+        result = crossed_slurm.launch("salloc", mpi, "true", status="fails")
+    assert f"mca-params: {mpi.ini}:9:" in result.stderr
 
 
 def test_prte_names_its_own_hosts_line_before_it_closes_its_output(mpi):
