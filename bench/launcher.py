@@ -1,6 +1,7 @@
 """Usage: launcher.py BUILD OMPI_INFO. What the PMIx plug-in adds to a two-host mpirun on 5.0."""
 
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -34,6 +35,8 @@ class Jobs:
         self.build = build
         self.mpirun = programs / "mpirun"
         self.log = folder / "log"
+        # All jobs have one user and one path, since a login's time depends on the user's name.
+        self.home = folder / "home"
         self.variables = [
             f"LD_PRELOAD={folder}/meter.so",
             f"COST_LOG={self.log}",
@@ -71,20 +74,29 @@ class Jobs:
         )
         return "mca_base_ini_version" in listing.stdout
 
-    def agent_without_login(self, home: Path) -> str:
-        variables = " ".join([f"HOME={home}", *self.variables])
-        agent = home / "agent"
+    def agent_without_login(self) -> str:
+        variables = " ".join([f"HOME={self.home}", *self.variables])
+        agent = self.folder / "agent"
         agent.write_text(f'#!/bin/sh\nshift\nexec {ON_HOST} node "export {variables}; $*"\n')
         agent.chmod(0o755)
         return str(agent)
 
-    def command(self, home: Path, agent: str) -> Command:
+    def command(self, agent: str) -> Command:
         flags = ["--allow-run-as-root", "--bind-to", "none", "--host", "head,node"]
         flags += ["--prtemca", "plm_ssh_agent", agent, "--mca", "btl", "tcp,self"]
-        return ["env", f"HOME={home}", *self.variables, self.mpirun, *flags, self.folder / "empty"]
+        return [
+            "env",
+            f"HOME={self.home}",
+            *self.variables,
+            self.mpirun,
+            *flags,
+            self.folder / "empty",
+        ]
 
-    def run(self, command: Command) -> tuple[float, float]:
+    def run(self, command: Command, home: Path) -> tuple[float, float]:
         """The seconds of the job, and those for which it waited on the timed frameworks."""
+        self.home.unlink(missing_ok=True)
+        self.home.symlink_to(home)
         self.log.write_text("")
         whole = seconds_once(command)
         launchers = 0.0
@@ -97,21 +109,21 @@ class Jobs:
         # mpirun, the daemon and the ranks start in turn, but the ranks side by side.
         return whole, launchers + max(ranks.values())
 
-    def run_each(self, commands: list[Command], first: int) -> dict[int, tuple[float, float]]:
-        """By index. They take turns to go first, so that none gains from its place."""
-        order = [(first + step) % len(commands) for step in range(len(commands))]
-        return {index: self.run(commands[index]) for index in order}
+    def run_each(self, command: Command, homes: list[Path]) -> dict[int, tuple[float, float]]:
+        """By index. They run in a random order, so that none gains from its place."""
+        order = random.sample(range(len(homes)), len(homes))
+        return {index: self.run(command, homes[index]) for index in order}
 
 
-def compare(jobs: Jobs, commands: list[Command], how: str) -> None:
-    runs = [jobs.run_each(commands, first=number) for number in range(ROUNDS)]
+def compare(jobs: Jobs, agent: str, homes: list[Path], how: str) -> None:
+    runs = [jobs.run_each(jobs.command(agent), homes) for _ in range(ROUNDS)]
     without = median(run[0][0] for run in runs)
     for case, what in enumerate([f"PMIx plug-in / mpirun {how}", "  with a line for ranks"], 1):
         added = median(run[case][1] - run[0][1] for run in runs)
         detail = f"{added * 1e3:.2f} ms / {without * 1e3:.0f} ms"
         report(what, 100 * added / without, 1, detail, "%")
-    ratio = median(run[1][0] / run[0][0] for run in runs)
-    report("  the whole job, with it / without", ratio, None, "")
+    ratio, control = (median(run[case][0] / run[0][0] for run in runs) for case in (1, 3))
+    report("  the whole job, with it / without", ratio, None, f"without / without: {control:.2f}")
 
 
 def measure_in_namespaces(folder: Path, build: Path, ompi_info: Path) -> None:
@@ -122,14 +134,10 @@ def measure_in_namespaces(folder: Path, build: Path, ompi_info: Path) -> None:
         jobs.make_home("without", LAUNCHER_LINES, False),
         jobs.make_home("launcher", LAUNCHER_LINES, True),
         jobs.make_home("ranks", LAUNCHER_LINES + LINE_FOR_RANKS, True),
+        jobs.make_home("control", LAUNCHER_LINES, False),
     ]
-    ssh = start_sshd(folder, homes, " ".join(jobs.variables))
-    compare(jobs, [jobs.command(home, f"{ssh} -l {home.name}") for home in homes], "over ssh")
-    compare(
-        jobs,
-        [jobs.command(home, jobs.agent_without_login(home)) for home in homes],
-        "with no login",
-    )
+    compare(jobs, start_sshd(folder, jobs.home, " ".join(jobs.variables)), homes, "over ssh")
+    compare(jobs, jobs.agent_without_login(), homes, "with no login")
 
 
 def in_a_launcher(build: Path, ompi_info: Path) -> None:

@@ -3,7 +3,6 @@
 import socket
 import subprocess
 import time
-from collections.abc import Sequence
 from pathlib import Path
 
 ON_HOST = Path(__file__).resolve().parent.parent / "tests/integration/on-host"
@@ -44,10 +43,10 @@ def wait_for_port(server: "subprocess.Popen[bytes]") -> None:
     raise RuntimeError("sshd did not start")
 
 
-def start_sshd(folder: Path, homes: Sequence[Path], variables: str) -> str:
-    """Each home's name becomes a user. Returns the ssh command, which keeps OpenSSH's defaults."""
-    users = [f"{home.name}:*:{USER_ID}:{USER_ID}::{home}:/bin/sh\n" for home in homes]
-    mount_text("".join([f"root:*:0:0::{folder}:/bin/sh\n", *users]), folder, "/etc/passwd")
+def start_sshd(folder: Path, home: Path, variables: str) -> str:
+    """Returns the ssh command for a user with that home. It keeps OpenSSH's defaults."""
+    users = f"root:*:0:0::{folder}:/bin/sh\nuser:*:{USER_ID}:{USER_ID}::{home}:/bin/sh\n"
+    mount_text(users, folder, "/etc/passwd")
     key = folder / "key"
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
     (folder / "known_hosts").write_text("[node]:2222 " + (folder / "key.pub").read_text())
@@ -58,4 +57,4 @@ def start_sshd(folder: Path, homes: Sequence[Path], variables: str) -> str:
     as_user = f"unshare --map-user={USER_ID} --map-group={USER_ID}"
     sshd = f'"$(command -v sshd)" -D -f {folder}/sshd_config'
     wait_for_port(subprocess.Popen([ON_HOST, "node", f"exec {as_user} {sshd}"]))
-    return f"ssh -F none -p 2222 -i {key} -o UserKnownHostsFile={folder}/known_hosts"
+    return f"ssh -F none -l user -p 2222 -i {key} -o UserKnownHostsFile={folder}/known_hosts"
