@@ -46,7 +46,9 @@ bool is_this_host(const char *name)
 
 bool plugins_read(const Setup *setup, const char *path)
 {
-    g_autoptr(GPtrArray) files = ini_search_load(setup->ini_files, &setup->build);
+    static GPtrArray *files;
+    if (!files)
+        files = ini_search_load(setup->ini_files, &setup->build);
     g_autofree char *real = realpath(path, NULL);
     for (guint i = 0; real && i < files->len; i++) {
         g_autofree char *other = realpath(((const File *)files->pdata[i])->name, NULL);

@@ -14,7 +14,10 @@ const Setup *site_setup(void);
 
 /* The name may lack the domain. */
 bool is_this_host(const char *name);
-/* True if the file is among those that plug-ins with this setup read, under any path. */
+/*
+ * True if the file is among those that plug-ins with this setup read, under any path. It loads them
+ * once, so each call must give the same setup.
+ */
 bool plugins_read(const Setup *setup, const char *path);
 /* That of --given openmpi=, or else that of this build. Takes NULL. */
 enum ompi_series chosen_series(const Given *given);
