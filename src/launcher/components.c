@@ -21,7 +21,7 @@ static char *describe_lack(const struct libpmix *pmix, const char *framework, co
     g_autoptr(GPtrArray) built = components_of(pmix, framework);
     if (is_malformed && built)
         return g_strdup("has a '^' that does not lead the list");
-    const char *lacking = component_lacking_in_launcher(framework, selection, built, kind);
+    const char *lacking = component_lacking_in_process(framework, selection, built, kind);
     const char *who = is_launcher ? "the launcher" : "a rank";
     if (lacking && *lacking)
         return g_strdup_printf("leaves out %s, which %s needs", lacking, who);

@@ -27,8 +27,7 @@ static void note_folder(const struct setting *line)
     pending.line_of_folder = g_strconcat(place, ": ", line->key, NULL);
 }
 
-/* With no port, or the loopback interface alone, no daemon can call back. mpirun does not say so.
- */
+/* No daemon can call an mpirun that has no port, or only loopback, and mpirun does not say so. */
 static void explain_failed_launch(int status, void *fault)
 {
     if (status != 0 && prrte_gave_up_on_daemons())
@@ -49,7 +48,7 @@ static void note_interfaces(const struct libpmix *pmix, const Outcome *outcome, 
     }
 }
 
-/* A job on mpirun's own host needs no port, and neither does a daemon that starts no others. */
+/* This stops nothing, since a job on mpirun's own host needs no port. */
 static void note_taken_ports(const Outcome *outcome)
 {
     char *fault = launcher_ports_taken(outcome);

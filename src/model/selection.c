@@ -71,8 +71,8 @@ static bool is_met(const char *needed, const char *selection, const GPtrArray *b
     return allows_one_of(selection, built);
 }
 
-const char *component_lacking_in_launcher(const char *framework, const char *selection,
-                                          const GPtrArray *built, enum process_kind kind)
+const char *component_lacking_in_process(const char *framework, const char *selection,
+                                         const GPtrArray *built, enum process_kind kind)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
         const char *needed = needs[i].component[kind];

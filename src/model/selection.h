@@ -24,8 +24,8 @@ enum process_kind {
  * cannot work. That is a component's name, or "" for all that are built. Else it gives NULL.
  * `built` holds names, and is NULL if they are not known.
  */
-const char *component_lacking_in_launcher(const char *framework, const char *selection,
-                                          const GPtrArray *built, enum process_kind kind);
+const char *component_lacking_in_process(const char *framework, const char *selection,
+                                         const GPtrArray *built, enum process_kind kind);
 
 /* True if any such process cannot work without a component of this framework. */
 bool launcher_needs_framework(const char *framework);

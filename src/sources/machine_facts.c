@@ -11,11 +11,12 @@ struct machine {
     bool is_launcher;
 };
 
-/* Ranks under mpirun or prun inherit the other launchers' variables from a script or a daemon. */
+/* Slurm comes last: ranks under mpirun inherit its variable from their batch script or daemon. */
 const char *machine_local_rank(void)
 {
     static const char *const variables[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
                                             "SLURM_LOCALID"};
+    /* PRRTE sets only the first, and not always. Any other variable is then an inherited one. */
     size_t count = getenv("PRTE_LAUNCHED") ? 1 : G_N_ELEMENTS(variables);
     for (size_t i = 0; i < count; i++) {
         const char *value = getenv(variables[i]);

@@ -111,9 +111,9 @@ static void check_launcher_can_work(Lint *lint, const Assignment *assignment, co
 {
     const GPtrArray *built = registry_components(lint->registry, framework);
     const char *lacking =
-        component_lacking_in_launcher(framework, assignment->value, built, IN_MPIRUN);
+        component_lacking_in_process(framework, assignment->value, built, IN_MPIRUN);
     if (!lacking)
-        lacking = component_lacking_in_launcher(framework, assignment->value, built, IN_DAEMON);
+        lacking = component_lacking_in_process(framework, assignment->value, built, IN_DAEMON);
     if (lacking && *lacking)
         findings_add(&lint->findings, RULE_COMPONENT_LIST, at_value(assignment),
                      "'%s' is left out, and the launcher cannot work without it", lacking);
