@@ -260,8 +260,9 @@ Wherever a file is named, a folder such as _/etc/openmpi_ may stand instead. It
 means that folder's _mca-params.ini_ and _mca-params.d_, as a whole. A file that is
 named comes without drop-in files.
 
-_mca-params.d_ may be a link. A process reads all its files from one target, so
-replacing the link swaps them at once.
+_mca-params.d_, or a folder that is named, may be a link. A process reads all its
+files from one target, so replacing the link swaps them at once. The old target
+may be deleted straight after. A process that sees 100 swaps in a row stops.
 
 # THE LAUNCHER
 

@@ -5,6 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum {
+    LINK_ATTEMPTS = 3
+};
+
 static File *file_new(const char *name)
 {
     File *file = g_new0(File, 1);
@@ -72,7 +76,8 @@ static int open_file(File *file, int folder, const char *path)
     const int flags = O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY;
     int fd = openat(folder, path, flags | O_NOFOLLOW);
     bool is_link = fd < 0 && errno == ELOOP;
-    if (is_link)
+    /* A link seems to dangle if it is swapped, and its old target deleted, within the one call. */
+    for (int attempt = 0; is_link && fd < 0 && attempt < LINK_ATTEMPTS; attempt++)
         fd = openat(folder, path, flags);
     if (fd < 0) {
         bool absent = errno == ENOENT || errno == ENOTDIR;

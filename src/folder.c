@@ -7,7 +7,8 @@
 #include <unistd.h>
 
 enum {
-    LISTING_ATTEMPTS = 3
+    LISTING_ATTEMPTS = 3,
+    SWAPS_MAX = 100,
 };
 
 /* An entry of a folder, by the path to open it with and the path to show. */
@@ -67,43 +68,61 @@ static bool add_listed_files(GPtrArray *files, int folder, const char *shown)
     return is_whole;
 }
 
-/*
- * Returns a descriptor, or -1. With these flags one call tells an absent folder from a dangling
- * link, since it opens the link itself.
- */
-static int open_drop_ins(GPtrArray *files, const struct entry *entry)
+/* A file that went away may have been renamed, so the folder is listed again. */
+static void add_ini_files(GPtrArray *files, int folder, const char *shown)
 {
-    int probe = openat(entry->folder, entry->path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-    if (probe < 0 && (errno == ENOENT || errno == ENOTDIR))
-        return -1;
-    if (probe >= 0)
-        close(probe);
-    int folder = openat(entry->folder, entry->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0 && errno == ENOTDIR)
-        add_failure(files, entry->shown, "it is no folder");
-    else if (folder < 0)
-        add_failure(files, entry->shown,
-                    errno == ENOENT ? "it is a dangling link" : strerror(errno));
-    return folder;
+    guint before = files->len;
+    for (int attempt = 1; !add_listed_files(files, folder, shown) && attempt < LISTING_ATTEMPTS;
+         attempt++)
+        g_ptr_array_set_size(files, (int)before);
+}
+
+typedef void folder_reader(GPtrArray *files, int folder, const char *shown);
+
+/* Returns false if the path leads elsewhere by the end. */
+static bool read_in_place(GPtrArray *files, const struct entry *entry, folder_reader *add_files)
+{
+    struct stat opened;
+    struct stat now;
+    int folder = openat(entry->folder, entry->path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0) {
+        bool dangles = errno == ENOENT;
+        const char *cause = errno == ENOTDIR ? "it is no folder" : strerror(errno);
+        add_failure(files, entry->shown, dangles ? "it is a dangling link" : cause);
+        return !dangles || fstatat(entry->folder, entry->path, &now, 0) != 0;
+    }
+    add_files(files, folder, entry->shown);
+    bool is_in_place = fstat(folder, &opened) == 0 &&
+                       fstatat(entry->folder, entry->path, &now, 0) == 0 &&
+                       now.st_dev == opened.st_dev && now.st_ino == opened.st_ino;
+    close(folder);
+    return is_in_place;
 }
 
 /*
- * All files come from one open folder, so a link that is swapped meanwhile gives all old ones or
- * all new ones. If the old ones are then deleted, it starts again. Returns whether there is one.
+ * All files come from one open folder, so a swap of links cannot mix old and new ones. The old
+ * folder may be half deleted by then, though, so after a swap the reading starts again.
  */
-static bool add_drop_ins(GPtrArray *files, const struct entry *entry)
+static void read_folder(GPtrArray *files, const struct entry *entry, folder_reader *add_files)
 {
     guint before = files->len;
-    for (int attempt = 1;; attempt++) {
-        int folder = open_drop_ins(files, entry);
-        if (folder < 0)
-            return files->len > before;
-        bool is_whole = add_listed_files(files, folder, entry->shown);
-        close(folder);
-        if (is_whole || attempt == LISTING_ATTEMPTS)
-            return true;
+    for (int swaps = 0; swaps < SWAPS_MAX; swaps++) {
+        if (read_in_place(files, entry, add_files))
+            return;
         g_ptr_array_set_size(files, (int)before);
     }
+    add_failure(files, entry->shown, "it keeps being replaced");
+}
+
+/* Returns whether there is one. A dangling link counts, since it may have held settings. */
+static bool add_drop_ins(GPtrArray *files, const struct entry *entry)
+{
+    struct stat status;
+    if (fstatat(entry->folder, entry->path, &status, AT_SYMLINK_NOFOLLOW) != 0 &&
+        (errno == ENOENT || errno == ENOTDIR))
+        return false;
+    read_folder(files, entry, add_ini_files);
+    return true;
 }
 
 /* Returns whether the folder has either part. It goes by the path if the folder is AT_FDCWD. */
@@ -138,14 +157,13 @@ static void add_named_folder(GPtrArray *files, int folder, const char *path)
 /* Takes the file, which is the outcome of reading the path as one. */
 static void add_file_or_folder(GPtrArray *files, File *file, const char *path)
 {
-    int folder = file->failure ? open(path, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
-    if (folder < 0) {
+    /* A folder that may be searched but not listed does not even open. */
+    if (!S_ISDIR(file->mode) && !(file->failure && g_file_test(path, G_FILE_TEST_IS_DIR))) {
         g_ptr_array_add(files, file);
         return;
     }
     mca_params_file_free(file);
-    add_named_folder(files, folder, path);
-    close(folder);
+    read_folder(files, &(struct entry){AT_FDCWD, path, path}, add_named_folder);
 }
 
 void file_list_add_path(GPtrArray *files, const char *path)

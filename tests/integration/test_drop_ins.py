@@ -1,8 +1,11 @@
 """mca-params.d, and folders in the place of files."""
 
+import itertools
 import os
 import re
 import shutil
+import signal
+import subprocess
 import threading
 from pathlib import Path
 
@@ -96,31 +99,118 @@ def test_a_missing_folder_costs_one_failed_look_up(mpi, home):
     assert calls == [(str(mpi.drop_ins), "-1"), (f"{home}/.openmpi/mca-params.d", "-1")]
 
 
-def test_a_swapped_link_gives_all_old_files_or_all_new_ones(home):
-    def deploy(number):
-        for name in range(30):
-            write(home / f"v{number}/{name}.ini", f"env.V{name} = {number % 2}\n")
-        (home / "link").symlink_to(f"v{number}")
-        (home / "link").rename(home / "mca-params.d")
-        shutil.rmtree(home / f"v{number - 1}", ignore_errors=True)
+def deploy(link, number, size):
+    """Points the link at a new release, whose files each set a variable to the release's number."""
+    release = link.with_name(f"v{number}")
+    names = [f"{index}.ini" for index in range(size)]
+    if link.name != "mca-params.d":
+        names = ["mca-params.ini", *(f"mca-params.d/{name}" for name in names[1:])]
+    for index, name in enumerate(names):
+        write(release / name, f"env.V{index} = {number}\n")
+    link.with_name("next").symlink_to(release.name)
+    link.with_name("next").rename(link)
+
+
+def show_command(link):
+    named = link.parent if link.name == "mca-params.d" else link
+    return [TOOL, "show", "--hosts", "h", "--file", named]
+
+
+def releases_in(shown):
+    return re.findall(r"V\d+ *= *(\d+)", shown)
+
+
+def run_with_pauses(command, call, when, meanwhile):
+    """Halts the command after those of its system calls that `when` counts, as strace does."""
+    halt = ["strace", "-f", "-e", f"trace={call}", "-e", f"inject={call}:signal=STOP:when={when}"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    trace = ""
+    with subprocess.Popen([*halt, "-o", "/dev/stderr", *command], **pipes) as process:
+        for line in process.stderr:
+            trace += line
+            if "--- stopped by SIGSTOP" in line:
+                meanwhile()
+                os.kill(int(line.split()[0]), signal.SIGCONT)
+        return process.stdout.read(), trace
+
+
+def opens_of_the_release(link):
+    """Which of the tool's openat() calls come from the first look at the link on."""
+    calls = run("strace", "-e", "trace=openat", *show_command(link)).stderr.splitlines()
+    ours = [count for count, call in enumerate(calls, 1) if re.search(r"mca-params\.[di]", call)]
+    return range(ours[0] - 2, len(calls))
+
+
+@pytest.mark.parametrize("deleted", ["all", "one file"])
+@pytest.mark.parametrize("name", ["mca-params.d", "current"])
+def test_a_link_may_be_swapped_and_its_old_target_deleted_at_any_step(home, name, deleted):
+    link = home / "site" / name
+
+    def swap():
+        old = link.resolve()
+        deploy(link, int(old.name[1:]) + 1, 3)
+        if deleted == "all":
+            shutil.rmtree(old)
+        else:
+            max(old.rglob("*.ini")).unlink()
+
+    deploy(link, 0, 3)
+    steps = opens_of_the_release(link)
+    assert len(steps) > 5
+    for old, step in enumerate(steps):
+        shown, trace = run_with_pauses(show_command(link), "openat", step, swap)
+        assert link.resolve().name == f"v{old + 1}"
+        assert releases_in(shown) in ([str(old)] * 3, [str(old + 1)] * 3), trace
+
+
+@pytest.mark.parametrize("name", ["mca-params.d", "mca-params.ini"])
+def test_a_link_that_seems_to_dangle_for_one_call_is_followed_again(home, name):
+    """The kernel gives that error if the swap and the deletion fall within the call."""
+    write(home / "v0/mca-params.ini", "env.V0 = 7\n")
+    link = home / "site" / name
+    link.parent.mkdir()
+    link.symlink_to(home / ("v0" if name.endswith(".d") else "v0/mca-params.ini"))
+    command = show_command(link.with_name("mca-params.d"))
+    calls = run("strace", "-e", "trace=openat", *command).stderr.splitlines()
+    step = next(n for n, call in enumerate(calls, 1) if re.search(rf'"{name}".* = \d', call))
+    shown = run("strace", "-e", f"inject=openat:error=ENOENT:when={step}", *command)
+    assert re.search(rf'"{name}".*INJECTED', shown.stderr)
+    assert releases_in(shown.stdout) == ["7"]
+
+
+def test_a_link_that_never_rests_is_a_fault(home):
+    link = home / "site/mca-params.d"
+    numbers = itertools.count()
+    deploy(link, next(numbers), 1)
+    shown, trace = run_with_pauses(
+        show_command(link), "getdents64", "1+", lambda: deploy(link, next(numbers), 1)
+    )
+    assert shown == ""
+    assert f"{link}: cannot read the folder: it keeps being replaced" in trace
+    assert "exited with 2" in trace
+
+
+@pytest.mark.parametrize("name", ["mca-params.d", "current"])
+def test_a_swapped_link_gives_all_old_files_or_all_new_ones(home, name):
+    link = home / "site" / name
 
     def keep_deploying():
-        number = 0
-        while not done.is_set():
-            deploy(number := number + 1)
+        for number in itertools.takewhile(lambda _: not done.is_set(), itertools.count(1)):
+            deploy(link, number, 30)
+            shutil.rmtree(link.with_name(f"v{number - 1}"))
 
-    deploy(0)
+    deploy(link, 0, 30)
     done = threading.Event()
     deployer = threading.Thread(target=keep_deploying)
     deployer.start()
     seen = set()
     try:
-        for attempt in range(2000):
-            shown = run(TOOL, "show", "--hosts", "h", "--file", home).stdout
-            seen.add("".join(re.findall(r"V\d+ *= *(\d)", shown)))
-            if attempt > 100 and len(seen) > 1:
-                break
+        while len(seen) < 50 and deployer.is_alive():
+            releases = releases_in(run(*show_command(link)).stdout)
+            assert len(releases) == 30
+            assert len(set(releases)) == 1
+            seen.add(releases[0])
     finally:
         done.set()
         deployer.join()
-    assert seen == {"0" * 30, "1" * 30}
+    assert len(seen) == 50
