@@ -236,3 +236,13 @@ bool launcher_key_empties_tmpdir(const char *key, const char *pmix_version)
     return (is_same(name, "pmix_system_server") || is_same(name, "pmix_system_controller")) &&
            !release_is_at_most(pmix_version, "5.0.1") && release_is_at_most(pmix_version, "5.0.5");
 }
+
+bool session_folder_is_forbidden(const char *folder, const char *list)
+{
+    g_auto(GStrv) starts = g_strsplit(list, ",", -1);
+    for (char **start = starts; *start; start++) {
+        if (**start && after_prefix(folder, *start))
+            return true;
+    }
+    return false;
+}

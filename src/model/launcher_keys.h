@@ -54,6 +54,14 @@ int launcher_switch_of(const char *value);
 /* Whether mpirun deletes all that it can in TMPDIR, once this switch is on in such a PMIx. */
 bool launcher_key_empties_tmpdir(const char *key, const char *pmix_version);
 
+/* The launchers compare text, so a list with "/tmp" forbids "/tmp2" too. */
+bool session_folder_is_forbidden(const char *folder, const char *list);
+
+/* At 0, these sizes hang or crash a process as soon as its PMIx packs a message. */
+#define PMIX_INITIAL_BUFFER "bfrops_base_initial_size"
+#define PMIX_BUFFER_STEP "bfrops_base_threshold_size"
+
+#define PRRTE_FORBIDDEN_FOLDERS "prte_no_session_dirs"
 #define PRRTE_INCLUDE_LIST "prte_if_include"
 #define PRRTE_EXCLUDE_LIST "prte_if_exclude"
 #define PMIX_INCLUDE_LIST "ptl_base_if_include"

@@ -102,15 +102,19 @@ def test_a_line_that_repeats_the_system_file_is_no_difference_between_hosts(mpi,
         ("hwloc_default_cpu_list", "all", "0-1:corecpus"),
         ("hwloc_default_mem_alloc_policy", "local", "none"),
         ("hwloc_default_mem_bind_failure_action", "ignore", "Silent"),
+        ("oob_tcp_peer_retries", "-1", "0"),
         ("plog_syslog_facility", "''", "user"),
         ("plog_syslog_level", "''", "info"),
         ("prte_launch_agent", "''", "unset"),
+        ("prte_progress_thread_cpus", ",", "0-1,"),
         ("prte_set_max_sys_limits", "nofile:4096", "openfiles:512,core"),
         ("prte_set_max_sys_limits", "unlimited", "0"),
+        ("prte_strip_prefix", ",,", ",gpu"),
         ("rml_base_max_retries", "0", "1"),
         ("rtc_hwloc_vmhole", "''", "none"),
         ("rtos", "recoverable,bogus", "recov, show-prog"),
         ("rtos", "show", "''"),
+        ("rtos", ",", ",recoverable,"),
         ("rtos", "fwd-environment", "aggregate-help=false"),
         ("rtos", "exec-agent=", "exec-agent=env"),
         ("rtos", "notifyerrors", "notifyerrors,continuous"),
@@ -206,6 +210,17 @@ def test_zero_is_refused_where_it_hangs_the_launch(mpi, key):
     check(errors(mpi, f"{key} = 0"), ["1 out-of-range|at least 1"])
     assert errors(mpi, f"{key} = 8") == []
     assert job_runs(mpi, f"{key} = 8")
+
+
+def test_daemons_on_chosen_cores_crash_the_ranks_that_they_do_not_bind(mpi):
+    line = "prte_daemon_cores = 0"
+    check(lint(line, *live(mpi)), ["1 invalid-value|--bind-to none|warning in"])
+    assert job_runs(mpi, line)
+    write_lines(mpi.ini, line)
+    mpi.mpirun(*unhurried("true"), status="fails")
+    write_lines(mpi.ini, "prte_daemon_cores = ''")
+    assert lint("prte_daemon_cores = ''", *live(mpi)) == []
+    mpi.mpirun(*unhurried("true"))
 
 
 def test_an_agent_must_be_a_command_of_this_series(mpi):

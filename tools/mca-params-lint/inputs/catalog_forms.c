@@ -4,6 +4,7 @@
 #define RANGE "\\d+(-\\d+)?"
 #define SIGNAL "(\\d+|SIG(TRAP|TSTP|ABRT|CONT|SYS|XCPU|XFSZ|ALRM|VTALRM|PROF|PWR|URG|USR1|USR2))"
 #define LIMIT "([01]|(core|filesize|maxchildren|maxmem|openfiles|stacksize)(:[^,]+)?)"
+#define NOT_ONLY_COMMAS "(?!,+$).*"
 #define DISPLAY_ITEM "[^,:]+(:p[^,]*)?"
 
 /* tests/integration/test_lint_launcher.py holds all but plm_ssh_agent against a real mpirun. */
@@ -25,10 +26,13 @@ static const struct form {
     {"plog_syslog_facility", ".+", "a facility, such as user"},
     {"plog_syslog_level", ".+", "a level, such as info"},
     {"prte_launch_agent", "(?!(\\S*/)?orted(\\s|$)).+", "a command that starts prted"},
+    {"prte_progress_thread_cpus", NOT_ONLY_COMMAS, "ranges of CPUs, with commas between"},
     {"prte_set_max_sys_limits", "|" LIST_OF(LIMIT),
      "1, or items such as 'openfiles:4096' for core, filesize, maxchildren, maxmem, openfiles and "
      "stacksize"},
+    {"prte_strip_prefix", NOT_ONLY_COMMAS, "starts of host names, with commas between"},
     {"rtc_hwloc_vmhole", ".+", "a kind of hole, such as biggest or none"},
+    {"rtos", NOT_ONLY_COMMAS, "options such as recoverable, with commas between"},
 };
 
 const char *form_that_value_misses(const struct registry *registry, const char *name,

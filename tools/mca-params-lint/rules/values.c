@@ -34,9 +34,9 @@ static const struct working_range {
     {"btl_self_eager_limit btl_tcp_eager_limit btl_vader_eager_limit", OMPI_4, 56, G_MAXINT64},
     {"btl_self_eager_limit btl_sm_eager_limit btl_tcp_eager_limit", OMPI_FROM_5, 80, G_MAXINT64},
     {"btl_tcp_links btl_tcp_max_send_size btl_tcp_port_range_v4", OMPI_ANY, 1, G_MAXINT64},
-    {"bfrops_base_initial_size plm_ssh_num_concurrent rml_base_max_retries rml_base_radix", OMPI_5,
-     1, G_MAXINT64},
-    {"bfrops_base_threshold_size", OMPI_5, 1, G_MAXINT64},
+    {"plm_ssh_num_concurrent rml_base_max_retries rml_base_radix", OMPI_5, 1, G_MAXINT64},
+    {PMIX_INITIAL_BUFFER " " PMIX_BUFFER_STEP, OMPI_5, 1, G_MAXINT64},
+    {"oob_tcp_peer_retries", OMPI_ANY, 0, G_MAXINT64},
     {"btl_tcp_port_min_v4", OMPI_ANY, 0, G_MAXUINT16},
 };
 
@@ -209,6 +209,15 @@ static void check_modifiers(Lint *lint, const Assignment *assignment)
                      "it reads only one modifier after a policy");
 }
 
+static void warn_of_bound_daemons(Lint *lint, const Assignment *assignment)
+{
+    struct finding *finding =
+        findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
+                     "with this line, PRRTE crashes each rank that it does not bind");
+    finding->severity = SEVERITY_WARNING;
+    finding_hint(finding, "remove it, unless no job runs with '--bind-to none'");
+}
+
 static void check_launcher_string(Lint *lint, const Assignment *assignment)
 {
     g_autofree char *name = parameter_name(assignment->key, lint->registry->series);
@@ -222,6 +231,8 @@ static void check_launcher_string(Lint *lint, const Assignment *assignment)
         check_modifiers(lint, assignment);
     if (strcmp(name, "rtos") == 0)
         check_runtime_options(lint, assignment);
+    if (strcmp(name, "prte_daemon_cores") == 0 && *value)
+        warn_of_bound_daemons(lint, assignment);
     if (g_str_has_suffix(name, "_tmpdir_base") && *value && *value != '/' &&
         !g_str_has_prefix(value, "~/"))
         finding_hint(
