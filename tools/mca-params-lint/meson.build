@@ -44,6 +44,7 @@ lint_core = static_library(
   'rules/ports.c',
   'rules/precedence.c',
   'rules/respell.c',
+  'rules/session_folders.c',
   'rules/suppressions.c',
   'rules/table.c',
   'rules/term_lists.c',

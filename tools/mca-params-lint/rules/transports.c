@@ -8,6 +8,7 @@
 #include "placement.h"
 #include "ports.h"
 #include "rules/interfaces.h"
+#include "session_folders.h"
 #include "transport_callbacks.h"
 #include "transport_devices.h"
 #include "transport_launchers.h"
@@ -144,6 +145,7 @@ void transports_see(struct transports *transports, const GroupView *view, guint 
     check_placement(&check);
     check_error_notices(&check);
     check_port_conflicts(&check);
+    check_session_folders(&check);
     networks_see(transports->networks, &check);
     check_address_families(&check);
     callbacks_see(transports->callbacks, &check);
