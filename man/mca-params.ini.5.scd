@@ -316,13 +316,15 @@ has an exec agent of its own.
   loopback interface is enough only for a job on *mpirun*'s own host;
 - a list of ports that holds none, such as _5000-4000_, or a *ptl_base_ipv4_port*
   that is in use;
-- a session folder that the host cannot write to;
+- a session folder that the host cannot write to, or that *prte_no_session_dirs*
+  forbids;
+- *bfrops_base_initial_size* or *bfrops_base_threshold_size* at 0;
 - *pmix_system_server* or *pmix_system_controller* for *mpirun*'s host, if PMIx is
   5.0.2 to 5.0.5. Those would empty *TMPDIR* when the job ends;
 - a list of components that lacks one the launcher needs, as *gds = ^hash* does,
   or *psec = munge* on a build without it.
 
-With no daemon, as under *srun* or in a singleton, a rank names a list that its own
+With no daemon, as under *srun* or in a singleton, a rank names a line that its own
 PMIx cannot start with, and ends the job. If no port of its list is free, *mpirun*
 names that line when its daemons fail.
 

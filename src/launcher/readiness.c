@@ -18,11 +18,16 @@ static struct {
     char *line_of_folder;
 } pending;
 
-static void note_folder(const struct setting *line)
+static void note_folder(const Outcome *outcome, const char *name)
 {
+    const struct setting *line = outcome_winner(outcome, name);
     if (pending.folder || !is_from_ini(line) || *line->value != '/')
         return;
     g_autofree char *place = place_of_assignment(line->assignment);
+    const struct setting *forbidden = outcome_winner(outcome, PRRTE_FORBIDDEN_FOLDERS);
+    if (!pending.fault && forbidden && session_folder_is_forbidden(line->value, forbidden->value))
+        pending.fault = g_strdup_printf("%s: %s: " PRRTE_FORBIDDEN_FOLDERS " forbids %s", place,
+                                        line->key, EXCERPT_STR(line->value));
     pending.folder = g_strdup(line->value);
     pending.line_of_folder = g_strconcat(place, ": ", line->key, NULL);
 }
@@ -70,10 +75,32 @@ static char *line_that_empties_tmpdir(const struct libpmix *pmix, const Outcome 
     return NULL;
 }
 
+static char *line_that_empties_buffers(const Outcome *outcome)
+{
+    static const char *const sizes[] = {PMIX_INITIAL_BUFFER, PMIX_BUFFER_STEP};
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
+        const struct setting *line = outcome_winner(outcome, sizes[i]);
+        if (!is_from_ini(line) || strtoull(line->value, NULL, 0) != 0)
+            continue;
+        g_autofree char *place = place_of_assignment(line->assignment);
+        return g_strdup_printf("%s: %s = %s leaves PMIx no room for a message", place, line->key,
+                               EXCERPT_STR(line->value));
+    }
+    return NULL;
+}
+
+/* A singleton has nobody to send a message to. */
+static char *fault_of_process(const struct libpmix *pmix, const Outcome *outcome,
+                              enum process_kind kind)
+{
+    char *fault = components_fault(pmix, outcome, kind);
+    return fault || kind == IN_SINGLETON ? fault : line_that_empties_buffers(outcome);
+}
+
 void readiness_note(const struct libpmix *pmix, const Prrte *prrte, const Outcome *outcome)
 {
     bool is_daemon = prrte->role == PRRTE_DAEMON;
-    pending.fault = components_fault(pmix, outcome, is_daemon ? IN_DAEMON : IN_MPIRUN);
+    pending.fault = fault_of_process(pmix, outcome, is_daemon ? IN_DAEMON : IN_MPIRUN);
     if (!pending.fault && !is_daemon)
         pending.fault = line_that_empties_tmpdir(pmix, outcome);
     if (!pending.fault)
@@ -84,9 +111,8 @@ void readiness_note(const struct libpmix *pmix, const Prrte *prrte, const Outcom
         note_interfaces(pmix, outcome, is_daemon);
     if (!pending.fault && !is_daemon)
         note_taken_ports(outcome);
-    note_folder(outcome_winner(outcome, "prte_tmpdir_base"));
-    note_folder(
-        outcome_winner(outcome, is_daemon ? "prte_remote_tmpdir_base" : "prte_local_tmpdir_base"));
+    note_folder(outcome, "prte_tmpdir_base");
+    note_folder(outcome, is_daemon ? "prte_remote_tmpdir_base" : "prte_local_tmpdir_base");
     if (is_daemon || launcher_flags_find(prrte->flags, "daemonize"))
         readiness_stop_if_unready();
 }
@@ -94,14 +120,14 @@ void readiness_note(const struct libpmix *pmix, const Prrte *prrte, const Outcom
 void readiness_check_rank(const struct libpmix *pmix, const Outcome *outcome)
 {
     char *fault =
-        components_fault(pmix, outcome, getenv("PMIX_NAMESPACE") ? IN_RANK : IN_SINGLETON);
+        fault_of_process(pmix, outcome, getenv("PMIX_NAMESPACE") ? IN_RANK : IN_SINGLETON);
     if (fault)
         stop_for_ini("%s", fault);
 }
 
 void readiness_warn(const struct libpmix *pmix, const Outcome *outcome)
 {
-    g_autofree char *fault = components_fault(pmix, outcome, IN_DAEMON);
+    g_autofree char *fault = fault_of_process(pmix, outcome, IN_DAEMON);
     if (fault)
         fprintf(stderr, "mca-params: " DAEMONS_STOP_AT "%s\n", fault);
 }

@@ -284,6 +284,9 @@ def extra_interface(host, name, address):
         "oob_tcp_static_ipv4_ports = ,",
         "oob_tcp_disable_ipv4_family = 1",
         "ptl_base_disable_ipv4_family = True",
+        "bfrops_base_initial_size = 0",
+        "bfrops_base_threshold_size = none",
+        "prte_tmpdir_base = /run/closed\nprte_no_session_dirs = /nowhere,/run/cl",
     ],
 )
 def test_a_line_that_its_host_cannot_obey_is_named(mpi, host, line):

@@ -56,6 +56,8 @@ def test_in_a_container_that_has_no_scancel(mpi, slurm):
         "bfrops = v4",
         "preg = absent",
         "plog = stdfd,^syslog",
+        "bfrops_base_initial_size = 0",
+        "bfrops_base_threshold_size = 0",
     ],
 )
 def test_a_line_that_a_ranks_pmix_cannot_start_with(mpi, slurm, line):
@@ -82,7 +84,8 @@ def test_a_rank_is_not_stopped_for_what_only_a_daemon_needs(mpi, slurm):
 @pytest.mark.series(5)
 @pytest.mark.every_release
 def test_a_singleton_is_stopped_only_for_what_it_needs_itself(mpi):
-    write(mpi.ini, bad_line_for(NODE2, "psquash = native\ngds = ^hash\nbfrops = v4"))
+    for_messages = "psquash = native\ngds = ^hash\nbfrops = v4\nbfrops_base_initial_size = 0"
+    write(mpi.ini, bad_line_for(NODE2, for_messages))
     assert mpi.on(NODE2, mpi.program("probe"), "plain").stderr == ""
     for line in ("psec = absent", "gds = absent", "ptl = ^client"):
         write(mpi.ini, bad_line_for(NODE2, line))
