@@ -52,14 +52,16 @@ static guint put_daemons_lines_first(GPtrArray *lines, const struct section *sec
 void split_off_daemon_sections(Document *document, enum ompi_series series)
 {
     g_autofree bool *group_asks = find_asking_groups(document->groups);
-    for (guint i = document->sections->len; i-- > 0;) {
-        struct section *section = &g_array_index(document->sections, struct section, i);
-        if (!asks_for_rank(section->patterns, document->groups, group_asks))
-            continue;
-        struct section daemons = *section;
-        daemons.end = section->first =
-            put_daemons_lines_first(document->assignments, section, series);
+    g_autoptr(GArray) whole = document->sections;
+    document->sections = g_array_sized_new(FALSE, FALSE, sizeof(struct section), whole->len);
+    for (guint i = 0; i < whole->len; i++) {
+        struct section section = g_array_index(whole, struct section, i);
+        struct section daemons = section;
+        if (asks_for_rank(section.patterns, document->groups, group_asks))
+            section.first = put_daemons_lines_first(document->assignments, &section, series);
+        daemons.end = section.first;
         if (daemons.end > daemons.first)
-            g_array_insert_val(document->sections, i, daemons);
+            g_array_append_val(document->sections, daemons);
+        g_array_append_val(document->sections, section);
     }
 }
