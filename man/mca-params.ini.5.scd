@@ -261,8 +261,9 @@ means that folder's _mca-params.ini_ and _mca-params.d_, as a whole. A file that
 named comes without drop-in files.
 
 _mca-params.d_, or a folder that is named, may be a link. A process reads all its
-files from one target, so replacing the link swaps them at once. The old target
-may be deleted straight after. A process that sees 100 swaps in a row stops.
+files from one target, so replacing the link swaps them at once. On a local disk,
+the old target may be deleted straight after. A process that sees 100 swaps in a
+row stops.
 
 # THE LAUNCHER
 
