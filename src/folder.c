@@ -80,7 +80,8 @@ static void add_ini_files(GPtrArray *files, int folder, const char *shown)
 typedef void folder_reader(GPtrArray *files, int folder, const char *shown);
 
 /* Returns false if the path leads elsewhere by the end. */
-static bool read_in_place(GPtrArray *files, const struct entry *entry, folder_reader *add_files)
+static bool read_unless_swapped(GPtrArray *files, const struct entry *entry,
+                                folder_reader *add_files)
 {
     struct stat opened;
     struct stat now;
@@ -107,7 +108,7 @@ static void read_folder(GPtrArray *files, const struct entry *entry, folder_read
 {
     guint before = files->len;
     for (int swaps = 0; swaps < SWAPS_MAX; swaps++) {
-        if (read_in_place(files, entry, add_files))
+        if (read_unless_swapped(files, entry, add_files))
             return;
         g_ptr_array_set_size(files, (int)before);
     }
@@ -157,7 +158,7 @@ static void add_named_folder(GPtrArray *files, int folder, const char *path)
 /* Takes the file, which is the outcome of reading the path as one. */
 static void add_file_or_folder(GPtrArray *files, File *file, const char *path)
 {
-    /* A folder that may be searched but not listed does not even open. */
+    /* The mode holds through a swap, but a folder that may not be listed has given none. */
     if (!S_ISDIR(file->mode) && !(file->failure && g_file_test(path, G_FILE_TEST_IS_DIR))) {
         g_ptr_array_add(files, file);
         return;

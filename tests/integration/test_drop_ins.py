@@ -121,7 +121,7 @@ def releases_in(shown):
 
 
 def run_with_pauses(command, call, when, meanwhile):
-    """Halts the command after those of its system calls that `when` counts, as strace does."""
+    """Runs `meanwhile` while the command is halted after a call: "3" is the third, "1+" each."""
     halt = ["strace", "-f", "-e", f"trace={call}", "-e", f"inject={call}:signal=STOP:when={when}"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     trace = ""
@@ -135,7 +135,7 @@ def run_with_pauses(command, call, when, meanwhile):
 
 
 def opens_of_the_release(link):
-    """Which of the tool's openat() calls come from the first look at the link on."""
+    """The numbers of the tool's openat() calls, from the two that open the named path on."""
     calls = run("strace", "-e", "trace=openat", *show_command(link)).stderr.splitlines()
     ours = [count for count, call in enumerate(calls, 1) if re.search(r"mca-params\.[di]", call)]
     return range(ours[0] - 2, len(calls))
@@ -205,7 +205,7 @@ def test_a_swapped_link_gives_all_old_files_or_all_new_ones(home, name):
     deployer.start()
     seen = set()
     try:
-        while len(seen) < 50 and deployer.is_alive():
+        while len(seen) <= 100 and deployer.is_alive():
             releases = releases_in(run(*show_command(link)).stdout)
             assert len(releases) == 30
             assert len(set(releases)) == 1
@@ -213,4 +213,4 @@ def test_a_swapped_link_gives_all_old_files_or_all_new_ones(home, name):
     finally:
         done.set()
         deployer.join()
-    assert len(seen) == 50
+    assert len(seen) > 100
