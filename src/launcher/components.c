@@ -36,10 +36,8 @@ char *components_fault(const struct libpmix *pmix, const Outcome *outcome, enum 
         if (!is_from_ini(line))
             continue;
         g_autofree char *lack = describe_lack(pmix, decision->name, line->value, kind);
-        g_autofree char *place = lack ? place_of_assignment(line->assignment) : NULL;
         if (lack)
-            return g_strdup_printf("%s: %s = %s %s", place, line->key, EXCERPT_STR(line->value),
-                                   lack);
+            return describe_line(line, lack);
     }
     return NULL;
 }

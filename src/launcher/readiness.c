@@ -75,16 +75,13 @@ static char *line_that_empties_tmpdir(const struct libpmix *pmix, const Outcome 
     return NULL;
 }
 
-static char *line_that_empties_buffers(const Outcome *outcome)
+static char *buffer_size_fault(const Outcome *outcome)
 {
     static const char *const sizes[] = {PMIX_INITIAL_BUFFER, PMIX_BUFFER_STEP};
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
         const struct setting *line = outcome_winner(outcome, sizes[i]);
-        if (!is_from_ini(line) || strtoull(line->value, NULL, 0) != 0)
-            continue;
-        g_autofree char *place = place_of_assignment(line->assignment);
-        return g_strdup_printf("%s: %s = %s leaves PMIx no room for a message", place, line->key,
-                               EXCERPT_STR(line->value));
+        if (is_from_ini(line) && strtoull(line->value, NULL, 0) == 0)
+            return describe_line(line, "leaves PMIx no room for a message");
     }
     return NULL;
 }
@@ -94,7 +91,7 @@ static char *fault_of_process(const struct libpmix *pmix, const Outcome *outcome
                               enum process_kind kind)
 {
     char *fault = components_fault(pmix, outcome, kind);
-    return fault || kind == IN_SINGLETON ? fault : line_that_empties_buffers(outcome);
+    return fault || kind == IN_SINGLETON ? fault : buffer_size_fault(outcome);
 }
 
 void readiness_note(const struct libpmix *pmix, const Prrte *prrte, const Outcome *outcome)

@@ -264,3 +264,9 @@ bool decision_has_rival_synonym(const struct decision *decision, const struct se
     return a && b && a->is_synonym && b->is_synonym && compare_sources(a, b) == 0 &&
            strcmp(key_without_project(winner->key), key_without_project(loser->key)) != 0;
 }
+
+char *describe_line(const struct setting *line, const char *effect)
+{
+    g_autofree char *place = place_of_assignment(line->assignment);
+    return g_strdup_printf("%s: %s = %s %s", place, line->key, EXCERPT_STR(line->value), effect);
+}

@@ -30,6 +30,9 @@ static inline bool is_from_ini(const struct setting *setting)
     return setting && level_of(setting->assignment) == LEVEL_INI;
 }
 
+/* "FILE:LINE: key = value", then the effect. The line is safe to print. The caller frees it. */
+char *describe_line(const struct setting *line, const char *effect);
+
 static inline guint loser_count(const struct decision *decision)
 {
     return decision->losers ? decision->losers->len : 0;

@@ -36,13 +36,6 @@ static bool holds_a_port(const char *list)
     return ranges->len > 0;
 }
 
-static char *describe(const struct setting *line, const char *lack)
-{
-    g_autofree char *place = place_of_assignment(line->assignment);
-    return g_strdup_printf("%s: %s = %s leaves the launcher %s", place, line->key,
-                           EXCERPT_STR(line->value), lack);
-}
-
 char *launcher_ports_fault(const Outcome *outcome)
 {
     for (guint i = 0; i < outcome->decisions->len; i++) {
@@ -50,7 +43,7 @@ char *launcher_ports_fault(const Outcome *outcome)
         const struct setting *line = decision->winner;
         if (is_from_ini(line) && *line->value && is_list_of_launcher_ports(decision->name) &&
             !holds_a_port(line->value))
-            return describe(line, "no port");
+            return describe_line(line, "leaves the launcher no port");
     }
     return NULL;
 }
@@ -89,7 +82,7 @@ char *pmix_port_taken(const Outcome *outcome)
     const struct setting *line = outcome_winner(outcome, "ptl_base_ipv4_port");
     if (!is_from_ini(line) || is_free(strtol(line->value, NULL, 0), true))
         return NULL;
-    return describe(line, "no free port for its ranks");
+    return describe_line(line, "leaves the launcher no free port for its ranks");
 }
 
 char *launcher_ports_taken(const Outcome *outcome)
@@ -100,5 +93,5 @@ char *launcher_ports_taken(const Outcome *outcome)
         is_static ? fixed : outcome_winner(outcome, "oob_tcp_dynamic_ipv4_ports");
     if (!is_from_ini(line) || !*line->value || holds_a_free_port(line->value, is_static))
         return NULL;
-    return describe(line, "no free port");
+    return describe_line(line, "leaves the launcher no free port");
 }

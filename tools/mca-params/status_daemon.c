@@ -51,10 +51,9 @@ static void check_folder(struct status *status, const struct setting *line)
     if (!is_from_ini(line) || *line->value != '/' || !g_str_has_prefix(line->file, site) ||
         serves_all_users(line->value, site))
         return;
-    g_autofree char *place = place_of_assignment(line->assignment);
-    status_add_problem(status, PROBLEM_BAD_FILE,
-                       "%s: %s = %s is no folder that all users' daemons can write to", place,
-                       line->key, EXCERPT_STR(line->value));
+    g_autofree char *fault =
+        describe_line(line, "is no folder that all users' daemons can write to");
+    status_add_problem(status, PROBLEM_BAD_FILE, "%s", fault);
 }
 
 void check_daemon(struct status *status, const Outcome *outcome)
