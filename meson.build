@@ -58,6 +58,27 @@ ompi_version = run_command(
   check: true,
 ).stdout().split(' v')[1].split()[0]
 plugindir = get_option('plugindir') != '' ? get_option('plugindir') : ompi_paths['pkglibdir']
+ini_folder = ompi_paths['sysconfdir']
+
+prefix = get_option('prefix')
+module_plugindir = prefix / get_option('libdir') / 'mca-params'
+if get_option('module')
+  plugindir = module_plugindir / 'openmpi'
+  ini_folder = prefix / get_option('sysconfdir')
+  install_emptydir(ini_folder)
+  configure_file(
+    input: 'packaging/modulefile.in',
+    output: meson.project_version(),
+    configuration: {
+      'bindir': prefix / get_option('bindir'),
+      'mandir': prefix / get_option('mandir'),
+      'plugindir': module_plugindir,
+      'ini_folder': ini_folder,
+    },
+    install_dir: get_option('datadir') / 'modulefiles/mca-params',
+  )
+endif
+meson.add_install_script('packaging/update-library-cache')
 
 install_headers('include/mca-params/mca-params.h', subdir: 'mca-params')
 install_data(
@@ -79,4 +100,4 @@ subdir('tests')
 subdir('bench')
 
 summary({'Open MPI': ompi_info.full_path(), 'plug-in': plugindir,
-         'INI file': ompi_paths['sysconfdir'] / 'mca-params.ini'})
+         'INI file': ini_folder / 'mca-params.ini'})

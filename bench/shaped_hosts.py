@@ -47,7 +47,7 @@ def configure(program: str, *lines: str, host: str | None = None) -> None:
 
 
 class ShapedHosts:
-    """They share a home folder with the plug-in, and last as long as the namespaces around them."""
+    """They share a home folder with the plug-ins, and last as long as the namespaces around them."""
 
     def __init__(self, build: Path, ompi_info: Path, names: Sequence[str]) -> None:
         self.names = names
@@ -56,9 +56,10 @@ class ShapedHosts:
         self.linter = build / "tools/mca-params-lint/mca-params-lint"
         self.home = Path(tempfile.mkdtemp(dir="/run"))
         self.ini = self.home / ".openmpi/mca-params.ini"
-        components = self.home / ".openmpi/components"
-        components.mkdir(parents=True)
-        shutil.copy(build / "src/mca_if_ini.so", components)
+        plugins = {".openmpi": "src/mca_if_ini.so", ".pmix": "src/pmix/pmix_mca_pif_ini.so"}
+        for folder, plugin in plugins.items():
+            (self.home / folder / "components").mkdir(parents=True)
+            shutil.copy(build / plugin, self.home / folder / "components")
         for name in names:
             configure("ip", f"netns add {name}")
             configure("ip", "link set lo up", host=name)

@@ -1,9 +1,9 @@
 #include "ini_foreign.h"
 
 #include "assignment.h"
-#include "frameworks.h"
 #include "ini_lines.h"
 #include "ini_value.h"
+#include "ompi/names.h"
 #include "param_key.h"
 
 struct foreign_line {

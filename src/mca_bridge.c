@@ -1,7 +1,6 @@
 #include "mca_bridge.h"
 
-#include "frameworks.h"
-#include "model/names.h"
+#include "ompi/names.h"
 #include "opal/interface_vars.h"
 #include "opal/registered_vars.h"
 #include "param_key.h"
@@ -94,14 +93,16 @@ void bridge_forget(const struct bridge *bridge, const GPtrArray *undone, const O
 {
     for (guint i = 0; bridge->files && i < undone->len; i++) {
         const char *key = ((const struct undone_value *)undone->pdata[i])->key;
-        g_autofree char *name = parameter_name(key, outcome->series);
+        g_autofree char *name = parameter_name(key, outcome->release);
         const struct setting *winner = outcome_winner(outcome, name);
-        if (is_too_early(name, outcome->series) ||
+        if (is_too_early(name, outcome->release) ||
             opal_source_of(bridge->opal, name) != OPAL_FROM_ENVIRONMENT)
             continue;
+        const struct fact *early_default = fact_find(facts_early_defaults, name, outcome->release);
         if (winner)
             registered_var_refresh(bridge->opal, name);
         else
-            registered_var_reset(bridge->opal, bridge->files, name, default_before_plugin(name));
+            registered_var_reset(bridge->opal, bridge->files, name,
+                                 early_default ? early_default->value : NULL);
     }
 }

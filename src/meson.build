@@ -3,13 +3,24 @@ core_include = [public_include, include_directories('.')]
 
 # The version scripts hide these libraries' functions, so calls between them may be inlined.
 internal = {
-  'c_args': '-fno-semantic-interposition',
+  'c_args': ['-fno-semantic-interposition', '-fdata-sections', '-ffunction-sections'],
   'include_directories': core_include,
   'pic': true,
 }
 
+release_tables = custom_target(
+  input: ['ompi/compile_releases.py', 'ompi/releases.txt'],
+  output: ['release_tables.h', 'release_tables.c'],
+  command: [import('python').find_installation(), '@INPUT@', '@OUTPUT@'],
+)
+glib = declare_dependency(dependencies: glib, sources: release_tables[0])
+
 format = static_library(
   'format',
+  release_tables,
+  'ompi/names.c',
+  'ompi/release.c',
+  'ompi/values.c',
   'assignment.c',
   'condition.c',
   'diagnostics.c',
@@ -17,7 +28,7 @@ format = static_library(
   'evaluator.c',
   'file.c',
   'folder.c',
-  'frameworks.c',
+  
   'given.c',
   'group_nesting.c',
   'groups.c',
@@ -109,6 +120,7 @@ plugin = shared_module(
     '-Wl,--version-script=' + meson.current_source_dir() / 'plugin/plugin.map',
     # Open MPI closes the file at once, but its variables point into it.
     '-Wl,-z,nodelete',
+    '-Wl,--gc-sections',
     # The PMIx plug-in finds this one by that name.
     '-Wl,-soname,mca_if_ini.so',
   ],

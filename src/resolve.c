@@ -58,15 +58,16 @@ static void add_verdict(const struct resolver *resolver, struct verdict verdict,
 }
 
 /* Returns whether the section applies to the host. */
-static bool enter_section(const struct resolver *resolver, const struct ini_line *line)
+static enum answer enter_section(const struct resolver *resolver, const struct ini_line *line)
 {
     Resolution *result = resolver->result;
     struct span terms;
     if (is_plainly_for_others(resolver, line) || !read_header(resolver, line, &terms))
-        return false;
+        return ANSWER_NO;
+
     enum answer answer = evaluator_answer(resolver->evaluator, terms);
     if (answer == ANSWER_NO && !resolver->traces)
-        return false;
+        return ANSWER_NO;
 
     struct mca_params_section section = {keep(result, terms).start, result->diagnostics->file,
                                          line->number};
@@ -74,14 +75,17 @@ static bool enter_section(const struct resolver *resolver, const struct ini_line
         add_verdict(resolver, (struct verdict){.section = section, .answer = answer}, terms);
     if (answer != ANSWER_NO)
         g_array_append_val(answer == ANSWER_YES ? result->sections : result->undecided, section);
-    return answer == ANSWER_YES;
+    return answer;
 }
 
-static void add_assignment(Resolution *result, const struct ini_line *line)
+static void add_assignment(Resolution *result, const struct ini_line *line, enum answer applies)
 {
-    Assignment *assignment = ini_parse_assignment(line, result->diagnostics);
+    Diagnostics unreported = {.file = result->diagnostics->file};
+    Assignment *assignment =
+        ini_parse_assignment(line, applies == ANSWER_YES ? result->diagnostics : &unreported);
     if (assignment)
-        g_ptr_array_add(result->assignments, assignment);
+        g_ptr_array_add(applies == ANSWER_YES ? result->assignments : result->undecided_lines,
+                        assignment);
 }
 
 static void apply_file(struct resolver *resolver, const File *file)
@@ -91,7 +95,7 @@ static void apply_file(struct resolver *resolver, const File *file)
         return;
     diagnostics->file = g_string_chunk_insert(resolver->result->strings, file->name);
 
-    bool applies = true;
+    enum answer applies = ANSWER_YES;
     struct line_reader reader = {file_text(file), 0};
     for (struct ini_line line; !diagnostics->seen && line_reader_next(&reader, &line);) {
         if (groups_line_is(resolver->groups, resolver->group_lines_seen, &line)) {
@@ -99,9 +103,9 @@ static void apply_file(struct resolver *resolver, const File *file)
         } else if (ini_line_is_header(&line)) {
             applies = enter_section(resolver, &line);
         } else if (!is_group_line(&line)) {
-            if (applies)
-                add_assignment(resolver->result, &line);
-        } else if (applies || groups_find_misplaced(resolver->groups, &line)) {
+            if (applies != ANSWER_NO)
+                add_assignment(resolver->result, &line, applies);
+        } else if (applies == ANSWER_YES || groups_find_misplaced(resolver->groups, &line)) {
             /* No host can tell whether the line was meant to put it into a group in use. */
             groups_report_misplaced(&line, diagnostics);
         }
@@ -120,6 +124,7 @@ static Resolution *resolution_new(void)
         .assignments = g_ptr_array_new_with_free_func(assignment_free),
         .sections = g_array_new(FALSE, FALSE, sizeof(struct mca_params_section)),
         .undecided = g_array_new(FALSE, FALSE, sizeof(struct mca_params_section)),
+        .undecided_lines = g_ptr_array_new_with_free_func(assignment_free),
         .verdicts = g_array_new(FALSE, FALSE, sizeof(struct verdict)),
         .strings = g_string_chunk_new(256),
         .diagnostics = diagnostics_new(1),
@@ -200,6 +205,7 @@ void resolution_free(Resolution *resolution)
     g_ptr_array_unref(resolution->assignments);
     g_array_unref(resolution->sections);
     g_array_unref(resolution->undecided);
+    g_ptr_array_unref(resolution->undecided_lines);
     g_array_unref(resolution->verdicts);
     g_string_chunk_free(resolution->strings);
     mca_params_diagnostics_free(resolution->diagnostics);

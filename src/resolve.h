@@ -12,10 +12,11 @@ struct verdict {
 };
 
 struct resolution {
-    GPtrArray *assignments; /* in order; none after a fault */
-    GArray *sections;       /* struct mca_params_section */
-    GArray *undecided;      /* the same, for those that an unknown fact keeps from applying */
-    GArray *verdicts;       /* struct verdict, for every header; empty unless it was traced */
+    GPtrArray *assignments;     /* in order; none after a fault */
+    GArray *sections;           /* struct mca_params_section */
+    GArray *undecided;          /* the same, for those that an unknown fact keeps from applying */
+    GPtrArray *undecided_lines; /* the sound lines of those */
+    GArray *verdicts;           /* struct verdict, for every header; empty unless it was traced */
     GStringChunk *strings;
     Diagnostics *diagnostics;
 };

@@ -26,7 +26,7 @@ if cmocka.found()
 
   # Only some builds of Open MPI install their internal headers.
   opal_include = ['-isystem', ompi_paths['pkgincludedir'], '-isystem', ompi_paths['incdir']]
-  if cc.has_header('opal/mca/base/mca_base_vari.h', args: opal_include)
+  if cc.check_header('opal/mca/base/mca_base_vari.h', args: opal_include)
     program = executable('test_opal_abi', 'test_opal_abi.c', c_args: opal_include, dependencies: unit_test_dep)
     test('opal_abi', program, suite: 'unit')
   else

@@ -1,4 +1,4 @@
-#include "model/launcher_keys.h"
+#include "ompi/names.h"
 #include "support.h"
 
 static void keys_have_a_project_a_name_and_a_reach(G_GNUC_UNUSED void **state)
@@ -43,24 +43,21 @@ static void open_mpis_keys_are_not_the_launchers(G_GNUC_UNUSED void **state)
 static void each_release_gets_the_name_that_it_knows(G_GNUC_UNUSED void **state)
 {
     static const char old[] = "rmaps_default_mapping_policy";
-    assert_string_equal(launcher_name_in_release("mapby", "3.0.5rc2"), old);
-    assert_string_equal(launcher_name_in_release("mapby", "3.0.12rc1"), old);
-    assert_string_equal(launcher_name_in_release(old, "3.0.13"), "mapby");
-    assert_string_equal(launcher_name_in_release(old, "4.1.0"), "mapby");
+    assert_string_equal(launcher_name_in_release("mapby", release_of("3.0.5rc2")), old);
+    assert_string_equal(launcher_name_in_release("mapby", release_of("3.0.12rc1")), old);
+    assert_string_equal(launcher_name_in_release(old, release_of("3.0.13")), "mapby");
+    assert_string_equal(launcher_name_in_release(old, release_of("4.1.0")), "mapby");
 }
 
 static void exclusion_is_mutual(G_GNUC_UNUSED void **state)
 {
-    static const char *const keys[] = {"oob_tcp_include", "ptl_tcp_if_exclude", "prte_tmpdir_base",
-                                       "oob_tcp_static_ipv4_ports", "oob_tcp_dynamic_ipv6_ports"};
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        const char *const *others = launcher_excluded_by(keys[i]);
-        assert_non_null(*others);
-        for (; *others; others++)
-            assert_true(
-                g_strv_contains(launcher_excluded_by(*others), launcher_parameter_name(keys[i])));
+    for (const struct fact *pair = facts_exclusive; pair->name; pair++) {
+        assert_true(g_strv_contains(opposites_of(pair->name, pair->releases).names, pair->value));
+        assert_true(g_strv_contains(opposites_of(pair->value, pair->releases).names, pair->name));
     }
-    assert_null(*launcher_excluded_by("gds"));
+    assert_string_equal(*opposites_of("btl_tcp_if_exclude", ANY_RELEASE).names,
+                        "btl_tcp_if_include");
+    assert_null(*opposites_of("gds", ANY_RELEASE).names);
 }
 
 int main(void)

@@ -2,10 +2,10 @@
 #include "support.h"
 
 /* Each flag becomes "option argument value@program", with a '!' if it is read first. */
-static void assert_flags(const char *line, enum ompi_series series, const char *expected)
+static void assert_flags(const char *line, Release release, const char *expected)
 {
     g_auto(GStrv) arguments = g_strsplit(line, " ", -1);
-    g_autoptr(LauncherFlags) flags = launcher_flags_among(arguments, series);
+    g_autoptr(LauncherFlags) flags = launcher_flags_among(arguments, release);
     g_autoptr(GString) found = g_string_new(NULL);
     for (guint i = 0; i < flags->all->len; i++) {
         const struct launcher_flag *flag = flags->all->pdata[i];
@@ -39,40 +39,41 @@ static void flags_end_at_each_programs_name(G_GNUC_UNUSED void **state)
         {"-x", "x"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        assert_flags(cases[i][0], OMPI_4, cases[i][1]);
-        assert_flags(cases[i][0], OMPI_5, cases[i][1]);
+        assert_flags(cases[i][0], release_of("4.1"), cases[i][1]);
+        assert_flags(cases[i][0], release_of("5.0"), cases[i][1]);
     }
 }
 
 static void the_series_differ_in_their_switches(G_GNUC_UNUSED void **state)
 {
-    assert_flags("--display-topo 0 -x A prog", OMPI_4, "display-topo");
-    assert_flags("--display-topo 0 -x A prog", OMPI_5, "display-topo 0, x A");
-    assert_flags("--oversub prog -x A", OMPI_5, "oversub");
+    assert_flags("--display-topo 0 -x A prog", release_of("4.1"), "display-topo");
+    assert_flags("--display-topo 0 -x A prog", release_of("5.0"), "display-topo 0, x A");
+    assert_flags("--oversub prog -x A", release_of("5.0"), "oversub");
 }
 
 static void prrte_takes_the_start_of_an_options_name(G_GNUC_UNUSED void **state)
 {
-    assert_flags("--mc a b --tu=t --am u --pers ompi -p prog", OMPI_5,
+    assert_flags("--mc a b --tu=t --am u --pers ompi -p prog", release_of("5.0"),
                  "mca a b, tune t, tune u, personality ompi, p");
-    assert_flags("--pmixm gds hash --prefix /opt prog", OMPI_5, "pmixmca gds hash, prefix /opt");
-    assert_flags("--am u prog", OMPI_4, "am u");
+    assert_flags("--pmixm gds hash --prefix /opt prog", release_of("5.0"),
+                 "pmixmca gds hash, prefix /opt");
+    assert_flags("--am u prog", release_of("4.1"), "am u");
 }
 
 static void mpirun_takes_some_of_a_programs_arguments(G_GNUC_UNUSED void **state)
 {
-    assert_flags("one -mca btl tcp : two -mca pml ob1", OMPI_4, "mca btl tcp");
-    assert_flags("prog --mca btl tcp -mca gds hash", OMPI_5, "");
-    assert_flags("prog --mca gds hash --mca mca_base_verbose 1", OMPI_5,
+    assert_flags("one -mca btl tcp : two -mca pml ob1", release_of("4.1"), "mca btl tcp");
+    assert_flags("prog --mca btl tcp -mca gds hash", release_of("5.0"), "");
+    assert_flags("prog --mca gds hash --mca mca_base_verbose 1", release_of("5.0"),
                  "mca gds hash!, mca mca_base_verbose 1!");
-    assert_flags("prog --prtemca a b -- --prtemca c d", OMPI_5, "prtemca a b!");
+    assert_flags("prog --prtemca a b -- --prtemca c d", release_of("5.0"), "prtemca a b!");
 }
 
 static void a_parameter_holds_for_one_program_or_for_all(G_GNUC_UNUSED void **state)
 {
     const char *line = "--gmca a b one : --mca c d two";
-    assert_flags(line, OMPI_4, "gmca a b, mca c d@1");
-    assert_flags(line, OMPI_5, "gmca a b@0, mca c d");
+    assert_flags(line, release_of("4.1"), "gmca a b, mca c d@1");
+    assert_flags(line, release_of("5.0"), "gmca a b@0, mca c d");
 }
 
 int main(void)

@@ -1,6 +1,6 @@
 #include "file.h"
-#include "model/names.h"
 #include "model/plan.h"
+#include "ompi/names.h"
 #include "resolve.h"
 #include "support.h"
 
@@ -10,51 +10,54 @@ UNIT_TEST(every_spelling_leads_to_one_name)
 {
     static const struct {
         const char *key;
-        enum ompi_series series;
+        const char *version;
         const char *name;
     } cases[] = {
-        {"opal_btl_tcp_links", OMPI_ANY, "btl_tcp_links"},
-        {"ompi_pml", OMPI_ANY, "pml"},
-        {"opal_opal_abort_delay", OMPI_ANY, "opal_abort_delay"},
-        {"ompi_mpi_abort_delay", OMPI_ANY, "opal_abort_delay"},
-        {"opal_abort_delay", OMPI_ANY, "opal_abort_delay"},
-        {"ompi_btl_tcp_links", OMPI_ANY, "ompi_btl_tcp_links"},
-        {"ompi_pml_ucx_tls", OMPI_ANY, "opal_common_ucx_tls"},
-        {"pml_ucx_priority", OMPI_ANY, "pml_ucx_priority"},
-        {"btl_vader_eager_limit", OMPI_5, "btl_sm_eager_limit"},
-        {"btl_vader_eager_limit", OMPI_4, "btl_vader_eager_limit"},
-        {"btl_vader_eager_limit", OMPI_ANY, "btl_vader_eager_limit"},
-        {"orte_orte_rsh_agent", OMPI_4, "plm_rsh_agent"},
-        {"opal_event_include", OMPI_5, "opal_event_include"},
-        {"opal_" KEY "_eth0", OMPI_ANY, KEY "_eth0"},
-        {"env.opal_btl", OMPI_ANY, "env.opal_btl"},
+        {"opal_btl_tcp_links", NULL, "btl_tcp_links"},
+        {"ompi_pml", NULL, "pml"},
+        {"opal_opal_abort_delay", NULL, "opal_abort_delay"},
+        {"ompi_mpi_abort_delay", NULL, "opal_abort_delay"},
+        {"opal_abort_delay", NULL, "opal_abort_delay"},
+        {"ompi_btl_tcp_links", NULL, "ompi_btl_tcp_links"},
+        {"ompi_pml_ucx_tls", NULL, "opal_common_ucx_tls"},
+        {"pml_ucx_priority", NULL, "pml_ucx_priority"},
+        {"btl_vader_eager_limit", "5.0", "btl_sm_eager_limit"},
+        {"btl_vader_eager_limit", "4.1", "btl_vader_eager_limit"},
+        {"btl_vader_eager_limit", NULL, "btl_vader_eager_limit"},
+        {"orte_orte_rsh_agent", "4.1", "plm_rsh_agent"},
+        {"opal_event_include", "5.0", "opal_event_include"},
+        {"opal_" KEY "_eth0", NULL, KEY "_eth0"},
+        {"env.opal_btl", NULL, "env.opal_btl"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *name = parameter_name(cases[i].key, cases[i].series);
+        g_autofree char *name = parameter_name(cases[i].key, release_of(cases[i].version));
         assert_string_equal(name, cases[i].name);
     }
 }
 
-/* The search for a synonym stops at the first later letter. */
-UNIT_TEST(the_synonyms_are_in_order)
+UNIT_TEST(a_version_is_one_release_or_a_range)
 {
-    for (const struct synonym *synonym = synonyms; synonym[1].name; synonym++)
-        assert_true(strcmp(synonym[0].name, synonym[1].name) <= 0);
+    assert_true(release_has(release_of("5.0.5rc2"), TRAIT_MPIRUN_READS_OPEN_MPIS_SOURCES));
+    assert_false(release_has(release_of("5.0.8amzn1"), TRAIT_MPIRUN_READS_OPEN_MPIS_SOURCES));
+    assert_false(release_has(release_of("5"), TRAIT_MPIRUN_READS_OPEN_MPIS_SOURCES));
+    assert_true(release_may_have(release_of("5"), TRAIT_MPIRUN_READS_OPEN_MPIS_SOURCES));
+    assert_true(release_has(release_of("4.1.7a1"), TRAIT_HAS_ORTE));
+    assert_false(release_has(release_of(NULL), TRAIT_HAS_ORTE));
 }
 
 UNIT_TEST(too_early_holds_under_every_spelling)
 {
-    assert_true(is_too_early("ompi_mpi_ft_enable", OMPI_5));
-    assert_true(is_too_early("opal_mca_verbose", OMPI_ANY));
-    assert_false(is_too_early("mpi_ft_enable", OMPI_ANY));
-    assert_true(is_too_early("mca_base_event_register_producers", series_of_version("6.0.0")));
+    assert_true(is_too_early("ompi_mpi_ft_enable", release_of("5.0")));
+    assert_true(is_too_early("opal_mca_verbose", ANY_RELEASE));
+    assert_false(is_too_early("mpi_ft_enable", ANY_RELEASE));
+    assert_true(is_too_early("mca_base_event_register_producers", release_of("6.0.0")));
 }
 
 /* Each word is "LEVEL:key=value". The level is a letter, from s for system to o for override. */
 static OtherSources *sources_from(const char *text)
 {
     static const char levels[] = "sixuteo";
-    OtherSources *sources = other_sources_new(OMPI_5);
+    OtherSources *sources = other_sources_new(release_of("5.0"));
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
     for (unsigned i = 0; words[i]; i++) {
         g_auto(GStrv) pair = g_strsplit(words[i] + 2, "=", 2);

@@ -257,7 +257,7 @@ static struct interfaces *random_interfaces(GRand *random, const HostSet *hosts)
 
 static OtherSources *flat_values(void)
 {
-    OtherSources *others = other_sources_new(OMPI_5);
+    OtherSources *others = other_sources_new(release_of("5.0"));
     other_sources_add(
         others, &(struct other_value){
                     "btl_tcp_bandwidth", "ib0=3,eth1=4", "flat", 1, {.level = LEVEL_SYSTEM_FILE}});

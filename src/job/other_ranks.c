@@ -2,6 +2,7 @@
 #include "stop.h"
 
 #include "pmix_requests.h"
+#include "sources/machine_facts.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
@@ -75,12 +76,6 @@ static bool is_one_of_several_slurm_tasks(void)
            number_in("SLURM_STEP_NUM_TASKS") > 1;
 }
 
-/* A step with a terminal is someone's shell. Hydra's ranks inherit its variables from there. */
-static bool is_typed_into_a_slurm_step(void)
-{
-    return getenv("SLURM_PTY_PORT") && !getenv("MPI_LOCALRANKID");
-}
-
 /*
  * Ends the tasks of one srun, whatever they speak. The allocation and its script go on. Without
  * --ctld, scancel calls each node itself, and its own may kill it before it has called the others.
@@ -103,7 +98,7 @@ void stop_other_ranks(void)
         pmix_kill_parent_job();
         return;
     }
-    if (is_typed_into_a_slurm_step() ||
+    if (is_in_slurms_interactive_shell() ||
         (number_in("PMI_SIZE") <= 1 && !is_one_of_several_slurm_tasks()))
         return;
     let_output_arrive();

@@ -1,9 +1,8 @@
 #include "report.h"
 
 #include "host_output.h"
-#include "model/daemon_keys.h"
-#include "model/launcher_keys.h"
-#include "model/names.h"
+#include "ompi/names.h"
+#include "sources/env_journal.h"
 #include "sources/host_lines.h"
 #include "sources/launcher_sources.h"
 #include "sources/machine_facts.h"
@@ -75,6 +74,10 @@ static bool was_exported(const struct decision *decision, const struct setting *
 /* A rank sees what the user gave to PMIx, but not what the user gave to PRRTE. */
 static const char *fate_of_launcher_line(const struct report_subject *subject, const char *key)
 {
+    g_autofree char *variable =
+        g_strconcat(launcher_variable_prefix(PROJECT_PMIX), launcher_parameter_name(key), NULL);
+    if (journal_is_exported(subject->environment, variable))
+        return "";
     if (subject->from_named_files)
         return " is not exported";
     if (launcher_project_of(key) == PROJECT_PMIX)
@@ -86,11 +89,11 @@ static const char *fate_of_launcher_line(const struct report_subject *subject, c
 
 static void say_in_force(const struct report *report, const struct setting *line, bool is_exported)
 {
-    enum ompi_series series = report->subject->outcome->series;
-    bool is_launchers = is_launcher_key(line->key, series);
+    Release release = report->subject->outcome->release;
+    bool is_launchers = is_launcher_key(line->key, release);
     bool is_set_ahead = is_exported || (report->subject->is_exec && !is_launchers);
     g_autofree char *text = describe(line);
-    if (!is_set_ahead && is_too_early(line->key, series))
+    if (!is_set_ahead && is_too_early(line->key, release))
         say(report, "%s has no effect: it is read too early, before any plug-in loads", text);
     else
         say(report, "%s%s", text,
@@ -148,8 +151,8 @@ static void say_decisions(const struct report *report, const Outcome *outcome, b
 {
     for (guint i = 0; i < outcome->decisions->len; i++) {
         const struct decision *decision = outcome->decisions->pdata[i];
-        if (of_launcher == (is_launcher_key(decision->name, outcome->series) ||
-                            only_daemons_read(decision->name, outcome->series)))
+        if (of_launcher == (is_launcher_key(decision->name, outcome->release) ||
+                            only_daemons_read(decision->name, outcome->release)))
             say_decision(report, decision);
     }
 }
@@ -157,9 +160,9 @@ static void say_decisions(const struct report *report, const Outcome *outcome, b
 static OtherSources *read_launchers_sources(const struct report_subject *subject)
 {
     const Setup *setup = subject->setup;
-    if (!series_within(setup->series, OMPI_FROM_5))
+    if (!release_has(setup->release, TRAIT_HAS_PRRTE))
         return setup_read_sources(setup, subject->environment);
-    OtherSources *sources = other_sources_new(setup->series);
+    OtherSources *sources = other_sources_new(setup->release);
     launcher_sources_predict_in_rank(sources, &setup->build, subject->environment);
     return sources;
 }
@@ -168,7 +171,7 @@ static void say_launchers(const struct report *report, HostLines *lines)
 {
     g_autoptr(OtherSources) sources = read_launchers_sources(report->subject);
     if (lines->of_daemon)
-        host_lines_merge(lines, sources->series);
+        host_lines_merge(lines, sources->release);
     g_autoptr(Outcome) outcome = outcome_decide(lines->in_force.assignments, sources);
     say_decisions(report, outcome, true);
     for (guint i = 0; i < lines->ineffective->len; i++) {

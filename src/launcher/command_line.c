@@ -1,6 +1,6 @@
 #include "command_line.h"
 
-#include "model/launcher_keys.h"
+#include "ompi/names.h"
 #include "sources/launcher_sources.h"
 
 const char *command_line_value(const LauncherFlags *flags, const char *key)

@@ -1,7 +1,6 @@
 #include "components.h"
 
-#include "model/daemon_keys.h"
-#include "model/launcher_keys.h"
+#include "ompi/names.h"
 #include "pmix/framework.h"
 
 static GPtrArray *components_of(const struct libpmix *pmix, const char *framework)
@@ -14,8 +13,9 @@ static char *describe_lack(const struct libpmix *pmix, const char *framework, co
                            enum process_kind kind)
 {
     bool is_launcher = kind == IN_MPIRUN || kind == IN_DAEMON;
-    bool is_malformed = selection_is_malformed(selection) &&
-                        (is_launcher || !only_daemons_read(framework, OMPI_FROM_5));
+    bool is_malformed =
+        selection_is_malformed(selection) &&
+        (is_launcher || !only_daemons_read(framework, releases_with(TRAIT_HAS_PRRTE)));
     if (!is_malformed && !launcher_needs_framework(framework))
         return NULL;
     g_autoptr(GPtrArray) built = components_of(pmix, framework);
@@ -45,10 +45,10 @@ char *components_fault(const struct libpmix *pmix, const Outcome *outcome, enum 
 char *components_describe(const struct libpmix *pmix)
 {
     GString *text = g_string_new(NULL);
-    for (const char *const *framework = pmix_families; *framework; framework++) {
-        g_autoptr(GPtrArray) built = components_of(pmix, *framework);
+    for (const struct fact *framework = facts_pmix_families; framework->name; framework++) {
+        g_autoptr(GPtrArray) built = components_of(pmix, framework->name);
         for (guint i = 0; built && i < built->len; i++)
-            g_string_append_printf(text, "%s/%s ", *framework, (char *)built->pdata[i]);
+            g_string_append_printf(text, "%s/%s ", framework->name, (char *)built->pdata[i]);
     }
     return g_strchomp(g_string_free(text, FALSE));
 }

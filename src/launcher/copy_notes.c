@@ -1,7 +1,7 @@
 #include "copy_notes.h"
 
-#include "model/launcher_keys.h"
 #include "model/levels.h"
+#include "ompi/names.h"
 #include "param_key.h"
 #include "sources/flat_file.h"
 #include "sources/launcher_flags.h"
@@ -86,7 +86,7 @@ static void note_launcher_value(const struct other_assignment *other, const Laun
 static OtherSources *read_users_values_for_ranks(void)
 {
     g_autoptr(Environment) environment = environment_capture();
-    OtherSources *sources = other_sources_new(OMPI_FROM_5);
+    OtherSources *sources = other_sources_new(releases_with(TRAIT_HAS_PRRTE));
     launcher_sources_add_for_ranks(sources, environment);
     return sources;
 }

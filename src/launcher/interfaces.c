@@ -1,7 +1,7 @@
 #include "interfaces.h"
 
 #include "lent_values.h"
-#include "model/launcher_keys.h"
+#include "ompi/names.h"
 #include "pmix/interface_list.h"
 #include "route.h"
 

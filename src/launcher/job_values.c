@@ -1,7 +1,7 @@
 #include "job_values.h"
 
 #include "copy_notes.h"
-#include "model/launcher_keys.h"
+#include "ompi/names.h"
 
 #include <stdlib.h>
 

@@ -13,11 +13,17 @@ enum {
     /* A daemon that is still starting has a few dozen. */
     MOST_DESCRIPTORS = 256,
     EVLOOP_NONBLOCK = 2,
+    PMIX_TYPE_STRING = 3,
 };
 
 /* What PRRTE, PMIx and libevent export. None of it has a layout to get wrong. */
 struct daemon {
-    int (*show_help)(const char *file, const char *topic, const char *text);
+    void *(*info_create)(size_t count);
+    int (*info_load)(void *info, const char *key, const void *data, uint16_t type);
+    void (*relay_log)(const void *sender, const void *data, size_t data_count,
+                      const void *directives, size_t directive_count, void *when_done,
+                      void *its_data);
+    const void *own_name; /* the first member of prte_process_info */
     int (*run_events)(void *base, int flags);
     void **event_base;
     bool *keeps_running;
@@ -26,13 +32,16 @@ struct daemon {
 
 static bool find_daemon(struct daemon *daemon)
 {
-    *(void **)&daemon->show_help = dlsym(RTLD_DEFAULT, "pmix_show_help_norender");
+    *(void **)&daemon->info_create = dlsym(RTLD_DEFAULT, "PMIx_Info_create");
+    *(void **)&daemon->info_load = dlsym(RTLD_DEFAULT, "PMIx_Info_load");
+    *(void **)&daemon->relay_log = dlsym(RTLD_DEFAULT, "pmix_server_log_fn");
+    daemon->own_name = dlsym(RTLD_DEFAULT, "prte_process_info");
     *(void **)&daemon->run_events = dlsym(RTLD_DEFAULT, "event_base_loop");
     daemon->event_base = dlsym(RTLD_DEFAULT, "prte_event_base");
     daemon->keeps_running = dlsym(RTLD_DEFAULT, "prte_event_base_active");
     daemon->exit_status = dlsym(RTLD_DEFAULT, "prte_exit_status");
-    return daemon->show_help && daemon->run_events && daemon->event_base && daemon->keeps_running &&
-           daemon->exit_status;
+    return daemon->info_create && daemon->info_load && daemon->relay_log && daemon->own_name &&
+           daemon->run_events && daemon->event_base && daemon->keeps_running && daemon->exit_status;
 }
 
 /* PRRTE gives no receipt. But it calls nobody else yet, and sends once it has been greeted. */
@@ -65,8 +74,10 @@ void last_words_to_mpirun(const char *message)
     struct daemon daemon;
     if (!find_daemon(&daemon))
         return;
-    /* mpirun prints one message of a topic, however many daemons send it. */
-    daemon.show_help("mca-params", "fault", message);
+    /* From PMIx 6 on, a daemon's own pmix_show_help() and PMIx_Log() stay on its host. */
+    void *data = daemon.info_create(1);
+    daemon.info_load(data, "pmix.log.stderr", message, PMIX_TYPE_STRING);
+    daemon.relay_log(daemon.own_name, data, 1, NULL, 0, NULL, NULL);
     if (!run_until(&daemon, mpirun_has_answered, PATIENCE_SECONDS))
         return;
     /* An mpirun that is ending a job drops what it has not printed yet. */

@@ -1,6 +1,6 @@
 #include "lent_values.h"
 
-#include "model/launcher_keys.h"
+#include "ompi/names.h"
 #include "pmix/value_lists.h"
 #include "sources/env_journal.h"
 #include "sources/launcher_sources.h"
@@ -10,19 +10,6 @@ struct lender {
     const Prrte *prrte;
     const Outcome *outcome;
 };
-
-static bool has_ini_line(const struct decision *decision)
-{
-    return decision && decision_ini_line(decision);
-}
-
-bool ini_has_a_say(const Outcome *outcome, const char *name)
-{
-    bool found = has_ini_line(outcome_decision(outcome, name));
-    for (const char *const *other = launcher_excluded_by(name); !found && *other; other++)
-        found = has_ini_line(outcome_decision(outcome, *other));
-    return found;
-}
 
 /* By PMIx's own rules a variable beats every file, and a synonym beats the main name. */
 static bool might_win_unfairly(const struct setting *loser, const struct setting *winner)
@@ -50,8 +37,9 @@ static char *key_in_list(const char *name)
 static void put(const struct lender *lender, enum value_list list, const char *parameter,
                 const char *value, const Assignment *cause)
 {
-    const char *name =
-        lender->prrte ? launcher_name_in_release(parameter, lender->prrte->version) : parameter;
+    const char *name = lender->prrte
+                           ? launcher_name_in_release(parameter, release_of(lender->prrte->version))
+                           : parameter;
     g_autofree char *key = key_in_list(name);
     const char *file = cause->file ? cause->file : "the command line or the environment";
     value_lists_add(lender->pmix, list,

@@ -5,8 +5,5 @@
 #include "pmix/libpmix.h"
 #include "prrte.h"
 
-/* True if an INI line has a say in the parameter, or in one that excludes it. */
-bool ini_has_a_say(const Outcome *outcome, const char *name);
-
 /* `prrte` is NULL in a rank. */
 void lent_values_give(const struct libpmix *pmix, const Prrte *prrte, const Outcome *outcome);

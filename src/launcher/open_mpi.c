@@ -28,7 +28,7 @@ static char *told(const Environment *environment, const char *subject)
 
 static bool has_prrte(const char *version)
 {
-    return series_within(series_of_version(version), OMPI_FROM_5);
+    return release_has(release_of(version), TRAIT_HAS_PRRTE);
 }
 
 static char *sysconfdir_of_mpirun(const Environment *environment)
@@ -102,8 +102,9 @@ OpenMpi *open_mpi_find(const Prrte *prrte, const Environment *environment, bool 
     launcher_flags_set_for_ranks(prrte->flags, ANY_PROGRAM, open_mpi->for_ranks);
     choose(open_mpi->for_ranks, environment, INI_FILES_PARAMETER);
     choose(open_mpi->for_ranks, environment, INI_HOSTNAME_PARAMETER);
+    choose(open_mpi->for_ranks, environment, INI_SYSCONFDIR_PARAMETER);
     struct ompi_build build = {open_mpi->version, open_mpi->sysconfdir, open_mpi->datadir,
-                               reads_home};
+                               .reads_home = reads_home};
     setup_predict(&open_mpi->setup, &build, open_mpi->for_ranks);
     return open_mpi;
 }
@@ -152,6 +153,11 @@ static void tell_users_choices(const OpenMpi *open_mpi)
     }
     if (!setup->is_own_host && !is_set_by_system(open_mpi, INI_HOSTNAME_PARAMETER))
         tell(INI_HOSTNAME_PARAMETER, setup->host);
+    if (strcmp(setup->ini_sysconfdir, open_mpi->sysconfdir) != 0 &&
+        !is_set_by_system(open_mpi, INI_SYSCONFDIR_PARAMETER)) {
+        g_autofree char *folder = with_absolute_paths(setup->ini_sysconfdir);
+        tell(INI_SYSCONFDIR_PARAMETER, folder);
+    }
 }
 
 void open_mpi_tell_daemons(const OpenMpi *open_mpi, const Prrte *prrte)
@@ -162,4 +168,15 @@ void open_mpi_tell_daemons(const OpenMpi *open_mpi, const Prrte *prrte)
     tell("version", open_mpi->version);
     if (strcmp(open_mpi->sysconfdir, prrte->sysconfdir) != 0)
         tell("sysconfdir", open_mpi->sysconfdir);
+}
+
+void tell_daemons_not_to_call(void)
+{
+    tell("unreachable_host", g_get_host_name());
+}
+
+bool daemon_cannot_call(const Environment *environment)
+{
+    g_autofree char *host = told(environment, "unreachable_host");
+    return host && strcmp(host, g_get_host_name()) != 0;
 }

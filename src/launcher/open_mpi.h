@@ -23,5 +23,9 @@ void open_mpi_free(struct open_mpi *open_mpi);
  */
 void open_mpi_tell_daemons(const struct open_mpi *open_mpi, const Prrte *prrte);
 
+/* For an mpirun that no other host can reach. PRRTE 5 would wait for its daemons for ever. */
+void tell_daemons_not_to_call(void);
+bool daemon_cannot_call(const Environment *environment);
+
 typedef struct open_mpi OpenMpi;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OpenMpi, open_mpi_free)

@@ -1,7 +1,7 @@
 #include "prrte.h"
 
 #include "command_line.h"
-#include "model/launcher_keys.h"
+#include "ompi/names.h"
 
 #include <dlfcn.h>
 #include <stdint.h>
@@ -31,7 +31,7 @@ Prrte *prrte_find(void)
 
     Prrte *prrte = g_new(Prrte, 1);
     *prrte = (Prrte){role_of(*program), version, expand("${sysconfdir}"), expand("${datadir}"),
-                     launcher_flags_of_process(OMPI_FROM_5)};
+                     launcher_flags_of_process(releases_with(TRAIT_HAS_PRRTE))};
     launcher_flags_follow_release(prrte->flags, version);
     return prrte;
 }
@@ -111,5 +111,6 @@ bool prrte_takes_open_mpis_sources(const Prrte *prrte, const Environment *enviro
     const struct launcher_flag *personality = launcher_flags_find(prrte->flags, "personality");
     if (personality && personality->argument)
         return strstr(personality->argument, "ompi") != NULL;
-    return prrte_is_mpirun(environment) && release_is_at_most(prrte->version, "3.0.6");
+    return prrte_is_mpirun(environment) &&
+           release_has(release_of(prrte->version), TRAIT_PRRTE_READS_OPEN_MPIS_SOURCES);
 }

@@ -2,8 +2,12 @@
 
 #include "components.h"
 #include "job/stop.h"
-#include "model/launcher_keys.h"
+#include "lent_values.h"
+#include "ompi/names.h"
+#include "ompi/values.h"
+#include "open_mpi.h"
 #include "pmix/interface_list.h"
+#include "sources/launcher_lines.h"
 #include "sources/launcher_ports.h"
 
 #include <errno.h>
@@ -40,6 +44,13 @@ static void explain_failed_launch(int status, void *fault)
                 g_get_host_name());
 }
 
+/* Takes the fault. A job on mpirun's own host still runs. */
+static void fail_remote_launch(char *fault)
+{
+    on_exit(explain_failed_launch, fault);
+    tell_daemons_not_to_call();
+}
+
 static void note_interfaces(const struct libpmix *pmix, const Outcome *outcome, bool is_daemon)
 {
     g_autofree char *warning = launcher_interfaces_warning(outcome);
@@ -48,7 +59,7 @@ static void note_interfaces(const struct libpmix *pmix, const Outcome *outcome, 
     g_autoptr(GArray) addresses = interface_list_read(pmix);
     pending.fault = launcher_interfaces_fault(outcome, addresses, true);
     if (pending.fault && !is_daemon) {
-        on_exit(explain_failed_launch, pending.fault);
+        fail_remote_launch(pending.fault);
         pending.fault = launcher_interfaces_fault(outcome, addresses, false);
     }
 }
@@ -58,7 +69,7 @@ static void note_taken_ports(const Outcome *outcome)
 {
     char *fault = launcher_ports_taken(outcome);
     if (fault)
-        on_exit(explain_failed_launch, fault);
+        fail_remote_launch(fault);
 }
 
 static char *line_that_empties_tmpdir(const struct libpmix *pmix, const Outcome *outcome)
@@ -66,7 +77,7 @@ static char *line_that_empties_tmpdir(const struct libpmix *pmix, const Outcome 
     for (guint i = 0; i < outcome->winners->len; i++) {
         const struct setting *line = outcome->winners->pdata[i];
         if (!is_from_ini(line) || launcher_switch_of(line->value) != 1 ||
-            !launcher_key_empties_tmpdir(line->key, libpmix_version(pmix)))
+            !launcher_key_empties_tmpdir(line->key, pmix->release))
             continue;
         g_autofree char *place = place_of_assignment(line->assignment);
         return g_strdup_printf("%s: %s would have this PMIx delete all that it can in TMPDIR",

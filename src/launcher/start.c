@@ -7,7 +7,7 @@
 #include "job_values.h"
 #include "later_steps.h"
 #include "lent_values.h"
-#include "model/launcher_keys.h"
+#include "ompi/names.h"
 #include "open_mpi.h"
 #include "own_parameters.h"
 #include "pmix/interface_list.h"
@@ -21,6 +21,9 @@
 #include "sources/launcher_sources.h"
 #include "sources/machine_facts.h"
 
+#include <stdlib.h>
+#include <unistd.h>
+
 /* What the steps of one start share. */
 struct start {
     const struct libpmix *pmix;
@@ -31,7 +34,7 @@ struct start {
     bool has_finished;
 };
 
-static OtherSources *read_sources(const struct start *start, enum ompi_series series,
+static OtherSources *read_sources(const struct start *start, Release release,
                                   OtherSources *for_open_mpi)
 {
     const Prrte *prrte = start->prrte;
@@ -45,7 +48,7 @@ static OtherSources *read_sources(const struct start *start, enum ompi_series se
         files.pmix_listed = libpmix_string(start->pmix, "mca_base_param_files");
         files.pmix_override = libpmix_string(start->pmix, "mca_base_override_param_file");
     }
-    OtherSources *sources = other_sources_new(series);
+    OtherSources *sources = other_sources_new(release);
     launcher_sources_add(sources, &files, start->environment);
     return sources;
 }
@@ -145,16 +148,30 @@ static void undo_exports(const struct start *start, const Setup *setup, bool has
 
 static void leave_notes_and_apply(const struct start *start, const Setup *setup)
 {
-    g_autoptr(GPtrArray) files = ini_search_load(setup->ini_files, &setup->build);
+    g_autoptr(GPtrArray) files = ini_search_load(setup);
     if (start->prrte->role == PRRTE_LAUNCHER || start->prrte->role == PRRTE_TOOL)
         undo_exports(start, setup, files->len > 0);
-    g_autoptr(OtherSources) for_open_mpi = other_sources_new(setup->series);
-    g_autoptr(OtherSources) sources = read_sources(start, setup->series, for_open_mpi);
+    g_autoptr(OtherSources) for_open_mpi = other_sources_new(setup->release);
+    g_autoptr(OtherSources) sources = read_sources(start, setup->release, for_open_mpi);
     leave_notes(start->prrte, setup, sources, for_open_mpi);
     if (files->len > 0 && start->prrte->role == PRRTE_LAUNCHER)
         job_values_send_users(sources);
     if (files->len > 0 || setup->ini_files)
         apply_files(start, setup, files, sources);
+}
+
+/*
+ * Debian's PMIx names its own folder of plug-ins in its flat file. parse_file_envars() would make
+ * that the only folder in which a rank's Open MPI looks, and the rank would run without the INI.
+ */
+static void keep_component_path_from_ranks(const struct start *start)
+{
+    static const char name[] = "mca_base_component_path";
+    const struct libpmix *pmix = start->pmix;
+    if (!start->missing && start->prrte->role != PRRTE_INFO &&
+        release_has(pmix->release, TRAIT_GIVES_OWN_BASE_PARAMETERS_TO_RANKS) &&
+        libpmix_string(pmix, name) && !value_lists_check_layout(pmix))
+        value_lists_remove(pmix, name);
 }
 
 static void find_files_and_apply(void *data)
@@ -165,8 +182,10 @@ static void find_files_and_apply(void *data)
     g_autoptr(OpenMpi) open_mpi = open_mpi_find(prrte, start->environment, start->pmix->reads_home);
     if (prrte->role == PRRTE_LAUNCHER)
         open_mpi_tell_daemons(open_mpi, prrte);
-    if (!setup_is_off(&open_mpi->setup))
+    if (!setup_is_off(&open_mpi->setup)) {
+        keep_component_path_from_ranks(start);
         leave_notes_and_apply(start, &open_mpi->setup);
+    }
     start->has_finished = true;
 }
 
@@ -181,6 +200,9 @@ void start_in_prrte(const struct libpmix *pmix, const char *missing, const Prrte
 {
     g_autoptr(Environment) environment = environment_capture();
     struct start start = {pmix, missing, prrte, environment, NULL, false};
+    /* mpirun names the cause when its daemon fails. */
+    if (prrte->role == PRRTE_DAEMON && daemon_cannot_call(environment))
+        _exit(EXIT_FAILURE);
     if (prrte_is_heard(prrte))
         find_files_and_apply(&start);
     else
@@ -190,7 +212,7 @@ void start_in_prrte(const struct libpmix *pmix, const char *missing, const Prrte
 static void apply_in_rank(void *data)
 {
     const struct start *start = data;
-    g_autoptr(OtherSources) sources = read_sources(start, OMPI_FROM_5, NULL);
+    g_autoptr(OtherSources) sources = read_sources(start, releases_with(TRAIT_HAS_PRRTE), NULL);
     if (start->pmix->reads_home)
         launcher_sources_add_overwritten(sources, start->environment);
     apply(start, start->ranks_lines, sources);

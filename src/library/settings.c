@@ -63,7 +63,7 @@ struct mca_params_settings *mca_params_resolve_with_facts(File *const *files, si
                                                           const struct mca_params_facts *facts)
 {
     struct mca_params_settings *settings = g_new(struct mca_params_settings, 1);
-    g_autoptr(OtherSources) none = other_sources_new(OMPI_ANY);
+    g_autoptr(OtherSources) none = other_sources_new(ANY_RELEASE);
     settings->resolution = resolve_by(files, count, host, facts);
     settings->outcome = outcome_decide(settings->resolution->assignments, none);
 

@@ -1,8 +1,6 @@
 #include "levels.h"
 
-#include "frameworks.h"
-#include "launcher_keys.h"
-#include "names.h"
+#include "ompi/names.h"
 #include "param_key.h"
 
 static void decision_free(void *data)
@@ -16,7 +14,7 @@ static void decision_free(void *data)
 
 static struct decision *decision_for(Outcome *outcome, const char *key)
 {
-    g_autofree char *name = parameter_name(key, outcome->series);
+    g_autofree char *name = parameter_name(key, outcome->release);
     struct decision *decision = g_hash_table_lookup(outcome->by_name, name);
     if (!decision) {
         decision = g_new0(struct decision, 1);
@@ -50,15 +48,15 @@ static void weigh_setting(struct decision *decision, const struct setting *setti
     g_ptr_array_add(decision->losers, (void *)setting);
 }
 
-/* PRRTE and PMIx abort on an include list beside an exclude list, so the higher one stands alone.
- */
+/* A job dies on an include list beside an exclude list, so the higher one stands alone. */
 static const Assignment *higher_opposite(const Outcome *outcome, const struct decision *decision)
 {
-    if (!series_within(outcome->series, OMPI_FROM_5))
-        return NULL;
-    for (const char *const *name = launcher_excluded_by(decision->name); name && *name; name++) {
+    struct opposites opposites = opposites_of(decision->name, outcome->release);
+    for (const char *const *name = opposites.names; *name; name++) {
         const struct decision *opposite = g_hash_table_lookup(outcome->by_name, *name);
-        if (opposite && opposite->winner && *opposite->winner->value)
+        if (opposite && opposite->winner &&
+            (*opposite->winner->value ||
+             fact_find(facts_exclusive_even_if_empty, *name, outcome->release)))
             return opposite->winner->assignment;
     }
     return NULL;
@@ -154,7 +152,7 @@ static void weigh_lines(Outcome *outcome, const GPtrArray *ini, const OtherSourc
 {
     for (guint i = ini->len; i-- > 0;) {
         const Assignment *line = ini->pdata[i];
-        if (losing == (others->early_lines_lose && is_too_early(line->key, others->series)))
+        if (losing == (others->early_lines_lose && is_too_early(line->key, others->release)))
             weigh(outcome, line);
     }
 }
@@ -207,7 +205,7 @@ Outcome *outcome_decide(const GPtrArray *ini_assignments, const OtherSources *ot
 {
     Outcome *outcome = g_new(Outcome, 1);
     *outcome = (Outcome){
-        .series = others->series,
+        .release = others->release,
         .decisions = g_ptr_array_new_with_free_func(decision_free),
         .by_name = g_hash_table_new(g_str_hash, g_str_equal),
     };
@@ -234,7 +232,7 @@ void outcome_free(Outcome *outcome)
 
 const struct decision *outcome_decision(const Outcome *outcome, const char *key)
 {
-    g_autofree char *name = parameter_name(key, outcome->series);
+    g_autofree char *name = parameter_name(key, outcome->release);
     return g_hash_table_lookup(outcome->by_name, name);
 }
 
@@ -269,4 +267,23 @@ char *describe_line(const struct setting *line, const char *effect)
 {
     g_autofree char *place = place_of_assignment(line->assignment);
     return g_strdup_printf("%s: %s = %s %s", place, line->key, EXCERPT_STR(line->value), effect);
+}
+
+static bool has_value_from_ini(const struct decision *decision)
+{
+    for (guint i = 0; decision && i <= loser_count(decision); i++) {
+        const struct setting *value = i ? decision->losers->pdata[i - 1] : decision->winner;
+        if (value && (is_from_ini(value) || level_of(value->assignment) == LEVEL_EXPORTED))
+            return true;
+    }
+    return false;
+}
+
+bool ini_has_a_say(const Outcome *outcome, const char *name)
+{
+    bool found = has_value_from_ini(outcome_decision(outcome, name));
+    struct opposites opposites = opposites_of(name, outcome->release);
+    for (const char *const *other = opposites.names; !found && *other; other++)
+        found = has_value_from_ini(outcome_decision(outcome, *other));
+    return found;
 }

@@ -4,7 +4,7 @@
  * - A higher level beats a lower one, under any of a parameter's names.
  * - Among INI lines the later one wins, and `unset` withdraws the earlier ones.
  * - A value for a list's key replaces a lower list whole; the items then compete one by one.
- * - In the launcher of 5.0, an include list and an exclude list replace each other.
+ * - Of two parameters that exclude each other, the higher or later one withdraws the other.
  * - Within one flat file or the environment, Open MPI's own choice between two spellings stands.
  */
 #pragma once
@@ -39,7 +39,7 @@ static inline guint loser_count(const struct decision *decision)
 }
 
 struct outcome {
-    enum ompi_series series;
+    Release release;
     GPtrArray *decisions; /* by name */
     GPtrArray *winners;   /* struct setting, by the key as it was written */
     GHashTable *by_name;
@@ -63,6 +63,9 @@ const struct setting *decision_ini_line(const struct decision *decision);
  * Open MPI by itself takes whichever registers last, and that differs from program to program.
  */
 bool decision_has_rival_synonym(const struct decision *decision, const struct setting *loser);
+
+/* True if an INI file gives a value to the parameter, or to one that excludes it. */
+bool ini_has_a_say(const struct outcome *outcome, const char *name);
 
 typedef struct outcome Outcome;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcome, outcome_free)

@@ -1,7 +1,7 @@
 #include "other_sources.h"
 
 #include "ini_value.h"
-#include "names.h"
+#include "ompi/names.h"
 #include "param_key.h"
 
 static void other_assignment_free(void *data)
@@ -12,11 +12,11 @@ static void other_assignment_free(void *data)
     g_free(other);
 }
 
-OtherSources *other_sources_new(enum ompi_series series)
+OtherSources *other_sources_new(Release release)
 {
     OtherSources *sources = g_new(OtherSources, 1);
     *sources = (OtherSources){
-        .series = series,
+        .release = release,
         .all = g_ptr_array_new_with_free_func(other_assignment_free),
         .by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .file_names = g_string_chunk_new(256),
@@ -92,7 +92,7 @@ static void add(OtherSources *sources, struct other_value value)
     other->assignment->other = other;
     other->origin = value.origin;
     other->is_list = list != NULL;
-    other->is_synonym = is_synonym(value.key, sources->series);
+    other->is_synonym = is_synonym(value.key, sources->release);
 }
 
 void other_sources_add(OtherSources *sources, const struct other_value *value)

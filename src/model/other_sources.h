@@ -2,7 +2,7 @@
 #pragma once
 
 #include "assignment.h"
-#include "versions.h"
+#include "ompi/names.h"
 
 /* The order of precedence, lowest first. */
 enum level {
@@ -44,7 +44,7 @@ struct other_assignment {
 };
 
 struct other_sources {
-    enum ompi_series series;
+    Release release;
     GPtrArray *all; /* struct other_assignment, in no order */
     GHashTable *by_place;
     GStringChunk *file_names;
@@ -55,7 +55,7 @@ struct other_sources {
 };
 
 /* The series decides which names are synonyms. Without values, it leaves the INI files alone. */
-struct other_sources *other_sources_new(enum ompi_series series);
+struct other_sources *other_sources_new(Release release);
 void other_sources_free(struct other_sources *sources);
 
 /*

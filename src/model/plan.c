@@ -1,7 +1,6 @@
 #include "plan.h"
 
-#include "frameworks.h"
-#include "names.h"
+#include "ompi/names.h"
 #include "param_key.h"
 
 struct planner {
@@ -45,9 +44,13 @@ static void plan_removal(const struct planner *planner, const struct other_assig
 {
     const char *key = other->assignment->key;
     if (param_key_env_name(key) || !may_edit(planner, other) ||
-        is_too_early(key, planner->outcome->series))
+        is_too_early(key, planner->outcome->release))
         return;
     const struct decision *decision = outcome_decision(planner->outcome, key);
+    /* Two lists that clash without any INI file are Open MPI's to refuse. */
+    if (!decision->winner && *opposites_of(decision->name, planner->outcome->release).names &&
+        !ini_has_a_say(planner->outcome, decision->name))
+        return;
     if (must_go(other, decision))
         g_ptr_array_add(planner->plan->removals, (void *)other);
     if (other->fault && !planner->for_launcher && decision->assigned_by == other->assignment)
@@ -135,7 +138,7 @@ static void plan_decision(const struct planner *planner, const struct decision *
             g_ptr_array_add(plan->variables, (void *)winner);
         return;
     }
-    if (is_too_early(decision->name, planner->outcome->series))
+    if (is_too_early(decision->name, planner->outcome->release))
         return;
     if (!other)
         plan_ini_winner(plan, decision);

@@ -1,8 +1,8 @@
 #include "file_values.h"
 
-#include "frameworks.h"
 #include "internal.h"
 #include "lasting.h"
+#include "ompi/names.h"
 #include "param_key.h"
 
 #include <stdlib.h>

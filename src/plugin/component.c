@@ -21,12 +21,26 @@ static void pass_notes_to_spawned(Environment *environment, bool is_launcher)
         inheritance_prepare_for_spawn(environment);
 }
 
+/*
+ * The module file names a folder of plug-ins for PMIx. Open MPI 4 has no use for it, and may have a
+ * PMIx that would then look nowhere else.
+ */
+static void hide_modules_pmix_folder(Environment *environment)
+{
+    static const char name[] = "PMIX_MCA_mca_base_component_path";
+    const char *folders = environment_get(environment, name);
+    if (folders && g_str_has_suffix(folders, "/mca-params/pmix") && !strchr(folders, ':'))
+        environment_set(environment, name, NULL);
+}
+
 static void run(Opal *opal, const Setup *setup, Environment *environment, bool is_launcher)
 {
-    g_autoptr(GPtrArray) files = ini_search_load(setup->ini_files, &setup->build);
+    g_autoptr(GPtrArray) files = ini_search_load(setup);
     struct heir heir = {setup, files->len > 0, is_launcher};
     g_autoptr(GPtrArray) undone = inheritance_settle(environment, &heir);
     pass_notes_to_spawned(environment, is_launcher);
+    if (release_has(setup->release, TRAIT_HAS_ORTE))
+        hide_modules_pmix_folder(environment);
     environment_commit(environment);
     /* With the plug-in off, only taking back what it and the tools did elsewhere is left. */
     if (setup_is_off(setup))
@@ -38,7 +52,7 @@ static void run(Opal *opal, const Setup *setup, Environment *environment, bool i
     resolution_require_decided(resolution);
     if (resolution_fault(resolution))
         stop_for_ini("%s", diagnostic_to_string(resolution_fault(resolution)));
-    launcher_lines_leave(resolution->assignments, setup->series);
+    launcher_lines_leave(resolution->assignments, setup->release);
     if (opal)
         own_parameters_publish_sections(opal, resolution);
     hand_over(
@@ -67,7 +81,7 @@ static void start(void *data)
     /* A process may finalise and start again, and then needs its values again. */
     if (opal && own_parameters_are_registered(opal))
         return;
-    launcher_lines_leave(NULL, OMPI_ANY);
+    launcher_lines_leave(NULL, ANY_RELEASE);
     g_autoptr(Environment) environment = environment_capture();
     g_auto(Setup) setup = {0};
     bool has_answered = opal && own_parameters_set_up(&setup, opal, environment);

@@ -51,7 +51,7 @@ static void add_file_value(const struct other_value *value, void *data)
 static OtherSources *collect(const struct process *process, const struct file_values *files)
 {
     const struct flat_paths *paths = &process->setup->flat;
-    OtherSources *sources = other_sources_new(process->setup->series);
+    OtherSources *sources = other_sources_new(process->setup->release);
     if (files) {
         file_values_foreach(files, add_file_value, &(struct collection){sources, paths});
         flat_sources_read_override(sources, paths);

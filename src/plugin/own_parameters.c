@@ -17,6 +17,10 @@ static const struct opal_parameter hostname_parameter = {
     .help = "Host name to match against the sections of mca-params.ini; set it to preview another "
             "host",
 };
+static const struct opal_parameter sysconfdir_parameter = {
+    .name = INI_SYSCONFDIR_PARAMETER,
+    .help = "Folder of the site's mca-params.ini and mca-params.d",
+};
 static const struct opal_parameter sections_parameter = {
     .name = "mca_base_ini_sections",
     .help = "The sections of mca-params.ini that match this host",
@@ -65,10 +69,15 @@ static void choose_files_and_host(Setup *setup, const Opal *opal, const Environm
     /* Open MPI points at these until it finalises, and then frees the strings. */
     static char *files;
     static char *host;
+    static char *sysconfdir;
+
+    setup_choose_ini_sysconfdir(
+        setup, register_choice(opal, &sysconfdir_parameter, &sysconfdir, environment));
+    show_value(&sysconfdir, setup->ini_sysconfdir);
 
     setup_choose_ini_files(setup, register_choice(opal, &files_parameter, &files, environment),
                            opal_source_of(opal, "mca_base_param_files") != OPAL_FROM_DEFAULT);
-    g_autofree char *default_files = ini_search_default_list(&setup->build);
+    g_autofree char *default_files = ini_search_default_list(setup);
     show_value(&files, setup->ini_files ? setup->ini_files : default_files);
 
     setup_choose_host(setup, register_choice(opal, &hostname_parameter, &host, environment));
@@ -90,8 +99,9 @@ bool own_parameters_set_up(Setup *setup, const Opal *opal, const Environment *en
     g_autofree char *sysconfdir =
         g_strndup(override, strlen(override) - strlen("/" OVERRIDE_CONF_NAME));
     *setup = (Setup){
-        .build = {opal_version(opal), lasting_string(sysconfdir), NULL, opal_reads_home(opal)},
-        .series = series_of_version(opal_version(opal)),
+        .build = {opal_version(opal), lasting_string(sysconfdir),
+                  .reads_home = opal_reads_home(opal)},
+        .release = release_of(opal_version(opal)),
     };
     flat_paths_init(&setup->flat, sysconfdir, opal_string(opal, "mca_base_param_files"),
                     opal_string(opal, "mca_base_envar_file_prefix"));

@@ -36,7 +36,7 @@ struct pmix_abi_framework_end {
     int (*close)(void);
     int flags;
     int users;
-    const struct pmix_abi_component *const *static_components;
+    const void *const *static_components; /* see TRAIT_HAS_INDIRECT_COMPONENTS */
     char *selection;
     int verbose;
 };

@@ -33,14 +33,16 @@ static struct pmix_abi_framework_end *end_of(const struct libpmix *pmix, char *s
     return start && offset ? (void *)(start + offset) : NULL;
 }
 
-static bool add_built_in(GPtrArray *names, const struct pmix_abi_framework_end *framework,
-                         const char *name)
+static bool add_built_in(GPtrArray *names, const struct libpmix *pmix,
+                         const struct pmix_abi_framework_end *framework, const char *name)
 {
-    for (const struct pmix_abi_component *const *each = framework->static_components; each && *each;
-         each++) {
-        if (strncmp((*each)->framework, name, sizeof(*each)->framework) != 0)
+    bool is_indirect = release_has(pmix->release, TRAIT_HAS_INDIRECT_COMPONENTS);
+    for (const void *const *each = framework->static_components; each && *each; each++) {
+        const struct pmix_abi_component *component =
+            is_indirect ? *(const void *const *)*each : *each;
+        if (strncmp(component->framework, name, sizeof component->framework) != 0)
             return false;
-        g_ptr_array_add(names, (char *)(*each)->name);
+        g_ptr_array_add(names, (char *)component->name);
     }
     return true;
 }
@@ -65,8 +67,8 @@ GPtrArray *framework_components(const struct libpmix *pmix, const char *project,
     void *start = dlsym(pmix->library, symbol);
     const struct pmix_abi_framework_end *framework = end_of(pmix, start);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    bool is_known =
-        framework && add_built_in(names, framework, name) && add_plugins(names, pmix, start, name);
+    bool is_known = framework && add_built_in(names, pmix, framework, name) &&
+                    add_plugins(names, pmix, start, name);
     return is_known && names->len > 0 ? g_steal_pointer(&names) : NULL;
 }
 

@@ -57,6 +57,9 @@ static const char *attach(struct libpmix *pmix, void *library)
     pmix->library = library;
     find_functions(&pmix->call, &lookup);
     find_data(pmix, &lookup);
+    /* PMIx describes itself as "OpenPMIx 5.0.8 (PMIx Standard: ...)". */
+    const char *about = pmix->call.get_version ? pmix->call.get_version() : "";
+    pmix->release = release_of(about + strcspn(about, "0123456789"));
     return lookup.missing;
 }
 
@@ -76,13 +79,6 @@ const char *libpmix_attach(struct libpmix *pmix, const void *address)
     /* The handle stays valid, since that library is calling us. */
     dlclose(library);
     return missing;
-}
-
-/* PMIx describes itself as "OpenPMIx 5.0.8 (PMIx Standard: ...)". */
-const char *libpmix_version(const struct libpmix *pmix)
-{
-    const char *text = pmix->call.get_version();
-    return text + strcspn(text, "0123456789");
 }
 
 void *libpmix_storage(const struct libpmix *pmix, const char *name)

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "abi.h"
+#include "ompi/release.h"
 
 #include <stdbool.h>
 
 struct libpmix {
     void *library; /* for dlsym() */
     struct pmix_abi_functions call;
+    Release release;
     size_t object_size;
     size_t list_item_size;
     const struct pmix_abi_class *list_class;
@@ -25,9 +27,6 @@ struct libpmix {
 const char *libpmix_attach(struct libpmix *pmix, const void *address);
 /* The same for the one that the program is linked to. This always sets `reads_home`. */
 const char *libpmix_attach_linked(struct libpmix *pmix);
-
-/* Text that starts with the version, as "5.0.8". PMIx owns it. */
-const char *libpmix_version(const struct libpmix *pmix);
 
 /* Where the variable keeps its value, or NULL if it has not registered. */
 void *libpmix_storage(const struct libpmix *pmix, const char *name);

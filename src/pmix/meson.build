@@ -1,18 +1,21 @@
-pmix_plugindir = get_option('pmix_plugindir')
+pmix_plugindir = get_option('module') ? module_plugindir / 'pmix' : get_option('pmix_plugindir')
 if pmix_plugindir == '' and plugindir.endswith('/.openmpi/components')
   pmix_plugindir = plugindir.split('/.openmpi/components')[0] / '.pmix/components'
 endif
 # Whoever keeps the other plug-in out of Open MPI's folder may not be able to write to PMIx's.
 if pmix_plugindir == '' and plugindir == ompi_paths['pkglibdir'] and ompi_version.version_compare('>= 5')
-  # PMIx may be anywhere, and need not come with pmix_info. Its plug-ins are beside its library.
-  libraries = run_command('ldd', ompi_info.full_path(), check: true).stdout()
-  foreach word : libraries.split()
+  foreach word : run_command('ldd', ompi_info.full_path(), check: true).stdout().split()
     if word.contains('/libpmix.so')
-      library = run_command('readlink', '-f', word, check: true).stdout().strip()
-      pmix_plugindir = import('fs').parent(library) / 'pmix'
+      answer = cc.run(
+        files('print_plugin_folder.c'),
+        args: '-DLIBPMIX="@0@"'.format(word),
+        dependencies: dl,
+        name: 'the question where PMIx keeps its plug-ins',
+      )
+      pmix_plugindir = answer.stdout().strip()
     endif
   endforeach
-  if pmix_plugindir == ''
+  if not pmix_plugindir.startswith('/')
     error('found no libpmix for this Open MPI; set -Dpmix_plugindir to its lib/pmix, or to none')
   endif
 elif pmix_plugindir == ''
@@ -47,6 +50,7 @@ pmix_plugin = shared_module(
     '-Wl,--version-script=' + meson.current_source_dir() / '../launcher/plugin.map',
     # PMIx closes the file at once, but later frameworks call into it.
     '-Wl,-z,nodelete',
+    '-Wl,--gc-sections',
     # Each program that uses PMIx then maps two segments, not four.
     '-Wl,-z,noseparate-code',
   ],

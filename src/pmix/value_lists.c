@@ -143,3 +143,15 @@ void value_lists_take_back(const struct libpmix *pmix)
         }
     }
 }
+
+void value_lists_remove(const struct libpmix *pmix, const char *name)
+{
+    for (enum value_list which = FILE_VALUES; which <= OVERRIDE_VALUES; which++) {
+        void *list = list_named(pmix, which);
+        for (void *item = list_first(pmix, list); item; item = list_next(pmix, list, item)) {
+            const struct pmix_abi_file_value *entry = list_payload(pmix, item);
+            if (strcmp(entry->name, name) == 0)
+                list_unlink(pmix, list, item);
+        }
+    }
+}

@@ -28,3 +28,6 @@ void value_lists_add(const struct libpmix *pmix, enum value_list list,
  * ranks of every host. A variable may point at an item, so none is freed.
  */
 void value_lists_take_back(const struct libpmix *pmix);
+
+/* The same for a value of PMIx's own files. */
+void value_lists_remove(const struct libpmix *pmix, const char *name);

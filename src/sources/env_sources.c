@@ -12,7 +12,7 @@ static enum level level_of_variable(const Environment *environment, const char *
 void env_sources_add_parameters(OtherSources *sources, const Environment *environment,
                                 const struct flat_paths *paths)
 {
-    struct mpirun_copies *copies = mpirun_copies_new(environment, paths, sources->series);
+    struct mpirun_copies *copies = mpirun_copies_new(environment, paths, sources->release);
     g_autoptr(GPtrArray) keys = environment_names(environment, MCA_ENV_PREFIX);
     for (guint i = 0; i < keys->len; i++) {
         g_autofree char *name = g_strconcat(MCA_ENV_PREFIX, keys->pdata[i], NULL);

@@ -1,7 +1,7 @@
 #include "host_lines.h"
 
-#include "model/daemon_keys.h"
 #include "model/other_sources.h"
+#include "ompi/names.h"
 
 static enum answer ask_process(Facts *facts, const struct condition *condition)
 {
@@ -35,13 +35,13 @@ HostLines *host_lines_resolve(const GPtrArray *files, const char *host, Facts *f
 }
 
 /* No line of one kind bears on a line of the other, so the order between the kinds is free. */
-void host_lines_merge(HostLines *lines, enum ompi_series series)
+void host_lines_merge(HostLines *lines, Release release)
 {
     GPtrArray *merged = g_ptr_array_new();
     g_autoptr(GHashTable) daemons = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < lines->of_daemon->assignments->len; i++) {
         Assignment *line = lines->of_daemon->assignments->pdata[i];
-        if (only_daemons_read(line->key, series)) {
+        if (only_daemons_read(line->key, release)) {
             g_ptr_array_add(merged, line);
             g_hash_table_add(daemons, place_of_assignment(line));
         }
@@ -50,7 +50,7 @@ void host_lines_merge(HostLines *lines, enum ompi_series series)
         Assignment *line = lines->of_rank->assignments->pdata[i];
         g_autofree char *place = place_of_assignment(line);
         if (!g_hash_table_contains(daemons, place))
-            g_ptr_array_add(only_daemons_read(line->key, series) ? lines->ineffective : merged,
+            g_ptr_array_add(only_daemons_read(line->key, release) ? lines->ineffective : merged,
                             line);
     }
     g_ptr_array_unref(lines->in_force.assignments);

@@ -1,7 +1,7 @@
 /* A rank and its daemon can get different sections, since a daemon has no local rank. */
 #pragma once
 
-#include "model/versions.h"
+#include "ompi/names.h"
 #include "resolve.h"
 
 #define NO_RANK_IN_DAEMONS "only mpirun and its daemons read it, and they have no local rank"
@@ -30,7 +30,7 @@ struct host_lines {
 struct host_lines *host_lines_resolve(const GPtrArray *files, const char *host, Facts *facts,
                                       bool traces);
 /* Until this is called, all the rank's lines are in force. It needs `of_daemon`. */
-void host_lines_merge(struct host_lines *lines, enum ompi_series series);
+void host_lines_merge(struct host_lines *lines, Release release);
 void host_lines_free(struct host_lines *lines);
 
 typedef struct host_lines HostLines;

@@ -3,7 +3,7 @@
 #include "env_journal.h"
 #include "flat_file.h"
 #include "launcher_flags.h"
-#include "model/names.h"
+#include "ompi/names.h"
 #include "param_key.h"
 
 #define SPAWN_NOTE_PREFIX MCA_ENV_PREFIX "ini_tool_"
@@ -97,9 +97,9 @@ static bool is_repeated(const LauncherFlags *flags, int program, const char *nam
  * A flag makes a value the user's, even if the tools have exported the same. Where the flag is for
  * one of several programs, it sets the parameter there by itself, and the others must not get it.
  */
-static void yield_to_flags(Environment *environment, enum ompi_series series, GPtrArray *undone)
+static void yield_to_flags(Environment *environment, Release release, GPtrArray *undone)
 {
-    g_autoptr(LauncherFlags) flags = launcher_flags_of_process(series);
+    g_autoptr(LauncherFlags) flags = launcher_flags_of_process(release);
     g_autoptr(GPtrArray) names = journal_names(environment, JOURNAL_TOOLS);
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
@@ -114,14 +114,14 @@ static void yield_to_flags(Environment *environment, enum ompi_series series, GP
 }
 
 struct tuning {
-    enum ompi_series series;
+    Release release;
     GHashTable *parameters; /* their one names */
 };
 
 static void note_tuned_parameter(const struct other_value *value, void *data)
 {
     const struct tuning *tuning = data;
-    g_hash_table_add(tuning->parameters, parameter_name(value->key, tuning->series));
+    g_hash_table_add(tuning->parameters, parameter_name(value->key, tuning->release));
 }
 
 static void yield_variable(const struct other_value *variable, void *environment)
@@ -135,13 +135,13 @@ static void yield_to_tune_files(Environment *environment, const Setup *setup, GP
     g_autoptr(GHashTable) tuned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_auto(GStrv) files = g_strsplit(setup->flat.tune, ",", -1);
     for (char **file = files; *file; file++) {
-        flat_file_load(*file, note_tuned_parameter, &(struct tuning){setup->series, tuned});
+        flat_file_load(*file, note_tuned_parameter, &(struct tuning){setup->release, tuned});
         flat_file_load_variables(*file, yield_variable, environment);
     }
     g_autoptr(GPtrArray) names = journal_names(environment, JOURNAL_TOOLS);
     for (guint i = 0; i < names->len; i++) {
         const char *key = key_of_variable(names->pdata[i]);
-        g_autofree char *parameter = key ? parameter_name(key, setup->series) : NULL;
+        g_autofree char *parameter = key ? parameter_name(key, setup->release) : NULL;
         if (parameter && g_hash_table_contains(tuned, parameter))
             undo(environment, JOURNAL_TOOLS, names->pdata[i], undone, false);
     }
@@ -153,13 +153,16 @@ static bool export_stays(const Environment *environment, const char *name, const
 {
     if (heir->is_launcher && journal_has_mark(environment, name, MARK_HOST_ONLY))
         return false;
+    /* In a rank of srun, only a variable beats the daemon's choice of psec. */
+    if (g_str_has_prefix(name, launcher_variable_prefix(PROJECT_PMIX)) && is_own_host)
+        return !heir->is_launcher;
     if (!is_own_host && !journal_has_mark(environment, name, MARK_EVERY_HOST))
         return false;
     /* Without the same files, as in a container, the exported values are all that there is. */
     if (is_own_host && (!heir->has_ini_files || journal_export_is_from_named_files(environment)))
         return true;
     const char *key = key_of_variable(name);
-    return key ? is_too_early(key, heir->setup->series) : heir->is_launcher;
+    return key ? is_too_early(key, heir->setup->release) : heir->is_launcher;
 }
 
 static void undo_exports_for(Environment *environment, const struct heir *heir, GPtrArray *undone)
@@ -185,7 +188,7 @@ GPtrArray *inheritance_settle(Environment *environment, const struct heir *heir)
     if (!journal_has_export(environment))
         return undone;
     if (heir->is_launcher) {
-        yield_to_flags(environment, heir->setup->series, undone);
+        yield_to_flags(environment, heir->setup->release, undone);
         yield_to_tune_files(environment, heir->setup, undone);
     }
     undo_exports_for(environment, heir, undone);

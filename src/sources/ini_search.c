@@ -11,17 +11,17 @@ static char *user_folder(const struct ompi_build *build)
     return build->reads_home && home && *home ? g_build_filename(home, ".openmpi", NULL) : NULL;
 }
 
-char *ini_search_default_list(const struct ompi_build *build)
+char *ini_search_default_list(const Setup *setup)
 {
-    g_autofree char *folder = user_folder(build);
-    g_autofree char *system = g_build_filename(build->sysconfdir, INI_NAME, NULL);
+    g_autofree char *folder = user_folder(&setup->build);
+    g_autofree char *system = g_build_filename(setup->ini_sysconfdir, INI_NAME, NULL);
     return folder ? g_strconcat(folder, "/" INI_NAME ",", system, NULL) : g_steal_pointer(&system);
 }
 
-static void add_defaults(GPtrArray *files, const struct ompi_build *build)
+static void add_defaults(GPtrArray *files, const Setup *setup)
 {
-    file_list_add_default(files, build->sysconfdir);
-    g_autofree char *folder = user_folder(build);
+    file_list_add_default(files, setup->ini_sysconfdir);
+    g_autofree char *folder = user_folder(&setup->build);
     if (!folder)
         return;
     guint system_count = files->len;
@@ -43,11 +43,12 @@ static void add_listed(GPtrArray *files, const char *list)
     }
 }
 
-GPtrArray *ini_search_load(const char *list, const struct ompi_build *build)
+GPtrArray *ini_search_load(const Setup *setup)
 {
+    const char *list = setup->ini_files;
     GPtrArray *files = file_list_new();
     if (!list)
-        add_defaults(files, build);
+        add_defaults(files, setup);
     else if (strcmp(list, "none") != 0)
         add_listed(files, list);
     return files;

@@ -1,17 +1,17 @@
 #include "launcher_interfaces.h"
 
-#include "model/launcher_keys.h"
+#include "ompi/names.h"
 #include "param_value.h"
 
 static const struct launcher_list lists[] = {
-    {PRRTE_INCLUDE_LIST, OMPI_FROM_5, .is_include = true},
-    {PRRTE_EXCLUDE_LIST, OMPI_FROM_5, .is_include = false},
-    {PMIX_INCLUDE_LIST, OMPI_FROM_5, .is_include = true, .needs_exact_name = true,
+    {PRRTE_INCLUDE_LIST, TRAIT_HAS_PRRTE, .is_include = true},
+    {PRRTE_EXCLUDE_LIST, TRAIT_HAS_PRRTE, .is_include = false},
+    {PMIX_INCLUDE_LIST, TRAIT_HAS_PRRTE, .is_include = true, .needs_exact_name = true,
      .serves_own_host = true, .warns_of_absent_network = true},
-    {PMIX_EXCLUDE_LIST, OMPI_FROM_5, .serves_own_host = true, .warns_of_absent_network = true},
-    {ORTE_INCLUDE_LIST, OMPI_4, .is_include = true, .needs_exact_name = true,
+    {PMIX_EXCLUDE_LIST, TRAIT_HAS_PRRTE, .serves_own_host = true, .warns_of_absent_network = true},
+    {ORTE_INCLUDE_LIST, TRAIT_HAS_ORTE, .is_include = true, .needs_exact_name = true,
      .warns_of_absent_network = true},
-    {ORTE_EXCLUDE_LIST, OMPI_4, .needs_exact_name = true, .warns_of_absent_network = true},
+    {ORTE_EXCLUDE_LIST, TRAIT_HAS_ORTE, .needs_exact_name = true, .warns_of_absent_network = true},
 };
 
 const struct launcher_list *launcher_list_named(const char *name)
@@ -68,7 +68,7 @@ bool launcher_list_leaves(const struct launcher_list *list, const char *value,
         return true;
     struct interface_choice choice = {value, list->is_include, list->needs_exact_name};
     /* To Open MPI 4, an item that fits one address of an interface stands for all of them. */
-    for (guint i = 0; list->series == OMPI_4 && i < addresses->len; i++) {
+    for (guint i = 0; (list->launcher == TRAIT_HAS_ORTE) && i < addresses->len; i++) {
         const struct interface_address *other = address_at(addresses, i);
         if (is_same_interface(span_of(own->interface), other->interface, false) &&
             interface_is_chosen(other, &choice) == list->is_include)

@@ -26,7 +26,7 @@ bool interface_is_chosen(const struct interface_address *address,
 
 struct launcher_list {
     const char *name;
-    enum ompi_series series;
+    enum trait launcher; /* TRAIT_HAS_ORTE or TRAIT_HAS_PRRTE */
     bool is_include;
     bool needs_exact_name;
     bool serves_own_host;         /* as PMIx does, so that the loopback interface is enough */

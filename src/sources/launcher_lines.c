@@ -1,8 +1,8 @@
 #include "launcher_lines.h"
 
 #include "lasting.h"
-#include "model/launcher_keys.h"
 #include "model/levels.h"
+#include "ompi/names.h"
 
 #include <dlfcn.h>
 
@@ -22,15 +22,15 @@ static GPtrArray *pmix_lines_among(const GPtrArray *assignments)
     return lines;
 }
 
-void launcher_lines_leave(const GPtrArray *ini_assignments, enum ompi_series series)
+void launcher_lines_leave(const GPtrArray *ini_assignments, Release release)
 {
     g_clear_pointer(&mca_params_pmix_settings, g_free);
-    if (!series_within(series, OMPI_FROM_5))
+    if (!release_has(release, TRAIT_HAS_PRRTE))
         return;
     g_autoptr(GPtrArray) lines = pmix_lines_among(ini_assignments);
     if (lines->len == 0)
         return;
-    g_autoptr(OtherSources) no_others = other_sources_new(series);
+    g_autoptr(OtherSources) no_others = other_sources_new(release);
     g_autoptr(Outcome) outcome = outcome_decide(lines, no_others);
     mca_params_pmix_settings = g_new0(struct mca_params_setting, outcome->winners->len + 1);
     for (guint i = 0; i < outcome->winners->len; i++) {

@@ -4,12 +4,15 @@
  */
 #pragma once
 
-#include "model/versions.h"
+#include "ompi/names.h"
 
 #include <glib.h>
 
 /* For the Open MPI plug-in, at each start. Copies what it needs; NULL stands for no lines. */
-void launcher_lines_leave(const GPtrArray *ini_assignments, enum ompi_series series);
+void launcher_lines_leave(const GPtrArray *ini_assignments, Release release);
 
 /* For the PMIx plug-in. Gives NULL if there is nothing. The array owns its assignments. */
 GPtrArray *launcher_lines_take(void);
+
+/* Starts a warning of the PMIx plug-in in prte_info, which `status` passes on. */
+#define DAEMONS_STOP_AT "daemons stop at "

@@ -6,7 +6,8 @@
 
 bool is_list_of_launcher_ports(const char *parameter)
 {
-    return g_str_has_prefix(parameter, "oob_tcp_") && g_str_has_suffix(parameter, "_ports");
+    return (g_str_has_prefix(parameter, "oob_tcp_") || g_str_has_prefix(parameter, "prte_")) &&
+           g_str_has_suffix(parameter, "_ports");
 }
 
 struct port_range {

@@ -1,8 +1,8 @@
 #include "launcher_sources.h"
 
 #include "flat_file.h"
-#include "model/launcher_keys.h"
 #include "mpirun_copies.h"
+#include "ompi/names.h"
 #include "param_key.h"
 
 #define PMIX_USER_NAME ".pmix/mca-params.conf"
@@ -190,10 +190,15 @@ void launcher_sources_add_overwritten(OtherSources *sources, const Environment *
                     (struct reading){sources, {.level = LEVEL_USER_FILE}, NULL});
 }
 
+static const char *pmix_sysconfdir(const struct ompi_build *build)
+{
+    return build->pmix_sysconfdir ? build->pmix_sysconfdir : build->sysconfdir;
+}
+
 static char *default_pmix_files(const struct ompi_build *build, const Environment *environment)
 {
     const char *home = build->reads_home ? environment_get(environment, "HOME") : NULL;
-    return g_strconcat(home ? home : "", home ? "/" PMIX_USER_NAME "," : "", build->sysconfdir,
+    return g_strconcat(home ? home : "", home ? "/" PMIX_USER_NAME "," : "", pmix_sysconfdir(build),
                        "/" PMIX_SYSTEM_NAME, NULL);
 }
 
@@ -202,7 +207,7 @@ static void add_with_pmix_files(OtherSources *sources, struct launcher_files fil
 {
     const char *chosen = environment_get(environment, PMIX_FILES_VARIABLE);
     g_autofree char *usual = default_pmix_files(build, environment);
-    g_autofree char *override = g_strconcat(build->sysconfdir, "/" PMIX_OVERRIDE_NAME, NULL);
+    g_autofree char *override = g_strconcat(pmix_sysconfdir(build), "/" PMIX_OVERRIDE_NAME, NULL);
     files.pmix_listed = chosen ? chosen : usual;
     files.pmix_override = override;
     launcher_sources_add(sources, &files, environment);
@@ -212,8 +217,9 @@ void launcher_sources_predict(OtherSources *sources, const struct ompi_build *bu
                               const Environment *environment)
 {
     struct launcher_files files = {
-        .prrte_sysconfdir = build->sysconfdir,
-        .takes_open_mpis_sources = build->version && release_is_at_most(build->version, "5.0.5"),
+        .prrte_sysconfdir = build->prrte_sysconfdir ? build->prrte_sysconfdir : build->sysconfdir,
+        .takes_open_mpis_sources =
+            release_has(release_of(build->version), TRAIT_MPIRUN_READS_OPEN_MPIS_SOURCES),
     };
     add_with_pmix_files(sources, files, build, environment);
     if (!files.takes_open_mpis_sources)
@@ -247,9 +253,9 @@ static void copy_unless_launchers(OtherSources *sources, const struct other_assi
 OtherSources *with_launcher_sources(OtherSources *of_open_mpi, const struct ompi_build *build,
                                     const Environment *environment)
 {
-    if (!series_within(of_open_mpi->series, OMPI_FROM_5))
+    if (!release_has(of_open_mpi->release, TRAIT_HAS_PRRTE))
         return of_open_mpi;
-    OtherSources *sources = other_sources_new(of_open_mpi->series);
+    OtherSources *sources = other_sources_new(of_open_mpi->release);
     for (guint i = 0; i < of_open_mpi->all->len; i++)
         copy_unless_launchers(sources, of_open_mpi->all->pdata[i]);
     other_sources_free(of_open_mpi);

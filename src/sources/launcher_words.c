@@ -1,7 +1,7 @@
 #include "launcher_words.h"
 
 #include "ini_lines.h"
-#include "model/launcher_keys.h"
+#include "ompi/names.h"
 
 /* The options that take no value. An unknown one is taken to have one, so no flag is missed. */
 static const char switches[] =
@@ -205,11 +205,11 @@ static void flag_free(void *data)
     g_free(flag);
 }
 
-LauncherFlags *launcher_flags_among(char *const *arguments, enum ompi_series series)
+LauncherFlags *launcher_flags_among(char *const *arguments, Release release)
 {
     LauncherFlags *flags = g_new(LauncherFlags, 1);
     *flags = (LauncherFlags){g_ptr_array_new_with_free_func(flag_free), 1};
-    struct reading reading = {flags, .is_prrte = series_within(series, OMPI_FROM_5)};
+    struct reading reading = {flags, .is_prrte = release_has(release, TRAIT_HAS_PRRTE)};
     read_words(&reading, arguments);
     read_app_file(&reading);
     for (guint i = 0; flags->program_count == 1 && i < flags->all->len; i++)
@@ -225,9 +225,9 @@ __attribute__((constructor)) static void keep_arguments(int count, char **argume
     arguments_of_process = count > 0 ? arguments + 1 : arguments;
 }
 
-LauncherFlags *launcher_flags_of_process(enum ompi_series series)
+LauncherFlags *launcher_flags_of_process(Release release)
 {
-    return launcher_flags_among(arguments_of_process, series);
+    return launcher_flags_among(arguments_of_process, release);
 }
 
 void launcher_flags_free(LauncherFlags *flags)
@@ -241,7 +241,7 @@ void launcher_flags_follow_release(LauncherFlags *flags, const char *prrte_versi
     for (guint i = 0; i < flags->all->len; i++) {
         struct launcher_flag *flag = flags->all->pdata[i];
         if (flag->program == 0 && strcmp(flag->option, "x") == 0 &&
-            !release_is_at_most(prrte_version, "3.0.9"))
+            release_has(release_of(prrte_version), TRAIT_FIRST_EXPORT_IS_FOR_ALL_PROGRAMS))
             flag->program = WHOLE_JOB;
     }
 }

@@ -1,7 +1,7 @@
 /* Which words of its command line mpirun takes as its own flags, and for which of its programs. */
 #pragma once
 
-#include "model/versions.h"
+#include "ompi/names.h"
 
 #include <glib.h>
 
@@ -24,8 +24,8 @@ typedef struct {
 } LauncherFlags;
 
 /* Both add the flags of an --app file. The arguments start after mpirun's own name. */
-LauncherFlags *launcher_flags_among(char *const *arguments, enum ompi_series series);
-LauncherFlags *launcher_flags_of_process(enum ompi_series series);
+LauncherFlags *launcher_flags_among(char *const *arguments, Release release);
+LauncherFlags *launcher_flags_of_process(Release release);
 void launcher_flags_free(LauncherFlags *flags);
 
 /* The last flag with this option, such as "dvm", or NULL. */

@@ -2,7 +2,9 @@
 
 #include "system_facts.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 struct machine {
     Facts facts;
@@ -24,6 +26,25 @@ const char *machine_local_rank(void)
             return value;
     }
     return NULL;
+}
+
+/* Each srun that is typed there inherits the variable, but its tasks have no terminal. */
+bool is_in_slurms_interactive_shell(void)
+{
+    int terminal = getenv("SLURM_PTY_PORT") && !getenv("MPI_LOCALRANKID")
+                       ? open("/dev/tty", O_RDONLY | O_CLOEXEC)
+                       : -1;
+    return terminal >= 0 && close(terminal) == 0;
+}
+
+/* Slurm gives local rank 0 to a batch script and to a shell, which go on to start the real ranks.
+ */
+bool is_started_as_rank(void)
+{
+    if (getenv("OMPI_COMM_WORLD_LOCAL_RANK") || getenv("MPI_LOCALRANKID"))
+        return true;
+    bool is_batch_script = getenv("SLURM_JOB_ID") && !getenv("SLURM_STEP_ID");
+    return machine_local_rank() && !is_batch_script && !is_in_slurms_interactive_shell();
 }
 
 static enum answer ask_machine(Facts *facts, const struct condition *condition)

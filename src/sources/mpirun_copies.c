@@ -2,7 +2,7 @@
 
 #include "flat_file.h"
 #include "lasting.h"
-#include "model/names.h"
+#include "ompi/names.h"
 #include "param_key.h"
 
 struct mpirun_copies {
@@ -105,14 +105,14 @@ static void find_keys_before_mark(GHashTable *keys, const Environment *environme
 
 /* Both levels beat the INI. Which is which matters only in a report, among spellings and in lists.
  */
-static bool level_of_user_file_matters(const Environment *environment, enum ompi_series series)
+static bool level_of_user_file_matters(const Environment *environment, Release release)
 {
     if (environment_get(environment, MCA_ENV_PREFIX "mca_base_ini_report") ||
         environment_get(environment, "PMIX_MCA_mca_base_ini_report"))
         return true;
     g_autoptr(GPtrArray) keys = environment_names(environment, MCA_ENV_PREFIX);
     for (guint i = 0; i < keys->len; i++) {
-        g_autofree char *name = parameter_name(keys->pdata[i], series);
+        g_autofree char *name = parameter_name(keys->pdata[i], release);
         if (strcmp(name, keys->pdata[i]) != 0 || link_key_parse(name, &(struct link_key){0}))
             return true;
     }
@@ -129,7 +129,7 @@ static void read_system_file(struct mpirun_copies *copies, const Environment *en
 }
 
 struct mpirun_copies *mpirun_copies_new(const Environment *environment,
-                                        const struct flat_paths *paths, enum ompi_series series)
+                                        const struct flat_paths *paths, Release release)
 {
     struct mpirun_copies *copies = g_new(struct mpirun_copies, 1);
     *copies = (struct mpirun_copies){
@@ -144,7 +144,7 @@ struct mpirun_copies *mpirun_copies_new(const Environment *environment,
 
     const char *home = environment_get(environment, "HOME");
     if (home && environment_get(environment, USER_FILE_COPIED) &&
-        (has_system || level_of_user_file_matters(environment, series))) {
+        (has_system || level_of_user_file_matters(environment, release))) {
         g_autofree char *path = g_build_filename(home, USER_CONF_NAME, NULL);
         flat_file_load(path, keep_value, copies->user);
     }

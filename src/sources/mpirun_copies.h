@@ -38,7 +38,7 @@ struct mpirun_copies;
 
 /* The arguments must outlive the result. */
 struct mpirun_copies *mpirun_copies_new(const Environment *environment,
-                                        const struct flat_paths *paths, enum ompi_series series);
+                                        const struct flat_paths *paths, Release release);
 void mpirun_copies_free(struct mpirun_copies *copies);
 
 /* If the variable's value is a copy, gives it its file's level. It then borrows from the copies. */

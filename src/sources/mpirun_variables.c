@@ -30,7 +30,8 @@ static void add_env_list(OtherSources *sources)
     const struct setting *list = outcome_winner(outcome, "mca_base_env_list");
     const struct setting *delimiter = outcome_winner(outcome, "mca_base_env_list_delimiter");
     /* From 5.0 on, mpirun knows no other delimiter. */
-    bool is_chosen = sources->series == OMPI_4 && delimiter && strlen(delimiter->value) == 1;
+    bool is_chosen =
+        release_has(sources->release, TRAIT_HAS_ORTE) && delimiter && strlen(delimiter->value) == 1;
     if (list)
         add_list(sources, list, is_chosen ? delimiter->value : ";");
 }
@@ -47,7 +48,7 @@ static void add_x_lines(OtherSources *sources, const struct flat_paths *paths)
 {
     if (flat_paths_are_off(paths))
         return;
-    if (sources->series == OMPI_4) {
+    if (release_has(sources->release, TRAIT_HAS_ORTE)) {
         if (flat_file_load_variables(paths->override, add, sources))
             return;
         add_files(sources, paths->listed);

@@ -12,6 +12,7 @@ void setup_clear(Setup *setup)
 {
     flat_paths_clear(&setup->flat);
     g_free(setup->ini_files);
+    g_free(setup->ini_sysconfdir);
     g_free(setup->host);
 }
 
@@ -30,6 +31,11 @@ void setup_choose_host(Setup *setup, const char *value)
     setup->is_own_host = strcmp(setup->host, own_name) == 0;
 }
 
+void setup_choose_ini_sysconfdir(Setup *setup, const char *value)
+{
+    setup->ini_sysconfdir = trimmed(value && *value ? value : setup->build.sysconfdir);
+}
+
 void setup_choose_ini_files(Setup *setup, const char *value, bool user_chose_flat_files)
 {
     /* Under OMPIHOME "none" is Open MPI's own default for the flat files, not the user's wish. */
@@ -40,7 +46,7 @@ void setup_choose_ini_files(Setup *setup, const char *value, bool user_chose_fla
 static OtherSources *read_sources(const Setup *setup, const Environment *environment,
                                   const char *wanted_in_key)
 {
-    OtherSources *sources = other_sources_new(setup->series);
+    OtherSources *sources = other_sources_new(setup->release);
     sources->wanted_in_key = wanted_in_key;
     flat_sources_read(sources, &setup->flat);
     env_sources_add_parameters(sources, environment, &setup->flat);
@@ -122,7 +128,7 @@ static const char *own_parameter(const Outcome *outcome, const Environment *envi
 
 void setup_predict(Setup *setup, const struct ompi_build *build, const Environment *environment)
 {
-    *setup = (Setup){.build = *build, .series = series_of_version(build->version)};
+    *setup = (Setup){.build = *build, .release = release_of(build->version)};
     const char *given = base_variable(environment, "mca_param_files");
     g_autofree char *listed = with_home_folder(
         given ? given : base_variable(environment, "mca_base_param_files"), environment);
@@ -135,5 +141,8 @@ void setup_predict(Setup *setup, const struct ompi_build *build, const Environme
     g_autofree char *ini_files =
         with_home_folder(own_parameter(outcome, environment, INI_FILES_PARAMETER), environment);
     setup_choose_ini_files(setup, ini_files, listed != NULL);
+    g_autofree char *ini_sysconfdir = with_home_folder(
+        own_parameter(outcome, environment, INI_SYSCONFDIR_PARAMETER), environment);
+    setup_choose_ini_sysconfdir(setup, ini_sysconfdir);
     setup_choose_host(setup, own_parameter(outcome, environment, INI_HOSTNAME_PARAMETER));
 }

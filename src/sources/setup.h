@@ -8,6 +8,7 @@
 
 #define INI_FILES_PARAMETER "mca_base_ini_files"
 #define INI_HOSTNAME_PARAMETER "mca_base_ini_hostname"
+#define INI_SYSCONFDIR_PARAMETER "mca_base_ini_sysconfdir"
 
 /* One installed Open MPI. It borrows its strings. */
 struct ompi_build {
@@ -15,14 +16,18 @@ struct ompi_build {
     const char *sysconfdir;
     const char *datadir; /* holds amca-param-sets; NULL if it is not known */
     bool reads_home;     /* false after --disable-per-user-config-files */
+    /* Where the launcher's flat files are. NULL stands for the sysconfdir above. */
+    const char *prrte_sysconfdir;
+    const char *pmix_sysconfdir;
 };
 
 struct setup {
     struct ompi_build build;
-    enum ompi_series series;
+    Release release;
     struct flat_paths flat;
-    char *ini_files; /* mca_base_ini_files, or NULL for the default files */
-    char *host;      /* the name to match */
+    char *ini_files;      /* mca_base_ini_files, or NULL for the default files */
+    char *ini_sysconfdir; /* holds the site's default files */
+    char *host;           /* the name to match */
     bool is_own_host;
 };
 
@@ -35,8 +40,9 @@ void setup_clear(struct setup *setup);
 /* Open MPI reads a leading "~/" in any string as the home folder. The caller frees the result. */
 char *with_home_folder(const char *value, const Environment *environment);
 
-/* These two take what the user set for the parameter, or NULL. */
+/* These three take what the user set for the parameter, or NULL. */
 void setup_choose_host(struct setup *setup, const char *value);
+void setup_choose_ini_sysconfdir(struct setup *setup, const char *value);
 /* A user who turns the flat files off gets no INI files either, unless they are named. */
 void setup_choose_ini_files(struct setup *setup, const char *value, bool user_chose_flat_files);
 

@@ -70,7 +70,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(Document) document = document_read((File **)files->pdata, files->len, 100);
     g_autoptr(HostSet) hosts = host_set_new();
     g_autoptr(Given) given = given_new();
-    g_autoptr(OtherSources) none = other_sources_new(OMPI_5);
+    g_autoptr(OtherSources) none = other_sources_new(release_of("5.0"));
     host_set_add_list(hosts, "gpu[01,07,03],n[9-10].org", NULL);
     given_add(given, "interface=ib0");
     given_add(given, "!network=10.0.0.0/8");

@@ -1,7 +1,6 @@
 #include "cluster_families.h"
 
-#include "model/launcher_keys.h"
-#include "model/names.h"
+#include "ompi/names.h"
 
 static void parameter_free(void *data)
 {
@@ -40,7 +39,7 @@ static struct view_parameter *parameter_for(struct families *families, const cha
     struct view_parameter *parameter = g_hash_table_lookup(families->by_key, key);
     if (parameter)
         return parameter;
-    g_autofree char *name = parameter_name(key, families->series);
+    g_autofree char *name = parameter_name(key, families->release);
     parameter = g_hash_table_lookup(families->by_name, name);
     if (!parameter) {
         parameter = g_new(struct view_parameter, 1);
@@ -63,10 +62,12 @@ static struct view_parameter *add_assignment(struct families *families,
     return own;
 }
 
-static void relate_opposites(void *name, void *parameter, void *by_name)
+static void relate_opposites(void *name, void *parameter, void *data)
 {
-    for (const char *const *other = launcher_excluded_by(name); *other; other++) {
-        struct view_parameter *opposite = g_hash_table_lookup(by_name, *other);
+    const struct families *families = data;
+    struct opposites opposites = opposites_of(name, families->release);
+    for (const char *const *other = opposites.names; *other; other++) {
+        struct view_parameter *opposite = g_hash_table_lookup(families->by_name, *other);
         if (opposite)
             relate(parameter, opposite);
     }
@@ -88,7 +89,7 @@ struct families *families_new(const Document *document, const OtherSources *othe
 {
     struct families *families = g_new(struct families, 1);
     *families = (struct families){
-        .series = others->series,
+        .release = others->release,
         .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, parameter_free),
         .by_key = g_hash_table_new(g_str_hash, g_str_equal),
         .of_assignment = g_ptr_array_sized_new(document->assignments->len),
@@ -99,7 +100,7 @@ struct families *families_new(const Document *document, const OtherSources *othe
                         add_assignment(families, document->assignments->pdata[i]));
     for (guint i = 0; i < others->all->len; i++)
         add_assignment(families, ((struct other_assignment *)others->all->pdata[i])->assignment);
-    g_hash_table_foreach(families->by_name, relate_opposites, families->by_name);
+    g_hash_table_foreach(families->by_name, relate_opposites, families);
 
     for (guint i = 0; i < others->all->len; i++) {
         struct other_assignment *other = others->all->pdata[i];

@@ -26,7 +26,7 @@ struct family {
 };
 
 struct families {
-    enum ompi_series series;
+    Release release;
     GHashTable *by_name; /* owns the struct view_parameter */
     GHashTable *by_key;
     GPtrArray *of_assignment; /* the parameter of each of the document's assignments */

@@ -1,6 +1,6 @@
 #include "daemon_sections.h"
 
-#include "model/daemon_keys.h"
+#include "ompi/names.h"
 
 /* `group_asks` has an entry for each group. */
 static bool asks_for_rank(struct span terms, const Groups *groups, const bool *group_asks)
@@ -33,13 +33,13 @@ static bool *find_asking_groups(const Groups *groups)
 
 /* No line of one kind bears on a line of the other. Returns where the ranks' lines now start. */
 static guint put_daemons_lines_first(GPtrArray *lines, const struct section *section,
-                                     enum ompi_series series)
+                                     Release release)
 {
     g_autoptr(GPtrArray) for_ranks = g_ptr_array_new();
     guint next = section->first;
     for (guint i = section->first; i < section->end; i++) {
         Assignment *line = lines->pdata[i];
-        if (only_daemons_read(line->key, series))
+        if (only_daemons_read(line->key, release))
             lines->pdata[next++] = line;
         else
             g_ptr_array_add(for_ranks, line);
@@ -49,7 +49,7 @@ static guint put_daemons_lines_first(GPtrArray *lines, const struct section *sec
     return next;
 }
 
-void split_off_daemon_sections(Document *document, enum ompi_series series)
+void split_off_daemon_sections(Document *document, Release release)
 {
     g_autofree bool *group_asks = find_asking_groups(document->groups);
     g_autoptr(GArray) whole = document->sections;
@@ -58,7 +58,7 @@ void split_off_daemon_sections(Document *document, enum ompi_series series)
         struct section section = g_array_index(whole, struct section, i);
         struct section daemons = section;
         if (asks_for_rank(section.patterns, document->groups, group_asks))
-            section.first = put_daemons_lines_first(document->assignments, &section, series);
+            section.first = put_daemons_lines_first(document->assignments, &section, release);
         daemons.end = section.first;
         if (daemons.end > daemons.first)
             g_array_append_val(document->sections, daemons);

@@ -5,13 +5,13 @@
 #pragma once
 
 #include "document.h"
-#include "model/versions.h"
+#include "ompi/names.h"
 
 /*
  * Under such a header, the lines that only daemons read move to a section of their own. That has
  * the same header, and stands just before what is left for the ranks.
  */
-void split_off_daemon_sections(Document *document, enum ompi_series series);
+void split_off_daemon_sections(Document *document, Release release);
 
 static inline bool term_is_local_rank(const struct term *term)
 {

@@ -1,7 +1,7 @@
 #include "group_view.h"
 
 #include "cluster_families.h"
-#include "model/names.h"
+#include "ompi/names.h"
 
 struct view_state {
     const OtherSources *others;
@@ -38,7 +38,7 @@ GroupView *group_view_new(const Cluster *cluster, const OtherSources *others)
     };
     /* It borrows the decisions of all families. */
     *view->outcome =
-        (Outcome){.series = others->series, .by_name = g_hash_table_new(g_str_hash, g_str_equal)};
+        (Outcome){.release = others->release, .by_name = g_hash_table_new(g_str_hash, g_str_equal)};
     return view;
 }
 
@@ -205,7 +205,7 @@ static bool find_last_line(const GroupView *view, const char *name, guint *line)
 
 const Assignment *group_view_last_line(const GroupView *view, const char *key)
 {
-    g_autofree char *name = parameter_name(key, view->outcome->series);
+    g_autofree char *name = parameter_name(key, view->outcome->release);
     guint line;
     return find_last_line(view, name, &line) ? view->cluster->document->assignments->pdata[line]
                                              : NULL;

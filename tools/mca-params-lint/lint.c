@@ -156,7 +156,7 @@ Lint *lint_run(const struct target *target, const Whole *whole)
         .suggestion_budget = SUGGESTION_BUDGET,
         .proof_budget = PROOF_BUDGET,
         .clusters = g_ptr_array_new_with_free_func((GDestroyNotify)cluster_free),
-        .no_flat_values = other_sources_new(OMPI_ANY),
+        .no_flat_values = other_sources_new(ANY_RELEASE),
         .folded = index_list_table_new(g_free),
         .folded_by_address = g_hash_table_new_full(NULL, NULL, index_list_free, NULL),
     };

@@ -12,8 +12,6 @@ lint_core = static_library(
   'inputs/network_variable_names.c',
   'inputs/network_variables.c',
   'inputs/ompi_reading.c',
-  'inputs/registry.c',
-  'inputs/registry_text.c',
   'inputs/samples.c',
   'inputs/target.c',
   'inputs/whole.c',

@@ -62,7 +62,7 @@ static void describe_changes(GString *text, const struct walk *walk)
             g_string_append(text, lines);
         else
             append_change(text, winner_on(walk, OLD, name), winner_on(walk, NEW, name), NULL,
-                          walk->comparison.others->series);
+                          walk->comparison.others->release);
     }
 }
 
@@ -73,7 +73,7 @@ static void describe_repair(GString *text, const struct mca_params_diagnostic *f
     g_string_append_printf(text, "- # stops at %s\n", cause);
     group_view_complete(view);
     for (guint i = 0; i < view->settings->len; i++)
-        append_change(text, NULL, view->settings->pdata[i], NULL, view->outcome->series);
+        append_change(text, NULL, view->settings->pdata[i], NULL, view->outcome->release);
 }
 
 static void move_to(struct walk *walk, const struct host_group *after)
@@ -130,7 +130,7 @@ static void name_undecided(const struct side *side)
 /* Returns whether anything changes. */
 static bool print_changes(const Document *old, const Document *new, const struct options *options)
 {
-    g_autoptr(OtherSources) others = read_site_sources(chosen_series(options->known.given));
+    g_autoptr(OtherSources) others = read_site_sources(chosen_release(options->known.given));
     g_autoptr(GHashTable) differing = g_hash_table_new(g_str_hash, g_str_equal);
     struct walk walk = {.hosts = options->hosts, .differing = differing};
     walk.comparison = (struct comparison){.others = others,
@@ -197,7 +197,7 @@ int verb_diff(const struct options *options)
     g_autoptr(Document) old =
         document_read((File **)old_files->pdata, old_files->len, DIAGNOSTICS_MAX);
     g_autoptr(Document) new = ini_inputs_parse(new_files);
-    split_off_daemon_sections(old, chosen_series(options->known.given));
-    split_off_daemon_sections(new, chosen_series(options->known.given));
+    split_off_daemon_sections(old, chosen_release(options->known.given));
+    split_off_daemon_sections(new, chosen_release(options->known.given));
     return print_changes(old, new, options);
 }

@@ -2,9 +2,7 @@
 
 #include "diff_lines.h"
 #include "evaluator.h"
-#include "model/daemon_keys.h"
-#include "model/launcher_keys.h"
-#include "model/names.h"
+#include "ompi/names.h"
 #include "param_key.h"
 #include "sources/host_lines.h"
 
@@ -32,7 +30,7 @@ struct result {
 
 static char *name_of(const struct trial *trial, const char *key)
 {
-    return parameter_name(key, trial->comparison->others->series);
+    return parameter_name(key, trial->comparison->others->release);
 }
 
 static GHashTable *index_undecided(const struct trial *trial, const struct side *side)
@@ -57,14 +55,15 @@ static GHashTable *index_undecided(const struct trial *trial, const struct side 
 }
 
 /* The parameters whose lines can decide this one: itself, its list, and its opposites. */
-static GPtrArray *deciding_names(const char *name)
+static GPtrArray *deciding_names(const struct trial *trial, const char *name)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(names, g_strdup(name));
     struct link_key link;
     if (link_key_parse(name, &link) && link.interface)
         g_ptr_array_add(names, span_dup(link.list));
-    for (const char *const *other = launcher_excluded_by(name); other && *other; other++)
+    struct opposites opposites = opposites_of(name, trial->comparison->others->release);
+    for (const char *const *other = opposites.names; *other; other++)
         g_ptr_array_add(names, g_strdup(*other));
     return names;
 }
@@ -121,7 +120,7 @@ static struct span find_winner(const struct setting **winner, const struct trial
     const Document *document = trial->comparison->sides[which].document;
     struct supposed_facts supposed = supposed_facts(supposition, trial->known);
     struct process_facts facts = process_facts(
-        &supposed.facts, only_daemons_read(names->pdata[0], trial->comparison->others->series));
+        &supposed.facts, only_daemons_read(names->pdata[0], trial->comparison->others->release));
     g_autoptr(Evaluator) evaluator = evaluator_new(document->groups, &trial->host, &facts.facts);
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
     for (guint i = 0; i < names->len; i++) {
@@ -157,7 +156,7 @@ static void add_result(GArray *results, struct result result, const char *case_t
 /* Returns false if there are too many cases. */
 static bool try_cases(GArray *results, const struct trial *trial, const char *name)
 {
-    g_autoptr(GPtrArray) names = deciding_names(name);
+    g_autoptr(GPtrArray) names = deciding_names(trial, name);
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
     g_ptr_array_add(waiting, trial->comparison->no_supposition);
     for (guint count = 0; waiting->len > 0; count++) {
@@ -191,7 +190,7 @@ static char *describe_parameter(const struct trial *trial, const char *name)
         if (is_change(result->winners[OLD], result->winners[NEW]))
             append_change(text, result->winners[OLD], result->winners[NEW],
                           results->len > 1 ? result->cases->str : NULL,
-                          trial->comparison->others->series);
+                          trial->comparison->others->release);
     }
     return g_string_free(text, FALSE);
 }
@@ -203,7 +202,7 @@ static void describe_once(struct undecided_changes *changes, const struct trial 
     if (g_hash_table_contains(changes->lines, name))
         return;
     g_hash_table_insert(changes->lines, g_strdup(name), describe_parameter(trial, name));
-    g_autoptr(GPtrArray) inputs = deciding_names(name);
+    g_autoptr(GPtrArray) inputs = deciding_names(trial, name);
     for (guint i = 0; i < inputs->len; i++)
         g_hash_table_add(changes->inputs, g_strdup(inputs->pdata[i]));
 }
@@ -221,7 +220,8 @@ static void describe_reach(struct undecided_changes *changes, const struct trial
 {
     const struct comparison *comparison = trial->comparison;
     describe_once(changes, trial, name);
-    for (const char *const *other = launcher_excluded_by(name); other && *other; other++)
+    struct opposites opposites = opposites_of(name, trial->comparison->others->release);
+    for (const char *const *other = opposites.names; *other; other++)
         describe_once(changes, trial, *other);
     for (guint i = 0; i < lines->len; i++)
         describe_items(changes, trial, g_array_index(lines, struct line, i).assignment);
@@ -274,7 +274,7 @@ static bool assigns_any(const struct side *side, const GArray *sections, GHashTa
         const struct section *section = document_section(side->document, index_at(sections, i));
         for (guint j = section->first; j < section->end; j++) {
             const Assignment *line = side->document->assignments->pdata[j];
-            g_autofree char *name = parameter_name(line->key, side->view->outcome->series);
+            g_autofree char *name = parameter_name(line->key, side->view->outcome->release);
             if (g_hash_table_contains(names, name))
                 return true;
         }

@@ -9,10 +9,10 @@ static bool is_ini_line(const struct setting *setting)
 }
 
 static void append_line(GString *text, const char *sign, const struct setting *setting,
-                        const char *condition, enum ompi_series series)
+                        const char *condition, Release release)
 {
     gsize start = text->len;
-    const char *limit = limit_of_setting(setting, series);
+    const char *limit = limit_of_setting(setting, release);
     bool has_remark = limit || !is_ini_line(setting);
     display_assignment(g_string_append(text, sign), setting->key, setting->value);
     if (condition || has_remark)
@@ -27,12 +27,12 @@ static void append_line(GString *text, const char *sign, const struct setting *s
 }
 
 void append_change(GString *text, const struct setting *before, const struct setting *after,
-                   const char *condition, enum ompi_series series)
+                   const char *condition, Release release)
 {
     /* A flat file's value is news only where no line of an INI file shows the change. */
     bool shows_flat_value = !is_ini_line(before) && !is_ini_line(after);
     if (before && (is_ini_line(before) || shows_flat_value))
-        append_line(text, "- ", before, condition, series);
+        append_line(text, "- ", before, condition, release);
     if (after && (is_ini_line(after) || shows_flat_value))
-        append_line(text, "+ ", after, condition, series);
+        append_line(text, "+ ", after, condition, release);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "assignment.h"
-#include "model/versions.h"
+#include "ompi/names.h"
 
 /* Another name or another place for the same value is no change. */
 static inline bool is_change(const struct setting *before, const struct setting *after)
@@ -12,4 +12,4 @@ static inline bool is_change(const struct setting *before, const struct setting 
 
 /* The condition, which may be NULL, goes into a comment. */
 void append_change(GString *text, const struct setting *before, const struct setting *after,
-                   const char *condition, enum ompi_series series);
+                   const char *condition, Release release);

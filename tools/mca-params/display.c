@@ -3,8 +3,7 @@
 #include "host_fold.h"
 #include "index_list.h"
 #include "ini_parser.h"
-#include "model/launcher_keys.h"
-#include "model/names.h"
+#include "ompi/names.h"
 #include "sources/host_lines.h"
 
 #include <stdio.h>
@@ -47,31 +46,32 @@ void display_section(GString *out, const struct mca_params_section *section)
     g_string_append_c(out, '\n');
 }
 
-static bool counts_on_mpirun_host_only(const char *key, enum ompi_series series)
+static bool counts_on_mpirun_host_only(const char *key, Release release)
 {
-    return is_launcher_key(key, series) && launcher_reach_of(key) == REACH_MPIRUN_HOST;
+    return is_launcher_key(key, release) && launcher_reach_of(key) == REACH_MPIRUN_HOST;
 }
 
-const char *limit_of_setting(const struct setting *setting, enum ompi_series series)
+const char *limit_of_setting(const struct setting *setting, Release release)
 {
     const char *key = setting->key;
     if (setting->assignment->other)
         return NULL;
-    if (is_too_early(key, OMPI_4))
-        return is_too_early(key, OMPI_ANY) ? "not applied by the plug-in"
-                                           : "not applied by the plug-in in Open MPI 4.1";
-    if (is_too_early(key, OMPI_FROM_5))
+    if (is_too_early(key, releases_with(TRAIT_HAS_ORTE)))
+        return is_too_early(key, ANY_RELEASE) ? "not applied by the plug-in"
+                                              : "not applied by the plug-in in Open MPI 4.1";
+    if (is_too_early(key, releases_with(TRAIT_HAS_PRRTE)))
         return "not applied by the plug-in in Open MPI 5.0";
-    return counts_on_mpirun_host_only(key, series) ? "counts only where mpirun runs" : NULL;
+    return counts_on_mpirun_host_only(key, release) ? "counts only where mpirun runs" : NULL;
 }
 
-json_t *with_limits(json_t *object, const struct setting *setting, enum ompi_series series)
+json_t *with_limits(json_t *object, const struct setting *setting, Release release)
 {
     if (setting->assignment->other)
         return object;
-    if (is_too_early(setting->key, OMPI_4) || is_too_early(setting->key, OMPI_5))
+    if (is_too_early(setting->key, releases_with(TRAIT_HAS_ORTE)) ||
+        is_too_early(setting->key, releases_with(TRAIT_HAS_PRRTE)))
         json_object_set_new(object, "too_early", json_true());
-    if (counts_on_mpirun_host_only(setting->key, series))
+    if (counts_on_mpirun_host_only(setting->key, release))
         json_object_set_new(object, "mpirun_host_only", json_true());
     return object;
 }

@@ -4,7 +4,7 @@
 #include "assignment.h"
 #include "cli.h"
 #include "host_set.h"
-#include "model/versions.h"
+#include "ompi/names.h"
 
 /* Appends "key = value", quoted so that it reads back the same. */
 void display_assignment(GString *out, const char *key, const char *value);
@@ -18,9 +18,9 @@ void display_section(GString *out, const struct mca_params_section *section);
 json_t *section_as_json(const struct mca_params_section *section);
 
 /* Why an INI file's line may not count, as in "counts only where mpirun runs". Else NULL. */
-const char *limit_of_setting(const struct setting *setting, enum ompi_series series);
+const char *limit_of_setting(const struct setting *setting, Release release);
 /* Adds the same to the setting's object, and returns that. */
-json_t *with_limits(json_t *object, const struct setting *setting, enum ompi_series series);
+json_t *with_limits(json_t *object, const struct setting *setting, Release release);
 
 #define UNDECIDED_HEADING "Sections that could not be decided without --given or --interfaces"
 /* These take an array of struct mca_params_section. */

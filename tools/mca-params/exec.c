@@ -6,6 +6,7 @@
 #include "job/stop.h"
 #include "setups.h"
 #include "sources/launcher_flags.h"
+#include "sources/machine_facts.h"
 #include "verbs.h"
 
 #include <errno.h>
@@ -35,7 +36,9 @@ static enum receiver receiver_of(const char *command)
 {
     bool is_slurms =
         is_one_of_programs(command, (const char *[]){"salloc", "sbatch", "srun", NULL});
-    return is_slurms || is_mpirun(command) ? RECEIVER_LAUNCHER : RECEIVER_PROGRAM;
+    if (is_slurms || is_mpirun(command))
+        return RECEIVER_LAUNCHER;
+    return is_started_as_rank() ? RECEIVER_RANK : RECEIVER_PROGRAM;
 }
 
 /* The mpirun may be the command that salloc runs. */
@@ -43,7 +46,7 @@ static LauncherFlags *flags_of_mpirun(char *const *command)
 {
     while (*command && !is_mpirun(*command))
         command++;
-    return launcher_flags_among(*command ? command + 1 : command, this_setup()->series);
+    return launcher_flags_among(*command ? command + 1 : command, this_setup()->release);
 }
 
 static void export_settings(const struct options *options, const Setup *setup,
@@ -59,14 +62,20 @@ static void export_settings(const struct options *options, const Setup *setup,
     die_on_fault(resolution_fault(resolution));
 
     g_autoptr(Environment) environment = own_environment();
-    g_autoptr(OtherSources) others = read_other_sources(setup, for_ranks, resolution);
+    g_autoptr(OtherSources) others = read_other_sources(setup, for_ranks, resolution, false);
     g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
+    enum receiver receiver = receiver_of(options->operands[0]);
+    g_autoptr(Resolution) any_rank =
+        receiver == RECEIVER_LAUNCHER
+            ? resolve_for_any_rank(files, host, options->known.given, facts)
+            : NULL;
+    export_winners(environment, outcome, others,
+                   &(struct export_request){host, options_choose_values(options), receiver,
+                                            resolution, setup,
+                                            any_rank ? any_rank->undecided_lines : NULL});
     report_if_asked(&(struct report_subject){this_setup(), files, facts, outcome, environment,
                                              .is_exec = true,
                                              .from_named_files = options->files->len > 0});
-    export_winners(environment, outcome, others,
-                   &(struct export_request){host, options_choose_values(options),
-                                            receiver_of(options->operands[0]), resolution, setup});
     environment_commit(environment);
 }
 

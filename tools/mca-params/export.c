@@ -1,9 +1,7 @@
 #include "export.h"
 
 #include "cli.h"
-#include "frameworks.h"
-#include "model/launcher_keys.h"
-#include "model/names.h"
+#include "ompi/names.h"
 #include "param_key.h"
 #include "setups.h"
 #include "sources/env_journal.h"
@@ -20,11 +18,12 @@ struct exporter {
     const Outcome *outcome;
     const struct export_request *request;
     bool has_changed;
+    GHashTable *differing_by_rank; /* names, where the receiver goes on to start the ranks */
 };
 
-bool would_reach_other_hosts(const char *key, enum ompi_series series)
+bool would_reach_other_hosts(const char *key, Release release)
 {
-    return (series & OMPI_FROM_5) && launcher_may_take(key);
+    return release_may_have(release, TRAIT_HAS_PRRTE) && launcher_may_take(key);
 }
 
 void name_launcher_line(const struct setting *line, const Setup *setup)
@@ -52,21 +51,40 @@ bool is_shell_name(const char *name)
            !name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")];
 }
 
-static char *variable_name(const char *key)
+/* A rank hands its variables to no other host, so there a key of PMIx's can become one. */
+static bool is_for_pmix_of_rank(const struct exporter *exporter, const char *key)
 {
+    Release release = exporter->outcome->release;
+    return exporter->request->receiver == RECEIVER_RANK && is_launcher_key(key, release) &&
+           (!only_daemons_read(key, release) ||
+            strcmp(launcher_parameter_name(key), PMIX_SECURITY) == 0);
+}
+
+static char *variable_name(const struct exporter *exporter, const char *key)
+{
+    if (is_for_pmix_of_rank(exporter, key))
+        return g_strconcat(launcher_variable_prefix(PROJECT_PMIX), launcher_parameter_name(key),
+                           NULL);
     const char *name = param_key_env_name(key);
     return name ? g_strdup(name) : g_strconcat(MCA_ENV_PREFIX, key, NULL);
+}
+
+static bool is_left_to_launcher(const struct exporter *exporter, const char *key)
+{
+    return would_reach_other_hosts(key, exporter->outcome->release) &&
+           !is_for_pmix_of_rank(exporter, key);
 }
 
 /* NULL if the key can be exported. */
 static const char *obstacle(const struct exporter *exporter, const char *key)
 {
-    if (would_reach_other_hosts(key, exporter->outcome->series))
+    if (is_left_to_launcher(exporter, key))
         return REACHES_OTHER_HOSTS;
     if (strcmp(key_without_project(key), INI_FILES_PARAMETER) == 0 ||
-        strcmp(key_without_project(key), INI_HOSTNAME_PARAMETER) == 0)
+        strcmp(key_without_project(key), INI_HOSTNAME_PARAMETER) == 0 ||
+        strcmp(key_without_project(key), INI_SYSCONFDIR_PARAMETER) == 0)
         return "it chooses the lines, and so cannot be one of them";
-    g_autofree char *name = variable_name(key);
+    g_autofree char *name = variable_name(exporter, key);
     bool is_for_shell = exporter->request->receiver == RECEIVER_SHELL;
     return is_for_shell && !is_shell_name(name) ? "a shell takes no variable of that name" : NULL;
 }
@@ -75,7 +93,7 @@ static void change(struct exporter *exporter, const char *key, const char *value
 {
     if (obstacle(exporter, key))
         return;
-    g_autofree char *name = variable_name(key);
+    g_autofree char *name = variable_name(exporter, key);
     journal_change(exporter->environment, JOURNAL_TOOLS, name, value);
     exporter->has_changed = true;
 }
@@ -103,7 +121,7 @@ static void hide_system_value(struct exporter *exporter, const struct other_assi
 
 static enum export_mark mark_of(const struct exporter *exporter, const struct setting *winner)
 {
-    bool is_early = is_too_early(winner->key, exporter->outcome->series);
+    bool is_early = is_too_early(winner->key, exporter->outcome->release);
     if (!is_early && !param_key_env_name(winner->key))
         return strcmp(winner->key, winner->assignment->key) != 0 ? MARK_LIST_ITEM : MARK_NONE;
     if (resolution_is_for_every_host(exporter->request->resolution, winner->assignment))
@@ -115,7 +133,7 @@ static void export_as(struct exporter *exporter, const char *key, const char *va
                       enum export_mark mark)
 {
     change(exporter, key, value);
-    g_autofree char *name = variable_name(key);
+    g_autofree char *name = variable_name(exporter, key);
     if (journal_value(exporter->environment, JOURNAL_TOOLS, name))
         journal_mark(exporter->environment, name, mark);
 }
@@ -134,7 +152,7 @@ static void export_winner(struct exporter *exporter, const struct decision *deci
 {
     enum receiver receiver = exporter->request->receiver;
     const struct setting *winner = decision->winner;
-    if (would_reach_other_hosts(winner->key, exporter->outcome->series)) {
+    if (is_left_to_launcher(exporter, winner->key)) {
         if (receiver == RECEIVER_SHELL || is_loss_to_name(exporter->request, winner))
             name_launcher_line(winner, exporter->request->setup);
         return;
@@ -145,8 +163,12 @@ static void export_winner(struct exporter *exporter, const struct decision *deci
             name_left_out(winner, cause);
         return;
     }
+    if (g_hash_table_contains(exporter->differing_by_rank, decision->name)) {
+        name_left_out(winner, "it differs by local rank; start each rank with mca-params exec");
+        return;
+    }
     enum export_mark mark = mark_of(exporter, winner);
-    if (mark == MARK_HOST_ONLY && receiver != RECEIVER_PROGRAM) {
+    if (mark == MARK_HOST_ONLY && receiver >= RECEIVER_LAUNCHER) {
         name_left_out(winner,
                       "other hosts would act on it too; start each rank with mca-params exec");
         return;
@@ -162,7 +184,15 @@ static void export_winner(struct exporter *exporter, const struct decision *deci
 void export_winners(Environment *environment, const Outcome *outcome, const OtherSources *others,
                     const struct export_request *request)
 {
-    struct exporter exporter = {environment, outcome, request, false};
+    g_autoptr(GHashTable) by_rank = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const GPtrArray *lines = request->lines_for_some_ranks;
+    for (guint i = 0; lines && i < lines->len; i++) {
+        const Assignment *line = lines->pdata[i];
+        g_hash_table_add(by_rank, parameter_name(line->key, outcome->release));
+        for (unsigned j = 0; j < line->setting_count; j++)
+            g_hash_table_add(by_rank, parameter_name(line->settings[j].key, outcome->release));
+    }
+    struct exporter exporter = {environment, outcome, request, false, by_rank};
     for (guint i = 0; i < others->all->len; i++) {
         const struct other_assignment *other = others->all->pdata[i];
         if (other->origin.level < LEVEL_INI)

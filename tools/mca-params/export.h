@@ -7,7 +7,8 @@
 
 /* Who gets the variables. The last two hand them on to other hosts. */
 enum receiver {
-    RECEIVER_PROGRAM,
+    RECEIVER_RANK,
+    RECEIVER_PROGRAM, /* that no launcher has started */
     RECEIVER_LAUNCHER,
     RECEIVER_SHELL,
 };
@@ -17,7 +18,8 @@ struct export_request {
     bool from_named_files; /* a plug-in would read other files, and cannot set the values again */
     enum receiver receiver;
     const Resolution *resolution;
-    const Setup *setup; /* that of the receiver's plug-ins */
+    const Setup *setup;                    /* that of the receiver's plug-ins */
+    const GPtrArray *lines_for_some_ranks; /* whose keys are left out; may be NULL */
 };
 
 /*
@@ -28,7 +30,7 @@ void export_winners(Environment *environment, const Outcome *outcome, const Othe
                     const struct export_request *request);
 
 /* True if mpirun would carry the key to other hosts, from a variable or a user's flat file. */
-bool would_reach_other_hosts(const char *key, enum ompi_series series);
+bool would_reach_other_hosts(const char *key, Release release);
 /* For the line of such a key: says so, and what becomes of it. */
 void name_launcher_line(const struct setting *line, const Setup *setup);
 

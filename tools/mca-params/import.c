@@ -7,7 +7,7 @@
 #include "import_profile.h"
 #include "import_scan.h"
 #include "ini_inputs.h"
-#include "model/names.h"
+#include "ompi/names.h"
 #include "setups.h"
 #include "verbs.h"
 
@@ -142,15 +142,15 @@ static void warn_of_too_early(const struct import *import)
 {
     g_autoptr(GHashTable) keys = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    enum ompi_series series = series_of_version(this_build()->version);
+    Release release = release_of(this_build()->version);
     for (guint i = 0; i < import->profiles->len; i++) {
         const struct profile *profile = import->profiles->pdata[i];
         for (const char **key = profile->settings; *key; key += 2) {
             if (g_hash_table_add(keys, (void *)*key))
-                g_hash_table_add(names, parameter_name(*key, series));
+                g_hash_table_add(names, parameter_name(*key, release));
         }
     }
-    for (const struct too_early *early = too_early_parameters; early->name; early++) {
+    for (const struct fact *early = facts_too_early; early->name; early++) {
         if (g_hash_table_contains(names, early->name))
             complain("keep %s in the flat files too: Open MPI may read it before the plug-in loads",
                      early->name);

@@ -2,12 +2,10 @@
 
 #include "cli.h"
 #include "display.h"
-#include "frameworks.h"
 #include "index_list.h"
 #include "ini_parser.h"
-#include "model/launcher_keys.h"
 #include "model/levels.h"
-#include "model/names.h"
+#include "ompi/names.h"
 #include "param_key.h"
 #include "setups.h"
 #include "sources/flat_file.h"
@@ -105,7 +103,7 @@ static char *list_key_of(const Outcome *outcome, const struct setting *setting)
     bool leads_list = !bare || (strcmp(bare->key, key) == 0 && *bare->value &&
                                 !bare->value[strspn(bare->value, G_CSET_DIGITS)]);
     /* Of two lists under different names, the later would replace the earlier. */
-    g_autofree char *main_name = parameter_name(key, outcome->series);
+    g_autofree char *main_name = parameter_name(key, outcome->release);
     return leads_list && strcmp(key, main_name) == 0 ? g_steal_pointer(&key) : NULL;
 }
 
@@ -169,10 +167,10 @@ static void name_rival_synonyms(const struct decision *decision)
     }
 }
 
-static void name_withdrawn_opposite(const struct decision *decision)
+static void name_withdrawn_opposite(const struct decision *decision, Release release)
 {
     const Assignment *by = decision->withdrawn_by;
-    if (!by || !*launcher_excluded_by(decision->name))
+    if (!by || !*opposites_of(decision->name, release).names)
         return;
     const struct setting *loser = decision->losers->pdata[0];
     complain("%s:%u: left out %s: it cannot stand beside %s of line %u", loser->file, loser->line,
@@ -181,7 +179,7 @@ static void name_withdrawn_opposite(const struct decision *decision)
 
 struct profile *profile_read(const File *file, GStringChunk *strings)
 {
-    g_autoptr(OtherSources) values = other_sources_new(series_of_version(this_build()->version));
+    g_autoptr(OtherSources) values = other_sources_new(release_of(this_build()->version));
     g_autoptr(Diagnostics) diagnostics = diagnostics_new(1);
     flat_file_read(file, diagnostics, add_entry, &(struct reading){values, diagnostics});
     if (diagnostics->seen)
@@ -189,7 +187,7 @@ struct profile *profile_read(const File *file, GStringChunk *strings)
     g_autoptr(Outcome) outcome = outcome_without_ini(values);
     for (guint i = 0; i < outcome->decisions->len; i++) {
         name_rival_synonyms(outcome->decisions->pdata[i]);
-        name_withdrawn_opposite(outcome->decisions->pdata[i]);
+        name_withdrawn_opposite(outcome->decisions->pdata[i], outcome->release);
     }
     return profile_of(outcome, strings);
 }

@@ -1,4 +1,5 @@
 #include "cli.h"
+#include "setups.h"
 #include "verbs.h"
 
 #include <getopt.h>
@@ -9,14 +10,14 @@ static const char help[] =
     "       mca-params diff [OLD] NEW --hosts LIST\n"
     "       mca-params import DIR [--hosts LIST]\n"
     "       mca-params exec -- COMMAND [ARGUMENT]...\n"
-    "       mca-params status [--format text|json]\n"
+    "       mca-params status [--ompi-info PATH] [--format text|json]\n"
     "       mpirun -N 1 mca-params measure\n"
     "\n"
     "  show    what a host gets from mca-params.ini, and from which line\n"
     "  diff    which hosts' settings change between two files, and how\n"
     "  import  print one INI file made from DIR/HOST.conf or DIR/HOST/...\n"
     "  exec    run a command with this host's settings in its environment\n"
-    "  status  prove that the plug-ins load on this host and that its values are taken\n"
+    "  status  prove with a real rank that this host obeys its files\n"
     "  measure time the links between the hosts of a job, and print an INI file\n"
     "\n"
     "  --file FILE        read this file or folder, not those that the plug-in would\n"
@@ -24,7 +25,8 @@ static const char help[] =
     "  --hostfile FILE    the same, from an Open MPI hostfile or a plain list\n"
     "  --interfaces FILE  the hosts' interfaces, as 'clush -a ip -o addr' prints them\n"
     "  --given CONDITION  a fact about the hosts, as in local_rank=2 or openmpi=5.0\n"
-    "  --trace            say why each section applies or not, and what wins over what\n"
+    "  --ompi-info PATH   the Open MPI for status to try (default: the one on PATH)\n"
+    "  --trace             say why each section applies or not, and what wins over what\n"
     "  --format FORMAT    conf is a flat parameter file, and env is safe to eval\n"
     "  --help, --version\n"
     "\n"
@@ -33,11 +35,17 @@ static const char help[] =
     "127 if it is not found.\n";
 
 static const struct option long_options[] = {
-    {"file", required_argument, NULL, 'f'},     {"hosts", required_argument, NULL, 'H'},
-    {"hostfile", required_argument, NULL, 'F'}, {"format", required_argument, NULL, 'o'},
-    {"trace", no_argument, NULL, 't'},          {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},        {"interfaces", required_argument, NULL, 'i'},
-    {"given", required_argument, NULL, 'g'},    {NULL, 0, NULL, 0},
+    {"file", required_argument, NULL, 'f'},
+    {"hosts", required_argument, NULL, 'H'},
+    {"hostfile", required_argument, NULL, 'F'},
+    {"format", required_argument, NULL, 'o'},
+    {"trace", no_argument, NULL, 't'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},
+    {"interfaces", required_argument, NULL, 'i'},
+    {"given", required_argument, NULL, 'g'},
+    {"ompi-info", required_argument, NULL, 'O'},
+    {NULL, 0, NULL, 0},
 };
 
 static const char *const formats[] = {"text", "json", "conf", "env", NULL};
@@ -50,7 +58,8 @@ static const struct verb {
 } verbs[] = {
     {"show", verb_show, "fHFigot", false}, {"diff", verb_diff, "fHFig", false},
     {"import", verb_import, "HF", false},  {"exec", verb_exec, "fg", true},
-    {"status", verb_status, "o", false},   {"measure", verb_measure, "", false},
+    {"status", verb_status, "oO", false},  {"measure", verb_measure, "", false},
+    {RANK_VERB, verb_be_rank, "", true},
 };
 
 static const struct verb *find_verb(const char *name)
@@ -103,6 +112,8 @@ static bool read_options(struct options *options, GString *seen, int argc, char 
             take_statement(options, optarg);
         else if (code == 'o')
             options->format = (enum format)choose("--format", optarg, formats);
+        else if (code == 'O')
+            choose_ompi_info(optarg);
         else if (code == 't')
             options->trace = true;
         else

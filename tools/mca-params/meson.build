@@ -15,7 +15,6 @@ params_tool = executable(
   'import_scan.c',
   'ini_inputs.c',
   'link_table.c',
-  'local_build.c',
   'main.c',
   'pmix_override.c',
   'setups.c',
@@ -29,11 +28,9 @@ params_tool = executable(
   'status_daemon.c',
   'status_interfaces.c',
   'status_plugins.c',
-  'status_problems.c',
+  'status_rank.c',
   'suppositions.c',
-  '../../src/opal/build_facts.c',
-  '../../src/opal/elf_file.c',
-  dependencies: [tools_common_dep, measure_deps],
+  dependencies: [tools_common_dep, measure_deps, dl],
   install: true,
 )
 products += params_tool

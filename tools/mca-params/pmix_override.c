@@ -1,7 +1,6 @@
 #include "pmix_override.h"
 
-#include "model/daemon_keys.h"
-#include "model/names.h"
+#include "ompi/names.h"
 
 /* The index of the loser that mpirun sends in the winner's place, or else their count. */
 static guint find_rival(const struct decision *decision)
@@ -15,11 +14,11 @@ static guint find_rival(const struct decision *decision)
     return i;
 }
 
-void yield_pmix_override(struct decision *decision, enum ompi_series series)
+void yield_pmix_override(struct decision *decision, Release release)
 {
     const struct setting *override = decision->winner;
     if (level_of(override->assignment) != LEVEL_OVERRIDE_FILE ||
-        !is_launcher_key(decision->name, series) || only_daemons_read(decision->name, series))
+        !is_launcher_key(decision->name, release) || only_daemons_read(decision->name, release))
         return;
     guint rival = find_rival(decision);
     if (rival == loser_count(decision))

@@ -7,4 +7,4 @@
 #include "model/levels.h"
 
 /* Makes the value that such a rank gets the winner, and the override file's its highest loser. */
-void yield_pmix_override(struct decision *decision, enum ompi_series series);
+void yield_pmix_override(struct decision *decision, Release release);

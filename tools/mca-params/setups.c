@@ -2,9 +2,11 @@
 
 #include "cli.h"
 #include "host_match.h"
-#include "local_build.h"
-#include "model/names.h"
+#include "install.h"
+#include "ompi/names.h"
+#include "param_key.h"
 #include "sources/env_sources.h"
+#include "sources/host_lines.h"
 #include "sources/inheritance.h"
 #include "sources/ini_search.h"
 #include "sources/launcher_sources.h"
@@ -12,14 +14,34 @@
 
 #include <stdlib.h>
 
-static GError *build_error;
+static const char *chosen_ompi_info;
+
+void choose_ompi_info(const char *program)
+{
+    chosen_ompi_info = program;
+}
+
+Install *this_install(void)
+{
+    static Install install;
+    if (!install.build.sysconfdir)
+        install = install_find(chosen_ompi_info);
+    return &install;
+}
 
 const struct ompi_build *this_build(void)
 {
-    static struct ompi_build build;
-    if (!build.sysconfdir)
-        build = local_build_find(&build_error);
-    return &build;
+    return &this_install()->build;
+}
+
+/* It takes a run of prte_info, which `exec` in each rank cannot afford and does not need. */
+static const struct ompi_build *build_with_launcher_folders(void)
+{
+    static bool has_asked;
+    if (!has_asked)
+        install_ask_launcher_folders(this_install());
+    has_asked = true;
+    return this_build();
 }
 
 Environment *own_environment(void)
@@ -48,7 +70,7 @@ bool plugins_read(const Setup *setup, const char *path)
 {
     static GPtrArray *files;
     if (!files)
-        files = ini_search_load(setup->ini_files, &setup->build);
+        files = ini_search_load(setup);
     g_autofree char *real = realpath(path, NULL);
     for (guint i = 0; real && i < files->len; i++) {
         g_autofree char *other = realpath(((const File *)files->pdata[i])->name, NULL);
@@ -59,17 +81,18 @@ bool plugins_read(const Setup *setup, const char *path)
 }
 
 OtherSources *read_other_sources(const Setup *setup, const Environment *environment,
-                                 const Resolution *resolution)
+                                 const Resolution *resolution, bool is_exact)
 {
     OtherSources *sources = setup_read_sources(setup, environment);
     env_sources_add_variables(sources, environment, resolution->assignments);
-    return with_launcher_sources(sources, &setup->build, environment);
+    return with_launcher_sources(sources, is_exact ? build_with_launcher_folders() : this_build(),
+                                 environment);
 }
 
 OtherSources *read_launcher_sources(const Environment *environment)
 {
-    OtherSources *sources = other_sources_new(this_setup()->series);
-    launcher_sources_predict(sources, this_build(), environment);
+    OtherSources *sources = other_sources_new(this_setup()->release);
+    launcher_sources_predict(sources, build_with_launcher_folders(), environment);
     return sources;
 }
 
@@ -77,7 +100,7 @@ Facts *this_machine(const Given *given)
 {
     static Facts *machine;
     if (!machine)
-        machine = machine_facts_new(this_build()->version, false);
+        machine = machine_facts_new(this_build()->version, !is_started_as_rank());
     return given_over(given, machine);
 }
 
@@ -87,19 +110,22 @@ const Setup *site_setup(void)
     if (!setup.host) {
         struct ompi_build build = *this_build();
         build.reads_home = false;
+        /* A module file names the site's folder. */
+        static const char folder[] = MCA_ENV_PREFIX INI_SYSCONFDIR_PARAMETER;
         g_autoptr(Environment) environment = environment_new_empty();
+        environment_set(environment, folder, g_getenv(folder));
         setup_predict(&setup, &build, environment);
     }
     return &setup;
 }
 
-OtherSources *read_site_sources(enum ompi_series series)
+OtherSources *read_site_sources(Release release)
 {
     Setup setup = *site_setup();
-    setup.series = series;
+    setup.release = release;
     g_autoptr(Environment) environment = environment_new_empty();
-    return with_launcher_sources(setup_read_sources(&setup, environment), &setup.build,
-                                 environment);
+    return with_launcher_sources(setup_read_sources(&setup, environment),
+                                 build_with_launcher_folders(), environment);
 }
 
 static bool given_holds(const Given *given, const char *text)
@@ -108,19 +134,22 @@ static bool given_holds(const Given *given, const char *text)
     return given_answer(given, &condition) == ANSWER_YES;
 }
 
-enum ompi_series chosen_series(const Given *given)
+Release chosen_release(const Given *given)
 {
-    if (given_holds(given, "openmpi=4"))
-        return OMPI_4;
-    if (given_holds(given, "openmpi=5"))
-        return OMPI_5;
-    return given_holds(given, "openmpi=6") ? OMPI_6 : series_of_version(this_build()->version);
+    for (const struct fact *series = facts_series; series->name; series++) {
+        g_autofree char *text = g_strdup_printf("openmpi=%c", *series->name);
+        if (given_holds(given, text))
+            return series->releases;
+    }
+    return release_of(this_build()->version);
 }
 
-static bool depends_on_series(const char *key)
+static bool depends_on_release(const char *key)
 {
-    return launcher_may_take(key) || is_synonym(key, OMPI_4) || is_synonym(key, OMPI_5) ||
-           is_synonym(key, OMPI_6);
+    bool found = launcher_may_take(key);
+    for (const struct fact *series = facts_series; !found && series->name; series++)
+        found = is_synonym(key, series->releases);
+    return found;
 }
 
 /* Looking at the Open MPI on PATH takes longer than all the rest of `show HOST`. */
@@ -129,15 +158,29 @@ OtherSources *names_only(const GPtrArray *assignments, const Given *given)
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < assignments->len; i++) {
         char *key = ((const Assignment *)assignments->pdata[i])->key;
-        if (g_hash_table_add(seen, key) && depends_on_series(key))
-            return other_sources_new(chosen_series(given));
+        if (g_hash_table_add(seen, key) && depends_on_release(key))
+            return other_sources_new(chosen_release(given));
     }
-    return other_sources_new(OMPI_ANY);
+    return other_sources_new(ANY_RELEASE);
 }
 
 GPtrArray *setup_load_ini_files(const Setup *setup)
 {
-    if (build_error && !setup->ini_files && !g_getenv("OPAL_SYSCONFDIR"))
-        die("%s; name the file with --file", build_error->message);
-    return ini_search_load(setup->ini_files, &setup->build);
+    if (this_install()->error && !setup->ini_files && !g_getenv("OPAL_SYSCONFDIR"))
+        die("%s; name the file with --file", this_install()->error->message);
+    return ini_search_load(setup);
+}
+
+static enum answer ask_for_any_rank(Facts *facts, const struct condition *condition)
+{
+    Facts *known = ((struct process_facts *)facts)->known;
+    return condition->kind == CONDITION_LOCAL_RANK ? ANSWER_UNKNOWN : facts_ask(known, condition);
+}
+
+Resolution *resolve_for_any_rank(const GPtrArray *files, const char *host, const Given *given,
+                                 Facts *facts)
+{
+    struct process_facts any_rank = {{.ask = ask_for_any_rank}, facts, false, false};
+    g_autoptr(Facts) stated = given_over(given, &any_rank.facts);
+    return resolve_with_facts((File **)files->pdata, files->len, host, stated);
 }

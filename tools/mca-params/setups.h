@@ -2,10 +2,15 @@
 #pragma once
 
 #include "given.h"
+#include "install.h"
 #include "resolve.h"
 #include "sources/setup.h"
 
-/* These three live until the process ends. */
+/* For --ompi-info, before any other call. */
+void choose_ompi_info(const char *program);
+
+/* These four live until the process ends. */
+Install *this_install(void);
 const struct ompi_build *this_build(void);
 /* What a rank would find that this user started here. */
 const Setup *this_setup(void);
@@ -20,7 +25,7 @@ bool is_this_host(const char *name);
  */
 bool plugins_read(const Setup *setup, const char *path);
 /* That of --given openmpi=, or else that of this build. Takes NULL. */
-enum ompi_series chosen_series(const Given *given);
+Release chosen_release(const Given *given);
 
 /* The caller frees the results of all the calls below. */
 
@@ -33,10 +38,14 @@ Environment *own_environment(void);
 
 /* What competes with a host's lines in a rank and a launcher that start here. */
 OtherSources *read_other_sources(const Setup *setup, const Environment *environment,
-                                 const Resolution *resolution);
+                                 const Resolution *resolution, bool is_exact);
 /* What competes with the lines for PRRTE and PMIx in an mpirun that starts here. */
 OtherSources *read_launcher_sources(const Environment *environment);
 /* The system's flat files and the override files, the launcher's too. */
-OtherSources *read_site_sources(enum ompi_series series);
+OtherSources *read_site_sources(Release release);
 /* No values, but the right names for these lines: for what the INI files give by themselves. */
 OtherSources *names_only(const GPtrArray *assignments, const Given *given);
+
+/* With the local rank unknown, unless it is stated. */
+Resolution *resolve_for_any_rank(const GPtrArray *files, const char *host, const Given *given,
+                                 Facts *facts);

@@ -8,6 +8,7 @@
 #include "show_script.h"
 #include "shown.h"
 #include "sources/inheritance.h"
+#include "sources/machine_facts.h"
 #include "sources/mpirun_variables.h"
 #include "verbs.h"
 
@@ -25,7 +26,7 @@ static void choose_decisions(struct shown *shown, const Outcome *outcome)
     for (guint i = 0; i < outcome->decisions->len; i++) {
         struct decision *decision = outcome->decisions->pdata[i];
         if (decision->winner) {
-            yield_pmix_override(decision, outcome->series);
+            yield_pmix_override(decision, outcome->release);
             g_ptr_array_add(with_value, decision);
         } else if (decision->withdrawn_by && has_ini_line(decision)) {
             g_ptr_array_add(shown->withdrawn, decision);
@@ -52,7 +53,7 @@ static void show_against(const HostLines *lines, const char *host, const struct 
     g_autoptr(Outcome) outcome = outcome_decide(lines->in_force.assignments, others);
     g_autoptr(GPtrArray) settled = g_ptr_array_new();
     g_autoptr(GPtrArray) withdrawn = g_ptr_array_new();
-    struct shown shown = {host,    &lines->in_force, others->series,    options->trace,
+    struct shown shown = {host,    &lines->in_force, others->release,   options->trace,
                           settled, withdrawn,        lines->ineffective};
     choose_decisions(&shown, outcome);
     g_ptr_array_sort(settled, compare_winners);
@@ -80,14 +81,15 @@ static void show_for_people(const HostLines *lines, const char *host, const stru
         return;
     }
     g_autoptr(Environment) environment = environment_of_a_rank(options, files);
-    g_autoptr(OtherSources) others = read_other_sources(this_setup(), environment, resolution);
+    g_autoptr(OtherSources) others =
+        read_other_sources(this_setup(), environment, resolution, true);
     mpirun_variables_add(others, &this_setup()->flat);
     others->early_lines_lose = true;
     show_against(lines, host, options, others);
 }
 
 static void show_for_programs(const HostLines *lines, const char *host,
-                              const struct options *options)
+                              const struct options *options, const GPtrArray *files, Facts *facts)
 {
     const Resolution *resolution = &lines->in_force;
     for (guint i = 0; i < lines->ineffective->len; i++) {
@@ -98,13 +100,18 @@ static void show_for_programs(const HostLines *lines, const char *host,
     for (guint i = 0; i < resolution->undecided->len; i++)
         complain_of_undecided(&g_array_index(resolution->undecided, struct mca_params_section, i));
     if (options->format == FORMAT_ENV) {
-        print_shell_script(resolution, host, options_choose_values(options));
+        g_autoptr(Resolution) any_rank =
+            is_started_as_rank() || options->operand_count
+                ? NULL
+                : resolve_for_any_rank(files, host, options->known.given, facts);
+        print_shell_script(resolution, host, options_choose_values(options),
+                           any_rank ? any_rank->undecided_lines : NULL);
         return;
     }
     g_autoptr(OtherSources) names = names_only(resolution->assignments, options->known.given);
     g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, names);
     for (guint i = 0; i < outcome->winners->len; i++)
-        print_conf_line(outcome->winners->pdata[i], outcome->series);
+        print_conf_line(outcome->winners->pdata[i], outcome->release);
 }
 
 static void check_arguments(const struct options *options)
@@ -133,9 +140,9 @@ int verb_show(const struct options *options)
     g_autoptr(HostLines) lines = host_lines_resolve(files, host, facts, options->trace);
     die_on_fault(resolution_fault(lines->of_rank));
     if (lines->of_daemon)
-        host_lines_merge(lines, chosen_series(options->known.given));
+        host_lines_merge(lines, chosen_release(options->known.given));
     if (options->format > FORMAT_JSON)
-        show_for_programs(lines, host, options);
+        show_for_programs(lines, host, options, files, facts);
     else
         show_for_people(lines, host, options, files);
     return 0;

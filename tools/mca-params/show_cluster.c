@@ -53,10 +53,10 @@ static void group_by_settings(struct blocks *blocks, GroupView *view)
     blocks_sort(blocks);
 }
 
-static void add_setting(GString *text, const struct setting *setting, enum ompi_series series)
+static void add_setting(GString *text, const struct setting *setting, Release release)
 {
     gsize start = text->len;
-    const char *limit = limit_of_setting(setting, series);
+    const char *limit = limit_of_setting(setting, release);
     display_assignment(text, setting->key, setting->value);
     if (limit) {
         display_comment(text, start);
@@ -72,7 +72,7 @@ static void print_text(const struct block *block, const HostSet *hosts, const Gr
     for (guint i = 0; i < settings->len; i++) {
         const struct setting *setting = settings->pdata[i];
         if (!setting->interface)
-            add_setting(text, setting, view->outcome->series);
+            add_setting(text, setting, view->outcome->release);
     }
     block_print_heading(block, hosts);
     fputs(text->str, stdout);
@@ -92,7 +92,7 @@ static void print_json(const struct block *block, const HostSet *hosts, const Gr
     for (guint i = 0; i < settings->len; i++) {
         const struct setting *setting = settings->pdata[i];
         json_t *pair = json_pack("{ss ss}", "key", setting->key, "value", setting->value);
-        json_array_append_new(array, with_limits(pair, setting, view->outcome->series));
+        json_array_append_new(array, with_limits(pair, setting, view->outcome->release));
     }
     json_t *object =
         json_pack("{ss si so}", "hosts", folded, "count", block->hosts->len, "settings", array);
@@ -113,7 +113,7 @@ int verb_show_cluster(const struct options *options)
     g_autoptr(GPtrArray) files = ini_inputs_load(options->files);
     g_autoptr(Document) document = ini_inputs_parse(files);
     g_autoptr(OtherSources) names = names_only(document->assignments, options->known.given);
-    split_off_daemon_sections(document, names->series);
+    split_off_daemon_sections(document, names->release);
     g_autoptr(Cluster) cluster =
         cluster_build(document, options->hosts, &(struct cluster_options){.known = options->known});
     g_autoptr(GroupView) view = group_view_new(cluster, names);

@@ -42,7 +42,7 @@ static json_t *with_losers(json_t *object, const struct decision *decision)
 static json_t *winner_as_json(const struct shown *shown, const struct decision *decision)
 {
     const struct setting *winner = decision->winner;
-    json_t *object = with_limits(setting_as_json(winner), winner, shown->series);
+    json_t *object = with_limits(setting_as_json(winner), winner, shown->release);
     return shown->trace ? with_losers(object, decision) : object;
 }
 

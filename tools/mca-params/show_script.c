@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-void print_conf_line(const struct setting *setting, enum ompi_series series)
+void print_conf_line(const struct setting *setting, Release release)
 {
     struct span value = span_of(setting->value);
     if (param_key_env_name(setting->key))
@@ -16,7 +16,7 @@ void print_conf_line(const struct setting *setting, enum ompi_series series)
         name_left_out(setting, "a flat file holds no key with a ':'");
     else if (!span_same(span_trim(value), value))
         name_left_out(setting, "a flat file holds no value with white space at an end");
-    else if (would_reach_other_hosts(setting->key, series))
+    else if (would_reach_other_hosts(setting->key, release))
         name_launcher_line(setting, this_setup());
     else
         printf("%s =%s%s\n", setting->key, *setting->value ? " " : "", setting->value);
@@ -68,18 +68,19 @@ static void print_exports(const Environment *present, const Environment *wanted)
     }
 }
 
-void print_shell_script(const Resolution *resolution, const char *host, bool from_named_files)
+void print_shell_script(const Resolution *resolution, const char *host, bool from_named_files,
+                        const GPtrArray *lines_for_some_ranks)
 {
     g_autoptr(Environment) present = environment_capture();
     g_autoptr(Environment) wanted = own_environment();
-    g_autoptr(OtherSources) others = read_other_sources(this_setup(), wanted, resolution);
+    g_autoptr(OtherSources) others = read_other_sources(this_setup(), wanted, resolution, false);
     g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
     /* Whoever asks for another host's values means them there, or here as a preview. */
     bool is_elsewhere = !is_this_host(host);
     g_autofree char *hosts = g_strjoin(",", host, is_elsewhere ? this_setup()->host : NULL, NULL);
     export_winners(wanted, outcome, others,
                    &(struct export_request){hosts, from_named_files || is_elsewhere, RECEIVER_SHELL,
-                                            resolution, this_setup()});
+                                            resolution, this_setup(), lines_for_some_ranks});
     if (is_elsewhere)
         name_outranked_lines(outcome);
     print_removals(present, wanted);

@@ -97,7 +97,7 @@ void show_as_text(const struct shown *shown)
         add_sections(out, shown);
     for (guint i = 0; i < shown->settled->len; i++) {
         const struct decision *decision = shown->settled->pdata[i];
-        add_setting(out, "", decision->winner, limit_of_setting(decision->winner, shown->series));
+        add_setting(out, "", decision->winner, limit_of_setting(decision->winner, shown->release));
         if (shown->trace)
             add_losers(out, "#   overrides ", decision);
     }

@@ -7,7 +7,7 @@
 struct shown {
     const char *host;
     const Resolution *resolution;
-    enum ompi_series series;
+    Release release;
     bool trace;
     /* Both hold struct decision, of the parameters in which an INI file has a say. */
     GPtrArray *settled;           /* those with a value, by its key */

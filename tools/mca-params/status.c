@@ -20,6 +20,21 @@ static const char *const problem_names[] = {
     [PROBLEM_MISSING_INTERFACE] = "missing-interface",
 };
 
+void status_add_problem(struct status *status, enum problem_kind kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *message = printable(raw);
+    for (guint i = 0; i < status->problems->len; i++) {
+        if (strcmp(message, g_array_index(status->problems, struct problem, i).message) == 0)
+            return;
+    }
+    struct problem problem = {kind, g_steal_pointer(&message)};
+    g_array_append_val(status->problems, problem);
+}
+
 /* This machine, as the rank with one number finds it. */
 struct rank_facts {
     Facts facts;
@@ -58,8 +73,8 @@ static Resolution *check_process(struct status *status, Facts *facts)
         return NULL;
     }
     if (lines->of_daemon)
-        host_lines_merge(lines, this_setup()->series);
-    g_autoptr(OtherSources) names = other_sources_new(this_setup()->series);
+        host_lines_merge(lines, this_setup()->release);
+    g_autoptr(OtherSources) names = other_sources_new(this_setup()->release);
     g_autoptr(Outcome) outcome = outcome_decide(lines->in_force.assignments, names);
     check_interfaces(status, outcome);
     return g_steal_pointer(&lines->of_rank);
@@ -104,10 +119,10 @@ static void check_local_ranks(struct status *status, Facts *machine)
 static void check_site_access(struct status *status)
 {
     const Setup *site = site_setup();
-    g_autofree char *drop_ins = g_build_filename(site->build.sysconfdir, DROP_IN_FOLDER_NAME, NULL);
+    g_autofree char *drop_ins = g_build_filename(site->ini_sysconfdir, DROP_IN_FOLDER_NAME, NULL);
     if (!site->ini_files)
         check_access(status, drop_ins);
-    g_autoptr(GPtrArray) files = ini_search_load(site->ini_files, &site->build);
+    g_autoptr(GPtrArray) files = ini_search_load(site);
     for (guint i = 0; i < files->len; i++) {
         const File *file = files->pdata[i];
         g_autofree char *folder = g_path_get_dirname(file->name);
@@ -124,8 +139,9 @@ static void check_all(struct status *status)
         status_add_problem(status, PROBLEM_TURNED_OFF, "the INI files are turned off by %s = none",
                            *list ? INI_FILES_PARAMETER : "mca_base_param_files");
     g_autoptr(Facts) machine = this_machine(NULL);
-    g_autoptr(Resolution) resolution = check_process(status, machine);
-    if (resolution && series_within(this_setup()->series, OMPI_FROM_5))
+    struct rank_facts first_rank = {{.ask = ask_as_rank}, machine, "0", NULL};
+    g_autoptr(Resolution) resolution = check_process(status, &first_rank.facts);
+    if (resolution && release_has(this_setup()->release, TRAIT_HAS_PRRTE))
         check_launchers(status);
     check_local_ranks(status, machine);
     check_site_access(status);
@@ -211,7 +227,7 @@ int verb_status(const struct options *options)
     g_autoptr(Environment) environment = own_environment();
     environment_commit(environment);
 
-    g_autoptr(GPtrArray) files = ini_search_load(this_setup()->ini_files, this_build());
+    g_autoptr(GPtrArray) files = ini_search_load(this_setup());
     g_autoptr(GArray) problems = g_array_new(FALSE, FALSE, sizeof(struct problem));
     g_array_set_clear_func(problems, clear_problem);
     struct status status = {.files = files, .problems = problems};

@@ -37,7 +37,7 @@ struct status {
 void status_add_problem(struct status *status, enum problem_kind kind, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* Runs ompi_info and prte_info. The resolution is NULL if a fault stops this host. */
+/* Runs prte_info and a real rank. The resolution is local rank 0's, or NULL after a fault. */
 void check_plugins(struct status *status, const Resolution *resolution);
 /* For a file or folder that every user's ranks must read. One that is not there passes. */
 void check_access(struct status *status, const char *path);

@@ -1,5 +1,6 @@
 /* Root can read everything, so this goes by the modes. */
-#include "local_build.h"
+#include "install.h"
+#include "setups.h"
 #include "status.h"
 
 #include <stdlib.h>
@@ -8,7 +9,7 @@
 /* Whoever can use this Open MPI at all can pass the folders above it, be it a group or one user. */
 static bool leads_to_open_mpi(const char *folder)
 {
-    g_autofree char *program = local_ompi_info();
+    const char *program = this_install()->ompi_info;
     g_autofree char *real_program = program ? realpath(program, NULL) : NULL;
     g_autofree char *real_folder = realpath(folder, NULL);
     return real_program && real_folder && g_str_has_prefix(real_program, real_folder) &&

@@ -1,7 +1,8 @@
 /* The lines at which the PMIx plug-in would stop this host's daemon. */
-#include "model/launcher_keys.h"
+#include "ompi/names.h"
 #include "setups.h"
 #include "sources/launcher_interfaces.h"
+#include "sources/launcher_lines.h"
 #include "sources/launcher_ports.h"
 #include "status.h"
 
@@ -47,7 +48,7 @@ static bool serves_all_users(const char *path, const char *sysconfdir)
 /* The first job makes a missing folder, but for its own user alone. */
 static void check_folder(struct status *status, const struct setting *line)
 {
-    g_autofree char *site = g_strconcat(site_setup()->build.sysconfdir, "/", NULL);
+    g_autofree char *site = g_strconcat(site_setup()->ini_sysconfdir, "/", NULL);
     if (!is_from_ini(line) || *line->value != '/' || !g_str_has_prefix(line->file, site) ||
         serves_all_users(line->value, site))
         return;

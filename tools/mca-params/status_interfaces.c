@@ -1,6 +1,6 @@
 /* The interfaces, RDMA devices and networks that this host's values name, against those it has. */
 #include "device_list.h"
-#include "model/launcher_keys.h"
+#include "ompi/names.h"
 #include "setups.h"
 #include "status.h"
 

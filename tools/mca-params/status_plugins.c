@@ -1,75 +1,121 @@
-/* Asks the real ompi_info and prte_info whether the plug-ins load, and what they have applied. */
+/* Asks a real rank of mpirun, and the real prte_info, whether the plug-ins load and what they
+ * apply. */
 #include "cli.h"
-#include "local_build.h"
-#include "model/launcher_keys.h"
-#include "model/names.h"
+#include "ompi/names.h"
 #include "param_key.h"
+#include "printable.h"
 #include "setups.h"
+#include "sources/launcher_lines.h"
+#include "sources/mpirun_variables.h"
 #include "status.h"
+#include "verbs.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
-#define REFUSED "refused"
-
-/* What one of the two programs lists. */
-struct listing {
-    GHashTable *sources; /* a parameter's name -> the source of its value, or REFUSED */
-    char *plugin_version;
+/* The job of one rank must start on this host, whatever the site says of real jobs. */
+static const struct own_job_parameter {
+    enum trait launcher;
+    const char *variable;
+    const char *value;
+} own_job_parameters[] = {
+    {TRAIT_HAS_ORTE, "OMPI_MCA_plm", "isolated"},
+    {TRAIT_HAS_ORTE, "OMPI_MCA_orte_allocation_required", "0"},
+    {TRAIT_HAS_ORTE, "OMPI_MCA_orte_default_hostfile", "none"},
+    {TRAIT_HAS_ORTE, "OMPI_MCA_hwloc_base_binding_policy", "none"},
+    {TRAIT_HAS_ORTE, "OMPI_MCA_rmaps_base_mapping_policy", "slot"},
+    {TRAIT_HAS_ORTE, "OMPI_MCA_rmaps_base_no_schedule_local", "0"},
+    {TRAIT_HAS_ORTE, "OMPI_MCA_orte_tag_output", "0"},
+    {TRAIT_HAS_ORTE, "OMPI_MCA_orte_timestamp_output", "0"},
+    {TRAIT_HAS_ORTE, "OMPI_MCA_orte_xml_output", "0"},
+    {TRAIT_HAS_PRRTE, "PRTE_MCA_plm", "ssh"},
+    {TRAIT_HAS_PRRTE, "PRTE_MCA_plm_ssh_agent", "/bin/false"},
+    {TRAIT_HAS_PRRTE, "PRTE_MCA_prte_allocation_required", "0"},
+    {TRAIT_HAS_PRRTE, "PRTE_MCA_prte_default_hostfile", "none"},
+    /* A running job may hold a fixed port, and a starting one must find it free. */
+    {TRAIT_HAS_ORTE, "OMPI_MCA_oob_tcp_static_ipv4_ports", ""},
+    {TRAIT_HAS_ORTE, "OMPI_MCA_oob_tcp_dynamic_ipv4_ports", ""},
+    {TRAIT_HAS_PRRTE, "PRTE_MCA_oob_tcp_static_ipv4_ports", ""},
+    {TRAIT_HAS_PRRTE, "PRTE_MCA_oob_tcp_dynamic_ipv4_ports", ""},
+    {TRAIT_HAS_PRRTE, "PMIX_MCA_ptl_base_ipv4_port", "0"},
 };
 
-struct subject {
+/* By these, mpirun would take itself for a part of the caller's allocation or job. */
+static bool belongs_to_callers_job(const char *name)
+{
+    static const char *const prefixes[] = {
+        "SLURM_",
+        "PBS_",
+        "LSB_",
+        "SGE_",
+        "FLUX_",
+        "PMI_",
+        "OMPI_COMM_WORLD_",
+        "OMPI_UNIVERSE_",
+        "PMIX_NAMESPACE",
+        "PMIX_RANK",
+        "PMIX_SERVER_",
+        "PMIX_PARAM_",
+        "PMIX_SECURITY_",
+        "PMIX_HOSTNAME",
+        "PRTE_LAUNCHED",
+        "OPAL_USER_PARAMS_",
+        "OPAL_SYS_PARAMS_",
+        "OMPI_MCA_ess",
+        "OMPI_MCA_orte_ess_",
+        "OMPI_MCA_orte_hnp_",
+        "OMPI_MCA_orte_local_daemon_",
+        "OMPI_MCA_orte_launch",
+        "OMPI_MCA_pmix",
+        "OMPI_MCA_orte_top_session_",
+        "OMPI_MCA_orte_jobfam_",
+    };
+    bool found = false;
+    for (size_t i = 0; !found && i < G_N_ELEMENTS(prefixes); i++)
+        found = g_str_has_prefix(name, prefixes[i]);
+    return found;
+}
+
+/* The programs that `status` starts inherit this, and its own model of the sources reads it. */
+static void leave_callers_job(bool tries_files)
+{
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++) {
+        if (belongs_to_callers_job(*name))
+            g_unsetenv(*name);
+    }
+    /* An empty list has the plug-ins show themselves, and read no file. */
+    if (!tries_files)
+        g_setenv(MCA_ENV_PREFIX "opal_" INI_FILES_PARAMETER, "", TRUE);
+}
+
+static void prepare_own_job(void)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(own_job_parameters); i++) {
+        const struct own_job_parameter *parameter = &own_job_parameters[i];
+        if (release_has(this_setup()->release, parameter->launcher))
+            g_setenv(parameter->variable, parameter->value, TRUE);
+    }
+    g_setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", TRUE);
+    g_setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", TRUE);
+    /* A Slurm prolog has no PATH. */
+    g_setenv("PATH", "/usr/bin:/bin", FALSE);
+}
+
+/* One of the two programs that are asked. */
+struct witness {
     const char *plugin;
-    const char *argv[4];
-    void (*read)(struct listing *listing, const char *output);
+    const char *name; /* for messages */
     bool is_launchers;
+    const Outcome *outcome; /* NULL if the files are not tried */
 };
 
-static void read_sources(struct listing *listing, const char *text, const char *pattern)
+static bool is_applied_by(const struct witness *witness, const struct decision *decision)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL))
-        g_hash_table_insert(listing->sources, g_match_info_fetch(match, 1),
-                            g_match_info_fetch(match, 2));
-}
-
-static void read_ompi_info(struct listing *listing, const char *output)
-{
-    read_sources(listing, output, "^mca:[^:]*:[^:]*:param:(\\S+?):source:(.*)$");
-    listing->plugin_version =
-        parsable_field(output, "mca:mca:base:param:mca_base_ini_version:value:");
-    /* The first release did not say its version. */
-    if (!listing->plugin_version && g_hash_table_contains(listing->sources, INI_FILES_PARAMETER))
-        listing->plugin_version = g_strdup("0.1.0");
-}
-
-static char *without_white_space(const char *text)
-{
-    GString *kept = g_string_new(NULL);
-    for (; *text; text++) {
-        if (!g_ascii_isspace(*text))
-            g_string_append_c(kept, *text);
-    }
-    return g_string_free(kept, FALSE);
-}
-
-/* prte_info has only its form for people, with lines wrapped anywhere. */
-static void read_prte_info(struct listing *listing, const char *output)
-{
-    static const char before_version[] = "\"mca_base_ini_version\"(currentvalue:\"";
-    g_autofree char *text = without_white_space(output);
-    read_sources(listing, text, "\"(\\w+)\"\\(currentvalue:\".*?\",datasource:(.*?),type:");
-    const char *version = strstr(text, before_version);
-    if (version) {
-        version += strlen(before_version);
-        listing->plugin_version = g_strndup(version, strcspn(version, "\""));
-    }
+    Release release = this_setup()->release;
+    return is_from_ini(decision->winner) && !is_too_early(decision->name, release) &&
+           is_launcher_key(decision->name, release) == witness->is_launchers;
 }
 
 /* A value that a parameter refuses leaves a warning, and still counts as its source. */
-static void read_refusals(struct listing *listing, const char *warnings)
+static bool was_refused(const char *warnings, const char *name)
 {
     g_autoptr(GRegex) regex =
         g_regex_new("invalid value was supplied.*\\s+Variable\\s*: (\\S+)", G_REGEX_RAW, 0, NULL);
@@ -77,174 +123,182 @@ static void read_refusals(struct listing *listing, const char *warnings)
     for (g_regex_match(regex, warnings, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *key = g_match_info_fetch(match, 1);
-        g_hash_table_insert(listing->sources, parameter_name(key, this_setup()->series),
-                            g_strdup(REFUSED));
+        g_autofree char *refused = parameter_name(key, this_setup()->release);
+        if (strcmp(refused, name) == 0)
+            return true;
     }
-}
-
-/* A plug-in may show itself only beside an INI file, and only if none of the files stops it. */
-static char *output_with_empty_ini(const struct subject *subject, GError **error)
-{
-    int empty = memfd_create("empty.ini", 0);
-    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", empty);
-    g_auto(GStrv) environment =
-        g_environ_setenv(g_get_environ(), MCA_ENV_PREFIX "opal_" INI_FILES_PARAMETER, path, TRUE);
-    char *output = output_of(subject->argv, environment, NULL, error);
-    close(empty);
-    return output;
-}
-
-static OtherSources *read_competitors(const struct subject *subject, const Resolution *resolution)
-{
-    g_autoptr(Environment) environment = environment_capture();
-    return subject->is_launchers ? read_launcher_sources(environment)
-                                 : read_other_sources(this_setup(), environment, resolution);
-}
-
-static bool is_applied_by(const struct subject *subject, const struct decision *decision)
-{
-    enum ompi_series series = this_setup()->series;
-    bool is_launchers = is_launcher_key(decision->name, series);
-    return decision->winner && !decision->winner->assignment->other &&
-           is_launchers == subject->is_launchers && !is_too_early(decision->name, series);
-}
-
-/* A name that the build does not list is for the linter to judge. */
-static void check_value(struct status *status, const struct subject *subject,
-                        const struct listing *listing, const struct decision *decision)
-{
-    const struct setting *winner = decision->winner;
-    const char *source = g_hash_table_lookup(listing->sources, decision->name);
-    g_autofree char *place = g_strdup_printf("(%s:%u)", winner->file, winner->line);
-    g_autofree char *expected = without_white_space(place);
-    g_autofree char *found = without_white_space(source ? source : place);
-    if (g_str_has_suffix(found, expected))
-        return;
-    bool is_refused = g_strcmp0(source, REFUSED) == 0;
-    status_add_problem(status, PROBLEM_VALUE_NOT_TAKEN, "%s:%u: %s did not take %s = %s: %s%s",
-                       winner->file, winner->line, subject->argv[0], winner->key,
-                       EXCERPT_STR(winner->value),
-                       is_refused ? "it calls the value invalid" : "it gives the source as ",
-                       is_refused ? "" : source);
-}
-
-static void check_values(struct status *status, const struct subject *subject,
-                         const struct listing *listing, const Resolution *resolution)
-{
-    g_autoptr(OtherSources) others = read_competitors(subject, resolution);
-    g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
-    for (guint i = 0; i < outcome->decisions->len; i++) {
-        if (is_applied_by(subject, outcome->decisions->pdata[i]))
-            check_value(status, subject, listing, outcome->decisions->pdata[i]);
-    }
-}
-
-/* Returns whether a plug-in of our own version, or a later one, has loaded. */
-static bool check_version(struct status *status, const struct subject *subject, const char *version)
-{
-    if (!version)
-        status_add_problem(status, PROBLEM_MISSING_PLUGIN,
-                           "the %s plug-in is missing: %s does not load it", subject->plugin,
-                           subject->argv[0]);
-    else if (strverscmp(version, MCA_PARAMS_VERSION) < 0)
-        status_add_problem(status, PROBLEM_OUTDATED_PLUGIN,
-                           "the %s plug-in is outdated: it is %s, and mca-params is %s",
-                           subject->plugin, version, MCA_PARAMS_VERSION);
-    else
-        return true;
     return false;
 }
 
-/* Returns the output from which it took the version, or NULL. */
-static char *check_loading(struct status *status, const struct subject *subject,
-                           struct plugin_state *state)
+/* Why the line is not in force, or NULL. A name that is not listed is for the linter to judge. */
+static char *why_not_taken(const Registry *listed, const char *warnings,
+                           const struct decision *decision)
 {
-    g_autoptr(GError) error = NULL;
-    char *output = output_with_empty_ini(subject, &error);
-    if (!output) {
-        status_add_problem(status, PROBLEM_OPEN_MPI, "%s", error->message);
-        return NULL;
+    const struct setting *line = decision->winner;
+    const struct parameter *found = g_hash_table_lookup(listed->parameters, decision->name);
+    if (param_key_env_name(decision->name)) {
+        g_autofree char *value = found ? g_uri_unescape_string(found->value, NULL) : NULL;
+        if (g_strcmp0(value, line->value) == 0)
+            return NULL;
+        return value ? g_strdup_printf("it has '%s'", EXCERPT_STR(value))
+                     : g_strdup("it is not set");
     }
-    g_autoptr(GHashTable) sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    struct listing listing = {sources, NULL};
-    subject->read(&listing, output);
-    *state = (struct plugin_state){true, listing.plugin_version};
-    return output;
+    if (*warnings && was_refused(warnings, decision->name))
+        return g_strdup("it calls the value invalid");
+    g_autofree char *place = g_strdup_printf("(%s:%u)", line->file, line->line);
+    if (!found || !found->source || g_str_has_suffix(found->source, place))
+        return NULL;
+    return g_strconcat("it gives the source as ", found->source, NULL);
 }
 
-/* Only the plug-in knows which components the launcher has. */
-static void pass_on_daemons_fault(struct status *status, const char *warnings)
+static void check_values(struct status *status, const struct witness *witness,
+                         const Registry *listed, const char *warnings)
 {
+    for (guint i = 0; witness->outcome && i < witness->outcome->decisions->len; i++) {
+        const struct decision *decision = witness->outcome->decisions->pdata[i];
+        const struct setting *line = decision->winner;
+        g_autofree char *cause =
+            is_applied_by(witness, decision) ? why_not_taken(listed, warnings, decision) : NULL;
+        if (cause)
+            status_add_problem(status, PROBLEM_VALUE_NOT_TAKEN,
+                               "%s:%u: %s did not take %s = %s: %s", line->file, line->line,
+                               witness->name, line->key, EXCERPT_STR(line->value), cause);
+    }
+    /* Only the plug-in knows which components the launcher has. */
     const char *fault = strstr(warnings, DAEMONS_STOP_AT);
     if (fault)
         status_add_problem(status, PROBLEM_BAD_FILE, "%.*s", (int)strcspn(fault, "\n"), fault);
 }
 
-static void check_with_files(struct status *status, const struct subject *subject,
-                             const Resolution *resolution)
+static const char *version_in(const struct witness *witness, const Registry *listed)
+{
+    if (witness->is_launchers)
+        return listed->pmix_plugin_version;
+    /* The first release did not say its version. */
+    bool is_first = !listed->plugin_version && registry_find(listed, INI_FILES_PARAMETER);
+    return is_first ? "0.1.0" : listed->plugin_version;
+}
+
+static void ask(struct status *status, const struct witness *witness, const char *const *argv,
+                struct plugin_state *state)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *warnings = NULL;
-    g_autofree char *output = output_of(subject->argv, NULL, &warnings, &error);
+    g_autofree char *output = output_of(argv, NULL, &warnings, &error);
     if (!output) {
         status_add_problem(status, PROBLEM_OPEN_MPI, "%s", error->message);
         return;
     }
-    g_autoptr(GHashTable) sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    struct listing listing = {sources, NULL};
-    subject->read(&listing, output);
-    read_refusals(&listing, warnings);
-    pass_on_daemons_fault(status, warnings);
-    check_values(status, subject, &listing, resolution);
-    g_free(listing.plugin_version);
+    g_autoptr(Registry) listed = registry_read(span_of(output));
+    *state = (struct plugin_state){true, g_strdup(version_in(witness, listed))};
+    if (!state->version)
+        status_add_problem(status, PROBLEM_MISSING_PLUGIN,
+                           "the %s plug-in is missing: %s does not load it", witness->plugin,
+                           witness->name);
+    else if (strverscmp(state->version, MCA_PARAMS_VERSION) < 0)
+        status_add_problem(status, PROBLEM_OUTDATED_PLUGIN,
+                           "the %s plug-in is outdated: it is %s, and mca-params is %s",
+                           witness->plugin, state->version, MCA_PARAMS_VERSION);
+    else
+        check_values(status, witness, listed, warnings);
 }
 
-/* Returns an output of the program, or NULL. */
-static char *check_plugin(struct status *status, const struct subject *subject,
-                          struct plugin_state *state, const Resolution *resolution)
+static void ask_prte_info(struct status *status, const char *prte_info,
+                          const Resolution *resolution)
 {
-    char *output = check_loading(status, subject, state);
-    if (output && check_version(status, subject, state->version) && resolution &&
-        resolution->assignments->len > 0)
-        check_with_files(status, subject, resolution);
-    return output;
+    g_autoptr(Environment) environment = environment_capture();
+    g_autoptr(OtherSources) others = read_launcher_sources(environment);
+    g_autoptr(Outcome) outcome =
+        resolution ? outcome_decide(resolution->assignments, others) : NULL;
+    /* Without a file, the plug-in shows itself only for an empty list. */
+    if (status->files->len == 0)
+        g_setenv(MCA_ENV_PREFIX "opal_" INI_FILES_PARAMETER, "", TRUE);
+    ask(status, &(struct witness){"PMIx", prte_info, true, outcome},
+        (const char *[]){prte_info, "--all", NULL}, &status->pmix_plugin);
 }
 
-/* NULL for a build without a launcher of its own. */
-static char *find_prte_info(const char *about_open_mpi)
+/* Only the packages for developers have the name without a number. */
+static char *find_libmpi(const Install *install)
 {
-    g_autofree char *folder = parsable_field(about_open_mpi, "path:bindir:");
-    g_autofree char *own = g_build_filename(folder ? folder : "/", "prte_info", NULL);
-    char *program = g_find_program_in_path(own);
-    return program ? program : g_find_program_in_path("prte_info");
+    g_autofree char *path = g_build_filename(install->libdir, "libmpi.so.40", NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS)
+               ? g_steal_pointer(&path)
+               : g_build_filename(install->libdir, "libmpi.so", NULL);
 }
 
-/* Open MPI passes over a plug-in that a user cannot read, and the job runs without its values. */
-static void check_plugin_access(struct status *status, const char *about_open_mpi)
+static void ask_rank(struct status *status, const char *mpirun, const Resolution *resolution)
 {
-    g_autofree char *folder = parsable_field(about_open_mpi, "path:pkglibdir:");
-    g_autofree char *path = g_build_filename(folder ? folder : "/", "mca_if_ini.so", NULL);
-    if (g_file_test(path, G_FILE_TEST_EXISTS))
-        check_access(status, path);
+    prepare_own_job();
+    g_autoptr(Environment) environment = environment_capture();
+    g_autoptr(OtherSources) others =
+        resolution ? read_other_sources(this_setup(), environment, resolution, false) : NULL;
+    if (others)
+        mpirun_variables_add(others, &this_setup()->flat);
+    g_autoptr(Outcome) outcome = others ? outcome_decide(resolution->assignments, others) : NULL;
+    struct witness rank = {"Open MPI", "a rank of mpirun", false, outcome};
+
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *libmpi = find_libmpi(this_install());
+    const char *start[] = {mpirun,
+                           "--timeout",
+                           "60",
+                           "-np",
+                           "1",
+                           "--map-by",
+                           "slot",
+                           "--bind-to",
+                           "none",
+                           self,
+                           RANK_VERB,
+                           libmpi,
+                           INI_FILES_PARAMETER,
+                           "mca_base_ini_version"};
+    g_autoptr(GArray) argv = g_array_new(TRUE, FALSE, sizeof(char *));
+    g_array_append_vals(argv, start, G_N_ELEMENTS(start));
+    for (guint i = 0; outcome && i < outcome->decisions->len; i++) {
+        const struct decision *decision = outcome->decisions->pdata[i];
+        if (is_applied_by(&rank, decision))
+            g_array_append_val(argv, decision->name);
+    }
+    ask(status, &rank, (const char *const *)(void *)argv->data, &status->open_mpi_plugin);
+}
+
+static bool has_problem(const struct status *status, enum problem_kind kind)
+{
+    bool found = false;
+    for (guint i = 0; !found && i < status->problems->len; i++)
+        found = g_array_index(status->problems, struct problem, i).kind == kind;
+    return found;
+}
+
+/* A job that is sure to fail shows nothing new, and as root it could make a missing folder. */
+static const Resolution *files_to_try(const struct status *status, const Resolution *resolution)
+{
+    bool is_futile = has_problem(status, PROBLEM_BAD_FILE) ||
+                     has_problem(status, PROBLEM_TURNED_OFF) ||
+                     has_problem(status, PROBLEM_MISSING_INTERFACE);
+    leave_callers_job(!is_futile);
+    return is_futile ? NULL : resolution;
 }
 
 void check_plugins(struct status *status, const Resolution *resolution)
 {
-    g_autofree char *ompi_info = local_ompi_info();
-    if (!ompi_info) {
-        status_add_problem(status, PROBLEM_OPEN_MPI, "there is no ompi_info on PATH");
+    const Install *install = this_install();
+    const char *mpirun = install->bindir ? install_mpirun(install) : NULL;
+    if (!mpirun) {
+        status_add_problem(status, PROBLEM_OPEN_MPI, "%s",
+                           install->error       ? install->error->message
+                           : install->ompi_info ? "this Open MPI has no mpirun"
+                                                : "there is no ompi_info on PATH");
         return;
     }
-    struct subject open_mpi = {
-        "Open MPI", {ompi_info, "--all", "--parsable"}, read_ompi_info, false};
-    g_autofree char *about = check_plugin(status, &open_mpi, &status->open_mpi_plugin, resolution);
-    if (!about)
-        return;
-    check_plugin_access(status, about);
+    /* Open MPI passes over a plug-in that a user cannot read, and the job runs without its values.
+     */
+    g_autofree char *plugin = g_build_filename(install->pkglibdir, "mca_if_ini.so", NULL);
+    if (g_file_test(plugin, G_FILE_TEST_EXISTS))
+        check_access(status, plugin);
 
-    bool has_prrte = series_within(this_setup()->series, OMPI_FROM_5);
-    g_autofree char *prte_info = has_prrte ? find_prte_info(about) : NULL;
-    struct subject pmix = {"PMIx", {prte_info, "--all"}, read_prte_info, true};
-    if (prte_info)
-        g_free(check_plugin(status, &pmix, &status->pmix_plugin, resolution));
+    if (install_prte_info(install))
+        ask_prte_info(status, install_prte_info(install), files_to_try(status, resolution));
+    ask_rank(status, mpirun, files_to_try(status, resolution));
 }

@@ -35,3 +35,7 @@ int verb_import(const struct options *options);
 int verb_exec(const struct options *options);
 int verb_status(const struct options *options);
 int verb_measure(const struct options *options);
+
+/* The rank that `status` starts. It is not for users. */
+#define RANK_VERB "status-rank"
+int verb_be_rank(const struct options *options);

@@ -1,6 +1,6 @@
 #include "catalog.h"
 
-#include "model/launcher_keys.h"
+#include "ompi/names.h"
 
 #include <fnmatch.h>
 
@@ -132,9 +132,9 @@ void catalog_mark_informational(struct registry *registry)
     g_hash_table_foreach(registry->parameters, mark_informational, registry);
 }
 
-bool catalog_is_never_read(const char *name, enum ompi_series series)
+bool catalog_is_never_read(const char *name, Release release)
 {
-    return series == OMPI_5 &&
+    return release_has(release, TRAIT_HAS_PRRTE) &&
            is_among(name, "iof_tag_output iof_timestamp_output iof_xml_output "
                           "prte_default_dash_host prte_net_private_ipv4 prte_pmix_verbose "
                           "prte_show_resolved_nodenames prte_stat_history_size");
@@ -176,7 +176,7 @@ const char *catalog_missing_feature(const struct registry *registry, const char 
     return NULL;
 }
 
-bool catalog_is_launcher_only(const char *name, enum ompi_series series)
+bool catalog_is_launcher_only(const char *name, Release release)
 {
     static const char read_by_orterun[] =
         /* mpirun finds the hosts, */
@@ -187,8 +187,8 @@ bool catalog_is_launcher_only(const char *name, enum ompi_series series)
         /* and runs the job. */
         "orte_local_tmpdir_base orte_report_launch_progress orte_startup_timeout orte_tag_output "
         "orte_timestamp_output orte_xml_*";
-    if ((series & OMPI_FROM_5) && launcher_project_of(name) &&
+    if (release_may_have(release, TRAIT_HAS_PRRTE) && launcher_project_of(name) &&
         launcher_reach_of(name) == REACH_MPIRUN_HOST)
         return true;
-    return (series & OMPI_4) && is_among(name, read_by_orterun);
+    return release_may_have(release, TRAIT_HAS_ORTE) && is_among(name, read_by_orterun);
 }

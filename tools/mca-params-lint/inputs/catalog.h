@@ -3,9 +3,6 @@
 
 #include "registry.h"
 
-/* From this release on, `display`, `rtos` and a mapping with `pe=N` can be defaults. */
-#define PRRTE_DEFAULTS_RELEASE "5.0.10"
-
 bool catalog_has_framework(const char *framework);
 bool catalog_has_component(const char *framework, const char *component);
 /* The length of "btl_usnic" in "btl_usnic_if_include", or 0 if the key is of no known component. */
@@ -18,13 +15,13 @@ bool is_among(const char *name, const char *globs);
 void catalog_mark_informational(struct registry *registry);
 
 /* True if PRRTE or PMIx lists the parameter, and never looks at its value. */
-bool catalog_is_never_read(const char *name, enum ompi_series series);
+bool catalog_is_never_read(const char *name, Release release);
 
 /* What a build lacks if the parameter is real and yet not listed, such as "CUDA support". */
 const char *catalog_missing_feature(const struct registry *registry, const char *name);
 
 /* True if only mpirun reads the parameter, so that its host's value holds for the whole job. */
-bool catalog_is_launcher_only(const char *name, enum ompi_series series);
+bool catalog_is_launcher_only(const char *name, Release release);
 
 /* Adds the real parameters that the programs' output leaves out. */
 void catalog_add_unlisted(struct registry *registry);

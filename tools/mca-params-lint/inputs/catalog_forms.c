@@ -40,7 +40,7 @@ const char *form_that_value_misses(const struct registry *registry, const char *
 {
     /* This is the default of older releases, and crashes later ones. */
     if (!*value && strcmp(name, "ess_base_forward_signals") == 0 &&
-        !registry_is_at_least(registry, "5.0.11"))
+        !release_has(registry->release, TRAIT_CRASHES_ON_EMPTY_SIGNAL_LIST))
         return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         if (strcmp(name, forms[i].name) != 0)

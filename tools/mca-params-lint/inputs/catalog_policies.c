@@ -1,7 +1,7 @@
 #include "catalog_policies.h"
 
 #include "catalog.h"
-#include "model/names.h"
+#include "ompi/names.h"
 
 #define CACHES "l1cache l2cache l3cache"
 #define OBJECTS_OF_4 "hwthread core " CACHES " socket numa board"
@@ -85,14 +85,16 @@ static bool find_ppr_fault(const struct registry *registry, const struct grammar
         *fault = (struct policy_fault){policy, "ppr:COUNT:node", false};
         return true;
     }
-    const char *objects = registry->series == OMPI_4                ? "node " OBJECTS_OF_4
-                          : registry_is_at_least(registry, "5.0.6") ? "node socket " OBJECTS
-                                                                    : "node " OBJECTS;
+    const char *objects = release_has(registry->release, TRAIT_HAS_ORTE) ? "node " OBJECTS_OF_4
+                          : release_has(registry->release, TRAIT_PPR_TAKES_SOCKET)
+                              ? "node socket " OBJECTS
+                              : "node " OBJECTS;
     if (is_refused(grammar, object, objects, fault))
         return true;
     /* PRRTE takes all that follows "ppr:" in a default for the pattern. */
     *fault = (struct policy_fault){*rest, "", true};
-    return registry->series == OMPI_5 && rest->start && !span_is_empty(*rest);
+    return release_has(registry->release, TRAIT_HAS_TESTED_PRRTE_POLICIES) && rest->start &&
+           !span_is_empty(*rest);
 }
 
 static bool is_cpu_count(struct span word)
@@ -105,8 +107,8 @@ static bool find_modifier_fault(const struct registry *registry, const struct gr
                                 struct span rest, struct policy_fault *fault)
 {
     bool takes_cpu_count = strcmp(grammar->name, "mapby") == 0 &&
-                           registry_is_at_least(registry, PRRTE_DEFAULTS_RELEASE);
-    char separator = registry->series == OMPI_4 ? ',' : ':';
+                           release_has(registry->release, TRAIT_HAS_MORE_PRRTE_DEFAULTS);
+    char separator = release_has(registry->release, TRAIT_HAS_ORTE) ? ',' : ':';
     for (struct span word; grammar->modifiers && span_split(&rest, separator, &word);) {
         if (!(takes_cpu_count && is_cpu_count(word)) &&
             is_refused(grammar, word, grammar->modifiers, fault))
@@ -127,10 +129,11 @@ static const struct grammar *grammar_of(const char *name)
 bool find_policy_fault(const struct registry *registry, const char *key, const char *text,
                        struct policy_fault *fault)
 {
-    g_autofree char *name = parameter_name(key, registry->series);
+    g_autofree char *name = parameter_name(key, registry->release);
     const struct grammar *grammar = grammar_of(name);
     /* The launcher of 6.0 has more words than these. */
-    if (!grammar || registry->series == OMPI_6)
+    if (!grammar || !(release_has(registry->release, TRAIT_HAS_ORTE) ||
+                      release_has(registry->release, TRAIT_HAS_TESTED_PRRTE_POLICIES)))
         return false;
 
     struct span rest = span_of(text);
@@ -174,7 +177,8 @@ struct span ignored_modifiers(const struct registry *registry, const char *mappi
     struct span rest = span_of(mapping);
     struct span policy = take_part(&rest);
     take_part(&rest);
-    bool reads_all = registry_is_at_least(registry, "5.0.7") || span_is_empty(policy);
+    bool reads_all =
+        release_has(registry->release, TRAIT_READS_ALL_MAPPING_MODIFIERS) || span_is_empty(policy);
     /* A pattern has colons of its own, and takes no modifier at all. */
     return reads_all || !rest.start || span_has_prefix_nocase(policy, "ppr") ? span_of("") : rest;
 }
@@ -183,7 +187,7 @@ guint64 cpus_per_rank(const struct registry *registry, const char *mapping)
 {
     struct span rest = span_of(mapping);
     for (struct span word; span_split(&rest, ':', &word);) {
-        if (is_cpu_count(word) && registry_is_at_least(registry, PRRTE_DEFAULTS_RELEASE))
+        if (is_cpu_count(word) && release_has(registry->release, TRAIT_HAS_MORE_PRRTE_DEFAULTS))
             return span_to_number((struct span){word.start + strlen("pe="), word.end});
     }
     return 1;

@@ -2,7 +2,7 @@
 
 #include "catalog.h"
 #include "catalog_policies.h"
-#include "model/names.h"
+#include "ompi/names.h"
 #include "ompi_reading.h"
 
 static const char gone_before_4_1[] =
@@ -94,10 +94,10 @@ static const struct {
 
 enum fate fate_of(const struct registry *registry, const char *key)
 {
-    g_autofree char *name = parameter_name(key, OMPI_4);
+    g_autofree char *name = parameter_name(key, releases_with(TRAIT_HAS_ORTE));
     if (is_among(name, gone_before_4_1))
         return FATE_GONE_BEFORE_4_1;
-    if (registry->series == OMPI_4)
+    if (release_has(registry->release, TRAIT_HAS_ORTE))
         return FATE_UNKNOWN;
     if (is_among(name, gone_in_5))
         return FATE_GONE_IN_5;
@@ -157,8 +157,8 @@ static char *advise_line(const struct registry *registry, const char *key, const
         return g_strdup_printf("write '%s = %s' and '" MAPPING " = %s'", key, EXCERPT_STR(value),
                                EXCERPT(object));
     return g_strdup_printf("write '%s = %s'%s", key, EXCERPT_STR(value),
-                           is_too_early(key, registry->series) ? " in openmpi-mca-params.conf"
-                                                               : "");
+                           is_too_early(key, registry->release) ? " in openmpi-mca-params.conf"
+                                                                : "");
 }
 
 static char *advise(const struct registry *registry, const struct successor *successor,
@@ -195,7 +195,7 @@ static char *advise_single_copy(const struct registry *registry, const char *mec
 
 char *successor_advice(const struct registry *registry, const char *key, const char *value)
 {
-    g_autofree char *name = parameter_name(key, OMPI_4);
+    g_autofree char *name = parameter_name(key, releases_with(TRAIT_HAS_ORTE));
     for (size_t i = 0; i < G_N_ELEMENTS(replaced_components); i++) {
         if (is_among(name, replaced_components[i].old_names))
             return g_strdup_printf("remove the line; by itself, Open MPI now picks %s",
@@ -214,14 +214,14 @@ const char *renamed_parameter(const struct registry *registry, const char *key)
 {
     static const char *const renamings[][2] = {
         {"orte_", "prte_"}, {"plm_rsh_", "plm_ssh_"}, {"io_romio321_", "io_romio341_"}};
-    g_autofree char *name = parameter_name(key, OMPI_4);
+    g_autofree char *name = parameter_name(key, releases_with(TRAIT_HAS_ORTE));
     for (size_t i = 0; i < G_N_ELEMENTS(renamings); i++) {
         if (!g_str_has_prefix(name, renamings[i][0]))
             continue;
         g_autofree char *renamed = replace_all(name, renamings[i][0], renamings[i][1]);
         g_autofree char *for_ssh = replace_all(renamed, "_force_rsh", "_force_ssh");
         const struct parameter *parameter = registry_find(registry, for_ssh);
-        return parameter && !catalog_is_never_read(parameter->name, registry->series)
+        return parameter && !catalog_is_never_read(parameter->name, registry->release)
                    ? parameter->name
                    : NULL;
     }

@@ -3,7 +3,11 @@
 #include "catalog.h"
 
 struct unlisted {
-    enum ompi_series series;
+    enum {
+        EVERY_RELEASE,
+        WITH_ORTE,
+        WITH_PRRTE
+    } releases;
     const char *type;
     const char *value; /* the default, where a check needs it */
     const char *names;
@@ -11,30 +15,30 @@ struct unlisted {
 
 /* They are internal, or register only in a job. */
 static const struct unlisted of_open_mpi[] = {
-    {OMPI_ANY, "bool", "false", "async_mpi_finalize async_mpi_init ompi_timing"},
-    {OMPI_ANY, "bool", NULL, "base_help_aggregate btl_base_thread_multiple_override"},
-    {OMPI_ANY, "int", NULL, "mpi_java_eager mpool_base_default_priority"},
-    {OMPI_ANY, "string", NULL,
+    {EVERY_RELEASE, "bool", "false", "async_mpi_finalize async_mpi_init ompi_timing"},
+    {EVERY_RELEASE, "bool", NULL, "base_help_aggregate btl_base_thread_multiple_override"},
+    {EVERY_RELEASE, "int", NULL, "mpi_java_eager mpool_base_default_priority"},
+    {EVERY_RELEASE, "string", NULL,
      "mpool_base_default_hints ompi_debugger_dll_path shmem_base_RUNTIME_QUERY_hint"},
     /* Their choices have names that no output gives us, so any text passes. */
-    {OMPI_ANY, "", NULL, "event_base_verbose opal_event_include"},
-    {OMPI_FROM_5, "", NULL,
+    {EVERY_RELEASE, "", NULL, "event_base_verbose opal_event_include"},
+    {WITH_PRRTE, "", NULL,
      "event_external_include ompi_display_comm opal_event_verbose "
      "pml_base_warn_dep_cancel_send"},
-    {OMPI_4, "", NULL, "btl_openib_ib_mtu btl_openib_mtu dss_buffer_type"},
+    {WITH_ORTE, "", NULL, "btl_openib_ib_mtu btl_openib_mtu dss_buffer_type"},
 
-    {OMPI_4, "bool", NULL,
+    {WITH_ORTE, "bool", NULL,
      "orte_do_not_barrier pmix_server_usock_connections pmix_session_server pmix_system_server "
      "pmix_wait_for_server"},
-    {OMPI_4, "int", NULL,
+    {WITH_ORTE, "int", NULL,
      "common_netpatterns_base_verbose dss_buffer_initial_size dss_buffer_threshold_size "
      "orte_data_server_verbose pmix_server_max_reqs pmix_server_max_wait pmix_server_verbose"},
-    {OMPI_4, "", NULL,
+    {WITH_ORTE, "", NULL,
      "orte_app_num orte_app_rank orte_cpu_model orte_cpu_type orte_ess_node_rank orte_hnp_uri "
      "orte_in_parallel_debugger orte_local_daemon_uri orte_num_nodes orte_num_restarts "
      "orte_parent_uri"},
-    {OMPI_4, "size_t", NULL, "plm_base_node_regex_threshold"},
-    {OMPI_4, "string", NULL,
+    {WITH_ORTE, "size_t", NULL, "plm_base_node_regex_threshold"},
+    {WITH_ORTE, "string", NULL,
      "event_libevent2022_event_include oob_tcp_exclude oob_tcp_include orte_strip_prefix "
      "pls_rsh_agent pmix_server_uri"},
     {0},
@@ -42,13 +46,12 @@ static const struct unlisted of_open_mpi[] = {
 
 /* prte_info never registers these. The plug-in takes the newest names on every release. */
 static const struct unlisted of_prrte[] = {
-    {OMPI_FROM_5, "bool", NULL,
+    {WITH_PRRTE, "bool", NULL,
      "hwloc_base_use_hwthreads_as_cpus pmix_allow_client_clones pmix_hwloc_shared_memory "
      "pmix_no_foreign_tools pmix_require_pid_match pmix_session_server pmix_system_controller "
      "pmix_system_server pmix_tool_support pmix_wait_for_server"},
-    {OMPI_FROM_5, "int", NULL,
-     "iof_base_output_limit pmix_server_verbose prte_data_server_verbose"},
-    {OMPI_FROM_5, "string", NULL,
+    {WITH_PRRTE, "int", NULL, "iof_base_output_limit pmix_server_verbose prte_data_server_verbose"},
+    {WITH_PRRTE, "string", NULL,
      "bindto hwloc_default_binding_policy hwloc_default_cpu_list hwloc_default_mem_alloc_policy "
      "hwloc_default_mem_bind_failure_action hwloc_use_topo_file mapby pmix_generate_distances "
      "pmix_remote_connections rankby"},
@@ -57,7 +60,7 @@ static const struct unlisted of_prrte[] = {
 
 /* What prte_info lists, for a registry that was saved without it. */
 static const struct unlisted of_prte_info[] = {
-    {OMPI_FROM_5, "bool", NULL,
+    {WITH_PRRTE, "bool", NULL,
      "filem_raw_flatten_directory_trees iof_tag_output iof_timestamp_output iof_xml_output "
      "odls_base_signal_direct_children_only oob_tcp_disable_ipv4_family "
      "oob_tcp_disable_ipv6_family "
@@ -74,7 +77,7 @@ static const struct unlisted of_prte_info[] = {
      "schizo_ompi_warn_deprecations schizo_prte_warn_deprecations state_base_autorestart "
      "state_base_check_fds state_base_continuous state_base_error_non_zero_exit "
      "state_base_notify_errors state_base_recoverable state_base_show_launch_progress"},
-    {OMPI_FROM_5, "int", NULL,
+    {WITH_PRRTE, "int", NULL,
      "errmgr_dvm_priority errmgr_prted_priority ess_base_num_procs "
      "grpcomm_base_starting_context_id "
      "grpcomm_direct_priority odls_base_cutoff odls_base_max_threads odls_base_num_threads "
@@ -87,8 +90,8 @@ static const struct unlisted of_prte_info[] = {
      "ras_slurm_dyn_allocate_timeout rmaps_ppr_priority rmaps_round_robin_priority "
      "rmaps_seq_priority rml_base_max_retries rml_base_radix rml_base_verbose routed_base_verbose "
      "rtc_hwloc_priority state_base_max_restarts"},
-    {OMPI_FROM_5, "size_t", NULL, "iof_output_limit plm_base_node_regex_threshold"},
-    {OMPI_FROM_5, "string", NULL,
+    {WITH_PRRTE, "size_t", NULL, "iof_output_limit plm_base_node_regex_threshold"},
+    {WITH_PRRTE, "string", NULL,
      "display ess_base_forward_signals ess_base_nspace ess_base_vpid odls_base_exec_agent "
      "oob_tcp_dynamic_ipv4_ports oob_tcp_dynamic_ipv6_ports oob_tcp_if_exclude oob_tcp_if_include "
      "oob_tcp_static_ipv4_ports oob_tcp_static_ipv6_ports plm_slurm_args plm_ssh_agent "
@@ -106,18 +109,18 @@ static const struct unlisted of_prte_info[] = {
 
 /* What pmix_info lists. Not every PMIx package has that program. */
 static const struct unlisted of_pmix_info[] = {
-    {OMPI_FROM_5, "bool", NULL,
+    {WITH_PRRTE, "bool", NULL,
      "pcompress_base_silence_warning plog_syslog_console psensor_base_use_separate_thread "
      "ptl_base_disable_ipv4_family ptl_base_disable_ipv6_family"},
-    {OMPI_FROM_5, "int", NULL,
+    {WITH_PRRTE, "int", NULL,
      "bfrops_base_default_type pfexec_base_sigkill_timeout ptl_base_connection_wait_time "
      "ptl_base_handshake_max_retries ptl_base_handshake_wait_time ptl_base_ipv4_port "
      "ptl_base_ipv6_port ptl_base_max_retries"},
-    {OMPI_FROM_5, "size_t", NULL,
+    {WITH_PRRTE, "size_t", NULL,
      "bfrops_base_initial_size bfrops_base_threshold_size pcompress_base_limit "
      "ptl_base_max_msg_size"},
-    {OMPI_FROM_5, "double", NULL, "gds_shmem2_segment_size_multiplier"},
-    {OMPI_FROM_5, "string", NULL,
+    {WITH_PRRTE, "double", NULL, "gds_shmem2_segment_size_multiplier"},
+    {WITH_PRRTE, "string", NULL,
      "plog_base_order plog_syslog_facility plog_syslog_level pmdl_mpich_exclude_envars "
      "pmdl_mpich_include_envars pmdl_ompi_exclude_envars pmdl_ompi_include_envars "
      "pmdl_oshmem_exclude_envars pmdl_oshmem_include_envars pnet_opa_exclude_envars "
@@ -174,19 +177,25 @@ static void add_parameter(struct registry *registry, struct span name, const str
     parameter->type = kind->type;
     parameter->value = kind->value;
     parameter->is_launchers = is_launchers;
+    if (is_launchers)
+        registry_add_newest_name(registry, parameter);
 }
 
 /* Before 5.0.10, the launcher took these only as options. */
 static bool is_too_new(const struct registry *registry, struct span name)
 {
     return (span_equals(name, "display") || span_equals(name, "rtos")) &&
-           !registry_is_at_least(registry, PRRTE_DEFAULTS_RELEASE);
+           !release_has(registry->release, TRAIT_HAS_MORE_PRRTE_DEFAULTS);
 }
 
 static void add_table(struct registry *registry, const struct unlisted *table)
 {
     for (const struct unlisted *row = table; row->names; row++) {
-        struct span rest = span_of(row->series & registry->series ? row->names : "");
+        struct span rest =
+            span_of(row->releases != (release_has(registry->release, TRAIT_HAS_ORTE) ? WITH_PRRTE
+                                                                                     : WITH_ORTE)
+                        ? row->names
+                        : "");
         while (!span_is_empty(rest)) {
             struct span name = span_take_word(&rest);
             if (!is_too_new(registry, name))
@@ -204,6 +213,10 @@ static void add_components(struct registry *registry, const char *framework, con
 static void add_framework(struct registry *registry, const struct launcher_framework *framework)
 {
     g_autofree char *verbosity = g_strconcat(framework->name, "_base_verbose", NULL);
+    /* A later PRRTE has fewer frameworks. */
+    if (registry->has_prte_info && launcher_project_of(framework->name) == PROJECT_PRRTE &&
+        !registry_components(registry, framework->name))
+        return;
     add_parameter(registry, span_of(framework->name), &(struct unlisted){.type = "string"}, true);
     add_parameter(registry, span_of(verbosity), &(struct unlisted){.type = "int"}, true);
     if (framework->components && !registry_components(registry, framework->name))
@@ -227,7 +240,7 @@ static void add_launchers(struct registry *registry)
 void catalog_add_unlisted(struct registry *registry)
 {
     add_table(registry, of_open_mpi);
-    if (registry->series != OMPI_4)
+    if (!release_has(registry->release, TRAIT_HAS_ORTE))
         add_launchers(registry);
 }
 

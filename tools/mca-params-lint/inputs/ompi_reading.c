@@ -1,7 +1,8 @@
 #include "ompi_reading.h"
 
 #include "catalog.h"
-#include "model/launcher_keys.h"
+#include "ompi/names.h"
+#include "ompi/values.h"
 #include "string_order.h"
 
 #include <errno.h>

@@ -16,3 +16,6 @@ struct target {
 
 /* From saved output, or else the program, or else the ompi_info on PATH. NULL if there is none. */
 struct registry *load_registry(const char *saved, const char *program);
+
+/* Reads saved output, and adds what the catalog knows beyond it. */
+struct registry *registry_parse(const File *file, GError **error);

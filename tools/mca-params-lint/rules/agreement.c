@@ -3,8 +3,8 @@
 #include "agreement_table.h"
 #include "inputs/catalog.h"
 #include "inputs/ompi_reading.h"
-#include "model/names.h"
 #include "model/selection.h"
+#include "ompi/names.h"
 
 /* The groups that have one value for one parameter. */
 struct side {
@@ -70,18 +70,18 @@ static void watched_free(void *data)
 static bool has_effect(const Lint *lint, const char *name)
 {
     const struct parameter *parameter = registry_find(lint->registry, name);
-    enum ompi_series series = registry_series(lint->registry);
-    return !is_too_early(name, series) && !catalog_is_never_read(name, series) &&
+    Release release = registry_release(lint->registry);
+    return !is_too_early(name, release) && !catalog_is_never_read(name, release) &&
            (!lint->registry || (parameter && !parameter->is_informational));
 }
 
 static void watch(GHashTable *all, const Lint *lint, const char *key)
 {
-    enum ompi_series series = registry_series(lint->registry);
-    g_autofree char *name = parameter_name(key, series);
+    Release release = registry_release(lint->registry);
+    g_autofree char *name = parameter_name(key, release);
     if (g_hash_table_contains(all, name))
         return;
-    enum agreement_scope scope = agreement_scope_of(name, series);
+    enum agreement_scope scope = agreement_scope_of(name, release);
     if (scope != FREE_TO_DIFFER && has_effect(lint, name)) {
         struct watched *watched = watched_new(lint, name, scope);
         g_hash_table_insert(all, watched->name, watched);

@@ -39,12 +39,12 @@ static const char shared_on_a_host[] =
     "coll_sm_tree_degree osc_sm_priority sharedfp_sm_priority shmem shmem_*_priority";
 static const char free_to_differ[] = "coll_self_priority";
 
-enum agreement_scope agreement_scope_of(const char *name, enum ompi_series series)
+enum agreement_scope agreement_scope_of(const char *name, Release release)
 {
-    if (catalog_is_launcher_only(name, series))
+    if (catalog_is_launcher_only(name, release))
         return DECIDED_BY_MPIRUN;
     /* Daemons that work out different trees wait for each other. That takes three hosts. */
-    if ((series & OMPI_4) && is_among(name, "routed_radix"))
+    if (release_may_have(release, TRAIT_HAS_ORTE) && is_among(name, "routed_radix"))
         return SHARED_BY_THE_JOB;
     if (is_among(name, free_to_differ))
         return FREE_TO_DIFFER;

@@ -1,7 +1,7 @@
 /* Which parameters the ranks of a job must share. docs/evidence.md says how we know. */
 #pragma once
 
-#include "model/versions.h"
+#include "ompi/names.h"
 
 enum agreement_scope {
     FREE_TO_DIFFER,
@@ -11,4 +11,4 @@ enum agreement_scope {
 };
 
 /* Takes a parameter's main name. */
-enum agreement_scope agreement_scope_of(const char *name, enum ompi_series series);
+enum agreement_scope agreement_scope_of(const char *name, Release release);

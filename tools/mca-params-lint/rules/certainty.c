@@ -86,8 +86,7 @@ static bool wins_only_in(const Lint *lint, GroupView *view, const Assignment *li
 /* A condition may well pick out just the hosts that have the hardware, though none is listed. */
 static bool rests_on_hardware(const Lint *lint, const struct finding *finding)
 {
-    return lint->target->interfaces && finding->rule != &rules[RULE_INCLUDE_EXCLUDE_CONFLICT] &&
-           finding->rule != &rules[RULE_UNKNOWN_INTERFACE] &&
+    return lint->target->interfaces && finding->rule != &rules[RULE_UNKNOWN_INTERFACE] &&
            finding->rule != &rules[RULE_MISSING_SELF] &&
            finding->rule != &rules[RULE_LOOPBACK_NOT_EXCLUDED];
 }

@@ -1,13 +1,13 @@
 #include "daemon_lines.h"
 
-#include "model/daemon_keys.h"
+#include "ompi/names.h"
 #include "sources/host_lines.h"
 
 static void check_section(Lint *lint, const struct section *section)
 {
     for (guint i = section->first; i < section->end; i++) {
         const Assignment *line = lint->document->assignments->pdata[i];
-        if (only_daemons_read(line->key, lint->flat_values->series))
+        if (only_daemons_read(line->key, lint->flat_values->release))
             finding_hint(
                 findings_add(&lint->findings, RULE_LAUNCHER_ONLY, at_key(line),
                              "only mpirun and its daemons read %s, and they have no local rank",

@@ -1,47 +1,7 @@
 #include "interfaces.h"
 
-#include "model/launcher_keys.h"
+#include "ompi/names.h"
 #include "param_key.h"
-
-#define INCLUDE "_include"
-#define EXCLUDE "_exclude"
-
-bool is_include_or_exclude_list(const char *name)
-{
-    static const char *const endings[] = {"_if" INCLUDE, "_if" EXCLUDE, "_provider" INCLUDE,
-                                          "_provider" EXCLUDE};
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-        if (g_str_has_suffix(name, endings[i]))
-            return !param_key_env_name(name);
-    }
-    return false;
-}
-
-void check_conflict(const struct group_check *check, const struct setting *setting,
-                    const char *name)
-{
-    /* PRRTE's and PMIx's lists replace each other. Only those of oob can be Open MPI 4's. */
-    if (launcher_project_of(name) && !g_str_has_prefix(name, "oob_"))
-        return;
-    g_autofree char *other_name =
-        g_strdup_printf("%.*s%s", (int)(strlen(name) - strlen(INCLUDE)), name,
-                        g_str_has_suffix(name, INCLUDE) ? EXCLUDE : INCLUDE);
-    const struct setting *other = group_setting(check, other_name);
-    if (!other || later_ini_line(check->lint, setting, other) != setting)
-        return;
-    struct finding *finding = findings_add_on(&check->lint->findings, RULE_INCLUDE_EXCLUDE_CONFLICT,
-                                              at_key(setting->assignment), other, check->group);
-    if (!finding)
-        return;
-    finding_say(finding, "%s conflicts with %s, and Open MPI refuses the pair",
-                EXCERPT_STR(setting->key), EXCERPT_STR(other->key));
-    if (is_ini_line(other))
-        finding_hint(finding, "add '%s = unset'", EXCERPT_STR(other->key));
-    else
-        finding_hint(finding,
-                     "move '%s' from the flat file into this one, where 'unset' can withdraw it",
-                     EXCERPT_STR(other->key));
-}
 
 /* A list's names as a set, built once however many values and groups ask about it. */
 struct name_list {

@@ -1,12 +1,7 @@
-/* A host's include and exclude lists, held against each other and against its bandwidths. */
+/* A host's include and exclude lists, held against its bandwidths. */
 #pragma once
 
 #include "transport_group.h"
-
-/* Both take a parameter's one name. */
-bool is_include_or_exclude_list(const char *name);
-void check_conflict(const struct group_check *check, const struct setting *setting,
-                    const char *name);
 
 /* Holds bandwidths and latencies against the interfaces that are in use. */
 struct link_values *link_values_new(void);

@@ -2,8 +2,8 @@
 
 #include "inputs/catalog.h"
 #include "inputs/ompi_reading.h"
-#include "model/names.h"
 #include "model/selection.h"
+#include "ompi/names.h"
 #include "param_key.h"
 
 static struct finding *report(Lint *lint, const Assignment *assignment, enum rule_id rule,
@@ -24,7 +24,7 @@ static bool check_component(Lint *lint, const Assignment *assignment, const char
                      "list the components to use, or after one '^' those to leave out");
         return false;
     }
-    if (!excludes && lint->registry && lint->registry->series == OMPI_4 &&
+    if (!excludes && lint->registry && release_has(lint->registry->release, TRAIT_HAS_ORTE) &&
         strcmp(framework, "btl") == 0 && strcmp(name, "sm") == 0) {
         finding_hint(report(lint, assignment, RULE_COMPONENT_LIST, item,
                             "is a stub in Open MPI 4.1, and stops the job"),
@@ -38,7 +38,7 @@ static bool check_component(Lint *lint, const Assignment *assignment, const char
         return true;
 
     /* PRRTE and PMIx warn in each job, and go on with the rest of the list. */
-    bool is_launchers = is_launcher_key(framework, lint->flat_values->series);
+    bool is_launchers = is_launcher_key(framework, lint->flat_values->release);
     const char *verdict = is_launchers ? "is no component of this build"
                           : is_real    ? "is not in this build, so jobs would stop"
                                        : "is no component of this framework";
@@ -159,11 +159,11 @@ static void check_zeros(Lint *lint, const Assignment *assignment, const struct l
 
 void check_lists(Lint *lint, const Assignment *assignment)
 {
-    g_autofree char *name = parameter_name(assignment->key, lint->flat_values->series);
+    g_autofree char *name = parameter_name(assignment->key, lint->flat_values->release);
     struct link_key link;
     if (catalog_has_framework(name) || registry_components(lint->registry, name)) {
         bool are_real = check_components(lint, assignment, name);
-        if (are_real && series_within(lint->flat_values->series, OMPI_FROM_5))
+        if (are_real && release_has(lint->flat_values->release, TRAIT_HAS_PRRTE))
             check_launcher_can_work(lint, assignment, name);
         check_one_is_left(lint, assignment, name);
         if (strcmp(name, "coll") == 0)

@@ -6,8 +6,7 @@
 #include "liveness.h"
 
 #include "builds.h"
-#include "model/launcher_keys.h"
-#include "model/names.h"
+#include "ompi/names.h"
 #include "overlap.h"
 #include "param_key.h"
 
@@ -73,26 +72,26 @@ void liveness_see(struct liveness *liveness, const GroupView *view)
 
 static char *name_of(const struct liveness *liveness, const Assignment *line)
 {
-    return parameter_name(line->key, liveness->no_others->series);
+    return parameter_name(line->key, liveness->no_others->release);
 }
 
 /* Of keys that withdraw each other, the last by the alphabet is an opposite of all the others. */
-static const char *last_of_opposites(const char *name)
+static const char *last_of_opposites(const char *name, Release release)
 {
-    for (const char *const *other = launcher_excluded_by(name); *other; other++)
+    struct opposites opposites = opposites_of(name, release);
+    for (const char *const *other = opposites.names; *other; other++)
         name = strcmp(*other, name) > 0 ? *other : name;
     return name;
 }
 
-/* A list and the keys for its interfaces are one family, and so are the launcher's opposites. */
+/* A list and the keys for its interfaces are one family, and so are opposites. */
 static char *family_of(const struct liveness *liveness, const Assignment *line)
 {
     g_autofree char *name = name_of(liveness, line);
     struct link_key link;
     if (link_key_parse(name, &link))
         return span_dup(link.list);
-    bool has_opposites = series_within(liveness->no_others->series, OMPI_FROM_5);
-    return g_strdup(has_opposites ? last_of_opposites(name) : name);
+    return g_strdup(last_of_opposites(name, liveness->no_others->release));
 }
 
 static void rivals_free(void *data)
@@ -223,8 +222,10 @@ static guint convict(const struct liveness *liveness, guint suspect, const struc
     g_autofree char *family_name = family_of(liveness, line);
     const struct rivals *namesakes = g_hash_table_lookup(liveness->namesakes, name);
     const struct rivals *family = g_hash_table_lookup(liveness->families, family_name);
-    /* A twin in its own section has a finding of its own. */
-    if (next_after(namesakes->lines, suspect) < section->end || family->last_winner <= suspect)
+    /* A twin or an opposite in its own section has a finding of its own. */
+    const struct rivals *twins =
+        *opposites_of(name, liveness->no_others->release).names ? family : namesakes;
+    if (next_after(twins->lines, suspect) < section->end || family->last_winner <= suspect)
         return 0;
 
     bool has_namesake = namesakes->last_winner > suspect;
@@ -257,12 +258,12 @@ static void check_suspect(struct liveness *liveness, guint suspect, const struct
 }
 
 /* Two names are one parameter only if they are in every Open MPI that the files are for. */
-static enum ompi_series series_in_question(const Lint *lint)
+static Release releases_in_question(const Lint *lint)
 {
-    unsigned series = headers_ask_for_version(lint->cluster) ? OMPI_ANY : 0;
-    for (guint i = 0; i < lint->builds->len; i++)
-        series |= series_of_version(lint_build(lint, i)->version);
-    return (enum ompi_series)series;
+    Release releases = release_of(lint_build(lint, 0)->version);
+    for (guint i = 1; i < lint->builds->len; i++)
+        releases = release_union(releases, release_of(lint_build(lint, i)->version));
+    return headers_ask_for_version(lint->cluster) ? ANY_RELEASE : releases;
 }
 
 struct liveness *liveness_new(Lint *lint)
@@ -270,7 +271,7 @@ struct liveness *liveness_new(Lint *lint)
     struct liveness *liveness = g_new(struct liveness, 1);
     *liveness = (struct liveness){
         .lint = lint,
-        .no_others = other_sources_new(series_in_question(lint)),
+        .no_others = other_sources_new(releases_in_question(lint)),
         .wins = g_new0(bool, lint->document->assignments->len),
         .sees_all =
             !lint->samples && !lint->target->given && !headers_ask_for_version(lint->cluster),

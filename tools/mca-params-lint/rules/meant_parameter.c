@@ -1,19 +1,20 @@
 #include "meant_parameter.h"
 
 #include "inputs/catalog.h"
-#include "model/launcher_keys.h"
+#include "ompi/names.h"
 #include "suggest.h"
 
 static char *without_launcher_project(const Lint *lint, struct span typo)
 {
     g_autofree char *key = span_dup(typo);
-    return g_strdup(lint->registry->series == OMPI_4 ? key : launcher_parameter_name(key));
+    return g_strdup(
+        release_has(lint->registry->release, TRAIT_HAS_ORTE) ? key : launcher_parameter_name(key));
 }
 
 static bool is_worth_setting(const Lint *lint, const char *name)
 {
     return !registry_find(lint->registry, name)->is_informational &&
-           !catalog_is_never_read(name, lint->registry->series);
+           !catalog_is_never_read(name, lint->registry->release);
 }
 
 static bool is_same_word(const char *typed, const char *word)

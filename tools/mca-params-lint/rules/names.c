@@ -1,11 +1,9 @@
 #include "names.h"
 
-#include "frameworks.h"
 #include "inputs/catalog.h"
 #include "inputs/catalog_successors.h"
 #include "meant_parameter.h"
-#include "model/launcher_keys.h"
-#include "model/names.h"
+#include "ompi/names.h"
 #include "param_key.h"
 #include "variables.h"
 
@@ -29,7 +27,7 @@ static void report_too_early(Lint *lint, const Assignment *assignment)
     const char *key = assignment->key;
     struct finding *finding = report(lint, assignment, RULE_NOT_PER_HOST,
                                      "is read before this file, so it cannot be set here");
-    if (catalog_is_never_read(key, registry_series(lint->registry)))
+    if (catalog_is_never_read(key, registry_release(lint->registry)))
         hint_at_replacement(lint, finding, assignment);
     else if (launcher_project_of(key))
         finding_hint(finding, "set it in %s-mca-params.conf",
@@ -47,7 +45,7 @@ static void report_too_early(Lint *lint, const Assignment *assignment)
 static void check_launcher_plugin(Lint *lint, const Assignment *assignment)
 {
     const struct registry *registry = lint->registry;
-    if (registry->bindir && registry->has_prte_info && !registry->has_launcher_plugin &&
+    if (registry->bindir && registry->has_prte_info && !registry->pmix_plugin_version &&
         registry_find(registry, "mca_base_ini_files"))
         finding_hint(report(lint, assignment, RULE_PLUGIN_MISSING,
                             "needs the plug-in for PMIx, which this launcher does not load"),
@@ -60,7 +58,7 @@ static bool check_known(Lint *lint, const Assignment *assignment, const struct p
         report(lint, assignment, RULE_NOT_PER_HOST, "only reports a fact, and cannot be set");
         return false;
     }
-    if (catalog_is_never_read(parameter->name, lint->registry->series)) {
+    if (catalog_is_never_read(parameter->name, lint->registry->release)) {
         hint_at_replacement(lint,
                             report(lint, assignment, RULE_UNREAD_PARAMETER,
                                    "is listed by prte_info, but has no effect"),
@@ -100,8 +98,8 @@ static bool check_too_new(Lint *lint, const Assignment *assignment)
     const char *key = assignment->key;
     /* Both launchers have components for the batch systems, which a build may lack. */
     bool is_of_both = is_among(key, "plm_slurm_* plm_tm_* ras_*");
-    if (lint->registry->series != OMPI_4 || is_of_both || !launcher_project_of(key) ||
-        !catalog_has_launcher_parameter(launcher_parameter_name(key)))
+    if (!release_has(lint->registry->release, TRAIT_HAS_ORTE) || is_of_both ||
+        !launcher_project_of(key) || !catalog_has_launcher_parameter(launcher_parameter_name(key)))
         return false;
     finding_hint(report(lint, assignment, RULE_MOVED_PARAMETER,
                         "belongs to PRRTE or PMIx, and has no effect here before Open MPI 5.0"),
@@ -164,7 +162,8 @@ static bool check_absent_feature(Lint *lint, const Assignment *assignment)
 /* Since much of orte_ became prte_, the rest gets written that way too. */
 static char *advice_for_new_prefix(const Lint *lint, const Assignment *assignment)
 {
-    if (lint->registry->series == OMPI_4 || !g_str_has_prefix(assignment->key, "prte_"))
+    if (release_has(lint->registry->release, TRAIT_HAS_ORTE) ||
+        !g_str_has_prefix(assignment->key, "prte_"))
         return NULL;
     g_autofree char *old_name = g_strconcat("orte_", assignment->key + strlen("prte_"), NULL);
     return successor_advice(lint->registry, old_name, assignment->value);
@@ -205,8 +204,10 @@ static bool is_per_interface(const Lint *lint, const Assignment *assignment,
 static bool is_beyond_the_catalog(const struct registry *registry, const char *key)
 {
     enum launcher_project project = launcher_project_of(key);
-    bool is_listed = project == PROJECT_PRRTE ? registry->has_prte_info : registry->has_pmix_info;
-    return registry->series == OMPI_6 && project && !is_listed;
+    bool is_listed = registry->has_prte_info;
+    return !release_has(registry->release, TRAIT_HAS_ORTE) &&
+           !release_has(registry->release, TRAIT_HAS_TESTED_PRRTE_POLICIES) &&
+           project == PROJECT_PRRTE && !is_listed;
 }
 
 static bool check_unlisted(Lint *lint, const Assignment *assignment)
@@ -236,7 +237,7 @@ static bool is_missing_from_pmix_core(const struct registry *registry, const cha
 
 bool check_name(Lint *lint, const Assignment *assignment)
 {
-    if (is_too_early(assignment->key, registry_series(lint->registry)) &&
+    if (is_too_early(assignment->key, registry_release(lint->registry)) &&
         !is_missing_from_pmix_core(lint->registry, assignment->key)) {
         report_too_early(lint, assignment);
         return false;

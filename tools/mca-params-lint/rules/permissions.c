@@ -23,8 +23,8 @@ static void add_live_files(GHashTable *live, const struct registry *registry)
     g_autofree char *sysconfdir = g_path_get_dirname(override->value);
     g_autoptr(Outcome) flat = outcome_without_ini(registry->flat_values);
     const struct setting *named = outcome_winner(flat, INI_FILES_PARAMETER);
-    struct ompi_build build = {.version = registry->version, .sysconfdir = sysconfdir};
-    g_autoptr(GPtrArray) files = ini_search_load(named ? named->value : NULL, &build);
+    Setup setup = {.ini_files = named ? named->value : NULL, .ini_sysconfdir = sysconfdir};
+    g_autoptr(GPtrArray) files = ini_search_load(&setup);
     for (guint i = 0; i < files->len; i++)
         g_hash_table_insert(live, identity_of(((const File *)files->pdata[i])->name),
                             g_strdup(sysconfdir));

@@ -88,7 +88,7 @@ static void check_mapper(const struct mapping *mapping, const struct setting *ma
 void check_placement(const struct group_check *check)
 {
     const struct registry *registry = check->lint->registry;
-    if (!registry || registry->series != OMPI_5)
+    if (!registry || !release_has(registry->release, TRAIT_HAS_TESTED_PRRTE_POLICIES))
         return;
     const struct setting *line = group_setting(check, "mapby");
     const struct setting *binding = group_setting(check, "bindto");

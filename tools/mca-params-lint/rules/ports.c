@@ -63,7 +63,8 @@ static void check_against_pmix(const struct group_check *check, const struct set
 {
     const struct setting *of_pmix = group_setting(check, "ptl_base_ipv4_port");
     guint64 port = list && of_pmix ? only_port_in(list, is_static) : 0;
-    if (!port || port != number_of(of_pmix) || check->lint->flat_values->series != OMPI_5)
+    if (!port || port != number_of(of_pmix) ||
+        !release_has(check->lint->flat_values->release, TRAIT_HAS_PRRTE))
         return;
     struct finding *finding = group_report_pair(check, RULE_PORT_CONFLICT, list, of_pmix);
     if (!finding)

@@ -1,6 +1,6 @@
 #include "precedence.h"
 
-#include "model/names.h"
+#include "ompi/names.h"
 #include "param_key.h"
 
 static bool has_value_above_ini(const OtherSources *sources)
@@ -81,6 +81,38 @@ static void report_duplicate(Lint *lint, const Assignment *first, const Assignme
     finding_cite_line(finding, at_key(first));
 }
 
+static void check_opposites(Lint *lint, GHashTable *earlier, const Assignment *line,
+                            const char *name)
+{
+    struct opposites opposites = opposites_of(name, lint->flat_values->release);
+    for (const char *const *other = opposites.names; *other; other++) {
+        const Assignment *loser = g_hash_table_lookup(earlier, *other);
+        if (!loser || !loser->value || !*loser->value || !line->value || !*line->value)
+            continue;
+        struct finding *finding = findings_add(&lint->findings, RULE_INCLUDE_EXCLUDE_CONFLICT,
+                                               at_key(line), "%s withdraws %s of the same section",
+                                               EXCERPT_STR(line->key), EXCERPT_STR(loser->key));
+        finding_hint(finding, "only one of them can be in force; remove the other");
+        finding_cite_line(finding, at_key(loser));
+    }
+}
+
+static void check_opposites(Lint *lint, GHashTable *earlier, const Assignment *line,
+                            const char *name)
+{
+    struct opposites opposites = opposites_of(name, lint->flat_values->release);
+    for (const char *const *other = opposites.names; *other; other++) {
+        const Assignment *loser = g_hash_table_lookup(earlier, *other);
+        if (!loser || !loser->value || !*loser->value || !line->value || !*line->value)
+            continue;
+        struct finding *finding = findings_add(&lint->findings, RULE_INCLUDE_EXCLUDE_CONFLICT,
+                                               at_key(line), "%s withdraws %s of the same section",
+                                               EXCERPT_STR(line->key), EXCERPT_STR(loser->key));
+        finding_hint(finding, "only one of them can be in force; remove the other");
+        finding_cite_line(finding, at_key(loser));
+    }
+}
+
 void check_duplicates(Lint *lint, const struct section *section)
 {
     if (section->end - section->first < 2)
@@ -88,10 +120,12 @@ void check_duplicates(Lint *lint, const struct section *section)
     g_autoptr(GHashTable) latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = section->first; i < section->end; i++) {
         Assignment *assignment = lint->document->assignments->pdata[i];
-        char *name = parameter_name(assignment->key, lint->flat_values->series);
+        char *name = parameter_name(assignment->key, lint->flat_values->release);
         const Assignment *twin = g_hash_table_lookup(latest, name);
         if (twin)
             report_duplicate(lint, twin, assignment);
+        check_opposites(lint, latest, assignment, name);
+        check_opposites(lint, latest, assignment, name);
         g_hash_table_insert(latest, name, assignment);
     }
 }
@@ -105,7 +139,7 @@ void offer_synonym_fixes(Lint *lint)
             continue;
         g_autofree char *key =
             param_key_parse(lint_text(lint, finding->at), lint->document->diagnostics);
-        if (is_synonym(key, lint->flat_values->series))
-            finding->fix = parameter_name(key, lint->flat_values->series);
+        if (is_synonym(key, lint->flat_values->release))
+            finding->fix = parameter_name(key, lint->flat_values->release);
     }
 }

@@ -90,10 +90,10 @@ RULE(NO_INTERFACE_VALUES, "no-interface-values", SEVERITY_WARNING, 0,
      "each interface. Components from elsewhere are not judged.")
 
 /* One host's merged settings */
-RULE(INCLUDE_EXCLUDE_CONFLICT, "include-exclude-conflict", SEVERITY_ERROR, 0,
-     "an include list together with an exclude list",
-     "Open MPI refuses the pair wherever each was set, even if one is empty. Withdraw the one that "
-     "an earlier line gave with 'unset'; one in a flat file must be removed there.")
+RULE(INCLUDE_EXCLUDE_CONFLICT, "include-exclude-conflict", SEVERITY_WARNING, 0,
+     "an include list and an exclude list in one section",
+     "Open MPI cannot use both, so the later one withdraws the earlier. Between sections, or "
+     "against a flat file, that is how an exception is written, and nothing is reported.")
 RULE(UNKNOWN_INTERFACE, "unknown-interface", SEVERITY_WARNING, 0,
      "a bandwidth or latency for an interface that is not used",
      "The interface is not in the host's include list, or is in its exclude list.")

@@ -1,6 +1,7 @@
 #include "session_folders.h"
 
-#include "model/launcher_keys.h"
+#include "ompi/names.h"
+#include "ompi/values.h"
 
 struct session_keys {
     const char *forbidden;
@@ -34,7 +35,7 @@ static void check_folder(const struct group_check *check, const struct setting *
 void check_session_folders(const struct group_check *check)
 {
     const struct session_keys *keys =
-        check->lint->flat_values->series == OMPI_4 ? &orte_keys : &prrte_keys;
+        release_has(check->lint->flat_values->release, TRAIT_HAS_ORTE) ? &orte_keys : &prrte_keys;
     const struct setting *forbidden = group_setting(check, keys->forbidden);
     if (!forbidden)
         return;

@@ -1,6 +1,6 @@
 #include "table.h"
 
-#include "model/versions.h"
+#include "ompi/names.h"
 
 #include <string.h>
 
@@ -26,11 +26,11 @@ const char *severity_name(enum severity severity)
     return names[severity];
 }
 
-static void append_too_early(GString *text, const char *title, enum ompi_series series)
+static void append_too_early(GString *text, const char *title, Release release)
 {
     const char *separator = title;
-    for (const struct too_early *entry = too_early_parameters; entry->name; entry++) {
-        if (entry->series == series) {
+    for (const struct fact *entry = facts_too_early; entry->name; entry++) {
+        if (entry->releases.first == release.first && entry->releases.last == release.last) {
             g_string_append_printf(text, "%s%s", separator, entry->name);
             separator = ", ";
         }
@@ -42,10 +42,11 @@ char *rule_explain(const struct rule *rule)
 {
     GString *text = g_string_new(rule->explanation);
     if (rule == &rules[RULE_NOT_PER_HOST]) {
-        append_too_early(text, " Those are: ", OMPI_ANY);
-        append_too_early(text, " In 4.1 also: ", OMPI_4);
-        append_too_early(text, " From 5.0 on also: ", OMPI_FROM_5);
-        append_too_early(text, " From 6.0 on also: ", OMPI_6);
+        append_too_early(text, " Those are: ", ANY_RELEASE);
+        append_too_early(text, " In 4.1 also: ", releases_with(TRAIT_HAS_ORTE));
+        append_too_early(text, " From 5.0 on also: ", releases_with(TRAIT_HAS_PRRTE));
+        append_too_early(text,
+                         " From 6.0 on also: ", (Release){release_of("6").first, ANY_RELEASE.last});
     }
     return g_string_free(text, FALSE);
 }

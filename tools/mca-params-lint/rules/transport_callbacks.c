@@ -72,7 +72,7 @@ static GArray *links_of_launcher(const struct hardware *hardware, struct launche
                                  const struct usage *usage)
 {
     /* Open MPI 4 calls from any interface, whatever its list says. */
-    bool calls_from_any = choice.list && choice.list->series == OMPI_4;
+    bool calls_from_any = choice.list && (choice.list->launcher == TRAIT_HAS_ORTE);
     struct usage caller =
         usage_of_launcher(hardware, calls_from_any ? (struct launcher_choice){0} : choice);
     GArray *links = g_array_ref(caller.links);

@@ -220,8 +220,9 @@ static void say_missing(struct finding *finding, const struct group_check *check
     if (item->is_network && (list->traits & LIST_EXCLUDES)) {
         finding_say(finding, "the host has no address in %s, and %s warns of that %s",
                     EXCERPT(item->text), list->reader,
-                    check->lint->flat_values->series == OMPI_4 ? "in each job"
-                                                               : "when mpirun runs there");
+                    release_has(check->lint->flat_values->release, TRAIT_HAS_ORTE)
+                        ? "in each job"
+                        : "when mpirun runs there");
         finding_hint(finding, "put the line under [network=%s], or exclude the interface by name",
                      EXCERPT(item->text));
     } else if (item->is_network) {
@@ -353,7 +354,8 @@ static bool warns_of(const Lint *lint, const struct launcher_list *launcher,
                      const struct device_item *item)
 {
     return launcher && launcher->warns_of_absent_network && item->is_network &&
-           (launcher->series != OMPI_4 || lint->flat_values->series == OMPI_4);
+           (!(launcher->launcher == TRAIT_HAS_ORTE) ||
+            release_has(lint->flat_values->release, TRAIT_HAS_ORTE));
 }
 
 void presence_check(struct presence *presence, const struct group_check *check,

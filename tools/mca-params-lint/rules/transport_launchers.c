@@ -1,6 +1,6 @@
 #include "transport_launchers.h"
 
-#include "model/launcher_keys.h"
+#include "ompi/names.h"
 
 struct launcher_choice launcher_choice_of(const struct group_check *check)
 {
@@ -10,7 +10,8 @@ struct launcher_choice launcher_choice_of(const struct group_check *check)
         struct launcher_choice choice = {launcher_list_named(names[i]),
                                          group_setting(check, names[i])};
         if (choice.setting && *choice.setting->value &&
-            (choice.list->series == OMPI_4 || check->lint->flat_values->series != OMPI_4))
+            ((choice.list->launcher == TRAIT_HAS_ORTE) ||
+             !release_has(check->lint->flat_values->release, TRAIT_HAS_ORTE)))
             return choice;
     }
     return (struct launcher_choice){0};

@@ -289,7 +289,7 @@ static void compare_providers(struct mutual_reach *providers, const struct group
     guint network = use->providers & ~(guint)OFI_SHARED_MEMORY;
     /* From libfabric 1.18 on, which is older than Open MPI 5, plain tcp has its own protocol. */
     bool is_layered = network == OFI_TCP && setting && strstr(setting->value, "tcp;") &&
-                      series_within(check->lint->flat_values->series, OMPI_FROM_5);
+                      release_has(check->lint->flat_values->release, TRAIT_HAS_PRRTE);
     mutual_reach_see_bits(providers, check, is_layered ? OFI_LAYERED_TCP : network, setting,
                           is_forced && !is_layered ? SEVERITY_ERROR : SEVERITY_WARNING);
 }

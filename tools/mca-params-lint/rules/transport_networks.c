@@ -276,7 +276,7 @@ static void compare_with_others(struct networks *networks, const struct group_ch
 {
     mutual_reach_see(networks->links, check, usage->links, setting, severity);
     networks->lone_hosts += count_if_lone(check, usage);
-    if (check->lint->flat_values->series == OMPI_4)
+    if (release_has(check->lint->flat_values->release, TRAIT_HAS_ORTE))
         mutual_reach_see(networks->private_links, check, usage->private_links, setting, severity);
 }
 

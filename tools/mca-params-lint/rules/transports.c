@@ -3,7 +3,7 @@
 #include "inputs/network_variables.h"
 #include "job_options.h"
 #include "merged.h"
-#include "model/names.h"
+#include "ompi/names.h"
 #include "param_key.h"
 #include "placement.h"
 #include "ports.h"
@@ -31,11 +31,11 @@ struct transports {
     GHashTable *lists;   /* the same, for the INI lines that list devices or providers */
 };
 
-static void add_networks(GArray *networks, const Assignment *assignment, enum ompi_series series)
+static void add_networks(GArray *networks, const Assignment *assignment, Release release)
 {
     if (!assignment->value || !strchr(assignment->value, '/'))
         return;
-    g_autofree char *name = parameter_name(assignment->key, series);
+    g_autofree char *name = parameter_name(assignment->key, release);
     struct device_list list;
     if (!device_list_open(&list, name, span_of(assignment->value)))
         return;
@@ -50,10 +50,10 @@ static void tell_hosts_apart(const Lint *lint)
     g_autoptr(GArray) networks = g_array_new(FALSE, FALSE, sizeof(struct ip_network));
     const OtherSources *flat = lint->flat_values;
     for (guint i = 0; i < lint->document->assignments->len; i++)
-        add_networks(networks, lint->document->assignments->pdata[i], flat->series);
+        add_networks(networks, lint->document->assignments->pdata[i], flat->release);
     for (guint i = 0; i < flat->all->len; i++)
         add_networks(networks, ((const struct other_assignment *)flat->all->pdata[i])->assignment,
-                     flat->series);
+                     flat->release);
     interfaces_tell_apart(lint->target->interfaces, networks);
 }
 
@@ -98,7 +98,7 @@ bool transports_check_line(struct transports *transports, const Assignment *assi
         return true;
     if (!check_leftovers(lint, assignment))
         return false;
-    g_autofree char *name = parameter_name(assignment->key, lint->flat_values->series);
+    g_autofree char *name = parameter_name(assignment->key, lint->flat_values->release);
     check_device_list(lint, assignment, name);
     check_choice_list(lint, assignment, name);
     return true;
@@ -110,7 +110,7 @@ static void follow_change(struct transports *transports, const struct winner_cha
     link_values_change(transports->link_values, change->name, change->after);
     if (!is_ini_line(change->after))
         g_hash_table_remove(transports->lists, change->name);
-    else if (is_device_list(change->name) || is_include_or_exclude_list(change->name))
+    else if (is_device_list(change->name))
         g_hash_table_insert(transports->lists, (char *)change->name, (void *)change->after);
 }
 
@@ -120,11 +120,8 @@ static void check_lists_of_group(struct transports *transports, const struct gro
     void *name;
     void *setting;
     for (g_hash_table_iter_init(&each, transports->lists);
-         g_hash_table_iter_next(&each, &name, &setting);) {
-        if (is_include_or_exclude_list(name))
-            check_conflict(check, setting, name);
+         g_hash_table_iter_next(&each, &name, &setting);)
         presence_check(transports->presence, check, setting, name);
-    }
 }
 
 void transports_see(struct transports *transports, const GroupView *view, guint group)

@@ -5,8 +5,8 @@
 #include "inputs/catalog_policies.h"
 #include "inputs/ompi_reading.h"
 #include "job_options.h"
-#include "model/launcher_keys.h"
-#include "model/names.h"
+#include "ompi/names.h"
+#include "ompi/values.h"
 #include "ports.h"
 #include "sources/launcher_ports.h"
 
@@ -21,23 +21,6 @@ static const struct integer_type {
     {"unsigned_long", 0, G_MAXUINT64}, {"unsigned_long_long", 0, G_MAXUINT64},
     {"uint64_t", 0, G_MAXUINT64},      {"size_t", 0, G_MAXUINT64},
     {"port", 0, G_MAXUINT16},
-};
-
-/* Open MPI takes a number outside these, and then no job runs. tests/sweep/ tries the BTLs'. */
-static const struct working_range {
-    const char *names;
-    enum ompi_series series;
-    gint64 lowest;
-    gint64 highest;
-} working_ranges[] = {
-    /* A header of the ob1 PML must fit. */
-    {"btl_self_eager_limit btl_tcp_eager_limit btl_vader_eager_limit", OMPI_4, 56, G_MAXINT64},
-    {"btl_self_eager_limit btl_sm_eager_limit btl_tcp_eager_limit", OMPI_FROM_5, 80, G_MAXINT64},
-    {"btl_tcp_links btl_tcp_max_send_size btl_tcp_port_range_v4", OMPI_ANY, 1, G_MAXINT64},
-    {"plm_ssh_num_concurrent rml_base_max_retries rml_base_radix", OMPI_5, 1, G_MAXINT64},
-    {PMIX_INITIAL_BUFFER " " PMIX_BUFFER_STEP, OMPI_5, 1, G_MAXINT64},
-    {"oob_tcp_peer_retries", OMPI_ANY, 0, G_MAXINT64},
-    {"btl_tcp_port_min_v4", OMPI_ANY, 0, G_MAXUINT16},
 };
 
 static void offer_fix(struct finding *finding, const char *value)
@@ -76,7 +59,7 @@ static void check_tmpdir_survives(Lint *lint, const Assignment *assignment,
                                   const struct parameter *parameter, long long is_on)
 {
     const char *pmix = lint->registry->pmix_version;
-    if (is_on && pmix && launcher_key_empties_tmpdir(parameter->name, pmix))
+    if (is_on && pmix && launcher_key_empties_tmpdir(parameter->name, release_of(pmix)))
         finding_hint(findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
                                   "with PMIx %s, mpirun would delete all that it can in TMPDIR, "
                                   "so jobs stop",
@@ -119,17 +102,17 @@ static bool only_names_bytes(const char *text, const char *ignored)
 
 static void check_working_range(Lint *lint, const Assignment *assignment, gint64 number)
 {
-    g_autofree char *name = parameter_name(assignment->key, lint->registry->series);
-    for (size_t i = 0; i < G_N_ELEMENTS(working_ranges); i++) {
-        const struct working_range *range = &working_ranges[i];
-        bool is_low = number < range->lowest;
-        if ((is_low || number > range->highest) && (range->series & lint->registry->series) &&
-            is_among(name, range->names))
-            finding_hint(findings_add(&lint->findings, RULE_OUT_OF_RANGE, at_value(assignment),
-                                      "jobs fail with %s at %lld", name, (long long)number),
-                         "it must be at %s %lld", is_low ? "least" : "most",
-                         (long long)(is_low ? range->lowest : range->highest));
-    }
+    Release release = lint->registry->release;
+    g_autofree char *name = parameter_name(assignment->key, release);
+    const struct fact *lowest = fact_find(facts_lowest_working_number, name, release);
+    const struct fact *highest = fact_find(facts_highest_working_number, name, release);
+    bool is_low = lowest && number < g_ascii_strtoll(lowest->value, NULL, 10);
+    if (is_low || (highest && number > g_ascii_strtoll(highest->value, NULL, 10)))
+        finding_hint(
+            findings_add(&lint->findings, RULE_OUT_OF_RANGE, at_value(assignment),
+                         "jobs fail with %s at %lld",
+                         EXCERPT_STR(key_without_project(assignment->key)), (long long)number),
+            "it must be at %s %s", is_low ? "least" : "most", (is_low ? lowest : highest)->value);
 }
 
 static void check_integer(Lint *lint, const Assignment *assignment, const char *value,
@@ -220,7 +203,7 @@ static void warn_of_bound_daemons(Lint *lint, const Assignment *assignment)
 
 static void check_launcher_string(Lint *lint, const Assignment *assignment)
 {
-    g_autofree char *name = parameter_name(assignment->key, lint->registry->series);
+    g_autofree char *name = parameter_name(assignment->key, lint->registry->release);
     const char *value = assignment->value;
     const char *form = form_that_value_misses(lint->registry, name, value);
     if (form)
@@ -254,7 +237,7 @@ void check_value(Lint *lint, const Assignment *assignment)
     }
     if (strcmp(parameter->type, "string") == 0)
         check_policy(lint, assignment);
-    if (parameter->is_launchers && lint->registry->series == OMPI_5)
+    if (parameter->is_launchers && release_has(lint->registry->release, TRAIT_HAS_PRRTE))
         check_launcher_string(lint, assignment);
     if (is_list_of_launcher_ports(parameter->name))
         check_port_list(lint, assignment);

@@ -1,8 +1,7 @@
 #include "variables.h"
 
 #include "meant_parameter.h"
-#include "model/launcher_keys.h"
-#include "model/names.h"
+#include "ompi/names.h"
 #include "param_key.h"
 
 static const char *const variable_prefixes[] = {"UCX_",  "UCC_",   "NCCL_", "FI_",   "PSM2_",
@@ -76,7 +75,7 @@ static const char *why_always_set(const Lint *lint, const char *name)
         return "by the login";
     if (starts_with_any(span_of(name), of_launchers))
         return "by the launcher";
-    bool is_from_5 = series_within(lint->flat_values->series, OMPI_FROM_5);
+    bool is_from_5 = release_has(lint->flat_values->release, TRAIT_HAS_PRRTE);
     return is_from_5 && strcmp(name, "LD_LIBRARY_PATH") == 0 ? "by mpirun" : NULL;
 }
 
@@ -107,8 +106,8 @@ void hint_at_key(Lint *lint, struct finding *finding, const char *name)
 /* Where no key reaches the PMIx of a rank, a variable is the way. */
 static bool has_key_for_pmix(const Lint *lint, const char *name)
 {
-    enum ompi_series series = lint->flat_values->series;
-    return series_within(series, OMPI_FROM_5) && !is_too_early(name, series) &&
+    Release release = lint->flat_values->release;
+    return release_has(release, TRAIT_HAS_PRRTE) && !is_too_early(name, release) &&
            !g_str_has_prefix(name, "mca_");
 }
 

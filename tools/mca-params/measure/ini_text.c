@@ -114,8 +114,7 @@ static char *section_body(const struct entry *entries, const struct host *host)
         g_string_append_printf(bandwidths, "%s%s=%u", comma, entry->name, entry->bandwidth);
         g_string_append_printf(latencies, "%s%s=%u", comma, entry->name, entry->latency);
     }
-    return g_strdup_printf("btl_tcp_if_exclude = unset\n"
-                           "btl_tcp_if_include = %s\n"
+    return g_strdup_printf("btl_tcp_if_include = %s\n"
                            "btl_tcp_bandwidth  = %s\n"
                            "btl_tcp_latency    = %s\n%s",
                            names->str, bandwidths->str, latencies->str, all_links);
@@ -147,8 +146,7 @@ static void append_sections(GString *ini, const Survey *survey, const struct ent
 char *ini_text_of(const Survey *survey)
 {
     GString *ini = g_string_new(
-        "# From mca-params measure. Bandwidth is in Mbps, and latency in microseconds.\n"
-        "# Each 'unset' withdraws any earlier exclude list, since Open MPI refuses both lists.\n");
+        "# From mca-params measure. Bandwidth is in Mbps, and latency in microseconds.\n");
     g_autofree struct entry *entries = g_new0(struct entry, survey->links->len);
     for (guint i = 0; i < survey->networks->len; i++) {
         const GArray *network = survey->networks->pdata[i];

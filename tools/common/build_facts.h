@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "sources/setup.h"
+#include "install.h"
 
 /* Only a build that reads its users' files has this folder among its places for plug-ins. */
 #define HOME_COMPONENTS_FOLDER "/.openmpi/components"
@@ -13,4 +13,4 @@
  * Takes OPAL_PREFIX and its like from the environment, as Open MPI does. The build's strings live
  * until the process ends. Returns false if the file is not a libopen-pal that we understand.
  */
-bool build_facts_read(struct ompi_build *build, const char *library);
+bool build_facts_read(Install *install, const char *library);

@@ -1,8 +1,8 @@
 #include "build_facts.h"
 
-#include "abi.h"
 #include "elf_file.h"
 #include "lasting.h"
+#include "opal/abi.h"
 
 /* The fields of opal_install_dirs_t, which follows the header of an `installdirs` component. */
 static const char *const folder_names[] = {
@@ -54,7 +54,7 @@ static const char *find_folder(const ElfFile *library, size_t table, const char 
     return path->len ? lasting_string(whole) : NULL;
 }
 
-bool build_facts_read(struct ompi_build *build, const char *library_path)
+bool build_facts_read(Install *install, const char *library_path)
 {
     g_autoptr(ElfFile) library = elf_file_open(library_path);
     size_t size = sizeof(struct abi_component) + FOLDER_COUNT * sizeof(char *);
@@ -66,11 +66,15 @@ bool build_facts_read(struct ompi_build *build, const char *library_path)
     const int *number = component->version;
     g_autofree char *version = g_strdup_printf("%d.%d.%d", number[0], number[1], number[2]);
     size_t table = address + sizeof *component;
-    *build = (struct ompi_build){
+    g_autofree char *libdir = g_path_get_dirname(library_path);
+    install->libdir = lasting_string(libdir);
+    install->bindir = find_folder(library, table, "bindir");
+    install->pkglibdir = find_folder(library, table, "pkglibdir");
+    install->build = (struct ompi_build){
         .version = lasting_string(version),
         .sysconfdir = find_folder(library, table, "sysconfdir"),
         .datadir = find_folder(library, table, "pkgdatadir"),
         .reads_home = elf_file_mentions(library, HOME_COMPONENTS_FOLDER),
     };
-    return build->sysconfdir && build->datadir;
+    return install->build.sysconfdir && install->build.datadir;
 }

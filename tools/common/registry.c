@@ -1,7 +1,7 @@
 #include "registry.h"
 
-#include "frameworks.h"
-#include "model/launcher_keys.h"
+#include "lasting.h"
+#include "ompi/names.h"
 
 static void parameter_free(void *data)
 {
@@ -17,9 +17,10 @@ struct registry *registry_new(void)
     *registry = (struct registry){
         .parameters = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, parameter_free),
         .names = g_ptr_array_new(),
+        .paths = g_hash_table_new(g_str_hash, g_str_equal),
         .components =
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
-        .flat_values = other_sources_new(OMPI_ANY),
+        .flat_values = other_sources_new(ANY_RELEASE),
         .strings = g_string_chunk_new(1 << 16),
     };
     return registry;
@@ -31,6 +32,7 @@ void registry_free(struct registry *registry)
         return;
     g_hash_table_unref(registry->parameters);
     g_ptr_array_unref(registry->names);
+    g_hash_table_unref(registry->paths);
     g_hash_table_unref(registry->components);
     other_sources_free(registry->flat_values);
     g_string_chunk_free(registry->strings);
@@ -78,7 +80,7 @@ const struct parameter *registry_find(const struct registry *registry, const cha
     const struct parameter *parameter = g_hash_table_lookup(registry->parameters, key);
     if (parameter)
         return parameter;
-    bool is_launchers = registry->series != OMPI_4 && launcher_project_of(key);
+    bool is_launchers = !release_has(registry->release, TRAIT_HAS_ORTE) && launcher_project_of(key);
     return g_hash_table_lookup(registry->parameters, is_launchers ? launcher_parameter_name(key)
                                                                   : key_without_project(key));
 }
@@ -92,19 +94,35 @@ bool registry_has_component(const struct registry *registry, const char *framewo
                             const char *name)
 {
     /* 5.0 renamed vader to sm, and takes both names. */
-    if (registry && registry->series != OMPI_4 && strcmp(framework, "btl") == 0 &&
-        strcmp(name, "vader") == 0)
+    if (registry && release_has(registry->release, TRAIT_BTL_VADER_MEANS_SM) &&
+        strcmp(framework, "btl") == 0 && strcmp(name, "vader") == 0)
         name = "sm";
     GPtrArray *names = registry ? g_hash_table_lookup(registry->components, framework) : NULL;
     return names && g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL);
 }
 
-enum ompi_series registry_series(const struct registry *registry)
+Release registry_release(const struct registry *registry)
 {
-    return registry ? registry->series : OMPI_ANY;
+    return registry ? registry->release : ANY_RELEASE;
 }
 
-bool registry_is_at_least(const struct registry *registry, const char *release)
+void registry_add_newest_name(struct registry *registry, const struct parameter *parameter)
 {
-    return !release || strverscmp(registry->version, release) >= 0;
+    const struct fact *old =
+        fact_find_possible(facts_launcher_old_names, parameter->name, ANY_RELEASE);
+    struct parameter *newest = old ? registry_add(registry, span_of(old->value)) : NULL;
+    if (newest)
+        *newest = (struct parameter){newest->name, parameter->type, .source = parameter->source,
+                                     .is_launchers = true};
+}
+
+const char *registry_path(const struct registry *registry, const char *name)
+{
+    return g_hash_table_lookup(registry->paths, name);
+}
+
+void registry_tell_launcher_folders(const struct registry *registry, struct ompi_build *build)
+{
+    build->prrte_sysconfdir = lasting_string(registry->prrte_sysconfdir);
+    build->pmix_sysconfdir = lasting_string(registry->pmix_sysconfdir);
 }

@@ -1,9 +1,7 @@
 /* Fills a registry from what ompi_info, prte_info and pmix_info print. */
-#include "catalog.h"
-#include "cli.h"
-#include "input.h"
-#include "model/launcher_keys.h"
-#include "model/names.h"
+#include "ini_lines.h"
+#include "ompi/names.h"
+#include "printable.h"
 #include "registry.h"
 #include "sources/launcher_sources.h"
 
@@ -56,7 +54,7 @@ static void read_source(struct registry *registry, struct parameter *parameter, 
     if (span_equals(source, "default") || !parameter->value)
         return;
     /* The output gives a value under every name of its parameter. One is enough. */
-    g_autofree char *name = parameter_name(parameter->name, registry->series);
+    g_autofree char *name = parameter_name(parameter->name, registry->release);
     if (!add_flat_value(registry, name, span_of(parameter->value), source))
         parameter->value = NULL;
 }
@@ -108,9 +106,12 @@ static void read_attribute(struct registry *registry, struct parameter *paramete
     struct span attribute = take_field(&text);
     if (span_equals(attribute, "value")) {
         parameter->value = registry_keep(registry, unquoted(text));
+        if (strcmp(parameter->name, "mca_base_ini_version") == 0)
+            registry->plugin_version = parameter->value;
         /* Some parameters are listed twice. */
         g_clear_pointer(&parameter->choices, g_array_unref);
     } else if (span_equals(attribute, "source")) {
+        parameter->source = registry_keep(registry, text);
         read_source(registry, parameter, text);
     } else if (span_equals(attribute, "enumerator")) {
         add_choice(registry, parameter, text);
@@ -124,14 +125,16 @@ static void read_attribute(struct registry *registry, struct parameter *paramete
 }
 
 /* PMIx has mca_base_ parameters too, but in an INI file those names are Open MPI's. */
-static void add_launchers(struct registry *registry, struct span name, struct span type)
+static struct parameter *add_launchers(struct registry *registry, struct span name,
+                                       struct span type)
 {
-    registry->has_launcher_plugin |= span_equals(name, "mca_base_ini_sections");
     if (span_has_prefix_nocase(name, "mca_"))
-        return;
+        return NULL;
     struct parameter *parameter = registry_add(registry, name);
     parameter->type = registry_keep(registry, type);
     parameter->is_launchers = true;
+    registry_add_newest_name(registry, parameter);
+    return parameter;
 }
 
 /* FRAMEWORK:COMPONENT:KIND:NAME:ATTRIBUTE:TEXT */
@@ -177,6 +180,28 @@ static void add_pmix_components(struct registry *registry, struct span list)
     }
 }
 
+static void read_launchers_parameter(struct registry *registry, const char *entry)
+{
+    struct span name = text_after(entry, "\"", "\"");
+    struct span value = text_after(entry, "(current value: \"", "\"");
+    struct span source = text_after(entry, "data source: ", ",");
+    read_launchers_source(registry, name, value, source);
+    if (span_equals(name, "mca_base_ini_pmix_components"))
+        add_pmix_components(registry, value);
+    if (span_equals(name, "mca_base_ini_version"))
+        registry->pmix_plugin_version = registry_keep(registry, value);
+    const char *slash = memrchr(value.start, '/', span_length(value));
+    if (span_equals(name, "mca_base_override_param_file") && slash)
+        registry->pmix_sysconfdir = registry_keep(registry, (struct span){value.start, slash});
+
+    struct parameter *parameter =
+        add_launchers(registry, name, text_after(entry, ", type: ", ",)"));
+    if (parameter) {
+        parameter->source = registry_keep(registry, source);
+        registry_add_newest_name(registry, parameter);
+    }
+}
+
 /*
  * prte_info has no parsable form. Its entries are:
  *   MCA plm: ssh (MCA v2.1.0, API v2.0.0, Component v3.0.8)
@@ -188,18 +213,10 @@ static void finish_entry(struct reader *reader)
     struct span rest = span_of(entry);
     if (span_skip_nocase(&rest, "MCA ")) {
         struct span framework = take_field(&rest);
-        struct span word = span_take_word(&rest);
-        struct span name = text_after(entry, "\"", "\"");
-        struct span type = text_after(entry, ", type: ", ",)");
-        struct span value = text_after(entry, "(current value: \"", "\"");
-        read_launchers_source(reader->registry, name, value,
-                              text_after(entry, "data source: ", ","));
-        if (span_equals(name, "mca_base_ini_pmix_components"))
-            add_pmix_components(reader->registry, value);
-        else if (strstr(entry, "\" (current value: ") && !span_is_empty(type))
-            add_launchers(reader->registry, name, type);
+        if (strstr(entry, "\" (current value: ") && strstr(entry, ", type: "))
+            read_launchers_parameter(reader->registry, entry);
         else if (strstr(entry, " (MCA v") && !span_equals(framework, "backtrace"))
-            registry_add_component(reader->registry, framework, word);
+            registry_add_component(reader->registry, framework, span_take_word(&rest));
     }
     g_string_truncate(reader->entry, 0);
 }
@@ -209,10 +226,17 @@ static void read_heading(struct reader *reader, struct span text)
     struct registry *registry = reader->registry;
     if (span_skip_nocase(&text, "ompi:version:full:")) {
         registry->version = g_string_chunk_insert(registry->strings, EXCERPT(text));
-        registry->series = registry->flat_values->series = series_of_version(registry->version);
+        registry->release = registry->flat_values->release = release_of(registry->version);
         reader->in_pmix_info = false;
-    } else if (span_skip_nocase(&text, "PRTE: ")) {
+    } else if (!reader->in_pmix_info && span_skip_nocase(&text, "path:")) {
+        const char *name = registry_keep(registry, take_field(&text));
+        g_hash_table_insert(registry->paths, (char *)name,
+                            (char *)registry_keep(registry, unquoted(text)));
+    } else if (span_skip_nocase(&text, "PRTE: ") || span_skip_nocase(&text, "PRRTE: ")) {
         registry->has_prte_info = true;
+    } else if (registry->has_prte_info && !reader->in_pmix_info &&
+               span_skip_nocase(&text, "Sysconfdir: ")) {
+        registry->prrte_sysconfdir = registry_keep(registry, text);
     } else if (span_skip_nocase(&text, "PMIx: OpenPMIx ")) {
         registry->pmix_version = registry_keep(registry, span_take_word(&text));
     } else if (span_skip_nocase(&text, "pmix:version:full:") || span_skip_nocase(&text, "PMIX: ")) {
@@ -229,8 +253,12 @@ static void read_line(struct reader *reader, const struct ini_line *line)
     };
     struct span text = line->text;
     bool is_wrapped = text.start - line->start >= WRAPPED_INDENT;
-    if (!is_wrapped)
+    /* From PRRTE 4 on, only the first parameter of a group has the label. */
+    bool is_unlabelled = is_wrapped && span_has_prefix_nocase(text, "parameter \"");
+    if (!is_wrapped || is_unlabelled)
         finish_entry(reader);
+    if (is_unlabelled)
+        g_string_append(reader->entry, "MCA :");
     if (is_wrapped || span_has_prefix_nocase(text, "MCA ")) {
         g_string_append(reader->entry, is_wrapped ? " " : "");
         g_string_append_len(reader->entry, text.start, (gssize)span_length(text));
@@ -256,26 +284,14 @@ static void add_unlisted_originals(struct registry *registry)
     }
 }
 
-struct registry *registry_parse(const File *file, GError **error)
+struct registry *registry_read(struct span text)
 {
-    if (!input_check(file, error))
-        return NULL;
     g_autoptr(GString) entry = g_string_new(NULL);
     struct reader reader = {registry_new(), false, entry, span_of("")};
-    struct line_reader lines = {file_text(file), 0};
+    struct line_reader lines = {text, 0};
     for (struct ini_line line; line_reader_next(&lines, &line);)
         read_line(&reader, &line);
     finish_entry(&reader);
-
-    struct registry *registry = reader.registry;
-    if (registry->version && registry->names->len > 0) {
-        add_unlisted_originals(registry);
-        catalog_add_unlisted(registry);
-        catalog_mark_informational(registry);
-        return registry;
-    }
-    fail(error, "%s is not the output of 'ompi_info --all --parsable'%s", file->name,
-         registry->has_prte_info || registry->has_pmix_info ? "; put that into the same file" : "");
-    registry_free(registry);
-    return NULL;
+    add_unlisted_originals(reader.registry);
+    return reader.registry;
 }

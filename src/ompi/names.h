@@ -1,0 +1,86 @@
+/*
+ * What a key names. A parameter has several spellings: its synonyms, and each of those with its
+ * project in front. Every function takes any spelling, unless it asks for a `name`.
+ */
+#pragma once
+
+#include "release.h"
+
+#include <glib.h>
+
+#define PRRTE_INCLUDE_LIST "prte_if_include"
+#define PRRTE_EXCLUDE_LIST "prte_if_exclude"
+#define PRRTE_FORBIDDEN_FOLDERS "prte_no_session_dirs"
+#define PRRTE_RADIX "rml_base_radix"
+#define PMIX_INCLUDE_LIST "ptl_base_if_include"
+#define PMIX_EXCLUDE_LIST "ptl_base_if_exclude"
+/* Unless a rank has a variable for this one, PMIx sets that to the daemon's choice. */
+#define PMIX_SECURITY "psec"
+/* At 0, these sizes hang or crash a process as soon as its PMIx packs a message. */
+#define PMIX_INITIAL_BUFFER "bfrops_base_initial_size"
+#define PMIX_BUFFER_STEP "bfrops_base_threshold_size"
+
+/* The one name of the parameter that the key sets. The caller frees it. An "env." key is its own.
+ */
+char *parameter_name(const char *key, Release release);
+bool is_synonym(const char *key, Release release);
+
+/* True if the parameter is read before any plug-in loads. */
+bool is_too_early(const char *key, Release release);
+/* True if only the value in mpirun and its daemons counts. */
+bool only_daemons_read(const char *key, Release release);
+
+enum {
+    OPPOSITES_MAX = 3
+};
+
+/* The names of the parameters that cannot be set beside one, as an exclude list beside an include.
+ */
+struct opposites {
+    const char *names[OPPOSITES_MAX + 1]; /* up to a NULL */
+};
+
+struct opposites opposites_of(const char *name, Release release);
+
+/* True for a framework of Open MPI, PRRTE or PMIx. Its name is the key that lists its components.
+ */
+bool is_framework(const char *name);
+/* True if the key's first word is one that parameters start with, such as "btl" or "mpi". */
+bool starts_like_parameter(const char *key);
+/* "ompi", "orte", "oshmem", or for all others "opal". */
+const char *project_of(const char *framework);
+/* "btl_tcp_links" for "opal_btl_tcp_links". Any other key comes back whole. */
+const char *key_without_project(const char *key);
+
+/*
+ * From Open MPI 5.0 on, mpirun and its daemons are PRRTE, which keeps its parameters in PMIx's
+ * variable system. The functions below are about the keys of these two.
+ */
+enum launcher_project {
+    NOT_A_LAUNCHER_KEY,
+    PROJECT_PRRTE,
+    PROJECT_PMIX,
+};
+
+/* Goes by the key's family, so a misspelt parameter has a project too. */
+enum launcher_project launcher_project_of(const char *key);
+/* The same question for one release. It is false wherever the launcher may be ORTE. */
+bool is_launcher_key(const char *key, Release release);
+
+/* "PRTE_MCA_" or "PMIX_MCA_". mpirun sends such variables to every host. */
+const char *launcher_variable_prefix(enum launcher_project project);
+
+/* The parameter's name in the newest PRRTE and PMIx. It is static, or a part of the key. */
+const char *launcher_parameter_name(const char *key);
+bool launcher_key_is_synonym(const char *key);
+/* The name that this release of PRRTE takes without a warning. It is borrowed likewise. */
+const char *launcher_name_in_release(const char *key, Release prrte);
+
+/* Whose line counts. */
+enum launcher_reach {
+    REACH_EACH_HOST,
+    REACH_MPIRUN_HOST, /* it governs the whole job, as for mapping and binding */
+    REACH_TOO_EARLY,   /* nobody's: the parameter is read before any plug-in loads */
+};
+
+enum launcher_reach launcher_reach_of(const char *key);
