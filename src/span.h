@@ -17,7 +17,7 @@ static inline struct span span_of(const char *text)
 
 static inline size_t span_length(struct span span)
 {
-    return (size_t)(span.end - span.start);
+    return span.start < span.end ? (size_t)(span.end - span.start) : 0;
 }
 
 static inline bool span_is_empty(struct span span)

@@ -119,7 +119,7 @@ UNIT_TEST(a_range_flips_seldom_in_any_list_of_hosts)
         pattern_sweep_move(sweep, hosts->names->pdata[index_at(order, i)], flips);
     pattern_sweep_free(sweep);
     /* Each of the four widths may be entered and left. */
-    assert_in_range(flips->len, 2 * patterns->len, 8 * patterns->len);
+    assert_true(2 * patterns->len <= flips->len && flips->len <= 8 * patterns->len);
 }
 
 int main(void)

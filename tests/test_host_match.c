@@ -141,7 +141,7 @@ UNIT_TEST(the_matcher_agrees_with_a_naive_model)
         assert_each(pattern, host, expected);
         matched += expected;
     }
-    assert_in_range(matched, 5000, 50000);
+    assert_true(5000 <= matched && matched <= 50000);
 }
 
 int main(void)

@@ -154,7 +154,7 @@ UNIT_TEST(a_group_is_wholly_inside_or_outside_a_network_that_was_named)
     }
     interfaces_tell_apart(interfaces, networks);
     g_autoptr(GArray) tags = interfaces_tags(interfaces, interfaces->hosts);
-    assert_in_range(interfaces->hardware->len, 3, 1 + 21);
+    assert_true(3 <= interfaces->hardware->len && interfaces->hardware->len <= 1 + 21);
     for (guint host = 0; host < 1024; host++) {
         struct ip_network own = {{10, 8, (guint8)(host / 256), (guint8)host}, 32, false};
         const struct hardware *hardware = interfaces_hardware(interfaces, index_at(tags, host));

@@ -230,19 +230,16 @@ UNIT_TEST(hosts_that_measure_alike_share_a_section)
                                                "# ib0 (10.2.0.0/16) joins 4 hosts.\n"
                                                "\n"
                                                "[n[01,03-04]]\n"
-                                               "btl_tcp_if_exclude = unset\n"
                                                "btl_tcp_if_include = eth0, ib0\n"
                                                "btl_tcp_bandwidth  = eth0=96, ib0=858\n"
                                                "btl_tcp_latency    = eth0=12, ib0=12\n"
                                                "\n"
                                                "[n02]\n"
-                                               "btl_tcp_if_exclude = unset\n"
                                                "btl_tcp_if_include = eth0, ib0\n"
                                                "btl_tcp_bandwidth  = eth0=96, ib0=95\n"
                                                "btl_tcp_latency    = eth0=40, ib0=40\n"
                                                "\n"
                                                "[head]\n"
-                                               "btl_tcp_if_exclude = unset\n"
                                                "btl_tcp_if_include = eno1\n"
                                                "btl_tcp_bandwidth  = eno1=96\n"
                                                "btl_tcp_latency    = eno1=40\n");
@@ -331,7 +328,7 @@ UNIT_TEST(few_probes_find_routed_networks_among_many_hosts_with_dead_links)
         assert_true(add_host(survey, host, NULL));
     }
     g_autoptr(GArray) probes = networks_plan_probes(survey, 35);
-    assert_in_range(probes->len, 2, 60);
+    assert_true(2 <= probes->len && probes->len <= 60);
     probe_all(survey, by_name_through_routers);
     assert_int_equal(survey->networks->len, 2);
     assert_int_equal(((GArray *)survey->networks->pdata[0])->len, 600);

@@ -196,7 +196,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_spelling_leads_to_one_name),
-        cmocka_unit_test(the_synonyms_are_in_order),
+        cmocka_unit_test(a_version_is_one_release_or_a_range),
         cmocka_unit_test(too_early_holds_under_every_spelling),
         cmocka_unit_test(the_order_holds_across_names_and_lists),
         cmocka_unit_test(losers_keep_their_file_and_line),

@@ -416,7 +416,7 @@ UNIT_TEST(among_too_many_cases_each_section_still_gets_one)
     g_autoptr(Cluster) cluster =
         cluster_build(document, hosts, &(struct cluster_options){.try_outcomes = true});
     assert_true(cluster->lacks_cases);
-    assert_in_range(cluster->groups->len, 100, 202);
+    assert_true(100 <= cluster->groups->len && cluster->groups->len <= 202);
     for (guint section = 1; section <= 100; section++) {
         guint cases = 0;
         for (guint i = 0; i < cluster->groups->len; i++)

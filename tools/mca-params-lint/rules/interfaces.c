@@ -18,8 +18,8 @@ enum reader {
 };
 
 static const char *const list_keys[READERS][2] = {
-    {"btl_tcp_if" INCLUDE, "btl_tcp_if" EXCLUDE},
-    {"btl_openib_if" INCLUDE, "btl_openib_if" EXCLUDE},
+    {"btl_tcp_if_include", "btl_tcp_if_exclude"},
+    {"btl_openib_if_include", "btl_openib_if_exclude"},
 };
 
 struct link_values {

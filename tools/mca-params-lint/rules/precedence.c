@@ -97,22 +97,6 @@ static void check_opposites(Lint *lint, GHashTable *earlier, const Assignment *l
     }
 }
 
-static void check_opposites(Lint *lint, GHashTable *earlier, const Assignment *line,
-                            const char *name)
-{
-    struct opposites opposites = opposites_of(name, lint->flat_values->release);
-    for (const char *const *other = opposites.names; *other; other++) {
-        const Assignment *loser = g_hash_table_lookup(earlier, *other);
-        if (!loser || !loser->value || !*loser->value || !line->value || !*line->value)
-            continue;
-        struct finding *finding = findings_add(&lint->findings, RULE_INCLUDE_EXCLUDE_CONFLICT,
-                                               at_key(line), "%s withdraws %s of the same section",
-                                               EXCERPT_STR(line->key), EXCERPT_STR(loser->key));
-        finding_hint(finding, "only one of them can be in force; remove the other");
-        finding_cite_line(finding, at_key(loser));
-    }
-}
-
 void check_duplicates(Lint *lint, const struct section *section)
 {
     if (section->end - section->first < 2)
@@ -124,7 +108,7 @@ void check_duplicates(Lint *lint, const struct section *section)
         const Assignment *twin = g_hash_table_lookup(latest, name);
         if (twin)
             report_duplicate(lint, twin, assignment);
-        check_opposites(lint, latest, assignment, name);
+
         check_opposites(lint, latest, assignment, name);
         g_hash_table_insert(latest, name, assignment);
     }
