@@ -10,6 +10,7 @@ from slurm import Slurm
 
 assert os.environ.get("MCA_PARAMS_IN_NAMESPACES"), "run these through in-namespaces, or meson test"
 SETTINGS = ("OMPI", "OPAL_", "PRTE_", "PMIX_", "UCX_", "SLURM", "NO_COLOR", "MALLOC_PERTURB")
+SKIPPED_FOR_MESON = 77
 for name in list(os.environ):
     if name.startswith(SETTINGS):
         del os.environ[name]
@@ -35,19 +36,38 @@ def install_id(path):
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "series(major): only for this major version of Open MPI")
+    config.addinivalue_line("markers", "series(major): only for Open MPI 4, or for 5 and later")
+    config.addinivalue_line("markers", "one_install: only for the Open MPI of the build")
     config.addinivalue_line("markers", "every_release: also for the older installs of a series")
 
 
+def installs_for(test):
+    """Unless the test's marks say otherwise, the newest install of each series."""
+    series = test.get_closest_marker("series")
+    paths = [path for path in VERSIONS if not series or min(VERSIONS[path][0], 5) == series.args[0]]
+    if test.get_closest_marker("one_install"):
+        return paths[:1]
+    if test.get_closest_marker("every_release"):
+        return paths
+    return list(filter(is_newest_of_its_series, paths))
+
+
 def pytest_generate_tests(metafunc):
-    """Runs each test that takes `mpi` once for the newest install of each series."""
-    if "install" not in metafunc.fixturenames:
-        return
-    series = metafunc.definition.get_closest_marker("series")
-    paths = [path for path in VERSIONS if not series or VERSIONS[path][0] == series.args[0]]
-    if not metafunc.definition.get_closest_marker("every_release"):
-        paths = list(filter(is_newest_of_its_series, paths))
-    metafunc.parametrize("install", paths, ids=list(map(install_id, paths)), indirect=True)
+    if "install" in metafunc.fixturenames:
+        paths = installs_for(metafunc.definition)
+        metafunc.parametrize("install", paths, ids=list(map(install_id, paths)), indirect=True)
+
+
+def pytest_collection_modifyitems(config, items):
+    """A test for a series that this system lacks would otherwise count as skipped."""
+    absent = [test for test in items if "install" in test.fixturenames and not installs_for(test)]
+    config.hook.pytest_deselected(items=absent)
+    items[:] = [test for test in items if test not in absent]
+
+
+def pytest_sessionfinish(session, exitstatus):
+    if exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+        session.exitstatus = SKIPPED_FOR_MESON
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -37,6 +37,10 @@ SETPGID_RACE = re.compile(r"^\[\S+\] plm:(rsh|ssh): Warning: setpgid\(.*failed i
 
 Value = namedtuple("Value", "value source")
 
+# The lines that a distribution ships in PRRTE's and PMIx's flat files, by path. Debian's cost the
+# ranks their plug-in, so write() keeps them in force, after a test's own.
+STOCK_LINES = {}
+
 
 def run(*command, env=None, status=0, timeout=120, stdin="", **options):
     """Runs a command to its end. A status of None takes any; "fails" takes any but 0."""
@@ -69,7 +73,10 @@ def unhurried(script):
 
 def write(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    content = text if isinstance(text, bytes) else text.encode()
+    if STOCK_LINES.get(path):
+        content += b"\n" + STOCK_LINES[path]
+    path.write_bytes(content)
     return path
 
 
@@ -112,26 +119,45 @@ class OpenMpi:
         self.pkglibdir, self.sysconfdir = (
             Path(re.search(f"path:{name}:(.*)", about)[1]) for name in ("pkglibdir", "sysconfdir")
         )
-        # PRRTE and its PMIx came with 5.0. The installs that we test keep them in one prefix.
-        self.pmix_plugindir = self.pkglibdir.parent / "pmix" if self.major >= 5 else None
-        for folder in filter(None, (self.pkglibdir, self.sysconfdir, self.pmix_plugindir)):
-            copy = scratch / f"copy-of-{folder.name}"
+        self.pmix_plugindir = None
+        prte_folder = pmix_folder = self.sysconfdir
+        # PRRTE and its PMIx came with 5.0.
+        if self.major >= 5:
+            self.pmix_plugindir, prte_folder, pmix_folder = self.launchers_folders(off)
+        folders = {self.pkglibdir, self.sysconfdir, self.pmix_plugindir, prte_folder, pmix_folder}
+        for number, folder in enumerate(sorted(folders - {None})):
+            copy = scratch / f"copy{number}-of-{folder.name}"
             shutil.copytree(folder, copy, ignore_dangling_symlinks=True)
             run("mount", "--bind", copy, folder)
         self.ini = self.sysconfdir / "mca-params.ini"
         self.drop_ins = self.sysconfdir / "mca-params.d"
         self.conf = self.sysconfdir / "openmpi-mca-params.conf"
         self.override = self.sysconfdir / "openmpi-mca-params-override.conf"
-        self.stock_conf = self.conf.read_text()
-        self.prte_conf = self.sysconfdir / "prte-mca-params.conf"
-        self.pmix_conf = self.sysconfdir / "pmix-mca-params.conf"
-        self.pmix_override = self.sysconfdir / "pmix-mca-params-override.conf"
+        # With this line of Debian sid's, no job spans two hosts.
+        self.stock_conf = self.conf.read_text().replace("\nbtl_tcp_if_include=lo\n", "\n")
+        self.prte_conf = prte_folder / "prte-mca-params.conf"
+        self.pmix_conf = pmix_folder / "pmix-mca-params.conf"
+        self.pmix_override = pmix_folder / "pmix-mca-params-override.conf"
+        for path in filter(Path.exists, (self.prte_conf, self.pmix_conf)):
+            STOCK_LINES[path] = b"".join(re.findall(rb"^\w.*\n", path.read_bytes(), re.M))
+
+    def launchers_folders(self, env):
+        """Those of PMIx's plug-ins, of PRRTE's flat file, and of PMIx's flat files."""
+        libpmix = re.search(r"libpmix\S* => (\S+)", run("ldd", self.bin / "ompi_info").stdout)[1]
+        about = " ".join(run(self.bin / "prte_info", "--all", env=env).stdout.split())
+        return (
+            Path(libpmix).resolve().parent / "pmix",
+            Path(re.search(r"Sysconfdir: (\S+)", about)[1]),
+            Path(re.search(r'([^"]*)/pmix-mca-params-override.conf', about)[1]),
+        )
 
     def reset(self):
         for path in (self.ini, self.override, self.prte_conf, self.pmix_conf, self.pmix_override):
             if path.is_dir():
                 path.rmdir()
             path.unlink(missing_ok=True)
+            if STOCK_LINES.get(path):
+                write(path, "")
         shutil.rmtree(self.drop_ins, ignore_errors=True)
         self.conf.write_text(self.stock_conf)
         self.remove_plugin()
@@ -221,7 +247,8 @@ class OpenMpi:
         try:
             yield partial(self.on, head, self.bin / "prun", env=env)
         finally:
-            self.on(head, self.bin / "pterm", env=env)
+            later_name = self.bin / "prte-term"
+            self.on(head, later_name if later_name.exists() else self.command("pterm"), env=env)
 
     def ranks(self, *names, mode="plain", **options):
         """What a job launched from the head node finds on each of its hosts."""

@@ -4,6 +4,8 @@ import shlex
 import subprocess
 import time
 
+import pytest
+
 from harness import ON_HOST, compile_with, run, write
 
 CONF = """\
@@ -113,6 +115,8 @@ class Slurm:
         return mpi.on(self.controller, *client, *size, *arguments, env=env, **options)
 
     def srun(self, mpi, *command, pmi="pmix", flags=(), **options):
+        if pmi not in self.run("srun", "--mpi=list").stdout.split():
+            pytest.skip(f"this Slurm was built without {pmi}")
         return self._submit(mpi, ["srun"], f"--mpi={pmi}", *flags, *command, **options)
 
     def salloc(self, mpi, *command, **options):

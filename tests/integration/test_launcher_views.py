@@ -249,7 +249,7 @@ def test_the_report_gives_the_value_that_a_ranks_pmix_has(mpi):
         assert "gds=hash" in taken
         assert said == [f"gds = hash ({ini}:1) is left to the PMIx plug-in"]
 
-    mpi.pmix_conf.unlink()
+    write(mpi.pmix_conf, "")
     write(mpi.pmix_override, "gds = ^other\n")
     taken, said = report(mpi)
     assert "gds=^other" in taken

@@ -111,7 +111,7 @@ def test_install_and_uninstall(mpi, home):
     assert [path for path in prefix.rglob("*") if not path.is_dir()] == []
 
 
-@pytest.mark.series(4)
+@pytest.mark.one_install
 def test_the_debian_package(mpi, home):
     complete = plugins(mpi)
     mpi.remove_plugin()

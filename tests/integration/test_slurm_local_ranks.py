@@ -55,7 +55,7 @@ def test_each_rank_uses_its_link(mpi, slurm, launcher):
     assert messages == {"eth0": 1 + 8, "ib0": 2 + 4}
 
 
-@pytest.mark.series(4)
+@pytest.mark.one_install
 @pytest.mark.parametrize("launcher", ["mpiexec", "srun", "sbatch"])
 def test_exec_gives_each_mpich_rank_its_device(mpi, slurm, home, launcher):
     compile_with("mpicc.mpich", "pairs", home / "pairs")

@@ -115,7 +115,7 @@ def test_a_daemon_reports_through_any_program_and_keeps_the_line_as_text(mpi, sl
     assert not (home / "ran").exists()
 
 
-@pytest.mark.series(4)
+@pytest.mark.one_install
 @pytest.mark.parametrize("pmi", ["pmix", "pmi2", "none"])
 def test_exec_under_srun(mpi, slurm, home, pmi):
     ini = write(home / "bad.ini", bad_line_for(NODE2))
@@ -123,7 +123,7 @@ def test_exec_under_srun(mpi, slurm, home, pmi):
     assert_reported(slurm.srun(mpi, *command, pmi=pmi, tasks_per_node=2, status=None), ini)
 
 
-@pytest.mark.series(4)
+@pytest.mark.one_install
 @pytest.mark.parametrize("launcher", ["srun", "hydra-in-salloc", "hydra-over-ssh"])
 def test_exec_with_mpich(mpi, slurm, home, mpich_program, launcher):
     ini = write(home / "bad.ini", bad_line_for(NODE2))
