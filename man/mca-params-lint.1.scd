@@ -115,19 +115,19 @@ for it.
 
 # UNKNOWN FACTS
 
-Where neither *--interfaces* nor *--given* decides a condition, both outcomes are
-checked, and so is each local rank that a header tells apart. A finding then
-says what it assumes, as in _on gpu\* if interface=ib0_. It keeps its severity
-if it holds however the facts turn out, or if its line is wrong on each host where
-that line counts, whatever its hardware. Otherwise it is a note, as is a difference
-between hosts that some outcome would remove:
+A scenario is one way in which the conditions may turn out that neither
+*--interfaces* nor *--given* decides. The linter checks each, with each local rank
+that a header tells apart, and a finding says what it assumes, as in
+_on gpu\* if interface=ib0_.
+
+A finding keeps its severity if it holds in every scenario, or if its line is wrong
+on each host where that line counts, whatever its hardware. Otherwise it is a note,
+as is a difference between hosts that some scenario would remove:
 
 ```
-btl_tcp_if_exclude = lo
-pml = ob1
 [interface=ib0]
-btl_tcp_if_include = ib0   # an error: it always meets the exclude list
-pml = ucx                  # a note: all hosts, or none, may have ib0
+btl = tcp                # an error: it lacks self wherever it counts
+mpi_preconnect_mpi = 1   # a note: all hosts, or none, may have ib0
 ```
 
 Neither *--given* nor the choice of builds makes a line or a header dead.
@@ -221,4 +221,4 @@ or a fact is unknown.
 
 # SEE ALSO
 
-*mca-params.ini*(5), *mca-params*(1)
+*mca-params.ini*(5), *mca-params*(1), *mca-params-launcher*(7)

@@ -14,6 +14,7 @@ pages = {
   'mca-params.1': 'mca-params.1.scd',
   'mca-params-lint.1': lint_page,
   'mca-params.ini.5': 'mca-params.ini.5.scd',
+  'mca-params-launcher.7': 'mca-params-launcher.7.scd',
 }
 foreach page, source : pages
   custom_target(

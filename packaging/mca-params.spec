@@ -64,7 +64,7 @@ find %{buildroot} -name '*mca_*_ini.so' -printf '"/%%P"\n' >plug-ins.list
 %{_includedir}/mca-params/
 %{_libdir}/libmca-params.so*
 %{_libdir}/pkgconfig/mca-params.pc
-%{_mandir}/man[15]/mca-params*
+%{_mandir}/man[157]/mca-params*
 
 %files %{ompi_name} -f plug-ins.list
 %license LICENSE
