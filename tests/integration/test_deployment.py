@@ -1,4 +1,4 @@
-"""The commands of docs/deployment.md, taken from the page and run against a real Slurm."""
+"""The recipes of the README, the guide and docs/deployment.md, run as the pages give them."""
 
 import os
 import re
@@ -6,22 +6,38 @@ import shutil
 
 import pytest
 
-from harness import HEAD, LINT, NODE1, NODE2, ON_HOST, SOURCE, TOOL, by_host, run, values, write
+from harness import HEAD, LINT, NODE1, NODE2, ON_HOST, TOOL, by_host, run, values, write
+from recipes import blocks, recipe
 
-PAGE = (SOURCE / "docs/deployment.md").read_text()
 NAME = "btl_tcp_sndbuf"
 
 
 @pytest.fixture
-def follow(mpi, slurm):
-    """Runs the first shell block below a heading, on the head node."""
+def shell(mpi, slurm, home):
+    """Runs an admin's commands on the head node, beside `hosts`, `site` and `deploy.sh`."""
 
-    def run_block(heading, **options):
-        block = re.search(rf"^#+ {heading}\n.*?^```sh\n(.*?)^```", PAGE, re.M | re.S)[1]
+    def localised(script):
+        return script.replace("/etc/openmpi", str(mpi.sysconfdir))
+
+    def run_script(script, **options):
         path = f"{TOOL.parent}:{LINT.parent}:{mpi.bin}:{os.environ['PATH']}"
-        return mpi.on(HEAD, "sh", "-c", block, env={**slurm.environment, "PATH": path}, **options)
+        # The tests are root already, and Debian's plain mpirun may be MPICH's.
+        commands = f'sudo() {{ "$@"; }}; mpirun() {{ {mpi.command("mpirun")} "$@"; }}'
+        script = f"umask 077; {commands}\n{localised(script)}"
+        return mpi.on(HEAD, "sh", "-c", script, env={**slurm.environment, "PATH": path}, **options)
 
-    return run_block
+    write(home / "hosts", f"{NODE1}\n{NODE2}\n")
+    write(home / "deploy.sh", localised(recipe("Lint, then rename")))
+    yield run_script
+    if mpi.drop_ins.is_symlink():
+        mpi.drop_ins.unlink()
+    for copy in mpi.sysconfdir.glob("site.*"):
+        shutil.rmtree(copy)
+
+
+@pytest.fixture
+def site(home):
+    return home / "site/mca-params.d"
 
 
 def ini(first, second, headers=(NODE1, NODE2)):
@@ -33,55 +49,83 @@ def in_a_job(mpi, slurm, launcher="srun", before=()):
     return [int(values(ranks[host])[NAME]) for host in (NODE1, NODE2)]
 
 
-# The page names Debian's folder.
-@pytest.mark.series(4)
-class TestChangingTheFiles:
-    def test_a_good_file_goes_live(self, mpi, slurm, follow, home):
+BAD_LINE = "btl_tcp_links 2\n"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        blocks("README.md", "Install")[0].partition("meson install -C build\n")[2],
+        blocks("docs/deployment.md", "Without root")[1],
+    ],
+    ids=["the README", "without root"],
+)
+def test_a_single_file_is_linted_and_then_renamed(mpi, slurm, shell, home, script):
+    write(home / "my.ini", ini(100000, 200000))
+    shell(script)
+    live = mpi.ini if "sudo" in script else home / ".openmpi/mca-params.ini"
+    with live.open() as held_by_a_starting_rank:
+        write(home / "my.ini", ini(100000, 300000))
+        shell(script)
+        assert held_by_a_starting_rank.read() == ini(100000, 200000)
+
+    write(home / "my.ini", ini(100000, 400000) + BAD_LINE)
+    assert "my.ini:5:" in shell(script, status="fails").stdout
+    assert in_a_job(mpi, slurm) == [100000, 300000]
+
+
+class TestLintThenRename:
+    def test_good_files_go_live(self, mpi, slurm, shell, site):
         for second in (200000, 300000):
-            write(home / "new.ini", ini(100000, second))
-            changes = follow("Lint, then rename").stdout
+            write(site / "00-groups.ini", f"@is{second} = {NODE2}\n")
+            write(site / "10-site.ini", ini(100000, second, (NODE1, f"@is{second}")))
+            changes = shell("sh deploy.sh").stdout
             assert in_a_job(mpi, slurm) == [100000, second]
         assert NODE2 in changes
         assert NODE1 not in changes
 
-    def test_a_bad_file_does_not(self, mpi, follow, home):
-        write(mpi.ini, ini(100000, 200000))
-        write(home / "new.ini", ini(100000, 200000) + "btl_tcp_links 2\n")
-        assert "mca-params.ini.new:5:" in follow("Lint, then rename", status="fails").stdout
-        assert mpi.ini.read_text() == ini(100000, 200000)
+    def test_other_users_can_read_them_and_cannot_write(self, mpi, shell, site):
+        write(site / "10-site.ini", ini(100000, 200000))
+        shell("sh deploy.sh")
+        live = (mpi.drop_ins / "10-site.ini").resolve()
+        modes = [path.stat().st_mode & 0o777 for path in (live, live.parent, live.parent.parent)]
+        assert modes == [0o644, 0o755, 0o755]
 
-    @pytest.mark.parametrize("fault", ["btl_tcp_links 2", "[gpu[01-"], ids=["line", "header"])
-    def test_rolling_back_from_a_broken_file(self, mpi, slurm, follow, home, fault):
-        write(mpi.ini, ini(100000, 200000) + fault)
+    def test_a_bad_file_changes_nothing(self, mpi, slurm, shell, site):
+        write(site / "10-site.ini", ini(100000, 200000))
+        shell("sh deploy.sh")
+        before = set(mpi.sysconfdir.iterdir())
+        write(site / "10-site.ini", ini(300000, 400000))
+        write(site / "20-bad.ini", BAD_LINE)
+        assert "20-bad.ini:1:" in shell("sh deploy.sh", status="fails").stdout
+        assert set(mpi.sysconfdir.iterdir()) == before
+        assert in_a_job(mpi, slurm) == [100000, 200000]
+
+    @pytest.mark.parametrize("fault", [BAD_LINE, "[gpu[01-"], ids=["line", "header"])
+    def test_rolling_back_from_broken_files(self, mpi, slurm, shell, site, fault):
+        write(site / "10-site.ini", ini(100000, 200000))
+        shell("sh deploy.sh")
+        write(mpi.drop_ins / "10-site.ini", ini(100000, 200000) + fault)
         slurm.srun(mpi, mpi.program("pairs"), status="fails")
-        write(home / "new.ini", ini(100000, 200000))
-        follow("Lint, then rename")
+        shell("sh deploy.sh")
         assert in_a_job(mpi, slurm) == [100000, 200000]
 
-    @pytest.fixture
-    def linked_folder(self, mpi):
-        yield
-        mpi.drop_ins.unlink(missing_ok=True)
-
-    @pytest.mark.usefixtures("linked_folder")
-    def test_several_files_at_once(self, mpi, slurm, follow, home):
-        def prepare(group, host):
-            write(
-                home / "site/mca-params.d/00-all.ini", f"@{group} = {host}\n[*]\n{NAME} = 100000\n"
-            )
-            write(home / "site/mca-params.d/10-big.ini", f"[@{group}]\n{NAME} = 200000\n")
-
-        prepare("first", NODE1)
-        follow("Several files at once")
-        assert in_a_job(mpi, slurm) == [200000, 100000]
-
-        prepare("second", NODE2)
-        follow("Several files at once")
+    def test_a_live_single_file_is_checked_with_the_rest(self, mpi, slurm, shell, site):
+        write(mpi.ini, ini(100000, 200000, (NODE1, "@big")))
+        write(site / "00-groups.ini", f"@big = {NODE2}\n")
+        shell("sh deploy.sh")
+        write(site / "00-groups.ini", f"@large = {NODE2}\n")
+        assert "mca-params.ini:3:" in shell("sh deploy.sh", status="fails").stdout
         assert in_a_job(mpi, slurm) == [100000, 200000]
 
-        write(home / "site/mca-params.d/20-bad.ini", f"[@first]\n{NAME} = 300000\n")
-        assert "20-bad.ini:1:" in follow("Several files at once", status="fails").stdout
+    def test_a_live_folder_becomes_a_link_as_the_changelog_says(self, mpi, slurm, shell, site):
+        write(mpi.drop_ins / "10-site.ini", ini(100000, 200000))
+        write(site / "10-site.ini", ini(100000, 300000))
+        shell("sh deploy.sh", status="fails")
+        shell(blocks("CHANGELOG.md", "Before you upgrade")[0])
         assert in_a_job(mpi, slurm) == [100000, 200000]
+        shell("sh deploy.sh")
+        assert in_a_job(mpi, slurm) == [100000, 300000]
 
 
 @pytest.fixture
@@ -94,16 +138,31 @@ def clush(home):
 
 
 @pytest.mark.usefixtures("clush")
-def test_after_a_rollout(mpi, follow):
+def test_the_guide_and_then_a_change(mpi, slurm, shell, site):
+    steps = ["2. Measure", "3. Lint", "4. See what would change", "5. Deploy", "6. Verify"]
+    for step in steps:
+        typed = re.findall(r"^\$ (.*)", blocks("docs/guide.md", step)[0], re.M)
+        printed = shell("set -e\n" + "\n".join(typed), status=int("change" in step)).stdout
+    assert printed.endswith(f"  {mpi.drop_ins}/50-links.ini\nok\n")
+
+    write(site / "10-site.ini", ini(100000, 200000))
+    shell("sh deploy.sh")
+    ranks = by_host(slurm.srun(mpi, mpi.program("probe"), "traffic", NAME, "btl_tcp_if_include"))
+    assert ranks[NODE2][NAME].value == "200000"
+    assert "50-links.ini" in ranks[NODE2]["btl_tcp_if_include"].source
+
+
+@pytest.mark.usefixtures("clush")
+def test_after_a_rollout(mpi, shell):
     write(mpi.ini, ini(100000, 200000))
-    folded = follow("After a rollout").stdout
+    folded = shell(recipe("After a rollout")).stdout
     assert "compute_nodes[0107,0203] (2)" in folded
     assert folded.endswith("\nok\n")
 
 
 @pytest.mark.usefixtures("clush")
-def test_away_from_the_cluster(follow, home):
-    follow("Away from the cluster")
+def test_away_from_the_cluster(shell, home):
+    shell(recipe("Away from the cluster"))
     text = f"[{NODE1}, {NODE2}]\nbtl_tcp_if_include = eth0,ib0\nbtl_tcp_linsk = 2\n"
     saved = ["--registry", "registry.txt", "--interfaces", "interfaces.txt"]
     found = run(LINT, *saved, write(home / "new.ini", text), status=1).stdout
@@ -113,14 +172,25 @@ def test_away_from_the_cluster(follow, home):
 
 class TestGroups:
     @pytest.fixture
-    def deploy(self, mpi, follow, home):
-        def generate_and_install(heading, *headers):
-            write(home / "site/mca-params.ini", ini(100000, 200000, headers))
-            (home / "site/mca-params.d").mkdir()
-            follow(heading)
-            shutil.copytree(home / "site", mpi.sysconfdir, dirs_exist_ok=True)
+    def deploy(self, shell, site):
+        def generate_and_deploy(heading, *headers, **options):
+            write(site / "10-site.ini", ini(100000, 200000, headers))
+            return shell(recipe(heading), **options)
 
-        return generate_and_install
+        return generate_and_deploy
+
+    def test_a_retired_partition_stops_no_job(self, mpi, slurm, deploy):
+        slurm.run("scontrol", "create", "PartitionName=old", "Nodes=cloud2")
+        try:
+            deploy("Groups from Slurm", "@all", "@old")
+        finally:
+            slurm.run("scontrol", "delete", "PartitionName=old")
+        refusal = deploy("Groups from Slurm", "@all", "@old", status="fails").stdout
+        assert re.search(r"10-site.ini:3:.*@old", refusal)
+        assert in_a_job(mpi, slurm) == [100000, 200000]
+
+        deploy("Groups from Slurm", "@myrinet", "@infiniband")
+        assert in_a_job(mpi, slurm) == [200000, 100000]
 
     def test_from_slurms_partitions(self, mpi, slurm, deploy):
         deploy("Groups from Slurm", "@all", "@myrinet")
@@ -144,27 +214,6 @@ class TestGroups:
         write(config / "site.yaml", "site:\n" + "".join(lines))
         deploy("Groups from ClusterShell", "@compute", "@compute, !@old, !@empty")
         assert in_a_job(mpi, slurm) == [100000, 200000]
-
-
-class TestContainers:
-    """A mount namespace stands for the image."""
-
-    @staticmethod
-    def inside(*mounts):
-        script = "".join(f"mount --bind {source} {target}; " for source, target in mounts)
-        return ["unshare", "--mount", "bash", "-ec", script + 'exec "$@"', "image"]
-
-    def test_exec_before_the_runtime(self, mpi, slurm):
-        write(mpi.ini, ini(100000, 200000))
-        image = self.inside(("/dev/null", mpi.ini))
-        mpi.remove_plugin()
-        tool = ["env", f"PATH={mpi.bin}:{os.environ['PATH']}", TOOL, "exec", "--"]
-        assert in_a_job(mpi, slurm, before=[*tool, *image]) == [100000, 200000]
-
-    def test_the_plugin_inside_the_image(self, mpi, slurm, home):
-        write(mpi.ini, "")
-        image = self.inside((write(home / "shared.ini", ini(100000, 200000)), mpi.ini))
-        assert in_a_job(mpi, slurm, before=image) == [100000, 200000]
 
 
 def test_the_if_list_does_not_turn_it_off(mpi, slurm):

@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from harness import HEAD, NODE1, NODE2, TOOL, by_host, run, values, write
+from harness import HEAD, NODE1, NODE2, TOOL, by_host, compile_with, run, values, write
 
 SNDBUF, RCVBUF = "btl_tcp_sndbuf", "btl_tcp_rcvbuf"
 EVAL = f'eval "$({TOOL} show --format env)"'
@@ -362,3 +362,66 @@ def test_what_holds_for_every_host_survives_an_mpirun_on_another(mpi):
 def test_a_line_cannot_choose_the_host_under_exec_either(mpi):
     write(mpi.ini, f"{SNDBUF} = 9\nmca_base_ini_hostname = other\n[other]\n{SNDBUF} = 1\n")
     assert under_exec(mpi, SNDBUF) == ["9"]
+
+
+BY_RANK = "env.ALL = all\nenv.PLACE = other\n[local_rank=0]\nenv.PLACE = first\n"
+
+
+def places_in_a_batch_job(mpi, slurm, home, script):
+    """Four ranks of MPICH print $PLACE, and each must have $ALL."""
+    compile_with("mpicc.mpich", "pairs", home / "pairs")
+    write(mpi.ini, BY_RANK)
+    rank = write(home / "rank", f'[ "$ALL" = all ] && exec {home}/pairs PLACE\n')
+    script += f" sh {rank}"
+    job = slurm.sbatch(mpi, "sh", "-c", script, tasks_per_node=2, env=on_path(mpi))
+    return [line.split()[-1] for line in sorted(job.stdout.splitlines())], job.stderr
+
+
+@pytest.mark.parametrize("before", [f"{EVAL};", f"{TOOL} exec --"], ids=["eval", "exec"])
+class TestInABatchScript:
+    """Slurm gives the script local rank 0."""
+
+    def test_no_rank_gets_anothers_value(self, mpi, slurm, home, before):
+        places, said = places_in_a_batch_job(mpi, slurm, home, f"{before} mpiexec.mpich")
+        assert places == ["unset"] * 4
+        assert "left out env.PLACE: it differs by local rank" in said
+
+    def test_exec_in_each_rank_then_gives_it_its_own(self, mpi, slurm, home, before):
+        script = f"{before} mpiexec.mpich {TOOL} exec --"
+        assert places_in_a_batch_job(mpi, slurm, home, script)[0] == ["first", "other"] * 2
+
+
+def test_a_batch_script_is_a_rank_only_if_it_says_so(mpi, slurm):
+    write(mpi.ini, "[local_rank=0]\nenv.PLACE = first\n")
+    echo = "-- sh -c 'echo ${PLACE-unset}'"
+    script = f"{TOOL} exec {echo}; {TOOL} exec --given local_rank=0 {echo}; "
+    script += f'eval "$({TOOL} show --given local_rank=0 --format env)"; echo $PLACE'
+    job = slurm.sbatch(mpi, "sh", "-c", script, env=on_path(mpi))
+    assert job.stdout.split() == ["unset", "first", "first"]
+
+
+def test_a_wrapper_script_in_a_batch_job_gets_no_ranks_value_either(mpi, slurm, home):
+    """The tool cannot see that the script starts ranks, but knows that it is not one itself."""
+    script = f"{TOOL} exec -- sh -c 'exec mpiexec.mpich \"$@\"' sh"
+    assert "first" not in places_in_a_batch_job(mpi, slurm, home, script)[0]
+
+
+PMIX_KEYS = (
+    f"[{NODE2}]\npsec = native\ngds = hash\nptl_base_if_include = eth0\nprte_peer_limit = 9\n"
+)
+PRINT_PMIX_KEYS = ["sh", "-c", "env | grep -E '^P(MIX|RTE)_MCA_(psec|gds|ptl_base|prte_peer)'; :"]
+
+
+@pytest.mark.series(5)
+def test_in_a_rank_exec_exports_the_keys_that_its_pmix_reads(mpi, slurm):
+    write(mpi.ini, PMIX_KEYS)
+    job = slurm.srun(mpi, TOOL, "exec", *PRINT_PMIX_KEYS, flags=["--label"], env=on_path(mpi))
+    assert sorted(job.stdout.splitlines()) == ["1: PMIX_MCA_gds=hash", "1: PMIX_MCA_psec=native"]
+
+
+@pytest.mark.series(5)
+def test_outside_a_rank_it_exports_none_of_them(mpi, slurm):
+    write(mpi.ini, PMIX_KEYS.replace(NODE2, NODE1))
+    command = [TOOL, "exec", *PRINT_PMIX_KEYS]
+    assert mpi.on(NODE1, *command, env=on_path(mpi)).stdout == ""
+    assert slurm.sbatch(mpi, *command, env=on_path(mpi)).stdout == ""

@@ -4,10 +4,13 @@ import hashlib
 import json
 import os
 import re
+from pathlib import Path
 
 import pytest
 
 from harness import BUILD, CLUSTER_INI, HEAD, NODE1, NODE2, TOOL, run, unhurried, write
+from recipes import recipe
+from slurm import Slurm
 
 VERSION = run(TOOL, "--version").stdout.split()[1]
 SOUND = CLUSTER_INI.replace("mryi0", "myri0")
@@ -76,15 +79,15 @@ def test_a_plugin_that_is_there_but_does_not_load(mpi):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "named"),
+    ("old", "new", "version"),
     [(f"{VERSION}\0", "0.0.9\0", "0.0.9"), ("ini_version\0", "ini_unknown\0", "0.1.0")],
     ids=["lower", "none, as in the first release"],
 )
-def test_an_outdated_plugin(mpi, old, new, named):
+def test_an_outdated_plugin(mpi, old, new, version):
     built = (BUILD / "src/mca_if_ini.so").read_bytes()
     older = built.replace(old.encode(), new.encode().ljust(len(old), b"\0"))
     (mpi.pkglibdir / "mca_if_ini.so").write_bytes(older)
-    message = f"the Open MPI plug-in is outdated: it is {named}, and mca-params is {VERSION}"
+    message = f"the Open MPI plug-in is outdated: it is {version}, and mca-params is {VERSION}"
     assert problems(mpi) == [("outdated-plugin", message)]
 
 
@@ -181,7 +184,7 @@ def test_a_value_that_open_mpi_does_not_take(mpi, home):
     write(mpi.ini, "\n".join(lines))
     write(home / ".openmpi/mca-params.conf", "btl_tcp_sndbuf = 2\n")
     write(mpi.override, "btl_tcp_rcvbuf = 2\n")
-    said = f"{mpi.bin}/ompi_info did not take"
+    said = "a rank of mpirun did not take"
     assert problems(mpi) == [
         ("value-not-taken", f"{mpi.ini}:3: {said} {lines[2]}: it calls the value invalid"),
         ("value-not-taken", f"{mpi.ini}:4: {said} {lines[3]}: it gives the source as default"),
@@ -232,3 +235,100 @@ def test_interfaces_that_the_host_lacks(mpi, text, lacking):
     assert [(kind, re.search("'(.*)'", message)[1]) for kind, message in found] == [
         ("missing-interface", name) for name in lacking
     ]
+
+
+def named(mpi):
+    return [TOOL, "status", "--ompi-info", mpi.bin / "ompi_info"]
+
+
+def write_sound_file(mpi):
+    write(mpi.ini, "env.WHERE = here\ngds = hash\n" + SOUND)
+
+
+@pytest.mark.every_release
+def test_an_empty_environment_and_a_named_open_mpi(mpi):
+    write_sound_file(mpi)
+    result = mpi.on(NODE1, "env", "-i", "--chdir=/", *named(mpi))
+    assert (result.stdout, result.stderr) == (status(mpi).stdout, "")
+
+
+def test_a_named_open_mpi_that_is_not_there(mpi):
+    result = status(mpi, "--ompi-info", "/nowhere/ompi_info", status=1)
+    assert "problem: cannot run /nowhere/ompi_info" in result.stdout
+
+
+@pytest.mark.every_release
+def test_a_cause_that_only_ranks_meet(mpi, home):
+    """The site's wrapper around each rank hides the files, and ompi_info never passes through it."""
+    agent = write(home / "agent", '#!/bin/sh\nOMPI_MCA_mca_base_ini_files=none exec "$@"\n')
+    agent.chmod(0o755)
+    write(mpi.ini, "btl_tcp_links = 2\n")
+    env = {"OMPI_MCA_orte_fork_agent": agent}
+    if mpi.major >= 5:
+        env = {"PRTE_MCA_odls_base_exec_agent": agent, "PRTE_MCA_prte_fork_agent": agent}
+    assert [kind for kind, _ in problems(mpi, env=env)] == ["value-not-taken"]
+
+
+@pytest.mark.series(5)
+def test_ranks_that_lose_the_plugin_while_ompi_info_has_it(mpi):
+    """As on Debian 13, whose mpirun hands PMIx's own folder of plug-ins to each rank."""
+    write(mpi.pmix_conf, f"mca_base_component_path = {mpi.pmix_plugindir}\n")
+    write(mpi.ini, "btl_tcp_links = 2\n")
+    assert problems(mpi) == []
+    mpi.remove_pmix_plugin()
+    assert mpi.parameters()["btl_tcp_links"].value == "2"
+    ranks_obey = mpi.ranks("btl_tcp_links")[NODE1]["btl_tcp_links"].value == "2"
+    # PMIx 7 keeps the line to itself.
+    assert any("a rank of mpirun" in message for _, message in problems(mpi)) != ranks_obey
+
+
+@pytest.mark.every_release
+def test_a_default_hostfile_of_other_hosts(mpi, home):
+    project = "orte" if mpi.major == 4 else "prte"
+    write(mpi.ini, f"{project}_default_hostfile = {write(home / 'hosts', NODE2)}\n")
+    job = mpi.on(NODE1, mpi.command("mpirun"), "-np", 1, *unhurried("uname -n"))
+    assert job.stdout.split() == [NODE2]
+    assert problems(mpi) == []
+
+
+@pytest.mark.every_release
+def test_in_a_rank_of_a_job_that_holds_the_fixed_ports(mpi):
+    write(mpi.ini, "oob_tcp_static_ipv4_ports = 5100\nptl_base_ipv4_port = 5101\n" + SOUND)
+    job = mpi.mpirun(*named(mpi), hosts=[HEAD, NODE1])
+    assert job.stdout == status(mpi).stdout * 2
+
+
+@pytest.mark.parametrize("start", ["srun", "salloc", "sbatch"])
+def test_inside_an_allocation(mpi, slurm, start):
+    write_sound_file(mpi)
+    job = getattr(slurm, start)(mpi, *named(mpi))
+    assert job.stdout == status(mpi).stdout * (2 if start == "srun" else 1)
+
+
+@pytest.fixture
+def slurm_with_prolog(mpi, scratch, home):
+    """Its prolog leaves each node's report in the home folder."""
+    script = recipe("A prolog or health check").replace("/usr/local/bin/mca-params", str(TOOL))
+    script = script.replace("/usr/bin/ompi_info", f"{mpi.bin}/ompi_info")
+    script = script.replace("/var/log/mca-params.status", f"{home}/$SLURMD_NODENAME")
+    prolog = write(home / "prolog", script)
+    prolog.chmod(0o755)
+    folder = scratch / f"prolog{mpi.major}"
+    slurm = Slurm(folder, HEAD, {"cloud1": NODE1, "cloud2": NODE2})
+    conf = Path(slurm.environment["SLURM_CONF"])
+    # The usual Slurm of the tests may hold the default ports.
+    conf.write_text(f"Prolog={prolog}\nSlurmctldPort=7817\nSlurmdPort=7818\n{conf.read_text()}")
+    with slurm:
+        yield slurm
+
+
+def test_as_a_prolog_it_drains_only_a_node_that_is_at_fault(mpi, slurm_with_prolog, home):
+    slurm = slurm_with_prolog
+    write_sound_file(mpi)
+    slurm.srun(mpi, "true")
+    assert [(home / node).read_text() for node in slurm.nodes] == [status(mpi).stdout] * 2
+
+    write(mpi.drop_ins / "bad.ini", f"[{NODE2}]\nwords\n")
+    slurm.srun(mpi, "true", status="fails")
+    assert "bad.ini:2:" in (home / "cloud2").read_text()
+    assert slurm.run("sinfo", "-h", "-N", "--states=drain", "-o", "%N").stdout == "cloud2\n"
