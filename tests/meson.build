@@ -60,6 +60,7 @@ if pytest.found()
       timeout: 1800,
     )
   endforeach
+  subdir('lint')
   subdir('sweep')
 endif
 

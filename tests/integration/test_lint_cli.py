@@ -1,5 +1,6 @@
 """How the linter speaks, and --fix."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, CLUSTER_INI, LINT, run, write
-from linting import NO_OPEN_MPI, check, lint, saved
+from linting import NO_OPEN_MPI, saved
 
 QUIET = ["--ignore", "checks-skipped"]
 
@@ -40,6 +41,33 @@ def test_the_gcc_format_has_one_line_for_each_finding():
         ("1", "note", "checks-skipped"),
     ]
     assert result.stderr == ""
+
+
+def test_the_json_format():
+    text = "pml = ob1\n[b, interface=ib0]\npml = cm\n--mca btl tcp,self\n"
+    flags = [*QUIET, "--format=json", "--hosts=a,b"]
+    printed = run(LINT, *flags, "-", stdin=text, env=NO_OPEN_MPI, status=1).stdout
+    findings = {it["rule"]: it for it in json.loads(printed)["findings"]}
+    assert findings["foreign-syntax"]["fix"] == "btl = tcp,self"
+    assert findings["hosts-disagree"] == {
+        "file": "<stdin>",
+        "line": 3,
+        "column": 7,
+        "length": 2,
+        "severity": "note",
+        "rule": "hosts-disagree",
+        "message": "pml is 'cm' here but 'ob1' on other hosts, so a job across both can hang or fail",
+        "hint": "give all hosts one value, or allow this rule if no job spans them",
+        "fix": None,
+        "related": {"file": "<stdin>", "line": 1},
+        "hosts": "b",
+        "hosts_as_in": None,
+        "assumed": "interface=ib0",
+        "other_hosts": "a,b",
+        "other_hosts_as_in": None,
+        "other_assumed": None,
+        "openmpi": None,
+    }
 
 
 def test_without_open_mpi_a_good_file_gets_only_a_note():
@@ -107,11 +135,6 @@ def test_it_could_not_run(arguments):
 def test_every_file_is_checked_even_if_one_is_missing():
     write(Path("bad.ini"), "words\n")
     assert "bad.ini:1:1" in run(LINT, "absent.ini", "bad.ini", env=NO_OPEN_MPI, status=2).stdout
-
-
-def test_a_file_that_anyone_can_write():
-    write(Path("test.ini"), "").chmod(0o666)
-    check(lint("btl_tcp_links = 2", "--ignore=plugin-missing"), ["1 world-writable"])
 
 
 def test_one_table_names_every_rule():

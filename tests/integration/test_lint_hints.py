@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from harness import NODE1, NODE2, ON_HOST, SOURCE, attributes, run, write
+from harness import NODE1, NODE2, ON_HOST, attributes, run, write
 from linting import lint, live
 
 pytestmark = pytest.mark.series(5)
@@ -194,10 +194,10 @@ def hints_for(names, target):
     return {it["hint"] for it in findings if it["rule"] in old and it["hint"]}
 
 
-def old_names():
-    """Those that the linter's tables mention, and all that the older installs have."""
-    tables = (SOURCE / "tools/mca-params-lint/inputs/catalog_successors.c").read_text()
-    names = {word.replace("*", "x") for word in re.findall(r"[a-z]+_[\w*]+", tables)}
+def old_names(target):
+    """All that the installs list, for themselves and for the launcher, also with ORTE's prefix."""
+    names = set(re.findall(r'"(\w+)" \(current value', " ".join(target[1].read_text().split())))
+    names |= {name.replace("prte_", "orte_") for name in names}
     for program in os.environ["MCA_PARAMS_OMPI_INFOS"].split(":"):
         off = {"OMPI_MCA_mca_base_ini_files": "none"}
         names |= set(attributes(run(program, "--all", "--parsable", env=off).stdout))
@@ -207,8 +207,10 @@ def old_names():
 @pytest.mark.every_release
 def test_no_hint_goes_untried(mpi, target):
     tried = hints_for({case.line.split()[0] for case in LAUNCHER + WITHIN_OPEN_MPI}, target)
-    others = {it for it in hints_for(old_names(), target) - tried if not it.startswith("remove")}
+    hints = hints_for(old_names(target), target)
+    others = {it for it in hints - tried if not it.startswith("remove")}
     assert len(tried) > 30
+    assert len(hints & tried) > 5
     assert [hint for hint in others if not hint.startswith("did you mean")] == []
 
     # The rest only point to a name, which must be one that the install itself lists.

@@ -49,12 +49,6 @@ def test_placement_is_judged_as_mpirun_judges_it(mpi, bad, good):
     assert job_runs(mpi, good)
 
 
-def test_a_conflict_is_found_across_sections(mpi):
-    flags = [*live(mpi), "--hosts", "a,b", "--ignore=launcher-only,deprecated-parameter"]
-    findings = lint(f"{BIND} = numa / {MAP} = numa / [a] / {MAP} = core / [b]", *flags)
-    check(findings, ["4 placement-conflict|map by numa too|on a;|see test.ini:1"])
-
-
 @pytest.mark.parametrize("system", ["prte_conf", "pmix_conf"])
 def test_the_launchers_system_files_count_in_a_conflict(mpi, system):
     path = write(getattr(mpi, system), f"{MAP} = numa\n")
@@ -221,12 +215,6 @@ def test_daemons_on_chosen_cores_crash_the_ranks_that_they_do_not_bind(mpi):
     write_lines(mpi.ini, "prte_daemon_cores = ''")
     assert lint("prte_daemon_cores = ''", *live(mpi)) == []
     mpi.mpirun(*unhurried("true"))
-
-
-def test_an_agent_must_be_a_command_of_this_series(mpi):
-    for line in ("plm_ssh_agent = ''", "prte_launch_agent = /opt/bin/orted"):
-        check(errors(mpi, line), ["1 invalid-value|a command"])
-    assert errors(mpi, "plm_ssh_agent = ssh -q / prte_launch_agent = /orted/bin/prted -d") == []
 
 
 def test_a_session_folder_needs_its_whole_path(mpi):
