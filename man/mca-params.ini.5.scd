@@ -340,8 +340,7 @@ Set these as any other MCA parameter. The first three choose the lines, and so
 cannot stand in an INI file.
 
 ```
-mpirun --mca mca_base_ini_files /shared/new.ini \
-       --mca mca_base_ini_report 1 ./solver
+mpirun --mca mca_base_ini_report 1 ./solver
 ```
 
 *mca_base_ini_files*

@@ -90,13 +90,21 @@ def test_exec_gives_the_images_pmix_its_keys(mpi, in_image, line):
     assert (first == value, second) == (False, value)
 
 
-def test_the_plugin_inside_the_image(mpi, in_image):
-    write(mpi.drop_ins / "10-buffers.ini", PER_HOST)
+@pytest.fixture
+def deployed(mpi, home):
+    """The live folder is a link, as the page has it."""
+    mpi.drop_ins.symlink_to(write(home / "site/10-buffers.ini", PER_HOST).parent)
+    yield
+    mpi.drop_ins.unlink()
+
+
+@pytest.mark.usefixtures("deployed")
+def test_the_plugin_inside_the_image(in_image):
     assert in_image(RECIPES[1], "probe", "traffic", NAME, plugin=True)[1] == ["100000", "200000"]
 
 
-def test_an_image_without_glib_runs_without_the_file(mpi, in_image):
-    write(mpi.drop_ins / "10-buffers.ini", PER_HOST)
+@pytest.mark.usefixtures("deployed")
+def test_an_image_without_glib_runs_without_the_file(in_image):
     job, found = in_image(RECIPES[1], "probe", "plain", NAME, plugin=True, glib=False)
     assert found == ["0", "0"]
     assert re.search(r"libglib.*\(ignored\)", job.stderr)

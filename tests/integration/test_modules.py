@@ -93,11 +93,13 @@ def test_unloading_turns_it_off(login):
     assert login.buffers(f"{LOAD} && module unload mca-params") == [["0", "0"]] * 2
 
 
+def in_allocation(mpi):
+    return ["salloc", "-N2", mpi.command("mpirun").name, "--bind-to", "none", "-N", 1]
+
+
 @pytest.mark.parametrize("launcher", ["srun", "salloc"])
 def test_ranks_under_slurm_obey_the_file(login, mpi, slurm, launcher):
-    words = ["srun", "-N2", "--mpi=pmix"]
-    if launcher == "salloc":
-        words = ["salloc", "-N2", mpi.command("mpirun").name, "--bind-to", "none", "-N", 1]
+    words = ["srun", "-N2", "--mpi=pmix"] if launcher == "srun" else in_allocation(mpi)
 
     def start(modules, *command):
         return login.run(modules, *words, *command, env=slurm.environment)
@@ -111,12 +113,17 @@ def test_the_users_file_still_counts(login, home):
 
 
 @pytest.mark.every_release
-def test_a_daemon_on_another_host_obeys_the_file(login, mpi, home):
+@pytest.mark.parametrize("way", ["ssh", "slurm"])
+def test_a_daemon_on_another_host_obeys_the_file(login, mpi, slurm, home, way):
     """Its login has loaded no module."""
     key = "orte_tmpdir_base" if mpi.major == 4 else "prte_tmpdir_base"
     (home / "two").mkdir()
     write(login.ini, f"[{NODE2}]\n{key} = {home}/two\n")
-    job = login.mpirun(LOAD, mpi.program("probe"), "plain", "$PMIX_SERVER_TMPDIR")
+    rank = [mpi.program("probe"), "plain", "$PMIX_SERVER_TMPDIR"]
+    if way == "ssh":
+        job = login.mpirun(LOAD, *rank)
+    else:
+        job = login.run(LOAD, *in_allocation(mpi), *rank, env=slurm.environment)
     folders = [by_host(job)[host]["$PMIX_SERVER_TMPDIR"].value for host in (NODE1, NODE2)]
     assert [folder.startswith(f"{home}/two/") for folder in folders] == [False, True]
 
