@@ -1,5 +1,6 @@
 """Usage: demo_job.py BUILD OMPI_INFO. The end of scripts/demo: a job before and after measure."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -11,23 +12,39 @@ def say(text: str) -> None:
     print(text, flush=True)
 
 
+def stream(hosts: ShapedHosts, *flags: str) -> float:
+    """Runs the job, says how it went, and returns its Mbps."""
+    say(" ".join(["$ mpirun -N 1", *flags, "stream"]))
+    earlier = {name: hosts.sent_bytes(name) for name in RATES}
+    mbps = hosts.job_mbps(*flags)
+    sent = {name: hosts.sent_bytes(name) - earlier[name] for name in RATES}
+    fastest = max(RATES, key=RATES.__getitem__)
+    say(f"{mbps:.0f} Mbps, {sent[fastest] / sum(sent.values()):.0%} of it over {fastest}\n")
+    return mbps
+
+
+def flags_for_both_links(hosts: ShapedHosts) -> list[str]:
+    """A system's own file may confine TCP, as Debian sid's does to the loopback interface."""
+    query = ["--parsable", "--param", "btl", "tcp"]
+    listed = hosts.run(hosts.names[0], hosts.bin / "ompi_info", *query).stdout
+    is_confined = re.search(r"btl_tcp_if_include:value:.", listed)
+    return ["--mca", "btl_tcp_if_include", ",".join(RATES)] if is_confined else []
+
+
 def before_and_after(hosts: ShapedHosts) -> None:
     hosts.add_networks(RATES)
     links = " and ".join(f"{name} at {mbps} Mbps" for name, mbps in RATES.items())
     say(f"Two hosts, made of network namespaces, are joined by {links}.")
     say("Stock Open MPI cannot tell which is which, and splits each message evenly.\n")
-    say("$ mpirun -N 1 stream")
-    before = hosts.job_mbps()
-    say(f"{before:.0f} Mbps\n")
+    before = stream(hosts, *flags_for_both_links(hosts))
 
     say("$ mpirun -N 1 mca-params measure | tee ~/.openmpi/mca-params.ini")
     result = hosts.mpirun(hosts.tool, "measure")
     hosts.deploy(result.stdout)
     say(result.stderr + result.stdout)
 
-    say("$ mpirun -N 1 stream")
-    after = hosts.job_mbps()
-    say(f"{after:.0f} Mbps\n\nThe same job is now {after / before:.1f} times as fast.")
+    after = stream(hosts)
+    say(f"The same job is now {after / before:.1f} times as fast.")
 
 
 def main(build: Path, ompi_info: Path) -> None:

@@ -127,6 +127,11 @@ class ShapedHosts:
             target: list[str | Path] = ["--ompi-info", self.bin / "ompi_info"]
             self.run(self.names[0], self.linter, *target, "--hosts", ",".join(self.names), self.ini)
 
+    def sent_bytes(self, interface: str) -> int:
+        """By the first host."""
+        counter = f"/sys/class/net/{interface}/statistics/tx_bytes"
+        return int(self.run(self.names[0], "cat", counter).stdout)
+
     def job_mbps(self, *flags: str) -> float:
         """The rate of 16 MiB messages from the first host to the second."""
         program = self.home / "stream"

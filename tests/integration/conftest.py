@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import HEAD, NODE1, NODE2, OpenMpi, make_hosts, run
+from harness import HEAD, NODE1, NODE2, STOCK_LINES, OpenMpi, make_hosts, run, write
 from slurm import Slurm
 
 assert os.environ.get("MCA_PARAMS_IN_NAMESPACES"), "run these through in-namespaces, or meson test"
@@ -110,6 +110,13 @@ def mpi(install):
     install.reset()
     yield install
     install.reset()
+
+
+@pytest.fixture
+def no_stock_lines(mpi, monkeypatch):
+    """Empties PMIx's flat file. Debian's has a line that the plug-in always keeps from the ranks."""
+    monkeypatch.setitem(STOCK_LINES, mpi.pmix_conf, b"")
+    write(mpi.pmix_conf, "")
 
 
 @pytest.fixture(scope="session")

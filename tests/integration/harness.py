@@ -108,9 +108,9 @@ def attributes(parsable):
 
 
 class OpenMpi:
-    """One install, with copies mounted over its plug-in and configuration folders."""
+    """One install. A private one has copies mounted over its plug-in and configuration folders."""
 
-    def __init__(self, ompi_info, scratch):
+    def __init__(self, ompi_info, scratch, is_private=True):
         self.bin = Path(ompi_info).parent
         self.scratch = scratch
         off = {"OMPI_MCA_mca_base_ini_files": "none"}
@@ -119,13 +119,15 @@ class OpenMpi:
         self.pkglibdir, self.sysconfdir = (
             Path(re.search(f"path:{name}:(.*)", about)[1]) for name in ("pkglibdir", "sysconfdir")
         )
+        # The PRRTE of Open MPI 6 refuses a radix of 1.
+        self.narrowest_tree = ["--prtemca", "rml_base_radix", 1 if self.major < 6 else 2]
         self.pmix_plugindir = None
         prte_folder = pmix_folder = self.sysconfdir
         # PRRTE and its PMIx came with 5.0.
         if self.major >= 5:
             self.pmix_plugindir, prte_folder, pmix_folder = self.launchers_folders(off)
         folders = {self.pkglibdir, self.sysconfdir, self.pmix_plugindir, prte_folder, pmix_folder}
-        for number, folder in enumerate(sorted(folders - {None})):
+        for number, folder in enumerate(sorted(folders - {None}) if is_private else []):
             copy = scratch / f"copy{number}-of-{folder.name}"
             shutil.copytree(folder, copy, ignore_dangling_symlinks=True)
             run("mount", "--bind", copy, folder)

@@ -6,7 +6,6 @@ from pathlib import Path
 from harness import HEAD, NODE1, NODE2, by_host, run, unhurried, values
 
 HOSTS = [HEAD, NODE1, NODE2]
-TREE = ["--prtemca", "rml_base_radix", 1]
 SAVE_ENVIRONMENT = unhurried("env -0 > ~/$(uname -n).env")
 
 
@@ -21,8 +20,9 @@ def saved_environments(hosts=HOSTS):
     return found
 
 
-def environments(mpi, hosts=HOSTS, flags=TREE, **options):
+def environments(mpi, hosts=HOSTS, flags=(), **options):
     """What each host's daemon gives to a rank. The job must print nothing."""
+    flags = [*mpi.narrowest_tree, *flags]
     assert mpi.mpirun(*SAVE_ENVIRONMENT, hosts=hosts, flags=flags, **options).stderr == ""
     return saved_environments(hosts)
 

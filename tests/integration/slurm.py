@@ -114,9 +114,12 @@ class Slurm:
         env = {**self.environment, **(env or {})}
         return mpi.on(self.controller, *client, *size, *arguments, env=env, **options)
 
-    def srun(self, mpi, *command, pmi="pmix", flags=(), **options):
+    def require(self, pmi):
         if pmi not in self.run("srun", "--mpi=list").stdout.split():
             pytest.skip(f"this Slurm was built without {pmi}")
+
+    def srun(self, mpi, *command, pmi="pmix", flags=(), **options):
+        self.require(pmi)
         return self._submit(mpi, ["srun"], f"--mpi={pmi}", *flags, *command, **options)
 
     def salloc(self, mpi, *command, **options):

@@ -82,7 +82,7 @@ def test_paths_and_versions(mpi, home):
     (home / "dangling").symlink_to("gone")
     version = re.search(r" v(\S+)", mpi.ompi_info("--version").stdout)[1]
     holding = [f"path={home}/marker", f"path={home}", f"!path={home}/marker/below"]
-    holding += [f"openmpi={it}" for it in (version, version[:3], mpi.major, "[4-5]", "?.?")]
+    holding += [f"openmpi={it}" for it in (version, version[:3], mpi.major, "[4-6]", "?.?")]
     failing = [f"path={home}/dangling", f"path={home}/Marker", f"openmpi={9 - mpi.major}"]
     failing += [f"openmpi={version}0", f"!openmpi={mpi.major}"]
     assert applying(mpi, holding + failing) == holding
@@ -90,7 +90,9 @@ def test_paths_and_versions(mpi, home):
 
 @pytest.mark.every_release
 def test_ompi_info_takes_its_own_version(mpi):
-    write(mpi.ini, "[openmpi=4.1]\nbtl_tcp_links = 4\n[openmpi=[5-6]]\nbtl_tcp_links = 5\n")
+    write(
+        mpi.ini, "".join(f"[openmpi={it}]\nbtl_tcp_links = {it[0]}\n" for it in ("4.1", "5", "6"))
+    )
     assert mpi.parameters()["btl_tcp_links"].value == str(mpi.major)
 
 

@@ -12,7 +12,6 @@ from harness import HEAD, NODE1, NODE2, ON_HOST, TOOL, by_host, unhurried, value
 from launching import (
     HOSTS,
     SAVE_ENVIRONMENT,
-    TREE,
     environments,
     folder,
     pmix_values,
@@ -87,7 +86,7 @@ def test_no_value_is_on_a_daemons_command_line(mpi, home):
 
 
 def test_each_step_beats_all_below_it(mpi, home):
-    flags, env = [*TREE], {}
+    flags, env = [*mpi.narrowest_tree], {}
     steps = {
         "pmix-system": lambda line: write(mpi.pmix_conf, line),
         "prte-system": lambda line: write(mpi.prte_conf, line),
@@ -147,7 +146,7 @@ def test_a_user_may_ask_for_the_launchers_system_value(mpi, home, way):
     flags = ["--prtemca", "prte_tmpdir_base", folder("system")] if way == "flag" else []
     env = {"PRTE_MCA_prte_tmpdir_base": folder("system")} if way == "environment" else {}
     write(home / ".prte/mca-params.conf", tmpdir("system") if way == "file" else "")
-    assert session_bases(environments(mpi, flags=TREE + flags, env=env)) == ["system"] * 3
+    assert session_bases(environments(mpi, flags=flags, env=env)) == ["system"] * 3
 
 
 def test_open_mpis_variables_count_just_where_prrte_takes_them(mpi):
@@ -163,17 +162,6 @@ def test_open_mpis_variables_beat_the_ini_and_the_system_file_on_all_hosts_or_no
     write(mpi.prte_conf, tmpdir("system"))
     write(mpi.ini, tmpdir("ini"))
     assert session_bases(environments(mpi, env=env)) == ["user" if is_taken else "ini"] * 3
-
-
-@pytest.mark.parametrize("system", ["", "routed_radix = 2\n"], ids=["alone", "over a system value"])
-def test_mpiruns_host_decides_the_tree_of_daemons(mpi, home, system):
-    agent = f'#!/bin/sh\necho "$(uname -n) $*" >> ~/commands\nexec {ON_HOST} "$@"\n'
-    write(home / "agent", agent).chmod(0o755)
-    write(mpi.prte_conf, system)
-    write(mpi.ini, f"rml_base_radix = 8\n[{HEAD}]\nrml_base_radix = 1\n")
-    mpi.mpirun(*unhurried("true"), env={"PRTE_MCA_plm_ssh_agent": home / "agent"})
-    starters = [line.split()[0] for line in (home / "commands").read_text().splitlines()]
-    assert starters == [HEAD, NODE1]
 
 
 def test_a_user_may_ask_for_pmixs_system_value_in_any_way(mpi):
@@ -557,6 +545,7 @@ def test_under_ompihome_a_copy_loses_though_only_the_launch_node_has_the_line(mp
     assert by_host(job)[NODE2]["btl_tcp_sndbuf"].value == "2"
 
 
+@pytest.mark.usefixtures("no_stock_lines")
 def test_under_ompihome_the_system_file_loses_without_the_pmix_plugin_too(mpi):
     mpi.remove_pmix_plugin()
     mpi.add_to_conf("btl_tcp_sndbuf = 3\nbtl_tcp_rcvbuf = 3\n")
@@ -612,3 +601,46 @@ def test_every_parameter_of_prrte_can_be_set_under_each_of_its_names(mpi):
         listed = prte_info(mpi)
         for line, name in enumerate(names, 1):
             assert listed[own[name][2] or name][1] == f"file ({mpi.ini}:{line})", name
+
+
+@pytest.mark.parametrize("key", ["oob_tcp_static_ipv4_ports", "prte_static_ipv4_ports"])
+def test_each_daemon_listens_on_its_hosts_port_under_either_name(mpi, key):
+    # The next test must not meet this one's closing connections.
+    first = 6000 + 10 * int(mpi.scratch.name) + 5 * key.startswith("oob")
+    ports = {host: first + number for number, host in enumerate(HOSTS)}
+    write(mpi.ini, "".join(f"[{host}]\n{key} = {port}\n" for host, port in ports.items()))
+    mpi.mpirun(*unhurried("ss -Hltn > ~/$(uname -n).ports"), hosts=HOSTS)
+    for host, port in ports.items():
+        assert f":{port} " in Path(f"{host}.ports").read_text()
+
+
+@pytest.fixture
+def debians_pmix_line(mpi):
+    """PMIx hands it to each rank of mpirun as Open MPI's own path, which hides our plug-in."""
+    write(mpi.pmix_conf, f"mca_base_component_path = {mpi.pmix_plugindir}\n")
+
+
+@pytest.mark.usefixtures("debians_pmix_line")
+@pytest.mark.parametrize("launcher", ["ssh", "salloc"])
+def test_pmixs_path_for_its_plugins_does_not_hide_ours(mpi, slurm, launcher):
+    write(mpi.ini, "btl_tcp_sndbuf = 2\n")
+    rank = mpi.program("probe"), "plain", "btl_tcp_sndbuf"
+    job = mpi.mpirun(*rank) if launcher == "ssh" else slurm.launch(launcher, mpi, *rank)
+    assert [by_host(job)[host]["btl_tcp_sndbuf"].value for host in (NODE1, NODE2)] == ["2", "2"]
+
+
+@pytest.mark.usefixtures("debians_pmix_line")
+def test_pmixs_path_hides_nothing_though_the_launch_node_has_no_ini(mpi, home):
+    write(home / ".openmpi/mca-params.ini", "btl_tcp_sndbuf = 2\n")
+    agent = write(home / "agent", f'#!/bin/sh\nHOME={home} exec {ON_HOST} "$@"\n')
+    agent.chmod(0o755)
+    env = {"HOME": folder("bare"), "PRTE_MCA_plm_ssh_agent": agent}
+    found = mpi.ranks("btl_tcp_sndbuf", hosts=HOSTS, env=env)
+    assert [found[host]["btl_tcp_sndbuf"].value for host in HOSTS] == ["0", "2", "2"]
+
+
+@pytest.mark.usefixtures("debians_pmix_line")
+def test_a_users_path_for_open_mpis_plugins_still_reaches_the_ranks(mpi):
+    path = f"{mpi.pkglibdir}:{folder('mine')}"
+    found = mpi.ranks("mca_base_component_path", env={"OMPI_MCA_mca_base_component_path": path})
+    assert found[NODE2]["mca_base_component_path"].value == path

@@ -17,7 +17,6 @@ from harness import (
 )
 from launching import (
     HOSTS,
-    TREE,
     environments,
     prte_info,
     tmpdir,
@@ -50,12 +49,14 @@ def give_system_values(mpi):
 
 
 @pytest.mark.every_release
+@pytest.mark.usefixtures("no_stock_lines")
 def test_with_no_ini_a_job_sees_no_trace(mpi):
     with_plugin, without = with_and_without_plugin(mpi)
     assert with_plugin == without
 
 
 @pytest.mark.every_release
+@pytest.mark.usefixtures("no_stock_lines")
 def test_with_no_ini_the_system_files_values_only_gain_notes(mpi):
     (found, info), without = with_and_without_plugin(mpi, **give_system_values(mpi))
     notes = "PMIX_MCA_ini_copy_", "OMPI_INI_COP"
@@ -99,7 +100,7 @@ def switch_off_in(path):
 def test_every_way_to_turn_it_off_reaches_every_daemon(mpi, home, way):
     write(mpi.ini, "broken\n")
     options = WAYS_TO_TURN_OFF[way](mpi, home)
-    flags = [*TREE, *options.pop("flags", [])]
+    flags = [*mpi.narrowest_tree, *options.pop("flags", [])]
     job = mpi.mpirun(mpi.program("pmix_values"), "gds", hosts=HOSTS, flags=flags, **options)
     assert job.stdout.count("gds=") == 3
     assert "mca-params" not in job.stderr

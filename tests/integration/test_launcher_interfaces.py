@@ -21,11 +21,9 @@ LINKS = {"head": ("eth0", "eth1"), "a1": ("eth1", "eth2"), "b1": ("eth2", "eth0"
 HOSTS = list(LINKS)
 GOOD_NETWORK, DEAD_NETWORK = "10.1.0.0/24", "172.17.0.0/16"
 SYN_BYTES = 74
-TREE = ["--prtemca", "rml_base_radix", 1]
 
 
-def add_host(host, number):
-    good, dead = LINKS[host]
+def add_host(host, number, good, dead):
     outside = [
         f"netns add {host}",
         # The peer is on no bridge and ARP is off, so the link swallows what it is given.
@@ -52,7 +50,15 @@ def add_host(host, number):
 def crossed_hosts(scratch):
     run("ip", "-batch", "-", stdin="link add crossed type bridge\nlink set crossed up")
     for number, host in enumerate(HOSTS, 1):
-        add_host(host, number)
+        add_host(host, number, *LINKS[host])
+
+
+@pytest.fixture(scope="module")
+def many_hosts(crossed_hosts):
+    hosts = [f"many{number}" for number in range(11, 15)]
+    for number, host in enumerate(hosts, 11):
+        add_host(host, number, "eth0", "eth1")
+    return hosts
 
 
 @pytest.fixture(scope="module")
@@ -134,7 +140,7 @@ def test_stock_mpirun_hangs_on_a_dead_link(mpi):
 )
 def test_each_form_of_list_starts_the_job_down_a_spawn_tree(mpi, line):
     write(mpi.ini, sections(line))
-    check(lambda: mpirun(mpi, *TREE))
+    check(lambda: mpirun(mpi, *mpi.narrowest_tree))
 
 
 def test_the_job_starts_over_an_ssh_agent(mpi):
@@ -142,14 +148,29 @@ def test_the_job_starts_over_an_ssh_agent(mpi):
     check(lambda: mpirun(mpi, "--prtemca", "plm_ssh_no_tree_spawn", 1))
 
 
-def test_the_tree_is_one(mpi):
-    write(mpi.ini, BY_NAME)
-    agent = write(
-        Path("agent").resolve(), f'#!/bin/sh\nhostname >> ~/parents\nexec {ON_HOST} "$@"\n'
-    )
+def starters(mpi, hosts, *flags):
+    """The hosts from which the daemons of a job are started."""
+    log = write(Path("starters").resolve(), "")
+    agent = write(log.with_name("agent"), f'#!/bin/sh\nuname -n >> {log}\nexec {ON_HOST} "$@"\n')
     agent.chmod(0o755)
-    check(lambda: mpirun(mpi, *TREE, env={"PRTE_MCA_plm_ssh_agent": agent}))
-    assert Path("parents").read_text().split() == ["head", "a1"]
+    launch = [mpi.command("mpirun"), "--host", ",".join(hosts), *flags, *unhurried("true")]
+    mpi.on("head", *launch, env={"PRTE_MCA_plm_ssh_agent": agent})
+    return log.read_text().split()
+
+
+def test_the_tree_is_one(mpi, many_hosts):
+    write(mpi.ini, f"prte_if_include = {GOOD_NETWORK}\n")
+    radix = mpi.narrowest_tree[-1]
+    found = starters(mpi, many_hosts[: radix + 1], *mpi.narrowest_tree)
+    assert (found.count("head"), len(found)) == (radix, radix + 1)
+
+
+@pytest.mark.parametrize("system", ["", "routed_radix = 3\n"], ids=["alone", "over a system value"])
+def test_mpiruns_host_decides_the_tree_of_daemons(mpi, many_hosts, system):
+    write(mpi.prte_conf, system)
+    write(mpi.ini, "prte_if_include = eth0\nrml_base_radix = 8\n[head]\nrml_base_radix = 2\n")
+    found = starters(mpi, many_hosts)
+    assert (found.count("head"), len(found)) == (2, 4)
 
 
 @pytest.mark.parametrize("moves_session", [False, True], ids=["plain", "prte_tmpdir_base"])
@@ -167,7 +188,10 @@ def test_the_job_starts_with_prte_and_prun(mpi, home, moves_session):
 @pytest.mark.parametrize("launcher", ["salloc", "sbatch"])
 def test_the_job_starts_under_slurm(mpi, crossed_slurm, launcher):
     write(mpi.ini, BY_NAME)
-    check(lambda: crossed_slurm.launch(launcher, mpi, *job(mpi), flags=TREE), hosts=["a1", "b1"])
+    check(
+        lambda: crossed_slurm.launch(launcher, mpi, *job(mpi), flags=mpi.narrowest_tree),
+        hosts=["a1", "b1"],
+    )
 
 
 @pytest.mark.parametrize("is_alone", [True, False], ids=["alone", "beside the system's"])
@@ -176,7 +200,7 @@ def test_it_works_from_the_home_folder(mpi, home, is_alone):
     if is_alone:
         mpi.remove_pmix_plugin()
     write(home / ".openmpi/mca-params.ini", BY_NAME.replace("= eth", "= lo,eth"))
-    check(lambda: mpirun(mpi, *TREE))
+    check(lambda: mpirun(mpi, *mpi.narrowest_tree))
 
 
 @pytest.mark.parametrize(
@@ -185,7 +209,7 @@ def test_it_works_from_the_home_folder(mpi, home, is_alone):
 def test_a_list_in_the_system_file_loses_under_any_name(mpi, system):
     write(mpi.prte_conf, system + "\n")
     write(mpi.ini, BY_NAME)
-    check(lambda: mpirun(mpi, *TREE))
+    check(lambda: mpirun(mpi, *mpi.narrowest_tree))
 
 
 @pytest.mark.parametrize(
@@ -196,13 +220,13 @@ def test_a_list_in_the_system_file_loses_under_any_name(mpi, system):
 def test_the_users_list_wins_under_any_name(mpi, flag):
     write(mpi.prte_conf, "prte_if_exclude = eth0,eth1,eth2\n")
     write(mpi.ini, sections("oob_tcp_if_include = {dead}"))
-    check(lambda: mpirun(mpi, *TREE, *flag))
+    check(lambda: mpirun(mpi, *mpi.narrowest_tree, *flag))
 
 
 def test_a_choice_of_components_does_not_shut_the_plugin_out(mpi):
     text = "prtereachable = weighted\noob = tcp\nfilem = raw\n"
     write(mpi.ini, text + sections("prte_if_include = lo,{good}"))
-    check(lambda: mpirun(mpi, *TREE))
+    check(lambda: mpirun(mpi, *mpi.narrowest_tree))
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -211,7 +235,9 @@ def test_a_choice_of_components_does_not_shut_the_plugin_out(mpi):
 )
 def test_a_fault_for_any_host_ends_the_job_with_its_line(mpi, host, line):
     write(mpi.ini, f"{BY_NAME}[{host}]\n{line}\n")
-    result = mpi.on("head", mpi.command("mpirun"), *placement(), *TREE, "true", status="fails")
+    result = mpi.on(
+        "head", mpi.command("mpirun"), *placement(), *mpi.narrowest_tree, "true", status="fails"
+    )
     assert result.stderr.count(f"mca-params: {mpi.ini}:9:") == 1
     assert f"stopping on {host}." in result.stderr
 
@@ -219,14 +245,17 @@ def test_a_fault_for_any_host_ends_the_job_with_its_line(mpi, host, line):
 @pytest.mark.parametrize("host", ["a1", "b1"])
 def test_a_bad_line_ends_the_job_under_slurm(mpi, crossed_slurm, host):
     write(mpi.ini, f"{BY_NAME}[{host}]\nprte_if_include\n")
-    result = crossed_slurm.launch("salloc", mpi, "true", flags=TREE, status="fails")
+    result = crossed_slurm.launch("salloc", mpi, "true", flags=mpi.narrowest_tree, status="fails")
     assert f"mca-params: {mpi.ini}:9:" in result.stderr
 
 
 @pytest.mark.parametrize("launcher", ["ssh", "salloc"])
 def test_a_bad_line_ends_the_job_though_its_host_runs_no_rank(mpi, crossed_slurm, launcher):
     def launch(status):
-        flags, command = [*TREE, "--prtemca", "filem", "raw", "-np", 1], unhurried("uname -n")
+        flags, command = (
+            [*mpi.narrowest_tree, "--prtemca", "filem", "raw", "-np", 1],
+            unhurried("uname -n"),
+        )
         if launcher == "salloc":
             return crossed_slurm.launch(launcher, mpi, *command, flags=flags, status=status)
         mpirun = [mpi.command("mpirun"), "--host", "a1,b1"]
@@ -272,7 +301,7 @@ def extra_interface(host, name, address):
         "ptl_base_if_include = absent0",
         "prte_tmpdir_base = /proc/scratch",
         "prte_if_include = lo,ib0",
-        "psec = munge",
+        "psec = absent",
         "gds = ^hash",
         "oob = ^tcp",
         "state = absent",
@@ -292,7 +321,7 @@ def extra_interface(host, name, address):
 def test_a_line_that_its_host_cannot_obey_is_named(mpi, host, line):
     write(mpi.ini, f"{BY_NAME}[{host}]\n{line}\n")
     with extra_interface(host, "ib0", "fe80::1/64"), extra_interface(host, "virbr0", "10.7.0.1/24"):
-        result = mpirun(mpi, *TREE, status="fails")
+        result = mpirun(mpi, *mpi.narrowest_tree, status="fails")
     assert f"mca-params: {mpi.ini}:9:" in result.stderr
 
 
@@ -313,7 +342,7 @@ def test_an_address_of_a_disabled_family_does_not_count(mpi, lines):
 
 def test_the_other_family_is_enough(mpi):
     write(mpi.ini, f"oob_tcp_disable_ipv6_family = 1\nptl_base_disable_ipv6_family = 1\n{BY_NAME}")
-    check(lambda: mpirun(mpi, *TREE))
+    check(lambda: mpirun(mpi, *mpi.narrowest_tree))
 
 
 @pytest.mark.parametrize(
@@ -370,17 +399,19 @@ def test_a_port_of_pmixs_that_is_in_use_is_named(mpi, host):
     write(mpi.ini, f"{BY_NAME}[{host}]\nptl_base_ipv4_port = 5300\n")
     # The second job meets the first one's closing connections.
     for _ in range(2):
-        check(lambda: mpirun(mpi, *TREE))
+        check(lambda: mpirun(mpi, *mpi.narrowest_tree))
     with taken_port(host, 5300):
-        assert f"mca-params: {mpi.ini}:9:" in mpirun(mpi, *TREE, status="fails").stderr
+        assert (
+            f"mca-params: {mpi.ini}:9:" in mpirun(mpi, *mpi.narrowest_tree, status="fails").stderr
+        )
 
 
 def test_one_good_range_of_ports_is_enough(mpi):
     write(mpi.ini, f"{BY_NAME}[b1]\noob_tcp_dynamic_ipv4_ports = 9-1,7000-7099\n")
-    assert mpirun(mpi, *TREE).stdout.count("finished=yes") == 3
+    assert mpirun(mpi, *mpi.narrowest_tree).stdout.count("finished=yes") == 3
 
 
-@pytest.mark.parametrize("line", ["psec = munge", "gds = ^hash", "state = absent"])
+@pytest.mark.parametrize("line", ["psec = absent", "gds = ^hash", "state = absent"])
 def test_a_needed_component_that_a_line_takes_away_is_named_under_slurm(mpi, crossed_slurm, line):
     write(mpi.ini, f"{BY_NAME}[b1]\n{line}\n")
     result = crossed_slurm.launch("salloc", mpi, "true", status="fails")
@@ -388,7 +419,7 @@ def test_a_needed_component_that_a_line_takes_away_is_named_under_slurm(mpi, cro
 
 
 def test_a_component_that_the_build_lacks_may_stand_beside_one_that_it_has(mpi):
-    write(mpi.ini, f"psec = munge,native\n{BY_NAME}")
+    write(mpi.ini, f"psec = absent,native\n{BY_NAME}")
     assert mpirun(mpi).stdout.count("finished=yes") == 3
 
 
@@ -423,7 +454,7 @@ def test_excluding_the_network_of_a_second_address_keeps_the_first(mpi):
     second = ["192.168.9.2/24", "dev", "eth1", "label", "eth1:1"]
     run("ip", "-n", "a1", "address", "add", *second)
     try:
-        check(lambda: mpirun(mpi, *TREE))
+        check(lambda: mpirun(mpi, *mpi.narrowest_tree))
     finally:
         run("ip", "-n", "a1", "address", "delete", *second)
 

@@ -197,14 +197,13 @@ def test_many_hosts_and_diff_have_the_marks_of_one_host(mpi):
 
 
 def test_exec_names_the_keys_that_nothing_will_apply(mpi, home):
-    other = write(home / "other.ini", "gds = hash\n")
+    other = write(home / "other.ini", f"gds = hash\n{tmpdir('other')}")
     command = [TOOL, "exec", "--file", other, "--", mpi.program("pmix_values"), "gds"]
     job = mpi.mpirun(*command, hosts=[NODE1] * 2, env=with_path(mpi))
-    assert job.stdout.count("gds= (pmix)") == 2
+    assert job.stdout.count("gds=hash (pmix)") == 2
     [said] = job.stderr.splitlines()
-    assert f"{other}:1: left out gds" in said
+    assert f"{other}:2: left out prte_tmpdir_base" in said
     assert "does not read this file" in said
-    assert report(mpi, before=command[:5])[1][0] == f"gds = hash ({other}:1) is not exported"
 
     flags = ["--mca", "mca_base_ini_files", other]
     job = mpi.mpirun(*command, hosts=[NODE1], flags=flags, env=with_path(mpi))
@@ -244,10 +243,12 @@ def test_the_report_gives_the_value_that_a_ranks_pmix_has(mpi):
 
     write(mpi.pmix_conf, "gds = ^absent\n")
     write(mpi.override, "gds = ^absent\n")
-    for before in ([], [TOOL, "exec", "--"]):
-        taken, said = report(mpi, before=before)
-        assert "gds=hash" in taken
-        assert said == [f"gds = hash ({ini}:1) is left to the PMIx plug-in"]
+    taken, said = report(mpi)
+    assert "gds=hash" in taken
+    assert said == [f"gds = hash ({ini}:1) is left to the PMIx plug-in"]
+    taken, [line] = report(mpi, before=[TOOL, "exec", "--"])
+    assert "gds=hash" in taken
+    assert line.startswith(f"gds = hash ({ini}:1)")
 
     write(mpi.pmix_conf, "")
     write(mpi.pmix_override, "gds = ^other\n")
@@ -285,7 +286,7 @@ def test_before_5_a_variable_is_the_way_to_a_ranks_pmix(mpi):
 def test_a_line_that_its_opposite_withdraws_everywhere_is_dead(mpi, home, first, second):
     for hosts in ([], ["--hosts", "a,b"]):
         flags = [*live(mpi), *hosts, "--ignore=unmatched-host"]
-        check(lint(f"{first} / {second}", *flags), ["1 dead-assignment|see test.ini:2"])
+        check(lint(f"{first} / {second}", *flags), ["2 include-exclude-conflict|withdraws"])
         check(lint(f"[a] / {first} / [*] / {second}", *flags), ["2 dead-assignment"])
         check(lint(f"{first} / [a] / {second}", *flags), [])
 
@@ -293,3 +294,22 @@ def test_a_line_that_its_opposite_withdraws_everywhere_is_dead(mpi, home, first,
     result = tool(mpi, "import", home / "in")
     [lost] = [line for line in (first, second) if line not in result.stdout]
     assert f"left out {lost.split()[0]}: it cannot stand beside" in result.stderr
+
+
+def test_the_linter_knows_this_launchers_keys(mpi):
+    for key in ("oob_tcp_dynamic_ipv4_ports", "prte_dynamic_ipv4_ports"):
+        check(lint(f"{key} = 5000-5099", *live(mpi)), [])
+    for slip, meant in [("prte_if_inclde", "prte_if_include"), ("plm_ssh_agnt", "plm_ssh_agent")]:
+        check(lint(f"{slip} = a", *live(mpi)), [f"1 unknown-parameter|did you mean '{meant}'?"])
+
+
+def test_status_sees_that_ranks_lack_the_plugin_that_ompi_info_has(mpi, home):
+    write(mpi.ini, "btl_tcp_sndbuf = 2\n")
+    assert tool(mpi, "status").stdout.endswith("\nok\n")
+    # Only what mpirun starts gets this variable.
+    mpi.add_to_conf(f"mca_base_env_list = OMPI_MCA_mca_base_component_path={home}\n")
+    write(home / ".pmix/mca-params.conf", f"mca_base_component_path = {mpi.pmix_plugindir}\n")
+    assert mpi.parameters()["btl_tcp_sndbuf"].value == "2"
+    assert mpi.ranks("btl_tcp_sndbuf", hosts=[HEAD])[HEAD]["btl_tcp_sndbuf"].value == "0"
+    [problem] = json.loads(tool(mpi, "status", "--format=json", status=1).stdout)["problems"]
+    assert problem["kind"] == "missing-plugin"

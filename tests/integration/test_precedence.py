@@ -304,7 +304,7 @@ def test_the_trace_knows_the_variables_that_mpirun_takes_from_flat_files(mpi, ho
     found = in_rank(mpi, "$A", "$C", env={"B": "users"})
     shown = traced(mpi, B="users")
     assert {f"${name}": shown[f"env.{name}"][0] for name in "AC"} == found
-    is_passed_over = mpi.major == 5 and form == "-x"
+    is_passed_over = mpi.major > 4 and form == "-x"
     assert shown["env.A"][1] == str(mpi.ini if is_passed_over else flat)
 
 

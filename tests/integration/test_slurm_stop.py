@@ -3,6 +3,8 @@
 A job that does not end by itself fails its test through the harness's timeout.
 """
 
+import re
+
 import pytest
 
 from harness import HEAD, NODE1, NODE2, ON_HOST, TOOL, compile_with, write
@@ -103,7 +105,7 @@ def test_ranks_that_srun_starts_as_singletons(mpi, slurm):
 @pytest.mark.parametrize("host", [NODE1, NODE2], ids=["parent", "child"])
 def test_over_ssh_down_a_tree_of_daemons(mpi, host):
     write(mpi.ini, bad_line_for(host) + f"[{HEAD}]\nbtl_tcp_if_include = eth1\n")
-    narrow_tree = {"OMPI_MCA_routed_radix": "1", "PRTE_MCA_rml_base_radix": "1"}
+    narrow_tree = {"OMPI_MCA_routed_radix": "1", "PRTE_MCA_rml_base_radix": mpi.narrowest_tree[-1]}
     assert_reported(mpi.mpirun(mpi.program("pairs"), env=narrow_tree, status=None), mpi.ini)
 
 
@@ -158,6 +160,19 @@ def test_a_program_typed_into_an_interactive_step_ends_only_itself(mpi, slurm, p
     job = slurm.salloc(mpi, "script", "-qec", srun, "/dev/null")
     assert f"{mpi.ini}:4:" in job.stdout
     assert "status 1" in job.stdout
+
+
+def test_an_srun_typed_into_sallocs_interactive_shell_ends_as_any_step_does(mpi, slurm):
+    write(mpi.ini, bad_line_for(NODE2))
+    slurm.require("pmix")
+    step = f"srun --mpi=pmix {mpi.program('pairs')} </dev/null"
+    typed = write(mpi.scratch / "typed", f"echo port $SLURM_PTY_PORT; {step}; echo status $?")
+    # This is the step that salloc starts under LaunchParameters=use_interactive_step.
+    shell = f"srun --interactive --preserve-env --pty sh {typed}"
+    job = slurm.salloc(mpi, "script", "-qec", shell, "/dev/null")
+    assert re.search(r"port \d", job.stdout)
+    assert f"{mpi.ini}:4:" in job.stdout
+    assert re.search("status [1-9]", job.stdout)
 
 
 @pytest.mark.every_release
