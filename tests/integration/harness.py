@@ -188,6 +188,15 @@ class OpenMpi:
         if self.pmix_plugindir:
             (self.pmix_plugindir / "pmix_mca_pif_ini.so").unlink(missing_ok=True)
 
+    @property
+    def ompihome(self):
+        """A value for OMPIHOME. mpirun looks in its etc, and Debian has no /usr/etc."""
+        if self.sysconfdir == self.bin.parent / "etc":
+            return self.bin.parent
+        if not (self.scratch / "etc").exists():
+            (self.scratch / "etc").symlink_to(self.sysconfdir)
+        return self.scratch
+
     def add_to_conf(self, text):
         self.conf.write_text(f"{self.stock_conf}\n{text}")
 

@@ -188,7 +188,7 @@ def test_under_ompihome_a_flag_in_an_app_file_is_the_users(mpi, home):
         f"--host {NODE1} -np 1 --mca btl_tcp_sndbuf 3 {mpi.program('probe')} plain btl_tcp_sndbuf"
     )
     launch = [mpi.command("mpirun"), "--app", write(home / "app", f"{line}\n")]
-    job = mpi.on(HEAD, *launch, env={"OMPIHOME": mpi.bin.parent})
+    job = mpi.on(HEAD, *launch, env={"OMPIHOME": mpi.ompihome})
     assert values(by_host(job)[NODE1]) == {"btl_tcp_sndbuf": "3"}
 
 
@@ -200,7 +200,7 @@ def test_a_programs_arguments_are_not_mpiruns_flags(mpi, home, switch):
     arguments += ["-x", "OMPI_MCA_btl_tcp_sndbuf=3", "--tune", write(home / "tune", TUNED_SNDBUF)]
     script = f"#!/bin/sh\nexec {mpi.program('probe')} plain btl_tcp_sndbuf '$PMIX_SERVER_TMPDIR'\n"
     write(home / "program", script).chmod(0o755)
-    options = {"hosts": [NODE1], "flags": switch, "env": {"OMPIHOME": mpi.bin.parent}}
+    options = {"hosts": [NODE1], "flags": switch, "env": {"OMPIHOME": mpi.ompihome}}
     found = values(by_host(mpi.mpirun(home / "program", *arguments, **options))[NODE1])
     assert found["btl_tcp_sndbuf"] == "2"
     assert found["$PMIX_SERVER_TMPDIR"].startswith(str(folder("ini")))
@@ -226,7 +226,7 @@ def three_programs(mpi, command, second_flags, as_app_file=False):
         text = "".join(" ".join(map(str, line)) + "\n" for line in lines)
         words = ["--app", write(Path("app"), text)]
     launch = [mpi.command("mpirun"), "--bind-to", "none", *words]
-    found = by_host(mpi.on(HEAD, *launch, env={"OMPIHOME": mpi.bin.parent}))
+    found = by_host(mpi.on(HEAD, *launch, env={"OMPIHOME": mpi.ompihome}))
     return [found[host][command[-1]].value for host in HOSTS]
 
 
@@ -275,9 +275,7 @@ def test_the_first_programs_x_reaches_as_far_with_the_systems_value_as_with_any(
     def job():
         probe = ["-np", 1, mpi.program("probe"), "plain", "btl_tcp_sndbuf"]
         words = ["-x", "OMPI_MCA_btl_tcp_sndbuf=3", "-H", NODE1, *probe, ":", "-H", NODE2, *probe]
-        found = by_host(
-            mpi.on(HEAD, mpi.command("mpirun"), *words, env={"OMPIHOME": mpi.bin.parent})
-        )
+        found = by_host(mpi.on(HEAD, mpi.command("mpirun"), *words, env={"OMPIHOME": mpi.ompihome}))
         return [found[host]["btl_tcp_sndbuf"].value for host in (NODE1, NODE2)]
 
     write(mpi.ini, "btl_tcp_sndbuf = 2\n")
@@ -331,7 +329,7 @@ def test_the_ini_beats_any_mix_of_system_files_whoever_the_key_is_for(mpi, count
 
     stock = {mpi.conf: mpi.stock_conf, mpi.pmix_conf: "", mpi.prte_conf: ""}
     write(mpi.ini, lines("ini", 9))
-    env = {"OMPIHOME": mpi.bin.parent}
+    env = {"OMPIHOME": mpi.ompihome}
     for chosen in combinations(stock, count):
         for number, (path, text) in enumerate(stock.items()):
             write(path, text + (path in chosen) * lines(path.stem, number))
@@ -390,7 +388,7 @@ def test_pmix_in_a_rank_takes_its_hosts_values_under_srun(mpi, slurm):
 @pytest.mark.parametrize("users", ["^system", "^user"])
 def test_under_ompihome_the_users_pmix_file_beats_the_ini_in_a_rank(mpi, home, users):
     # Under OMPIHOME, stock ranks lose the system file's line that hides these messages.
-    env = {"OMPIHOME": mpi.bin.parent, "OMPI_MCA_mca_base_component_show_load_errors": 0}
+    env = {"OMPIHOME": mpi.ompihome, "OMPI_MCA_mca_base_component_show_load_errors": 0}
     mpi.add_to_conf("gds = ^system\n")
     write(mpi.ini, "gds = hash\n")
     assert pmix_values(mpi, "gds", env=env) == [{"gds": "hash"}] * 3
@@ -519,7 +517,7 @@ def test_daemons_take_the_users_host_name_but_not_the_launch_nodes_own(mpi, home
 def test_under_ompihome_a_users_value_that_equals_the_system_files_wins(mpi, home, way):
     mpi.add_to_conf("btl_tcp_sndbuf = 3\nbtl_tcp_rcvbuf = 3\n")
     write(mpi.ini, "btl_tcp_sndbuf = 2\nbtl_tcp_rcvbuf = 2\n")
-    env = {"OMPIHOME": mpi.bin.parent}
+    env = {"OMPIHOME": mpi.ompihome}
     if way == "environment":
         env["OMPI_MCA_btl_tcp_sndbuf"] = 3
     flags = {
@@ -550,7 +548,7 @@ def test_under_ompihome_the_system_file_loses_without_the_pmix_plugin_too(mpi):
     mpi.remove_pmix_plugin()
     mpi.add_to_conf("btl_tcp_sndbuf = 3\nbtl_tcp_rcvbuf = 3\n")
     write(mpi.ini, "btl_tcp_sndbuf = 2\nbtl_tcp_rcvbuf = 2\n")
-    options = {"flags": ["--mca", "btl_tcp_sndbuf", 3], "env": {"OMPIHOME": mpi.bin.parent}}
+    options = {"flags": ["--mca", "btl_tcp_sndbuf", 3], "env": {"OMPIHOME": mpi.ompihome}}
     found = mpi.ranks("btl_tcp_sndbuf", "btl_tcp_rcvbuf", hosts=[NODE2], **options)
     assert values(found[NODE2]) == {"btl_tcp_sndbuf": "3", "btl_tcp_rcvbuf": "2"}
 

@@ -45,7 +45,7 @@ def with_and_without_plugin(mpi, **env):
 def give_system_values(mpi):
     write(mpi.prte_conf, tmpdir("system"))
     write(mpi.pmix_conf, "gds = hash\n")
-    return {"OMPIHOME": str(mpi.bin.parent)}
+    return {"OMPIHOME": str(mpi.ompihome)}
 
 
 @pytest.mark.every_release

@@ -106,6 +106,8 @@ def test_every_parameter_comes_out_as_from_a_flat_file(mpi, home, synonyms):
     # Between two synonyms Open MPI has an order of its own, so each parameter gets one line.
     kept = list({(listed[name]["synonym_of"] or [name])[0]: name for name in names}.values())
     names, siblings = kept, set(names) - set(kept)
+    # In an INI file this list and its opposite withdraw each other.
+    names = [name for name in names if not name.endswith("_ofi_provider_include")]
     text = "".join(f"{name} = {other_value(name, listed[name])}\n" for name in names)
 
     conf = write(home / ".openmpi/mca-params.conf", text)

@@ -34,7 +34,7 @@ def lines(level, keys, form="{} = {}\n"):
 
 
 def ompihome(mpi):
-    return {"OMPIHOME": mpi.bin.parent}
+    return {"OMPIHOME": mpi.ompihome}
 
 
 @pytest.mark.parametrize("with_ompihome", [False, True], ids=["plain", "OMPIHOME"])
@@ -42,7 +42,7 @@ def ompihome(mpi):
 def test_each_step_beats_all_below_it(mpi, home, with_ompihome, second):
     def keys(level):
         # 5.0's mpirun itself lets the flat files that it copies replace a --tune value.
-        is_copied = mpi.major == 5 and (level == 4 or (level == 7 and with_ompihome))
+        is_copied = mpi.major > 4 and (level == 4 or (level == 7 and with_ompihome))
         return [key for key in KEYS[:level] if not (is_copied and key == KEYS[2])]
 
     write(mpi.override, lines(1, keys(1)))
@@ -219,6 +219,8 @@ def test_a_long_name_is_as_early_as_its_short_one(mpi, mode):
 @pytest.mark.series(5)
 def test_the_ini_beats_the_defaults_of_fault_tolerance(mpi):
     options = {"flags": ["--with-ft", "ulfm"], "env": {"OMPI_MCA_btl": None}}
+    # Debian's file has a list of its own.
+    write(mpi.conf, "")
     assert in_rank(mpi, "btl", **options) == {"btl": "^usnic"}
     write(mpi.ini, "btl = tcp,self\n")
     assert in_rank(mpi, "btl", **options) == {"btl": "tcp,self"}

@@ -366,3 +366,11 @@ def test_wildcards_and_exclusions_agree_with_ssh(home, seed):
         )
         assert expected
         assert set(settings(host, text=text)) == expected
+
+
+def test_a_long_message_is_one_write(home):
+    """mpirun would put an unfinished line of standard error into standard output."""
+    trace = ["strace", "-qq", "-o", home / "trace", "-e", "trace=write,writev"]
+    said = run(*trace, TOOL, "show", "--file", home / ("long" * 50), status="fails").stderr
+    assert len(said) > 200
+    assert len((home / "trace").read_text().splitlines()) == 1
