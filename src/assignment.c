@@ -2,6 +2,7 @@
 
 #include "param_key.h"
 #include "param_value.h"
+#include "printable.h"
 
 static struct place place_of(struct span text, const Diagnostics *diagnostics)
 {

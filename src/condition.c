@@ -1,6 +1,7 @@
 #include "condition.h"
 
 #include "host_match.h"
+#include "printable.h"
 #include "suggest.h"
 
 enum {
@@ -42,6 +43,9 @@ struct condition condition_of(struct span text)
     struct condition condition = {.value =
                                       span_trim((struct span){span_find(text, '=') + 1, text.end})};
     find_kind(name_of(text), &condition.kind);
+    if (condition.kind == CONDITION_NETWORK &&
+        ip_network_parse(condition.value, &condition.network))
+        condition.network = ip_network_of(&condition.network, condition.network.prefix);
     return condition;
 }
 
@@ -149,23 +153,20 @@ bool condition_check(struct span text, Diagnostics *diagnostics)
     return check_value(&condition, diagnostics);
 }
 
-struct ip_network condition_network(const struct condition *condition)
-{
-    struct ip_network network = {0};
-    ip_network_parse(condition->value, &network);
-    return ip_network_of(&network, network.prefix);
-}
-
 char *condition_to_string(const struct condition *condition)
 {
-    struct ip_network network = condition_network(condition);
-    g_autofree char *value = condition->kind == CONDITION_NETWORK ? ip_network_to_string(&network)
-                                                                  : span_dup(condition->value);
+
+    g_autofree char *value = condition->kind == CONDITION_NETWORK
+                                 ? ip_network_to_string(&condition->network)
+                                 : span_dup(condition->value);
     return g_strconcat(kinds[condition->kind].name, "=", value, NULL);
 }
 
 bool condition_matches(const struct condition *condition, const char *name)
 {
+    /* One pattern meets a thousand ranks, and most of them fail on their first digit. */
+    if (is_host_character(*condition->value.start) && *condition->value.start != *name)
+        return false;
     struct matcher matcher = {.pattern = condition->value, .keeps_case = true};
     bool matches = matcher_matches_text(&matcher, span_of(name));
     for (const char *p = name; condition->kind == CONDITION_OPENMPI && !matches && *p; p++)
@@ -181,13 +182,6 @@ static bool path_lies_in(struct span path, struct span folder)
            (path.start[length] == '/' || folder.end[-1] == '/');
 }
 
-static bool network_lies_in(const struct condition *inner, const struct condition *outer)
-{
-    struct ip_network small = condition_network(inner);
-    struct ip_network large = condition_network(outer);
-    return small.prefix >= large.prefix && ip_network_contains(&large, &small);
-}
-
 bool condition_implies(const struct condition *first, const struct condition *second)
 {
     if (first->kind != second->kind)
@@ -195,7 +189,8 @@ bool condition_implies(const struct condition *first, const struct condition *se
     if (span_same(first->value, second->value))
         return true;
     if (first->kind == CONDITION_NETWORK)
-        return network_lies_in(first, second);
+        return first->network.prefix >= second->network.prefix &&
+               ip_network_contains(&second->network, &first->network);
     if (first->kind == CONDITION_PATH)
         return path_lies_in(first->value, second->value);
     if (first->kind != CONDITION_INTERFACE)
@@ -204,19 +199,35 @@ bool condition_implies(const struct condition *first, const struct condition *se
     return is_host_name(name) && condition_matches(second, name);
 }
 
-void condition_add_likely_values(enum condition_kind kind, GPtrArray *values)
+static void *list_likely_ranks(G_GNUC_UNUSED void *data)
 {
-    if (kind == CONDITION_LOCAL_RANK) {
-        for (int rank = 0; rank < LIKELY_RANKS; rank++)
-            g_ptr_array_add(values, g_strdup_printf("%d", rank));
-        return;
-    }
-    g_ptr_array_add(values, g_strdup("4.1.0"));
-    for (const char *major = "564789321"; *major; major++) {
+    GPtrArray *ranks = g_ptr_array_new();
+    for (int rank = 0; rank < LIKELY_RANKS; rank++)
+        g_ptr_array_add(ranks, g_strdup_printf("%d", rank));
+    return ranks;
+}
+
+static void *list_likely_versions(G_GNUC_UNUSED void *data)
+{
+    /* Messages name the first version that fits, so those in use come before future and past ones.
+     */
+    static const int majors[] = {5, 6, 4, 7, 8, 9, 3, 2, 1};
+    GPtrArray *versions = g_ptr_array_new();
+    g_ptr_array_add(versions, g_strdup("4.1.0"));
+    for (size_t major = 0; major < G_N_ELEMENTS(majors); major++) {
         for (int i = 0; i < LIKELY_MINORS * LIKELY_PATCHES; i++)
-            g_ptr_array_add(values, g_strdup_printf("%c.%d.%d", *major, i / LIKELY_PATCHES,
-                                                    i % LIKELY_PATCHES));
+            g_ptr_array_add(versions, g_strdup_printf("%d.%d.%d", majors[major], i / LIKELY_PATCHES,
+                                                      i % LIKELY_PATCHES));
     }
+    return versions;
+}
+
+const GPtrArray *condition_likely_values(enum condition_kind kind)
+{
+    static GOnce ranks = G_ONCE_INIT;
+    static GOnce versions = G_ONCE_INIT;
+    return kind == CONDITION_LOCAL_RANK ? g_once(&ranks, list_likely_ranks, NULL)
+                                        : g_once(&versions, list_likely_versions, NULL);
 }
 
 static void append_first_choice(GString *name, struct token *token)
@@ -257,33 +268,28 @@ static bool complete_version(GString *version)
     return true;
 }
 
-void condition_add_own_value(const struct condition *condition, GPtrArray *values)
+char *condition_own_value(const struct condition *condition)
 {
-    g_autoptr(GString) name = g_string_new(NULL);
+    GString *name = g_string_new(NULL);
     struct span rest = condition->value;
     for (struct token token; pattern_next_token(&rest, &token);)
         append_first_choice(name, &token);
-    if (condition->kind == CONDITION_OPENMPI ? complete_version(name) : is_rank(span_of(name->str)))
-        g_ptr_array_add(values, g_strdup(name->str));
-}
-
-static bool matches_any(const struct condition *condition, const GPtrArray *values)
-{
-    for (guint i = 0; i < values->len; i++) {
-        if (condition_matches(condition, values->pdata[i]))
-            return true;
-    }
-    return false;
+    bool is_value =
+        condition->kind == CONDITION_OPENMPI ? complete_version(name) : is_rank(span_of(name->str));
+    return g_string_free(name, !is_value);
 }
 
 bool condition_can_hold(const struct condition *condition)
 {
     if (!condition_has_one_value(condition->kind))
         return true;
-    g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
-    condition_add_own_value(condition, values);
-    if (matches_any(condition, values))
+    g_autofree char *own = condition_own_value(condition);
+    if (own && condition_matches(condition, own))
         return true;
-    condition_add_likely_values(condition->kind, values);
-    return matches_any(condition, values);
+    const GPtrArray *likely = condition_likely_values(condition->kind);
+    for (guint i = 0; i < likely->len; i++) {
+        if (condition_matches(condition, likely->pdata[i]))
+            return true;
+    }
+    return false;
 }

@@ -4,6 +4,18 @@
 #include "diagnostics.h"
 #include "ip_network.h"
 
+/* In this order "and" is the least of two answers, and "or" the greatest. */
+enum answer {
+    ANSWER_NO,
+    ANSWER_UNKNOWN,
+    ANSWER_YES,
+};
+
+static inline enum answer answer_of(bool holds)
+{
+    return holds ? ANSWER_YES : ANSWER_NO;
+}
+
 enum condition_kind {
     CONDITION_INTERFACE,
     CONDITION_NETWORK,
@@ -15,6 +27,7 @@ enum condition_kind {
 struct condition {
     enum condition_kind kind;
     struct span value;
+    struct ip_network network; /* the value of a network= */
 };
 
 /* Reports every fault. The text holds a '='. The functions below take checked conditions only. */
@@ -25,7 +38,6 @@ char *condition_to_string(const struct condition *condition);
 
 /* Holds the pattern against the name of an interface, a version, or the number of a rank. */
 bool condition_matches(const struct condition *condition, const char *name);
-struct ip_network condition_network(const struct condition *condition);
 /* True if the second is sure to hold wherever the first does. It may miss that between patterns. */
 bool condition_implies(const struct condition *first, const struct condition *second);
 
@@ -35,9 +47,10 @@ static inline bool condition_has_one_value(enum condition_kind kind)
     return kind == CONDITION_OPENMPI || kind == CONDITION_LOCAL_RANK;
 }
 
-/* Appends every likely version or local rank, likeliest first, for g_free() to free. */
-void condition_add_likely_values(enum condition_kind kind, GPtrArray *values);
-/* Appends the value that the pattern spells out, if it is one of its kind. */
-void condition_add_own_value(const struct condition *condition, GPtrArray *values);
+/* Every likely version or local rank, likeliest first. The array lives as long as the process. */
+const GPtrArray *condition_likely_values(enum condition_kind kind);
+/* A version or rank that the pattern spells out, such as "5.0.0" for 5; or NULL. The caller frees
+ * it. */
+char *condition_own_value(const struct condition *condition);
 /* False for a pattern that fits no version or rank, such as local_rank=0-3 or openmpi=v5. */
 bool condition_can_hold(const struct condition *condition);

@@ -1,5 +1,7 @@
 #include "diagnostics.h"
 
+#include "printable.h"
+
 static const char *const fault_names[] = {
 #define RULE(id, name, ...) [FAULT_##id] = (name),
 #include "fault_table.h"
@@ -107,4 +109,10 @@ char *diagnostic_to_string(const struct mca_params_diagnostic *diagnostic)
     if (diagnostic->hint)
         g_string_append_printf(out, "; %s", diagnostic->hint);
     return g_string_free(out, FALSE);
+}
+
+char *diagnostics_first_message(const Diagnostics *diagnostics)
+{
+    const struct mca_params_diagnostic *fault = diagnostics->faults->pdata[0];
+    return g_strjoin("; ", fault->message, fault->hint, NULL);
 }

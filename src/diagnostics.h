@@ -1,7 +1,7 @@
 /* Collects faults. The reader says which line it is on; parsers then report by span. */
 #pragma once
 
-#include "printable.h"
+#include "span.h"
 
 #include <mca-params/mca-params.h>
 
@@ -41,3 +41,6 @@ char *diagnostic_to_string(const struct mca_params_diagnostic *diagnostic);
 
 typedef struct mca_params_diagnostics Diagnostics;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diagnostics, mca_params_diagnostics_free)
+
+/* "message; hint" of the first fault, for a text that has no place. The caller frees it. */
+char *diagnostics_first_message(const Diagnostics *diagnostics);

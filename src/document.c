@@ -1,5 +1,6 @@
 #include "document.h"
 
+#include "groups.h"
 #include "ini_parser.h"
 
 static struct section *add_section(Document *document, const File *file)

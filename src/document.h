@@ -1,8 +1,8 @@
 /* Files read whole, with every section and every fault: for checks, and for many hosts at once. */
 #pragma once
 
-#include "assignment.h"
-#include "groups.h"
+#include "file.h"
+#include "group_table.h"
 
 struct section {
     const char *file;
@@ -10,6 +10,7 @@ struct section {
     struct span patterns; /* its terms; empty for those lines, and for a broken header */
     const char *line_start;
     bool broken;
+    bool is_for_launchers; /* see split_off_launcher_sections() */
     /* The section's part of the document's assignments. */
     guint first;
     guint end;

@@ -2,6 +2,9 @@
 // NOLINTBEGIN(misc-no-recursion)
 #include "evaluator.h"
 
+#include "host_match.h"
+#include "printable.h"
+
 enum {
     REASONS_MAX = 200
 };
@@ -15,9 +18,10 @@ struct membership {
 
 struct evaluator {
     const Groups *groups;
-    const struct host_name *host;
-    Facts *facts;
+    const Host *host;
+    struct host_name name;
     struct membership *memberships; /* for each group */
+    bool asked_for_rank;
 };
 
 struct judgement {
@@ -26,11 +30,25 @@ struct judgement {
     bool was_held_back;   /* by that, or by an obstacle in a group that the terms include */
 };
 
-Evaluator *evaluator_new(const Groups *groups, const struct host_name *host, Facts *facts)
+Evaluator *evaluator_new(const Groups *groups, const Host *host)
 {
     Evaluator *evaluator = g_new(Evaluator, 1);
-    *evaluator = (Evaluator){groups, host, facts, g_new0(struct membership, groups->all->len)};
+    *evaluator =
+        (Evaluator){groups, host, .memberships = g_new0(struct membership, groups->all->len)};
+    if (host->name)
+        host_name_init(&evaluator->name, host->name);
     return evaluator;
+}
+
+void evaluator_reset(Evaluator *evaluator)
+{
+    for (guint i = 0; i < evaluator->groups->all->len; i++)
+        evaluator->memberships[i] = (struct membership){0};
+}
+
+bool evaluator_asked_for_rank(const Evaluator *evaluator)
+{
+    return evaluator->asked_for_rank;
 }
 
 void evaluator_free(Evaluator *evaluator)
@@ -45,8 +63,8 @@ static struct judgement judge(Evaluator *evaluator, struct span terms);
 
 static bool is_for_others(const Evaluator *evaluator, const struct group_line *line)
 {
-    return line->needs_first_term && evaluator->host &&
-           pattern_starts_otherwise(line->terms, evaluator->host);
+    return line->needs_first_term && evaluator->host->name &&
+           pattern_starts_otherwise(line->terms, &evaluator->name);
 }
 
 static const struct membership *membership_of(Evaluator *evaluator, const struct term *term)
@@ -70,9 +88,9 @@ static const struct membership *membership_of(Evaluator *evaluator, const struct
 
 static enum answer answer_pattern(const Evaluator *evaluator, struct span pattern)
 {
-    if (!evaluator->host)
+    if (!evaluator->host->name)
         return span_equals(pattern, "*") ? ANSWER_YES : ANSWER_UNKNOWN;
-    return answer_of(pattern_matches(pattern, evaluator->host));
+    return answer_of(pattern_matches(pattern, &evaluator->name));
 }
 
 static enum answer answer_term(Evaluator *evaluator, const struct term *term)
@@ -82,7 +100,8 @@ static enum answer answer_term(Evaluator *evaluator, const struct term *term)
     if (term->kind == TERM_GROUP)
         return membership_of(evaluator, term)->answer;
     struct condition condition = condition_of(term->text);
-    return facts_ask(evaluator->facts, &condition);
+    evaluator->asked_for_rank |= condition.kind == CONDITION_LOCAL_RANK;
+    return host_answer(evaluator->host, &condition);
 }
 
 /* Terms are asked in these steps, so that a fact is fetched only where the names leave it open. */
@@ -182,6 +201,20 @@ static void explain_terms(Evaluator *evaluator, struct span terms, struct reason
         if (term_includes(&term) ? !is_included : judgement.answer != ANSWER_NO)
             explain_term(evaluator, &term, place, reasons);
     }
+}
+
+struct condition evaluator_open_condition(Evaluator *evaluator, struct span terms)
+{
+    struct term term;
+    bool is_included = has_match(evaluator, terms, &term);
+    while (terms_next(&terms, &term)) {
+        if (!(is_included && term_includes(&term)) &&
+            answer_term(evaluator, &term) == ANSWER_UNKNOWN)
+            break;
+    }
+    return term.kind == TERM_GROUP
+               ? evaluator_open_condition(evaluator, membership_of(evaluator, &term)->line->terms)
+               : condition_of(term.text);
 }
 
 GArray *evaluator_explain(Evaluator *evaluator, struct span terms)

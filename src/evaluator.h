@@ -1,20 +1,26 @@
 /* Does this header apply to this host, and why? */
 #pragma once
 
-#include "groups.h"
-#include "host_match.h"
+#include "group_table.h"
+#include "host/host.h"
 
 struct evaluator;
 
-/*
- * Borrows all three. The facts are asked only what the host's name leaves open. A NULL host is an
- * unknown one, and NULL facts are none.
- */
-struct evaluator *evaluator_new(const Groups *groups, const struct host_name *host, Facts *facts);
+/* Borrows both. The host is asked only what its name leaves open, and may have none. */
+struct evaluator *evaluator_new(const Groups *groups, const Host *host);
 void evaluator_free(struct evaluator *evaluator);
 
 /* The terms are checked ones. */
 enum answer evaluator_answer(struct evaluator *evaluator, struct span terms);
+
+/* Whether any answer so far could be another for a launcher than for a rank. */
+bool evaluator_asked_for_rank(const struct evaluator *evaluator);
+
+/* For terms whose answer is unknown on a host with a name: a condition that this hangs on. */
+struct condition evaluator_open_condition(struct evaluator *evaluator, struct span terms);
+
+/* Forgets which groups the host is in, since its facts have changed. */
+void evaluator_reset(struct evaluator *evaluator);
 
 /* One term that decides a header. The reasons for a group's answer follow it, one level deeper. */
 struct reason {

@@ -1,7 +1,7 @@
 /* A folder stands for its mca-params.ini and the *.ini files of its mca-params.d, in that order. */
 #pragma once
 
-#include "file.h"
+#include <glib.h>
 
 #define INI_NAME "mca-params.ini"
 #define DROP_IN_FOLDER_NAME "mca-params.d"

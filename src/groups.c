@@ -2,6 +2,7 @@
 
 #include "group_nesting.h"
 #include "host_pattern.h"
+#include "printable.h"
 #include "suggest.h"
 
 enum {

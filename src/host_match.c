@@ -1,8 +1,9 @@
 #include "host_match.h"
 
+#include <stdlib.h>
+
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
-#include <stdlib.h>
 
 enum {
     LONG_TEXT_BYTES = 128

@@ -1,5 +1,7 @@
 #include "host_pattern.h"
 
+#include "printable.h"
+
 #define LETTERS                                                                                    \
     'a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', 'i', 'j', 'k', 'l', 'm', 'n', 'o', 'p', 'q', 'r', 's', \
         't', 'u', 'v', 'w', 'x', 'y', 'z'

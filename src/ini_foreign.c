@@ -5,6 +5,7 @@
 #include "ini_value.h"
 #include "ompi/names.h"
 #include "param_key.h"
+#include "printable.h"
 
 struct foreign_line {
     const char *form;

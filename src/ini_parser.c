@@ -1,8 +1,10 @@
 #include "ini_parser.h"
 
 #include "ini_foreign.h"
+#include "ini_value.h"
 #include "inih.h"
 #include "param_key.h"
+#include "printable.h"
 
 struct assignment *ini_parse_assignment(const struct ini_line *line, Diagnostics *diagnostics)
 {

@@ -3,7 +3,6 @@
 
 #include "assignment.h"
 #include "ini_lines.h"
-#include "ini_value.h"
 
 /* Gives the text between the outer brackets. The patterns in it are not checked. */
 bool ini_parse_header(const struct ini_line *line, struct span *patterns, Diagnostics *diagnostics);

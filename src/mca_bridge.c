@@ -2,8 +2,10 @@
 
 #include "ompi/names.h"
 #include "opal/interface_vars.h"
+#include "opal/opal.h"
 #include "opal/registered_vars.h"
 #include "param_key.h"
+#include "printable.h"
 #include "sources/env_journal.h"
 #include "sources/inheritance.h"
 

@@ -1,13 +1,6 @@
 public_include = include_directories('../include')
 core_include = [public_include, include_directories('.')]
 
-# The version scripts hide these libraries' functions, so calls between them may be inlined.
-internal = {
-  'c_args': ['-fno-semantic-interposition', '-fdata-sections', '-ffunction-sections'],
-  'include_directories': core_include,
-  'pic': true,
-}
-
 release_tables = custom_target(
   input: ['ompi/compile_releases.py', 'ompi/releases.txt'],
   output: ['release_tables.h', 'release_tables.c'],
@@ -15,12 +8,7 @@ release_tables = custom_target(
 )
 glib = declare_dependency(dependencies: glib, sources: release_tables[0])
 
-format = static_library(
-  'format',
-  release_tables,
-  'ompi/names.c',
-  'ompi/release.c',
-  'ompi/values.c',
+core_sources = files(
   'assignment.c',
   'condition.c',
   'diagnostics.c',
@@ -28,10 +16,11 @@ format = static_library(
   'evaluator.c',
   'file.c',
   'folder.c',
-  
-  'given.c',
   'group_nesting.c',
   'groups.c',
+  'host/given.c',
+  'host/hardware.c',
+  'host/host.c',
   'host_match.c',
   'host_pattern.c',
   'ini_foreign.c',
@@ -40,46 +29,71 @@ format = static_library(
   'ini_value.c',
   'inih.c',
   'ip_network.c',
-  'lasting.c',
-  'param_key.c',
-  'param_value.c',
-  'printable.c',
-  'resolve.c',
-  'suggest.c',
-  'terms.c',
-  dependencies: [glib, pcre2, inih],
-  kwargs: internal,
-)
-subdir('model')
-subdir('sources')
-job = static_library(
-  'job',
   'job/host_output.c',
   'job/other_ranks.c',
   'job/pmix_requests.c',
   'job/report.c',
   'job/stop.c',
-  dependencies: [glib, dl, dependency('threads')],
-  kwargs: internal,
-)
-public_calls = static_library(
-  'public-calls',
+  'lasting.c',
   'library/files.c',
   'library/settings.c',
-  dependencies: glib,
-  kwargs: internal,
+  'model/levels.c',
+  'model/other_sources.c',
+  'model/plan.c',
+  'model/selection.c',
+  'ompi/device_list.c',
+  'ompi/names.c',
+  'ompi/release.c',
+  'ompi/values.c',
+  'param_key.c',
+  'param_value.c',
+  'printable.c',
+  'process/process.c',
+  'resolve.c',
+  'sources/env_journal.c',
+  'sources/env_sources.c',
+  'sources/environment.c',
+  'sources/flat_file.c',
+  'sources/flat_sources.c',
+  'sources/inheritance.c',
+  'sources/ini_search.c',
+  'sources/launcher_flags.c',
+  'sources/launcher_interfaces.c',
+  'sources/launcher_lines.c',
+  'sources/launcher_ports.c',
+  'sources/launcher_sources.c',
+  'sources/launcher_words.c',
+  'sources/mpirun_copies.c',
+  'sources/mpirun_variables.c',
+  'sources/setup.c',
+  'suggest.c',
+  'terms.c',
+)
+core = static_library(
+  'core',
+  core_sources,
+  release_tables,
+  # The version scripts hide these functions, so calls between them may be inlined.
+  c_args: ['-fno-semantic-interposition', '-fdata-sections', '-ffunction-sections'],
+  include_directories: core_include,
+  dependencies: [glib, pcre2, inih, dl, dependency('threads')],
+  pic: true,
 )
 core_dep = declare_dependency(
-  link_with: [public_calls, job, sources, model, format],
+  link_with: core,
   include_directories: core_include,
   dependencies: glib,
 )
 
 libmca_params = shared_library(
   'mca-params',
-  link_whole: [public_calls, format],
-  link_with: [sources, model],
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'library/libmca-params.map',
+  # These files define the public calls.
+  objects: core.extract_objects('library/files.c', 'library/settings.c', 'diagnostics.c', 'file.c', 'param_value.c'),
+  link_with: core,
+  link_args: [
+    '-Wl,--version-script=' + meson.current_source_dir() / 'library/libmca-params.map',
+    '-Wl,--gc-sections',
+  ],
   link_depends: 'library/libmca-params.map',
   version: meson.project_version(),
   install: true,
@@ -100,8 +114,7 @@ built_for.set_quoted('BUILT_DATADIR', ompi_paths['pkgdatadir'])
 built_for.set_quoted('BUILT_OMPI_VERSION', ompi_version)
 configure_file(output: 'built_for.h', configuration: built_for)
 
-plugin = shared_module(
-  'mca_if_ini',
+plugin_sources = files(
   'mca_bridge.c',
   'opal/file_values.c',
   'opal/forwarded.c',
@@ -113,7 +126,10 @@ plugin = shared_module(
   'plugin/component.c',
   'plugin/hand_over.c',
   'plugin/own_parameters.c',
-  'plugin/process_role.c',
+)
+plugin = shared_module(
+  'mca_if_ini',
+  plugin_sources,
   name_prefix: '',
   dependencies: [core_dep, dl],
   link_args: [

@@ -1,6 +1,7 @@
 #include "param_key.h"
 
 #include "ompi/names.h"
+#include "printable.h"
 
 /* The only capitals in Open MPI's own parameter names. */
 static const char *const mixed_case_words[] = {"RUNTIME_QUERY", "memcpyD2H", "memcpyH2D"};

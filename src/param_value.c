@@ -1,5 +1,7 @@
 #include "param_value.h"
 
+#include "printable.h"
+
 /* Each unit multiplies by a power of ten, so decimals stay exact. */
 static const struct unit {
     const char *name;

@@ -1,5 +1,7 @@
 #include "printable.h"
 
+#include <stdio.h>
+
 enum {
     EXCERPT_BYTES = 80
 };
@@ -46,4 +48,13 @@ struct excerpt excerpt_of(struct span text)
     struct excerpt excerpt;
     g_strlcpy(excerpt.text, out->str, sizeof excerpt.text);
     return excerpt;
+}
+
+void print_error(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fputs(text, stderr);
 }

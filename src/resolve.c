@@ -1,6 +1,10 @@
 #include "resolve.h"
 
+#include "evaluator.h"
+#include "groups.h"
+#include "host_match.h"
 #include "ini_parser.h"
+#include "printable.h"
 
 struct resolver {
     Resolution *result;
@@ -143,33 +147,23 @@ static void drop_results_after_fault(Resolution *result)
     g_array_set_size(result->verdicts, 0);
 }
 
-static Resolution *run(File *const *files, size_t count, const char *host_text, Facts *facts,
-                       bool traces)
+Resolution *resolve(File *const *files, size_t count, const Host *host, bool traces)
 {
     Resolution *result = resolution_new();
-    struct host_name host;
-    if (!host_name_init(&host, host_text)) {
+    struct host_name name;
+    if (!host_name_init(&name, host->name)) {
         result->diagnostics->file = count ? files[0]->name : "";
         diagnostics_add(result->diagnostics, FAULT_LIMIT, (struct span){0},
                         "the host name is longer than %d bytes", HOST_NAME_BYTES_MAX);
     }
     g_autoptr(Groups) groups = groups_collect(files, count);
-    g_autoptr(Evaluator) evaluator = evaluator_new(groups, &host, facts);
-    struct resolver resolver = {result, groups, evaluator, &host, 0, traces};
+    g_autoptr(Evaluator) evaluator = evaluator_new(groups, host);
+    struct resolver resolver = {result, groups, evaluator, &name, 0, traces};
     for (size_t i = 0; i < count && !result->diagnostics->seen; i++)
         apply_file(&resolver, files[i]);
+    result->asked_for_rank = evaluator_asked_for_rank(evaluator);
     drop_results_after_fault(result);
     return result;
-}
-
-Resolution *resolve_with_facts(File *const *files, size_t count, const char *host, Facts *facts)
-{
-    return run(files, count, host, facts, false);
-}
-
-Resolution *resolve_traced(File *const *files, size_t count, const char *host, Facts *facts)
-{
-    return run(files, count, host, facts, true);
 }
 
 void resolution_require_decided(Resolution *resolution)

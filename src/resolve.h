@@ -2,7 +2,8 @@
 #pragma once
 
 #include "assignment.h"
-#include "evaluator.h"
+#include "file.h"
+#include "host/host.h"
 
 /* Why one section does or does not apply. */
 struct verdict {
@@ -17,15 +18,13 @@ struct resolution {
     GArray *undecided;          /* the same, for those that an unknown fact keeps from applying */
     GPtrArray *undecided_lines; /* the sound lines of those */
     GArray *verdicts;           /* struct verdict, for every header; empty unless it was traced */
+    bool asked_for_rank;        /* so that a launcher may get other sections than a rank */
     GStringChunk *strings;
     Diagnostics *diagnostics;
 };
 
-/* Later files win. The facts may be NULL. The result refers to none of the arguments. */
-struct resolution *resolve_with_facts(File *const *files, size_t count, const char *host,
-                                      Facts *facts);
-/* Also gives the verdicts. */
-struct resolution *resolve_traced(File *const *files, size_t count, const char *host, Facts *facts);
+/* Later files win. The result refers to none of the arguments. */
+struct resolution *resolve(File *const *files, size_t count, const Host *host, bool traces);
 /* For those who apply the result: makes a fault of the first undecided section. */
 void resolution_require_decided(struct resolution *resolution);
 void resolution_free(struct resolution *resolution);

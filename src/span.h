@@ -118,3 +118,12 @@ static inline guint64 span_to_number(struct span digits)
         number = number * 10 + (guint64)(*p - '0');
     return number;
 }
+
+/* False for an empty span. */
+static inline bool span_is_made_of(struct span text, const char *characters)
+{
+    const char *p = text.start;
+    while (p < text.end && is_one_of(*p, characters))
+        p++;
+    return p == text.end && !span_is_empty(text);
+}

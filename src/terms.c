@@ -1,6 +1,7 @@
 #include "terms.h"
 
 #include "host_pattern.h"
+#include "printable.h"
 
 static const char *skip_blanks(const char *p, const char *end)
 {

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "facts.h"
+#include "condition.h"
 
 enum term_kind {
     TERM_PATTERN,

@@ -1,5 +1,6 @@
 #include "cluster.h"
 #include "host_fold.h"
+#include "index_list.h"
 #include "pattern_sweep.h"
 #include "support.h"
 

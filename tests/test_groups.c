@@ -1,4 +1,6 @@
 /* Groups and conditions, through the public calls where those can tell. */
+#include "evaluator.h"
+#include "ompi/release.h"
 #include "resolve.h"
 #include "support.h"
 
@@ -202,34 +204,30 @@ UNIT_TEST(nesting_has_a_limit_and_no_blow_up)
     }
 }
 
-struct counting_facts {
-    Facts facts;
-    GString *asked;
-};
-
-static enum answer note_question(Facts *facts, const struct condition *condition)
-{
-    g_string_append_len(((struct counting_facts *)facts)->asked, condition->value.start,
-                        (gssize)span_length(condition->value));
-    return answer_of(span_equals(condition->value, "/yes"));
-}
-
 UNIT_TEST(facts_are_asked_only_where_names_leave_it_open)
 {
-    g_autoptr(GPtrArray) files = files_of("@unused = path=/1\n@g = path=/2, other\n@c = path=/yes\n"
-                                          "[path=/3, other]\n[path=/4, !h]\n[@g, path=/5]\n"
-                                          "[@c, h]\n[other, !@c]\n[path=/no, path=/6]\n[@c]\n[@c]");
-    g_autoptr(GString) asked = g_string_new(NULL);
-    struct counting_facts facts = {{note_question, NULL}, asked};
-    g_autoptr(Resolution) result = resolve_with_facts((File **)files->pdata, 1, "h", &facts.facts);
-    assert_string_equal(asked->str, "/no/yes");
-    assert_int_equal(result->sections->len, 3);
+    g_autoptr(Hardware) hardware = hardware_of_this_machine();
+    Host host = {"h", .hardware = hardware};
+    g_autoptr(GPtrArray) decided =
+        files_of("@unused = interface=lo\n@g = interface=lo, other\n@c = interface=lo\n"
+                 "[interface=lo, other]\n[interface=lo, !h]\n[@g, interface=lo]\n"
+                 "[@c, h]\n[other, !@c]\n[path=/no/such, interface=lo]\n");
+    g_autoptr(Resolution) result = resolve((File **)decided->pdata, 1, &host, false);
+    assert_int_equal(result->sections->len, 1);
+    assert_int_equal(hardware->names->len, 0);
+
+    g_autoptr(GPtrArray) open = files_of("[interface=lo, h]");
+    g_autoptr(Resolution) asked = resolve((File **)open->pdata, 1, &host, false);
+    assert_int_equal(asked->sections->len, 1);
+    assert_true(hardware->all_interfaces);
+    assert_false(hardware->all_devices);
 }
 
 static char *trace(const char *text, const char *host)
 {
     g_autoptr(GPtrArray) files = files_of(text);
-    g_autoptr(Resolution) result = resolve_traced((File **)files->pdata, files->len, host, NULL);
+    g_autoptr(Resolution) result =
+        resolve((File **)files->pdata, files->len, &(Host){.name = host}, true);
     g_ptr_array_set_size(files, 0);
     const GArray *reasons = g_array_index(result->verdicts, struct verdict, 0).reasons;
     GString *out = g_string_new(NULL);

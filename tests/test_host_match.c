@@ -1,15 +1,16 @@
 #include "evaluator.h"
+#include "groups.h"
+#include "host_pattern.h"
 #include "naive_match.h"
 #include "support.h"
 
 static bool matches(const char *header, const char *name)
 {
-    struct host_name host;
+    Host host = {.name = name};
     g_autoptr(Diagnostics) unreported = diagnostics_new(0);
     g_autoptr(Groups) none = groups_collect(NULL, 0);
     assert_true(groups_check_header(none, span_of(header), unreported));
-    assert_true(host_name_init(&host, name));
-    g_autoptr(Evaluator) evaluator = evaluator_new(none, &host, NULL);
+    g_autoptr(Evaluator) evaluator = evaluator_new(none, &host);
     return evaluator_answer(evaluator, span_of(header)) == ANSWER_YES;
 }
 

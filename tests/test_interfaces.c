@@ -1,6 +1,5 @@
 #include "index_list.h"
 #include "interfaces.h"
-#include "interfaces_listing.h"
 #include "support.h"
 
 #define TAIL "\\       valid_lft forever preferred_lft forever\n"
@@ -113,9 +112,10 @@ UNIT_TEST(a_missing_name_counts_only_where_its_kind_was_listed)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct interfaces *interfaces = parse(cases[i].listing, NULL);
-        assert_int_equal(
-            hardware_would_list(interfaces_hardware(interfaces, 1), span_of(cases[i].pattern)),
-            cases[i].would_list);
+        struct condition condition = {CONDITION_INTERFACE, .value = span_of(cases[i].pattern)};
+        assert_int_equal(hardware_answer(interfaces_hardware(interfaces, 1), &condition) !=
+                             ANSWER_UNKNOWN,
+                         cases[i].would_list);
         interfaces_free(interfaces);
     }
 }
@@ -157,10 +157,12 @@ UNIT_TEST(a_group_is_wholly_inside_or_outside_a_network_that_was_named)
     assert_true(3 <= interfaces->hardware->len && interfaces->hardware->len <= 1 + 21);
     for (guint host = 0; host < 1024; host++) {
         struct ip_network own = {{10, 8, (guint8)(host / 256), (guint8)host}, 32, false};
-        const struct hardware *hardware = interfaces_hardware(interfaces, index_at(tags, host));
+        Hardware *hardware = interfaces_hardware(interfaces, index_at(tags, host));
         for (guint i = 0; i < networks->len; i++) {
             const struct ip_network *network = &g_array_index(networks, struct ip_network, i);
-            assert_int_equal(hardware_is_in(hardware, network), ip_network_contains(network, &own));
+            struct condition condition = {CONDITION_NETWORK, .network = *network};
+            assert_int_equal(hardware_answer(hardware, &condition),
+                             answer_of(ip_network_contains(network, &own)));
         }
     }
     interfaces_free(interfaces);

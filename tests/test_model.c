@@ -1,4 +1,3 @@
-#include "file.h"
 #include "model/plan.h"
 #include "ompi/names.h"
 #include "resolve.h"
@@ -77,7 +76,7 @@ static OtherSources *sources_from(const char *text)
 static Resolution *lines_from(const char *text)
 {
     g_autoptr(File) file = mca_params_file_from_text("test.ini", text, strlen(text));
-    return resolve_with_facts(&file, 1, "host", NULL);
+    return resolve(&file, 1, &(Host){.name = "host"}, false);
 }
 
 UNIT_TEST(the_order_holds_across_names_and_lists)

@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include <mca-params/mca-params.h>
 #include <string.h>
 
 #define BANDWIDTH MCA_PARAMS_BANDWIDTH

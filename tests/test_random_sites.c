@@ -1,5 +1,6 @@
 /* Seeded random files with groups and conditions: the evaluator, and clusters against it. */
 #include "group_view.h"
+#include "index_list.h"
 #include "naive_match.h"
 #include "resolve.h"
 #include "support.h"
@@ -20,7 +21,7 @@ enum {
 };
 
 struct world {
-    Facts facts;
+
     enum answer answers[G_N_ELEMENTS(conditions)];
 };
 
@@ -142,18 +143,22 @@ static enum answer answer_in(const struct world *world, const char *condition)
     return world->answers[i];
 }
 
-static enum answer ask_world(Facts *facts, const struct condition *condition)
+static Resolution *resolve_in(const Site *site, const char *host, const struct world *world)
 {
-    g_autofree char *text = condition_to_string(condition);
-    return answer_in((struct world *)facts, text);
+    g_autoptr(Given) given = given_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
+        if (world->answers[i] != ANSWER_UNKNOWN)
+            given_push(given, (struct statement){condition_of(span_of(conditions[i])),
+                                                 world->answers[i] == ANSWER_YES});
+    }
+    return resolve(site->files, 2, &(Host){host, .given = given}, true);
 }
 
 /* The number's lowest bits are the flags, and the rest is the rank. */
 static struct world world_of(unsigned number)
 {
     unsigned rank = number >> FLAGS;
-    return (struct world){{ask_world, NULL},
-                          {answer_of(number & 1), answer_of(number & 2), answer_of(number & 4),
+    return (struct world){{answer_of(number & 1), answer_of(number & 2), answer_of(number & 4),
                            answer_of(rank == 0), answer_of(rank <= 1), answer_of(rank == 3)}};
 }
 
@@ -214,13 +219,13 @@ UNIT_TEST(the_evaluator_agrees_with_a_naive_model)
         g_autofree char *host = site_host(random);
         struct world world = world_of((unsigned)g_rand_int_range(random, 0, RANKS << FLAGS));
         unsigned expected = naive_sections(&site, host, &world);
-        g_autoptr(Resolution) whole = resolve_traced(site.files, 2, host, &world.facts);
+        g_autoptr(Resolution) whole = resolve_in(&site, host, &world);
         assert_int_equal(sections_answering(whole, ANSWER_YES), expected);
         assert_int_equal(whole->undecided->len, 0);
 
         for (int i = 0; i < 3; i++)
             world.answers[g_rand_int_range(random, 0, G_N_ELEMENTS(conditions))] = ANSWER_UNKNOWN;
-        g_autoptr(Resolution) partial = resolve_traced(site.files, 2, host, &world.facts);
+        g_autoptr(Resolution) partial = resolve_in(&site, host, &world);
         assert_int_equal(sections_answering(partial, ANSWER_YES) & ~expected, 0);
         assert_int_equal(sections_answering(partial, ANSWER_NO) & expected, 0);
     }
@@ -281,28 +286,33 @@ static void assert_same_winners(const GPtrArray *a, const GPtrArray *b)
 /* The changes alone must lead from one group's winners to the next one's. */
 static void follow_changes(GHashTable *winners, const GroupView *view)
 {
-    for (guint i = 0; i < view->changes->len; i++) {
-        const struct winner_change *change = &g_array_index(view->changes, struct winner_change, i);
-        assert_ptr_equal(g_hash_table_lookup(winners, change->name), change->before);
-        if (change->after)
-            g_hash_table_insert(winners, (char *)change->name, (void *)change->after);
+    for (guint i = 0; i < view->changed->len; i++) {
+        char *name = view->changed->pdata[i];
+        const struct setting *winner = group_view_winner(view, name);
+        if (winner)
+            g_hash_table_insert(winners, name, (void *)winner);
         else
-            g_hash_table_remove(winners, change->name);
-        assert_ptr_equal(outcome_winner(view->outcome, change->name), change->after);
+            g_hash_table_remove(winners, name);
+    }
+    for (guint i = 0; i < view->outcome->decisions->len; i++) {
+        const struct decision *decision = view->outcome->decisions->pdata[i];
+        assert_ptr_equal(g_hash_table_lookup(winners, decision->name), decision->winner);
     }
     assert_int_equal(g_hash_table_size(winners), view->outcome->winners->len);
 }
 
-static void assert_host_is_like_view(const Site *site, const struct known_facts *known,
+static void assert_host_is_like_view(const Site *site, const struct cluster_options *options,
                                      const char *host, const GroupView *view,
                                      const OtherSources *others)
 {
-    g_autoptr(Facts) facts = host_facts_new(known, host);
-    g_autoptr(Resolution) own = resolve_with_facts(site->files, 2, host, facts);
+    g_autoptr(Hardware) hardware = interfaces_of_host(options->interfaces, host);
+    g_autoptr(Resolution) own =
+        resolve(site->files, 2, &(Host){host, options->known.given, .hardware = hardware}, false);
     g_autoptr(Outcome) outcome = outcome_decide(own->assignments, others);
     g_autoptr(GArray) undecided = index_set_list(view->cluster->sets, view->group->undecided);
     assert_same_winners(view->outcome->winners, outcome->winners);
-    assert_int_equal(view->section_count, own->sections->len + 2);
+    g_autoptr(GArray) sections = index_set_list(view->cluster->sets, view->group->sections);
+    assert_int_equal(sections->len, own->sections->len + 2);
     assert_int_equal(undecided->len, own->undecided->len);
 }
 
@@ -318,10 +328,9 @@ UNIT_TEST(clusters_agree_with_resolving_each_host)
         site_init(&site, random);
         g_autoptr(HostSet) hosts = site_hosts(random, 120);
         g_autoptr(Document) document = document_read(site.files, 2, 1);
-        struct known_facts known = {round % 2 ? given : NULL, random_interfaces(random, hosts),
-                                    NULL};
-        g_autoptr(Cluster) cluster =
-            cluster_build(document, hosts, &(struct cluster_options){.known = known});
+        struct cluster_options known = {.known.given = round % 2 ? given : NULL,
+                                        .interfaces = random_interfaces(random, hosts)};
+        g_autoptr(Cluster) cluster = cluster_build(document, hosts, &known);
         g_autoptr(GroupView) view = group_view_new(cluster, others);
         g_autoptr(GHashTable) winners = g_hash_table_new(g_str_hash, g_str_equal);
 
@@ -362,7 +371,7 @@ static bool is_assumed(const Cluster *cluster, const struct assumption *assumed,
             answer_of(index_list_contains(assumed->holding, index)))
             return false;
     }
-    return assumed->local_rank == NO_LOCAL_RANK || assumed->local_rank == (int)(number >> FLAGS);
+    return assumed->local_rank == ANY_LOCAL_RANK || assumed->local_rank == (int)(number >> FLAGS);
 }
 
 /* Each world is one of the cases, and each case is right for the worlds that it assumes. */
@@ -371,7 +380,7 @@ static void assert_cases_fit(const Site *site, const Cluster *cluster,
 {
     for (unsigned number = 0; number < RANKS << FLAGS; number++) {
         struct world world = world_of(number);
-        g_autoptr(Resolution) own = resolve_traced(site->files, 2, host, &world.facts);
+        g_autoptr(Resolution) own = resolve_in(site, host, &world);
         bool is_covered = false;
         for (guint i = first->first_case; i < first->end_case; i++) {
             const struct host_group *group = cluster_group(cluster, i);

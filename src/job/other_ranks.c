@@ -1,12 +1,8 @@
 /* The ways to ask a launcher to end the ranks that would wait for this one. */
+#include "pmix_requests.h"
 #include "stop.h"
 
-#include "pmix_requests.h"
-#include "sources/machine_facts.h"
-
-#include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>

@@ -2,11 +2,10 @@
 
 #include "host_output.h"
 #include "ompi/names.h"
+#include "ompi/values.h"
+#include "printable.h"
 #include "sources/env_journal.h"
-#include "sources/host_lines.h"
 #include "sources/launcher_sources.h"
-#include "sources/machine_facts.h"
-#include "sources/mpirun_copies.h"
 
 #include <stdlib.h>
 
@@ -19,21 +18,11 @@ struct report {
     GString *text;
 };
 
-/* As Open MPI reads a boolean. */
-static bool is_true(const char *value)
-{
-    static const char *const words[] = {"true", "t", "enabled", "yes", "y", NULL};
-    g_autofree char *word = g_strstrip(g_strdup(value));
-    return g_strv_contains(words, word) || strtol(word, NULL, 0) != 0;
-}
-
 static bool is_asked(const struct report_subject *subject)
 {
     const struct setting *winner = outcome_winner(subject->outcome, INI_REPORT_PARAMETER);
-    const char *copy = mpirun_copy_of_base_parameter(subject->environment, INI_REPORT_PARAMETER);
-    if (copy && (!winner || level_of(winner->assignment) < LEVEL_ENVIRONMENT))
-        return is_true(copy);
-    return winner && is_true(winner->value);
+    g_autofree char *word = winner ? g_strstrip(g_strdup(winner->value)) : NULL;
+    return word && switch_of(word) == 1;
 }
 
 /* Cuts the text between two characters. The caller frees the result. */
@@ -157,8 +146,9 @@ static void say_decisions(const struct report *report, const Outcome *outcome, b
     }
 }
 
-static OtherSources *read_launchers_sources(const struct report_subject *subject)
+static OtherSources *read_launchers_sources(G_GNUC_UNUSED const GPtrArray *lines, void *data)
 {
+    const struct report_subject *subject = data;
     const Setup *setup = subject->setup;
     if (!release_has(setup->release, TRAIT_HAS_PRRTE))
         return setup_read_sources(setup, subject->environment);
@@ -167,15 +157,11 @@ static OtherSources *read_launchers_sources(const struct report_subject *subject
     return sources;
 }
 
-static void say_launchers(const struct report *report, HostLines *lines)
+static void say_launchers(const struct report *report, const ProcessValues *values)
 {
-    g_autoptr(OtherSources) sources = read_launchers_sources(report->subject);
-    if (lines->of_daemon)
-        host_lines_merge(lines, sources->release);
-    g_autoptr(Outcome) outcome = outcome_decide(lines->in_force.assignments, sources);
-    say_decisions(report, outcome, true);
-    for (guint i = 0; i < lines->ineffective->len; i++) {
-        const Assignment *line = lines->ineffective->pdata[i];
+    say_decisions(report, values->outcome, true);
+    for (guint i = 0; i < values->ineffective->len; i++) {
+        const Assignment *line = values->ineffective->pdata[i];
         say(report, "%s (%s:%u) has no effect: " NO_RANK_IN_DAEMONS, line->key, line->file,
             line->line);
     }
@@ -184,15 +170,18 @@ static void say_launchers(const struct report *report, HostLines *lines)
 static void say_all(const struct report *report)
 {
     const struct report_subject *subject = report->subject;
-    g_autoptr(HostLines) lines =
-        host_lines_resolve(subject->files, subject->setup->host, subject->facts, false);
+    struct query query = *subject->query;
+    query.with_launcher = true;
+    query.read_sources = read_launchers_sources;
+    query.data = (void *)subject;
+    g_autoptr(ProcessValues) values = process_values(&query);
     const struct mca_params_section *section;
-    for (size_t i = 0; (section = resolution_section(lines->of_rank, i)); i++) {
+    for (size_t i = 0; (section = resolution_section(values->resolution, i)); i++) {
         g_autofree char *patterns = shortened(section->patterns, VALUE_BYTES_MAX);
         say(report, "section [%s] (%s:%u)", patterns, section->file, section->line);
     }
     say_decisions(report, subject->outcome, false);
-    say_launchers(report, lines);
+    say_launchers(report, values);
     if (report->text->len == 0)
         say(report, "no line of an INI file applies");
 }
@@ -207,8 +196,8 @@ void report_if_asked(const struct report_subject *subject)
         return;
 
     g_autoptr(GString) text = g_string_new(NULL);
-    const char *rank = machine_local_rank();
-    say(&(struct report){subject, text}, "mca-params report%s%s", rank ? " from local rank " : "",
-        rank ? rank : "");
+    const char *rank = own_local_rank();
+    say(&(struct report){subject, text}, "mca-params report%s%s", *rank ? " from local rank " : "",
+        rank);
     host_output_print(g_string_append(text, body->str)->str);
 }

@@ -1,17 +1,13 @@
 /* mca_base_ini_report: each host says on standard error what its ranks really got. */
 #pragma once
 
-#include "model/levels.h"
-#include "resolve.h"
+#include "process/process.h"
 #include "sources/setup.h"
-
-#define INI_REPORT_PARAMETER "mca_base_ini_report"
 
 struct report_subject {
     const Setup *setup;
-    const GPtrArray *files;
-    Facts *facts;
-    const Outcome *outcome; /* of the lines that those give, against Open MPI's sources */
+    const struct query *query;
+    const Outcome *outcome; /* that the query has given */
     const Environment *environment;
     GHashTable *overruled; /* the names of parameters that Open MPI has decided itself, or NULL */
     bool is_exec;          /* which also sets what Open MPI reads too early for a plug-in */

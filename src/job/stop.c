@@ -3,7 +3,6 @@
 #include "pmix_requests.h"
 
 #include <setjmp.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -118,4 +117,13 @@ void stop_guard_inside_pmix(void (*work)(void *data), void *data)
 const char *stop_unheard_message(void)
 {
     return unheard_message;
+}
+
+ProcessValues *values_or_stop(struct query *query)
+{
+    query->must_decide = true;
+    ProcessValues *values = process_values(query);
+    if (resolution_fault(values->resolution))
+        stop_for_ini("%s", diagnostic_to_string(resolution_fault(values->resolution)));
+    return values;
 }

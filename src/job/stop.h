@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include <glib.h>
+#include "process/process.h"
 
 /* Each prints the cause, ends the job and does not return. */
 _Noreturn void stop(const char *cause, const char *remedy);
@@ -32,3 +32,6 @@ void stop_guard_inside_pmix(void (*work)(void *data), void *data);
  * for one that exits before it has joined them. The launcher may kill the caller too.
  */
 void stop_other_ranks(void);
+
+/* For a plug-in: process_values(), where a fault or an undecided section stops the job. */
+ProcessValues *values_or_stop(struct query *query);

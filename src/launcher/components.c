@@ -1,5 +1,6 @@
 #include "components.h"
 
+#include "model/selection.h"
 #include "ompi/names.h"
 #include "pmix/framework.h"
 
@@ -12,17 +13,17 @@ static GPtrArray *components_of(const struct libpmix *pmix, const char *framewor
 static char *describe_lack(const struct libpmix *pmix, const char *framework, const char *selection,
                            enum process_kind kind)
 {
-    bool is_launcher = kind == IN_MPIRUN || kind == IN_DAEMON;
+
     bool is_malformed =
         selection_is_malformed(selection) &&
-        (is_launcher || !only_daemons_read(framework, releases_with(TRAIT_HAS_PRRTE)));
+        (is_launcher(kind) || !only_daemons_read(framework, releases_with(TRAIT_HAS_PRRTE)));
     if (!is_malformed && !launcher_needs_framework(framework))
         return NULL;
     g_autoptr(GPtrArray) built = components_of(pmix, framework);
     if (is_malformed && built)
         return g_strdup("has a '^' that does not lead the list");
     const char *lacking = component_lacking_in_process(framework, selection, built, kind);
-    const char *who = is_launcher ? "the launcher" : "a rank";
+    const char *who = is_launcher(kind) ? "the launcher" : "a rank";
     if (lacking && *lacking)
         return g_strdup_printf("leaves out %s, which %s needs", lacking, who);
     return lacking ? g_strdup_printf("leaves %s no component that this build has", who) : NULL;

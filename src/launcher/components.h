@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/levels.h"
-#include "model/selection.h"
+#include "ompi/process_kind.h"
 #include "pmix/libpmix.h"
 
 /*

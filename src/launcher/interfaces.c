@@ -1,6 +1,5 @@
 #include "interfaces.h"
 
-#include "lent_values.h"
 #include "ompi/names.h"
 #include "pmix/interface_list.h"
 #include "route.h"
@@ -34,9 +33,11 @@ void interfaces_hide(const struct libpmix *pmix)
     if (!storage || !(*storage || takeover.route))
         return;
 
-    struct interface_choice choice = {.list = takeover.route ? takeover.route : *storage,
-                                      .is_include = takeover.route || is_include};
-    takeover.hidden = interface_list_hide(pmix, &choice);
+    struct device_list choice;
+    device_list_open(&choice,
+                     takeover.route || is_include ? PRRTE_INCLUDE_LIST : PRRTE_EXCLUDE_LIST,
+                     span_of(takeover.route ? takeover.route : *storage));
+    takeover.hidden = interface_list_hide(pmix, choice);
     takeover.storage = storage;
     takeover.value = g_steal_pointer(storage);
 }

@@ -45,3 +45,16 @@ void job_values_send_users(const OtherSources *sources)
             replace_system_copies(decision);
     }
 }
+
+void job_values_send_plugin_folder(const Outcome *outcome, const char *folder)
+{
+    const struct setting *chosen = outcome_winner(outcome, "prte_launch_agent");
+    const char *agent = chosen && *chosen->value ? chosen->value : "prted";
+    /* PRRTE splits the command at blanks, and gives it to a shell only over ssh. */
+    if (strstr(agent, PMIX_COMPONENT_PATH_VARIABLE) ||
+        !span_is_made_of(span_of(folder), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-+@,"))
+        return;
+    g_autofree char *command =
+        g_strdup_printf("env " PMIX_COMPONENT_PATH_VARIABLE "=%s %s", folder, agent);
+    send_to_daemons("prte_launch_agent", command);
+}

@@ -11,3 +11,9 @@ void job_values_send_radix(const Outcome *outcome);
  * then never see the user's, and let its INI win.
  */
 void job_values_send_users(const OtherSources *sources);
+
+/*
+ * mpirun hands the module file's folder on as a flag, which prted reads after PMIx has looked for
+ * plug-ins. So the command that starts a daemon must set the variable.
+ */
+void job_values_send_plugin_folder(const Outcome *outcome, const char *folder);

@@ -5,7 +5,6 @@
 #include "last_words.h"
 #include "pmix/framework.h"
 #include "pmix/value_lists.h"
-#include "prrte.h"
 #include "readiness.h"
 
 enum moment {

@@ -106,7 +106,7 @@ static bool counts_here(const Prrte *prrte, const char *name)
         return false;
     enum launcher_reach reach = launcher_reach_of(name);
     return reach == REACH_EACH_HOST ||
-           (reach == REACH_MPIRUN_HOST && prrte && prrte->role != PRRTE_DAEMON);
+           (reach == REACH_MPIRUN_HOST && prrte && prrte->kind != PROCESS_DAEMON);
 }
 
 void lent_values_give(const struct libpmix *pmix, const Prrte *prrte, const Outcome *outcome)

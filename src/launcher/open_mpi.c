@@ -2,6 +2,7 @@
 
 #include "built_for.h"
 #include "model/levels.h"
+#include "ompi/names.h"
 #include "param_key.h"
 #include "sources/flat_file.h"
 #include "sources/launcher_flags.h"

@@ -1,20 +1,19 @@
 #include "prrte.h"
 
 #include "command_line.h"
-#include "ompi/names.h"
 
 #include <dlfcn.h>
 #include <stdint.h>
 #include <string.h>
 #include <unistd.h>
 
-static enum prrte_role role_of(const char *program)
+static enum process_kind kind_of(const char *program)
 {
     if (strcmp(program, "prte") == 0 || strcmp(program, "prterun") == 0)
-        return PRRTE_LAUNCHER;
+        return PROCESS_MPIRUN;
     if (strcmp(program, "prted") == 0)
-        return PRRTE_DAEMON;
-    return strcmp(program, "prte_info") == 0 ? PRRTE_INFO : PRRTE_TOOL;
+        return PROCESS_DAEMON;
+    return strcmp(program, "prte_info") == 0 ? PROCESS_PRTE_INFO : PROCESS_PRRTE_TOOL;
 }
 
 Prrte *prrte_find(void)
@@ -30,7 +29,7 @@ Prrte *prrte_find(void)
         return NULL;
 
     Prrte *prrte = g_new(Prrte, 1);
-    *prrte = (Prrte){role_of(*program), version, expand("${sysconfdir}"), expand("${datadir}"),
+    *prrte = (Prrte){kind_of(*program), version, expand("${sysconfdir}"), expand("${datadir}"),
                      launcher_flags_of_process(releases_with(TRAIT_HAS_PRRTE))};
     launcher_flags_follow_release(prrte->flags, version);
     return prrte;
@@ -55,7 +54,7 @@ bool prrte_serves_one_job(const Prrte *prrte)
 /* srun, a parent daemon and a prte in the background all discard a daemon's output. */
 bool prrte_is_heard(const Prrte *prrte)
 {
-    if (prrte->role != PRRTE_DAEMON)
+    if (prrte->kind != PROCESS_DAEMON)
         return true;
     const char *parent = command_line_value(prrte->flags, "prte_parent_uri");
     const char *head = command_line_value(prrte->flags, "prte_hnp_uri");

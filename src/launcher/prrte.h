@@ -1,18 +1,12 @@
 /* The PRRTE program that this process is, if it is one. */
 #pragma once
 
+#include "ompi/process_kind.h"
 #include "sources/environment.h"
 #include "sources/launcher_words.h"
 
-enum prrte_role {
-    PRRTE_LAUNCHER, /* mpirun and prte, which may also act as prun does */
-    PRRTE_DAEMON,
-    PRRTE_TOOL, /* prun and pterm */
-    PRRTE_INFO,
-};
-
 struct prrte {
-    enum prrte_role role;
+    enum process_kind kind;
     const char *version;
     char *sysconfdir;
     char *datadir;

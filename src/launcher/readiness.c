@@ -2,11 +2,12 @@
 
 #include "components.h"
 #include "job/stop.h"
-#include "lent_values.h"
 #include "ompi/names.h"
 #include "ompi/values.h"
 #include "open_mpi.h"
 #include "pmix/interface_list.h"
+#include "printable.h"
+#include "sources/launcher_interfaces.h"
 #include "sources/launcher_lines.h"
 #include "sources/launcher_ports.h"
 
@@ -40,8 +41,8 @@ static void note_folder(const Outcome *outcome, const char *name)
 static void explain_failed_launch(int status, void *fault)
 {
     if (status != 0 && prrte_gave_up_on_daemons())
-        fprintf(stderr, "mca-params: %s to reach other hosts from %s\n", (char *)fault,
-                g_get_host_name());
+        print_error("mca-params: %s to reach other hosts from %s\n", (char *)fault,
+                    g_get_host_name());
 }
 
 /* Takes the fault. A job on mpirun's own host still runs. */
@@ -55,12 +56,12 @@ static void note_interfaces(const struct libpmix *pmix, const Outcome *outcome, 
 {
     g_autofree char *warning = launcher_interfaces_warning(outcome);
     if (warning)
-        fprintf(stderr, "mca-params: %s on %s\n", warning, g_get_host_name());
-    g_autoptr(GArray) addresses = interface_list_read(pmix);
-    pending.fault = launcher_interfaces_fault(outcome, addresses, true);
+        print_error("mca-params: %s on %s\n", warning, g_get_host_name());
+    g_autoptr(Hardware) hardware = interface_list_read(pmix);
+    pending.fault = launcher_interfaces_fault(outcome, hardware, true);
     if (pending.fault && !is_daemon) {
         fail_remote_launch(pending.fault);
-        pending.fault = launcher_interfaces_fault(outcome, addresses, false);
+        pending.fault = launcher_interfaces_fault(outcome, hardware, false);
     }
 }
 
@@ -91,7 +92,7 @@ static char *buffer_size_fault(const Outcome *outcome)
     static const char *const sizes[] = {PMIX_INITIAL_BUFFER, PMIX_BUFFER_STEP};
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
         const struct setting *line = outcome_winner(outcome, sizes[i]);
-        if (is_from_ini(line) && strtoull(line->value, NULL, 0) == 0)
+        if (is_from_ini(line) && read_integer(line->value).bits == 0)
             return describe_line(line, "leaves PMIx no room for a message");
     }
     return NULL;
@@ -102,13 +103,13 @@ static char *fault_of_process(const struct libpmix *pmix, const Outcome *outcome
                               enum process_kind kind)
 {
     char *fault = components_fault(pmix, outcome, kind);
-    return fault || kind == IN_SINGLETON ? fault : buffer_size_fault(outcome);
+    return fault || kind == PROCESS_SINGLETON ? fault : buffer_size_fault(outcome);
 }
 
 void readiness_note(const struct libpmix *pmix, const Prrte *prrte, const Outcome *outcome)
 {
-    bool is_daemon = prrte->role == PRRTE_DAEMON;
-    pending.fault = fault_of_process(pmix, outcome, is_daemon ? IN_DAEMON : IN_MPIRUN);
+    bool is_daemon = prrte->kind == PROCESS_DAEMON;
+    pending.fault = fault_of_process(pmix, outcome, is_daemon ? PROCESS_DAEMON : PROCESS_MPIRUN);
     if (!pending.fault && !is_daemon)
         pending.fault = line_that_empties_tmpdir(pmix, outcome);
     if (!pending.fault)
@@ -127,17 +128,17 @@ void readiness_note(const struct libpmix *pmix, const Prrte *prrte, const Outcom
 
 void readiness_check_rank(const struct libpmix *pmix, const Outcome *outcome)
 {
-    char *fault =
-        fault_of_process(pmix, outcome, getenv("PMIX_NAMESPACE") ? IN_RANK : IN_SINGLETON);
+    char *fault = fault_of_process(pmix, outcome,
+                                   getenv("PMIX_NAMESPACE") ? PROCESS_RANK : PROCESS_SINGLETON);
     if (fault)
         stop_for_ini("%s", fault);
 }
 
 void readiness_warn(const struct libpmix *pmix, const Outcome *outcome)
 {
-    g_autofree char *fault = fault_of_process(pmix, outcome, IN_DAEMON);
+    g_autofree char *fault = fault_of_process(pmix, outcome, PROCESS_DAEMON);
     if (fault)
-        fprintf(stderr, "mca-params: " DAEMONS_STOP_AT "%s\n", fault);
+        print_error("mca-params: " DAEMONS_STOP_AT "%s\n", fault);
 }
 
 void readiness_stop_if_unready(void)

@@ -13,7 +13,7 @@ static bool connects_to_prte(const Prrte *prrte)
     const struct launcher_flag *wanted = launcher_flags_find(prrte->flags, "dvm");
     if (wanted && wanted->argument)
         return !g_str_has_prefix(wanted->argument, "system");
-    return prrte->role == PRRTE_TOOL;
+    return prrte->kind == PROCESS_PRRTE_TOOL;
 }
 
 static bool is_own_session(const char *base, const char *name)

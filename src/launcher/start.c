@@ -14,12 +14,10 @@
 #include "pmix/value_lists.h"
 #include "readiness.h"
 #include "rendezvous.h"
-#include "resolve.h"
 #include "sources/env_journal.h"
 #include "sources/inheritance.h"
 #include "sources/ini_search.h"
 #include "sources/launcher_sources.h"
-#include "sources/machine_facts.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -68,13 +66,13 @@ static void work_around_prrte(const struct start *start, const Outcome *outcome)
 {
     const Prrte *prrte = start->prrte;
     rendezvous_follow_session(prrte, outcome);
-    if (prrte->role == PRRTE_LAUNCHER || prrte->role == PRRTE_DAEMON) {
+    if (prrte->kind == PROCESS_MPIRUN || prrte->kind == PROCESS_DAEMON) {
         readiness_note(start->pmix, prrte, outcome);
         interfaces_prepare(outcome);
     }
-    if (prrte->role == PRRTE_LAUNCHER)
+    if (prrte->kind == PROCESS_MPIRUN)
         job_values_send_radix(outcome);
-    if (prrte->role == PRRTE_INFO)
+    if (prrte->kind == PROCESS_PRTE_INFO)
         readiness_warn(start->pmix, outcome);
 }
 
@@ -82,14 +80,14 @@ static void work_around_prrte(const struct start *start, const Outcome *outcome)
 static const char *prepare_pmix(const struct start *start)
 {
     const char *missing = start->missing ? start->missing : value_lists_check_layout(start->pmix);
-    if (missing || !start->prrte || start->prrte->role == PRRTE_INFO)
+    if (missing || !start->prrte || start->prrte->kind == PROCESS_PRTE_INFO)
         return missing;
     if (!interface_list_is_understood(start->pmix))
         return "the layout of PMIx's interfaces";
     return later_steps_arrange(start->pmix);
 }
 
-static void apply(const struct start *start, const GPtrArray *lines, const OtherSources *sources)
+static void apply(const struct start *start, const GPtrArray *lines, const Outcome *outcome)
 {
     if (!has_launcher_line(lines))
         return;
@@ -97,7 +95,6 @@ static void apply(const struct start *start, const GPtrArray *lines, const Other
     if (missing)
         stop_unsupported(missing);
 
-    g_autoptr(Outcome) outcome = outcome_decide(lines, sources);
     if (start->prrte)
         work_around_prrte(start, outcome);
     else
@@ -109,24 +106,34 @@ static void apply(const struct start *start, const GPtrArray *lines, const Other
 static void leave_notes(const Prrte *prrte, const Setup *setup, const OtherSources *sources,
                         const OtherSources *for_open_mpi)
 {
-    if (prrte->role != PRRTE_INFO)
+    if (prrte->kind != PROCESS_PRTE_INFO)
         note_launcher_copies(sources, prrte->flags);
-    if (prrte->role == PRRTE_LAUNCHER || prrte->role == PRRTE_TOOL)
+    if (prrte->kind == PROCESS_MPIRUN || prrte->kind == PROCESS_PRRTE_TOOL)
         note_open_mpi_copies(&setup->build, for_open_mpi, prrte->flags);
 }
 
-static void apply_files(const struct start *start, const Setup *setup, const GPtrArray *files,
-                        const OtherSources *sources)
+/* The notes need the sources even where there is no INI file, so they are read first. */
+static OtherSources *take_sources(G_GNUC_UNUSED const GPtrArray *lines, void *sources)
 {
-    g_autoptr(Facts) facts = machine_facts_new(setup->build.version, true);
-    g_autoptr(Resolution) resolution =
-        resolve_with_facts((File **)files->pdata, files->len, setup->host, facts);
-    resolution_require_decided(resolution);
-    if (resolution_fault(resolution))
-        stop_for_ini("%s", diagnostic_to_string(resolution_fault(resolution)));
-    apply(start, resolution->assignments, sources);
-    if (start->prrte->role == PRRTE_INFO && !start->missing)
-        own_parameters_show(start->pmix, resolution);
+    return g_steal_pointer((OtherSources **)sources);
+}
+
+static void apply_files(const struct start *start, const Setup *setup, const GPtrArray *files,
+                        OtherSources **sources)
+{
+    g_autoptr(Hardware) hardware = hardware_of_this_machine();
+    g_autoptr(ProcessValues) values = values_or_stop(&(struct query){
+        .kind = start->prrte->kind,
+        .host = {setup->host, NULL, hardware, .openmpi = setup->build.version},
+        .files = files,
+        .read_sources = take_sources,
+        .data = (void *)sources,
+    });
+    apply(start, values->lines, values->outcome);
+    if (start->prrte->kind == PROCESS_MPIRUN && module_pmix_folder(start->environment))
+        job_values_send_plugin_folder(values->outcome, module_pmix_folder(start->environment));
+    if (start->prrte->kind == PROCESS_PRTE_INFO && !start->missing)
+        own_parameters_show(start->pmix, values->resolution);
 }
 
 /*
@@ -137,27 +144,27 @@ static void undo_exports(const struct start *start, const Setup *setup, bool has
 {
     if (!journal_has_export(start->environment))
         return;
-    struct heir heir = {setup, has_ini_files, true};
+    struct descendant self = {setup, has_ini_files, start->prrte->kind};
     g_autoptr(Environment) own = environment_capture();
-    g_ptr_array_unref(inheritance_settle(own, &heir));
+    g_ptr_array_unref(inheritance_settle(own, &self));
     environment_commit(own);
     prrte_save_environment_again();
 
-    g_ptr_array_unref(inheritance_settle(start->environment, &heir));
+    g_ptr_array_unref(inheritance_settle(start->environment, &self));
 }
 
 static void leave_notes_and_apply(const struct start *start, const Setup *setup)
 {
     g_autoptr(GPtrArray) files = ini_search_load(setup);
-    if (start->prrte->role == PRRTE_LAUNCHER || start->prrte->role == PRRTE_TOOL)
+    if (start->prrte->kind == PROCESS_MPIRUN || start->prrte->kind == PROCESS_PRRTE_TOOL)
         undo_exports(start, setup, files->len > 0);
     g_autoptr(OtherSources) for_open_mpi = other_sources_new(setup->release);
     g_autoptr(OtherSources) sources = read_sources(start, setup->release, for_open_mpi);
     leave_notes(start->prrte, setup, sources, for_open_mpi);
-    if (files->len > 0 && start->prrte->role == PRRTE_LAUNCHER)
+    if (files->len > 0 && start->prrte->kind == PROCESS_MPIRUN)
         job_values_send_users(sources);
-    if (files->len > 0 || setup->ini_files)
-        apply_files(start, setup, files, sources);
+    if (files->len > 0 || setup->ini_files || module_pmix_folder(start->environment))
+        apply_files(start, setup, files, &sources);
 }
 
 /*
@@ -168,7 +175,7 @@ static void keep_component_path_from_ranks(const struct start *start)
 {
     static const char name[] = "mca_base_component_path";
     const struct libpmix *pmix = start->pmix;
-    if (!start->missing && start->prrte->role != PRRTE_INFO &&
+    if (!start->missing && start->prrte->kind != PROCESS_PRTE_INFO &&
         release_has(pmix->release, TRAIT_GIVES_OWN_BASE_PARAMETERS_TO_RANKS) &&
         libpmix_string(pmix, name) && !value_lists_check_layout(pmix))
         value_lists_remove(pmix, name);
@@ -180,7 +187,7 @@ static void find_files_and_apply(void *data)
     const Prrte *prrte = start->prrte;
     command_line_set_launcher_variables(prrte->flags, start->environment);
     g_autoptr(OpenMpi) open_mpi = open_mpi_find(prrte, start->environment, start->pmix->reads_home);
-    if (prrte->role == PRRTE_LAUNCHER)
+    if (prrte->kind == PROCESS_MPIRUN)
         open_mpi_tell_daemons(open_mpi, prrte);
     if (!setup_is_off(&open_mpi->setup)) {
         keep_component_path_from_ranks(start);
@@ -201,7 +208,7 @@ void start_in_prrte(const struct libpmix *pmix, const char *missing, const Prrte
     g_autoptr(Environment) environment = environment_capture();
     struct start start = {pmix, missing, prrte, environment, NULL, false};
     /* mpirun names the cause when its daemon fails. */
-    if (prrte->role == PRRTE_DAEMON && daemon_cannot_call(environment))
+    if (prrte->kind == PROCESS_DAEMON && daemon_cannot_call(environment))
         _exit(EXIT_FAILURE);
     if (prrte_is_heard(prrte))
         find_files_and_apply(&start);
@@ -215,7 +222,8 @@ static void apply_in_rank(void *data)
     g_autoptr(OtherSources) sources = read_sources(start, releases_with(TRAIT_HAS_PRRTE), NULL);
     if (start->pmix->reads_home)
         launcher_sources_add_overwritten(sources, start->environment);
-    apply(start, start->ranks_lines, sources);
+    g_autoptr(Outcome) outcome = outcome_decide(start->ranks_lines, sources);
+    apply(start, start->ranks_lines, outcome);
 }
 
 void start_in_rank(const struct libpmix *pmix, const char *missing, const GPtrArray *lines)

@@ -1,14 +1,10 @@
 /* The public calls that tell what the INI files give one host. */
-#include "given.h"
-#include "model/levels.h"
-#include "resolve.h"
-#include "sources/system_facts.h"
+#include "process/process.h"
 
 #include <stdlib.h>
 
 struct mca_params_settings {
-    Resolution *resolution;
-    Outcome *outcome;
+    ProcessValues *values;
     struct mca_params_setting *winners; /* in the outcome's order */
 };
 
@@ -43,19 +39,31 @@ void mca_params_facts_free(struct mca_params_facts *facts)
 }
 
 /* What is fetched lasts for one call, so that the facts never change and threads may share them. */
-static Resolution *resolve_by(File *const *files, size_t count, const char *host,
-                              const struct mca_params_facts *facts)
+static ProcessValues *values_of(File *const *files, size_t count, const char *host,
+                                const struct mca_params_facts *facts)
 {
-    if (facts && facts->error) {
-        Resolution *refusal = resolve_with_facts(NULL, 0, "", NULL);
-        diagnostics_add(refusal->diagnostics, FAULT_CONDITION, (struct span){0}, "%s",
+    bool is_refused = facts && facts->error;
+    g_autoptr(GPtrArray) list = g_ptr_array_new();
+    for (size_t i = 0; i < count && !is_refused; i++)
+        g_ptr_array_add(list, files[i]);
+    g_autoptr(Hardware) hardware = facts && facts->lookup == MCA_PARAMS_LOOK_AT_THIS_MACHINE
+                                       ? hardware_of_this_machine()
+                                       : NULL;
+    ProcessValues *values = process_values(&(struct query){
+        .host = {host, facts ? facts->given : NULL, .hardware = hardware},
+        .files = list,
+        .read_sources = no_other_sources,
+        .data = &ANY_RELEASE,
+    });
+    if (is_refused)
+        diagnostics_add(values->resolution->diagnostics, FAULT_CONDITION, (struct span){0}, "%s",
                         facts->error);
-        return refusal;
+    /* A caller may list the settings without a look at the error. */
+    if (!values->outcome) {
+        values->sources = other_sources_new(ANY_RELEASE);
+        values->outcome = outcome_without_ini(values->sources);
     }
-    g_autoptr(Facts) system =
-        facts && facts->lookup == MCA_PARAMS_LOOK_AT_THIS_MACHINE ? system_facts_new() : NULL;
-    g_autoptr(Facts) all = given_over(facts ? facts->given : NULL, system);
-    return resolve_with_facts(files, count, host, all);
+    return values;
 }
 
 struct mca_params_settings *mca_params_resolve_with_facts(File *const *files, size_t count,
@@ -63,11 +71,9 @@ struct mca_params_settings *mca_params_resolve_with_facts(File *const *files, si
                                                           const struct mca_params_facts *facts)
 {
     struct mca_params_settings *settings = g_new(struct mca_params_settings, 1);
-    g_autoptr(OtherSources) none = other_sources_new(ANY_RELEASE);
-    settings->resolution = resolve_by(files, count, host, facts);
-    settings->outcome = outcome_decide(settings->resolution->assignments, none);
+    settings->values = values_of(files, count, host, facts);
 
-    const GPtrArray *winners = settings->outcome->winners;
+    const GPtrArray *winners = settings->values->outcome->winners;
     settings->winners = g_new(struct mca_params_setting, winners->len);
     for (guint i = 0; i < winners->len; i++) {
         const struct setting *winner = winners->pdata[i];
@@ -85,12 +91,12 @@ struct mca_params_settings *mca_params_resolve(File *const *files, size_t count,
 const struct mca_params_diagnostic *
 mca_params_settings_error(const struct mca_params_settings *settings)
 {
-    return resolution_fault(settings->resolution);
+    return resolution_fault(settings->values->resolution);
 }
 
 size_t mca_params_settings_count(const struct mca_params_settings *settings)
 {
-    return settings->outcome->winners->len;
+    return settings->values->outcome->winners->len;
 }
 
 const struct mca_params_setting *mca_params_settings_get(const struct mca_params_settings *settings,
@@ -107,7 +113,7 @@ static int compare_with_key(const void *key, const void *setting)
 const struct mca_params_setting *
 mca_params_settings_find(const struct mca_params_settings *settings, const char *key)
 {
-    const struct setting *winner = outcome_winner(settings->outcome, key);
+    const struct setting *winner = outcome_winner(settings->values->outcome, key);
     if (!winner)
         return NULL;
     return bsearch(winner->key, settings->winners, mca_params_settings_count(settings),
@@ -117,13 +123,13 @@ mca_params_settings_find(const struct mca_params_settings *settings, const char 
 const struct mca_params_section *
 mca_params_settings_section(const struct mca_params_settings *settings, size_t index)
 {
-    return resolution_section(settings->resolution, index);
+    return resolution_section(settings->values->resolution, index);
 }
 
 const struct mca_params_section *
 mca_params_settings_undecided(const struct mca_params_settings *settings, size_t index)
 {
-    const GArray *sections = settings->resolution->undecided;
+    const GArray *sections = settings->values->resolution->undecided;
     return index < sections->len ? &g_array_index(sections, struct mca_params_section, index)
                                  : NULL;
 }
@@ -133,7 +139,6 @@ void mca_params_settings_free(struct mca_params_settings *settings)
     if (!settings)
         return;
     g_free(settings->winners);
-    outcome_free(settings->outcome);
-    resolution_free(settings->resolution);
+    process_values_free(settings->values);
     g_free(settings);
 }

@@ -2,6 +2,7 @@
 
 #include "ompi/names.h"
 #include "param_key.h"
+#include "printable.h"
 
 static void decision_free(void *data)
 {
@@ -55,8 +56,7 @@ static const Assignment *higher_opposite(const Outcome *outcome, const struct de
     for (const char *const *name = opposites.names; *name; name++) {
         const struct decision *opposite = g_hash_table_lookup(outcome->by_name, *name);
         if (opposite && opposite->winner &&
-            (*opposite->winner->value ||
-             fact_find(facts_exclusive_even_if_empty, *name, outcome->release)))
+            rules_out_opposites(*name, opposite->winner->value, outcome->release))
             return opposite->winner->assignment;
     }
     return NULL;
@@ -152,9 +152,42 @@ static void weigh_lines(Outcome *outcome, const GPtrArray *ini, const OtherSourc
 {
     for (guint i = ini->len; i-- > 0;) {
         const Assignment *line = ini->pdata[i];
-        if (losing == (others->early_lines_lose && is_too_early(line->key, others->release)))
+        if (losing == (others->predicts_rank_of_mpirun && is_too_early(line->key, others->release)))
             weigh(outcome, line);
     }
+}
+
+/* The index of the loser that mpirun sends in the winner's place, or else their count. */
+static guint find_rival(const struct decision *decision)
+{
+    guint i = 0;
+    for (; i < loser_count(decision); i++) {
+        const struct setting *loser = decision->losers->pdata[i];
+        if (loser->assignment->other && strcmp(loser->key, decision->winner->key) == 0)
+            break;
+    }
+    return i;
+}
+
+/*
+ * PMIx's override file binds the daemons, but not the ranks of mpirun. Those get the files' values
+ * as variables, and the override file's only for a key that no other source has set.
+ */
+static void yield_pmix_override(struct decision *decision, Release release)
+{
+    const struct setting *override = decision->winner;
+    if (!override || level_of(override->assignment) != LEVEL_OVERRIDE_FILE ||
+        !is_launcher_key(decision->name, release) || only_daemons_read(decision->name, release))
+        return;
+    guint rival = find_rival(decision);
+    if (rival == loser_count(decision))
+        return;
+    GPtrArray *losers = decision->losers;
+    const struct setting *sent = losers->pdata[rival];
+    /* The plug-in marks a system file's value, which then loses to the INI. */
+    bool is_systems = level_of(sent->assignment) == LEVEL_SYSTEM_FILE;
+    decision->winner = g_ptr_array_remove_index(losers, is_systems ? 0 : rival);
+    g_ptr_array_insert(losers, 0, (void *) override);
 }
 
 static void weigh_all(Outcome *outcome, const GPtrArray *ini, const OtherSources *others)
@@ -173,8 +206,11 @@ static void weigh_all(Outcome *outcome, const GPtrArray *ini, const OtherSources
     weigh_lines(outcome, ini, others, false);
     for (; next < sorted->len; next++)
         weigh(outcome, other[next]->assignment);
-    if (others->early_lines_lose)
-        weigh_lines(outcome, ini, others, true);
+    if (!others->predicts_rank_of_mpirun)
+        return;
+    weigh_lines(outcome, ini, others, true);
+    for (guint i = 0; i < outcome->decisions->len; i++)
+        yield_pmix_override(outcome->decisions->pdata[i], outcome->release);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -286,4 +322,53 @@ bool ini_has_a_say(const Outcome *outcome, const char *name)
     for (const char *const *other = opposites.names; !found && *other; other++)
         found = has_value_from_ini(outcome_decision(outcome, *other));
     return found;
+}
+
+GPtrArray *deciding_parameters(const char *name, Release release)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(names, g_strdup(name));
+    struct link_key link;
+    if (link_key_parse(name, &link) && link.interface)
+        g_ptr_array_add(names, span_dup(link.list));
+    struct opposites opposites = opposites_of(name, release);
+    for (const char *const *other = opposites.names; *other; other++)
+        g_ptr_array_add(names, g_strdup(*other));
+    return names;
+}
+
+/* The shortest member, such as the list or prte_tmpdir_base, decides each of the others. */
+char *parameter_family(const char *name, Release release)
+{
+    g_autoptr(GPtrArray) names = deciding_parameters(name, release);
+    for (guint i = 1; i < names->len; i++) {
+        const char *other = names->pdata[i];
+        int order = compare_numbers((long long)strlen(other), (long long)strlen(name));
+        if ((order ? order : strcmp(other, name)) < 0)
+            name = other;
+    }
+    return g_strdup(name);
+}
+
+static bool is_overridden(const struct decision *decision)
+{
+    const Assignment *highest =
+        decision->winner ? decision->winner->assignment : decision->withdrawn_by;
+    return highest && level_of(highest) > LEVEL_INI;
+}
+
+bool line_takes_effect(const Outcome *outcome, const Assignment *line)
+{
+    if (!line->value) {
+        const struct decision *decision = outcome_decision(outcome, line->key);
+        return decision->unset_by == line &&
+               (!decision->winner || decision->winner->assignment->other) &&
+               (!decision->assigned_by || decision->assigned_by->other);
+    }
+    for (unsigned i = 0; i < line->setting_count; i++) {
+        const struct decision *decision = outcome_decision(outcome, line->settings[i].key);
+        if (decision->winner == &line->settings[i] || is_overridden(decision))
+            return true;
+    }
+    return false;
 }

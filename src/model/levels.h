@@ -69,3 +69,18 @@ bool ini_has_a_say(const struct outcome *outcome, const char *name);
 
 typedef struct outcome Outcome;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcome, outcome_free)
+
+/* The parameters whose lines can decide this one: itself first, its list, and its opposites. */
+GPtrArray *deciding_parameters(const char *name, Release release);
+
+/*
+ * One name for all parameters that bear on each other in those ways. Each such family is decided
+ * without a look at any other. The caller frees the results of both calls.
+ */
+char *parameter_family(const char *name, Release release);
+
+/*
+ * True if the line gives a winner, or would but for a higher source. An `unset` counts while no
+ * later line follows it, since the files beside this one may need it.
+ */
+bool line_takes_effect(const Outcome *outcome, const Assignment *line);

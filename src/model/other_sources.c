@@ -3,6 +3,7 @@
 #include "ini_value.h"
 #include "ompi/names.h"
 #include "param_key.h"
+#include "printable.h"
 
 static void other_assignment_free(void *data)
 {
@@ -34,12 +35,6 @@ void other_sources_free(OtherSources *sources)
     g_free(sources);
 }
 
-static char *describe_fault(const Diagnostics *diagnostics)
-{
-    const struct mca_params_diagnostic *fault = mca_params_diagnostics_get(diagnostics, 0);
-    return g_strjoin("; ", fault->message, fault->hint, NULL);
-}
-
 /* NULL unless the value is a list or has a unit: all else is Open MPI's to read. */
 static Assignment *parse_list(const struct other_value *value, char **fault)
 {
@@ -56,7 +51,7 @@ static Assignment *parse_list(const struct other_value *value, char **fault)
     diagnostics_enter_line(diagnostics, value->line, chomped);
     g_autoptr(Assignment) list = assignment_new(&text, diagnostics);
     if (!list && span_find(text.value, '='))
-        *fault = describe_fault(diagnostics);
+        *fault = diagnostics_first_message(diagnostics);
     if (!list || strcmp(list->key, value->key) != 0)
         return NULL;
     bool is_plain = list->setting_count == 1 && !span_find(text.value, '=') &&

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "assignment.h"
-#include "ompi/names.h"
+#include "ompi/release.h"
 
 /* The order of precedence, lowest first. */
 enum level {
@@ -48,8 +48,11 @@ struct other_sources {
     GPtrArray *all; /* struct other_assignment, in no order */
     GHashTable *by_place;
     GStringChunk *file_names;
-    /* Ranks an INI line that is read too early below all these, as it is without `exec`. */
-    bool early_lines_lose;
+    /*
+     * Asks for what a rank of mpirun ends up with, and not for what a plug-in should apply. An INI
+     * line that is read too early then loses to all these, and PMIx's override file may lose too.
+     */
+    bool predicts_rank_of_mpirun;
     /* If not NULL, parameters whose keys lack this text are passed over, which saves time. */
     const char *wanted_in_key;
 };

@@ -1,37 +1,7 @@
 #include "selection.h"
 
+#include "ompi/release.h"
 #include "span.h"
-
-#define ANY_ONE ""
-
-/* Without these a process fails or hangs. A daemon does so without a word, and srun waits on. */
-static const struct need {
-    const char *framework;
-    const char *component[PROCESS_KIND_COUNT];
-} needs[] = {
-    {"bfrops", {"v41", "v41", "v41", ANY_ONE}},
-    {"errmgr", {"dvm", "prted"}},
-    {"ess", {"hnp"}},
-    {"gds", {"hash", "hash", "hash", ANY_ONE}},
-    {"grpcomm", {ANY_ONE, ANY_ONE}},
-    {"iof", {"hnp", "prted"}},
-    {"odls", {ANY_ONE, ANY_ONE}},
-    {"oob", {ANY_ONE, ANY_ONE}},
-    {"plm", {ANY_ONE}},
-    {"preg", {ANY_ONE, ANY_ONE, ANY_ONE, ANY_ONE}},
-    {"prm", {ANY_ONE, ANY_ONE, ANY_ONE, ANY_ONE}},
-    {"prtereachable", {ANY_ONE, ANY_ONE}},
-    /* A rank follows its server's choice. */
-    {"psec", {ANY_ONE, ANY_ONE, NULL, ANY_ONE}},
-    {"psquash", {"flex128", "flex128", "flex128", ANY_ONE}},
-    /* The host's ranks and its prun get the same line. */
-    {"ptl", {"client", "client", "client", "client"}},
-    {"ptl", {"server", "server"}},
-    {"ptl", {"tool"}},
-    {"rmaps", {ANY_ONE}},
-    {"schizo", {"ompi", "prte"}},
-    {"state", {"dvm", "prted"}},
-};
 
 bool selection_allows(const char *selection, const char *component)
 {
@@ -71,22 +41,26 @@ static bool is_met(const char *needed, const char *selection, const GPtrArray *b
     return allows_one_of(selection, built);
 }
 
+static const struct fact *needs_of(enum process_kind kind)
+{
+    static const struct fact *const tables[] = {[PROCESS_RANK] = facts_needed_by_rank,
+                                                [PROCESS_SINGLETON] = facts_needed_by_singleton,
+                                                [PROCESS_MPIRUN] = facts_needed_by_mpirun,
+                                                [PROCESS_DAEMON] = facts_needed_by_daemon};
+    return tables[kind];
+}
+
 const char *component_lacking_in_process(const char *framework, const char *selection,
                                          const GPtrArray *built, enum process_kind kind)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
-        const char *needed = needs[i].component[kind];
-        if (needed && strcmp(framework, needs[i].framework) == 0 &&
-            !is_met(needed, selection, built))
-            return needed;
+    for (const struct fact *need = needs_of(kind); need->name; need++) {
+        if (strcmp(framework, need->name) == 0 && !is_met(need->value, selection, built))
+            return need->value;
     }
     return NULL;
 }
 
 bool launcher_needs_framework(const char *framework)
 {
-    bool found = false;
-    for (size_t i = 0; !found && i < G_N_ELEMENTS(needs); i++)
-        found = strcmp(framework, needs[i].framework) == 0;
-    return found;
+    return fact_find(facts_needed_by_mpirun, framework, ANY_RELEASE);
 }

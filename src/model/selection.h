@@ -1,23 +1,15 @@
 /* The value of a framework's own parameter, such as "tcp,self" or "^ucx". */
 #pragma once
 
+#include "ompi/process_kind.h"
+
 #include <glib.h>
-#include <stdbool.h>
 
 /* Whether it lets this component in. An empty or NULL one lets all in. */
 bool selection_allows(const char *selection, const char *component);
 
 /* True if a '^' stands anywhere but in front, which no framework accepts. */
 bool selection_is_malformed(const char *selection);
-
-/* The processes that need components of PRRTE or PMIx. A singleton is a rank with no server. */
-enum process_kind {
-    IN_MPIRUN,
-    IN_DAEMON,
-    IN_RANK,
-    IN_SINGLETON,
-    PROCESS_KIND_COUNT
-};
 
 /*
  * For a framework of PRRTE or PMIx: what the selection takes from such a process, so that it

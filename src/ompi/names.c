@@ -180,3 +180,8 @@ struct opposites opposites_of(const char *name, Release release)
     }
     return opposites;
 }
+
+bool rules_out_opposites(const char *name, const char *value, Release release)
+{
+    return value && (*value || fact_find(facts_exclusive_even_if_empty, name, release));
+}

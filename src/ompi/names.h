@@ -8,6 +8,13 @@
 
 #include <glib.h>
 
+/* The plug-in's own parameters. */
+#define OWN_PARAMETER_PREFIX "mca_base_ini_"
+#define INI_FILES_PARAMETER OWN_PARAMETER_PREFIX "files"
+#define INI_HOSTNAME_PARAMETER OWN_PARAMETER_PREFIX "hostname"
+#define INI_SYSCONFDIR_PARAMETER OWN_PARAMETER_PREFIX "sysconfdir"
+#define INI_REPORT_PARAMETER OWN_PARAMETER_PREFIX "report"
+
 #define PRRTE_INCLUDE_LIST "prte_if_include"
 #define PRRTE_EXCLUDE_LIST "prte_if_exclude"
 #define PRRTE_FORBIDDEN_FOLDERS "prte_no_session_dirs"
@@ -41,6 +48,9 @@ struct opposites {
 };
 
 struct opposites opposites_of(const char *name, Release release);
+
+/* Whether this value counts against those. An empty list mostly does not. Takes NULL. */
+bool rules_out_opposites(const char *name, const char *value, Release release);
 
 /* True for a framework of Open MPI, PRRTE or PMIx. Its name is the key that lists its components.
  */

@@ -2,8 +2,85 @@
 
 #include "names.h"
 
+#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
+
+struct integer_reading read_integer(const char *text)
+{
+    struct integer_reading reading = {.ignored = text};
+    const char *digits = text + strspn(text, " \t");
+    reading.is_negative = *digits == '-';
+    digits += is_one_of(*digits, "+-");
+
+    reading.has_digits = g_ascii_isdigit(*digits);
+    if (!reading.has_digits)
+        return reading;
+
+    char *end;
+    errno = 0;
+    guint64 size = strtoull(digits, &end, 0);
+    reading.overflows = errno == ERANGE;
+    reading.ignored = end;
+    reading.is_octal =
+        *digits == '0' && g_ascii_isdigit(digits[1]) && size != strtoull(digits, NULL, 10);
+
+    static const char suffixes[] = "KMG";
+    char suffix = g_ascii_toupper(*reading.ignored);
+    if (is_one_of(suffix, suffixes)) {
+        int shift = 10 * (int)(strchr(suffixes, suffix) - suffixes + 1);
+        reading.overflows = reading.overflows || size > G_MAXUINT64 >> shift;
+        size <<= shift;
+        reading.ignored++;
+    }
+    reading.overflows = reading.overflows || (reading.is_negative && size > 1ULL << 63);
+    reading.bits = reading.is_negative ? 0 - size : size;
+    return reading;
+}
+
+bool is_list_of_launcher_ports(const char *name)
+{
+    return (g_str_has_prefix(name, "oob_tcp_") || g_str_has_prefix(name, "prte_")) &&
+           g_str_has_suffix(name, "_ports");
+}
+
+/* Returns whether the text is nothing but a port. */
+static bool read_port(struct span text, long *port)
+{
+    g_autofree char *digits = span_dup(span_trim(text));
+    *port = strtol(digits, NULL, 10);
+    return g_ascii_string_to_unsigned(digits, 10, 0, G_MAXUINT16, NULL, NULL);
+}
+
+bool port_list_next(struct span *rest, struct port_range *range)
+{
+    struct span item = {0};
+    while (span_is_empty(item)) {
+        if (!span_split(rest, ',', &item))
+            return false;
+    }
+    /* A leading '-' is a sign. */
+    const char *dash = span_find((struct span){item.start + 1, item.end}, '-');
+    struct span first = {item.start, dash ? dash : item.end};
+    bool has_last = dash && dash + 1 < item.end;
+    bool are_ports = read_port(first, &range->first);
+    are_ports &= read_port(has_last ? (struct span){dash + 1, item.end} : first, &range->last);
+    range->text = item;
+    range->is_well_formed = are_ports && range->first <= range->last && has_last == (dash != NULL);
+    return true;
+}
+
+int switch_of(const char *value)
+{
+    static const char *const yes[] = {"true", "t", "yes", "y", "enabled", NULL};
+    static const char *const no[] = {"false", "f", "no", "n", "disabled", NULL};
+    char *end;
+    bool is_on = strtoll(value, &end, 10) != 0;
+    if (*value && !*end)
+        return is_on;
+    if (g_strv_contains(yes, value))
+        return 1;
+    return g_strv_contains(no, value) ? 0 : -1;
+}
 
 /* They take a number, or the start of "true" or "false" in any letter case. */
 int launcher_switch_of(const char *value)

@@ -1,6 +1,5 @@
 #include "file_values.h"
 
-#include "internal.h"
 #include "lasting.h"
 #include "ompi/names.h"
 #include "param_key.h"

@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "internal.h"
 #include "model/other_sources.h"
-#include "opal.h"
 
 struct file_values;
 

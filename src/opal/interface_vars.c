@@ -1,8 +1,8 @@
 #include "interface_vars.h"
 
-#include "internal.h"
 #include "model/levels.h"
 #include "ompi/names.h"
+#include "opal.h"
 #include "param_key.h"
 #include "param_value.h"
 

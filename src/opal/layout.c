@@ -1,6 +1,6 @@
 #include "layout.h"
 
-#include "internal.h"
+#include <glib.h>
 
 /* Open MPI registers a sample whose fields all differ, so two swapped fields cannot pass. */
 #define SAMPLE_NAME "ini_layout"

@@ -1,7 +1,5 @@
 #include "registered_vars.h"
 
-#include "internal.h"
-
 #include <stdlib.h>
 
 static bool find_original(const Opal *opal, const char *name, struct opal_var *var)

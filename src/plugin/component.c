@@ -4,59 +4,38 @@
 #include "hand_over.h"
 #include "job/stop.h"
 #include "opal/forwarded.h"
+#include "opal/opal.h"
 #include "own_parameters.h"
-#include "process_role.h"
 #include "sources/env_journal.h"
 #include "sources/inheritance.h"
 #include "sources/ini_search.h"
 #include "sources/launcher_lines.h"
-#include "sources/machine_facts.h"
+
+#include <dlfcn.h>
+#include <link.h>
 
 /* A child of MPI_Comm_spawn gets some exported variables, and needs their notes to undo them. */
-static void pass_notes_to_spawned(Environment *environment, bool is_launcher)
+static void pass_notes_to_spawned(Environment *environment, enum process_kind kind)
 {
-    if (is_launcher)
+    if (is_launcher(kind))
         opal_forward_to_spawned(environment, EXPORT_NOTE_PREFIX);
     else
         inheritance_prepare_for_spawn(environment);
 }
 
-/*
- * The module file names a folder of plug-ins for PMIx. Open MPI 4 has no use for it, and may have a
- * PMIx that would then look nowhere else.
- */
-static void hide_modules_pmix_folder(Environment *environment)
-{
-    static const char name[] = "PMIX_MCA_mca_base_component_path";
-    const char *folders = environment_get(environment, name);
-    if (folders && g_str_has_suffix(folders, "/mca-params/pmix") && !strchr(folders, ':'))
-        environment_set(environment, name, NULL);
-}
-
-static void run(Opal *opal, const Setup *setup, Environment *environment, bool is_launcher)
+static void run(Opal *opal, const Setup *setup, Environment *environment, enum process_kind kind)
 {
     g_autoptr(GPtrArray) files = ini_search_load(setup);
-    struct heir heir = {setup, files->len > 0, is_launcher};
-    g_autoptr(GPtrArray) undone = inheritance_settle(environment, &heir);
-    pass_notes_to_spawned(environment, is_launcher);
-    if (release_has(setup->release, TRAIT_HAS_ORTE))
-        hide_modules_pmix_folder(environment);
+    struct descendant self = {setup, files->len > 0, kind};
+    g_autoptr(GPtrArray) undone = inheritance_settle(environment, &self);
+    pass_notes_to_spawned(environment, kind);
+    /* Open MPI 4 has no use for that folder, and may have a PMIx that would look nowhere else. */
+    if (release_has(setup->release, TRAIT_HAS_ORTE) && module_pmix_folder(environment))
+        environment_set(environment, PMIX_COMPONENT_PATH_VARIABLE, NULL);
     environment_commit(environment);
     /* With the plug-in off, only taking back what it and the tools did elsewhere is left. */
-    if (setup_is_off(setup))
-        return;
-
-    g_autoptr(Facts) facts = machine_facts_new(setup->build.version, is_launcher);
-    g_autoptr(Resolution) resolution =
-        resolve_with_facts((File **)files->pdata, files->len, setup->host, facts);
-    resolution_require_decided(resolution);
-    if (resolution_fault(resolution))
-        stop_for_ini("%s", diagnostic_to_string(resolution_fault(resolution)));
-    launcher_lines_leave(resolution->assignments, setup->release);
-    if (opal)
-        own_parameters_publish_sections(opal, resolution);
-    hand_over(
-        &(struct process){opal, setup, environment, resolution, undone, files, facts, is_launcher});
+    if (!setup_is_off(setup))
+        hand_over(&(struct process){opal, setup, environment, undone, files, .kind = kind});
 }
 
 /* An Open MPI that we cannot ask may still have something to apply, and must then not run without.
@@ -69,9 +48,29 @@ static void predict_setup(Setup *setup, const Environment *environment)
     setup_predict(setup, &build, environment);
 }
 
+static int is_libmpi(struct dl_phdr_info *library, G_GNUC_UNUSED size_t size,
+                     G_GNUC_UNUSED void *data)
+{
+    const char *slash = strrchr(library->dlpi_name, '/');
+    const char *name = slash ? slash + 1 : library->dlpi_name;
+    /* From 6.0 on, ompi_info links only the second. */
+    return g_str_has_prefix(name, "libmpi") || g_str_has_prefix(name, "libopen_mpi");
+}
+
+/* In 4.1, every program of Open MPI loads the plug-in. */
+static enum process_kind own_kind(void)
+{
+    /* RTLD_LOCAL hides the symbol, and a vendor may rename the library. */
+    if (dl_iterate_phdr(is_libmpi, NULL) || dlsym(RTLD_DEFAULT, "PMPI_Init"))
+        return PROCESS_RANK;
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    return program && g_str_has_suffix(program, "/opal_wrapper") ? PROCESS_COMPILER
+                                                                 : PROCESS_MPIRUN;
+}
+
 struct call {
     const void *caller;
-    enum process_role role;
+    enum process_kind kind;
 };
 
 static void start(void *data)
@@ -87,15 +86,16 @@ static void start(void *data)
     bool has_answered = opal && own_parameters_set_up(&setup, opal, environment);
     if (!has_answered)
         predict_setup(&setup, environment);
-    run(has_answered ? opal : NULL, &setup, environment, call->role == ROLE_LAUNCHER);
+    run(has_answered ? opal : NULL, &setup, environment, call->kind);
     if (has_answered)
         own_parameters_list_report(opal);
 }
 
 static int register_component(void)
 {
-    struct call call = {__builtin_return_address(0), process_role()};
-    if (call.role != ROLE_COMPILER)
+    struct call call = {__builtin_return_address(0), own_kind()};
+    /* A compiler uses no value, so no fault should stop it. */
+    if (call.kind != PROCESS_COMPILER)
         stop_guard(start, &call);
     return OPAL_COMPONENT_DECLINES;
 }

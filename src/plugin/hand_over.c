@@ -4,37 +4,26 @@
 #include "job/stop.h"
 #include "mca_bridge.h"
 #include "opal/layout.h"
+#include "own_parameters.h"
+#include "printable.h"
 #include "sources/env_journal.h"
 #include "sources/env_sources.h"
 #include "sources/inheritance.h"
-
-static void report(const struct process *process, const Outcome *outcome, GHashTable *overruled)
-{
-    /* Where `mca-params exec` has applied files that we do not have, it has reported too. */
-    bool is_execs =
-        process->resolution->assignments->len == 0 && journal_has_export(process->environment);
-    if (!process->is_launcher && !is_execs)
-        report_if_asked(&(struct report_subject){process->setup, process->files, process->facts,
-                                                 outcome, process->environment,
-                                                 .overruled = overruled});
-}
+#include "sources/launcher_lines.h"
 
 /*
- * True if there is neither a line nor a list to apply, and then the process is done. This reads the
- * flat files once more, since finding Open MPI's own copy of them would change it.
+ * Gives the sources only if there is neither a line nor a list to apply. This reads the flat files
+ * once more, since finding Open MPI's own copy of them would change it.
  */
-static bool finish_if_idle(const struct process *process)
+static OtherSources *sources_if_idle(struct process *process, const GPtrArray *lines)
 {
-    if (process->resolution->assignments->len > 0)
-        return false;
-    if (process->is_launcher)
-        return true;
-    g_autoptr(OtherSources) sources = setup_read_sources(process->setup, process->environment);
-    if (other_sources_have_list(sources))
-        return false;
-    g_autoptr(Outcome) outcome = outcome_decide(process->resolution->assignments, sources);
-    report(process, outcome, NULL);
-    return true;
+    if (lines->len > 0)
+        return NULL;
+    g_autoptr(OtherSources) sources =
+        is_launcher(process->kind) ? other_sources_new(process->setup->release)
+                                   : setup_read_sources(process->setup, process->environment);
+    process->is_idle = !other_sources_have_list(sources);
+    return process->is_idle ? g_steal_pointer(&sources) : NULL;
 }
 
 struct collection {
@@ -48,16 +37,35 @@ static void add_file_value(const struct other_value *value, void *data)
     flat_sources_add(collection->sources, collection->paths, value);
 }
 
-static OtherSources *collect(const struct process *process, const struct file_values *files)
+static OtherSources *collect(const struct process *process, const GPtrArray *lines)
 {
     const struct flat_paths *paths = &process->setup->flat;
     OtherSources *sources = other_sources_new(process->setup->release);
-    if (files) {
-        file_values_foreach(files, add_file_value, &(struct collection){sources, paths});
+    if (process->file_values) {
+        file_values_foreach(process->file_values, add_file_value,
+                            &(struct collection){sources, paths});
         flat_sources_read_override(sources, paths);
     }
     env_sources_add_parameters(sources, process->environment, paths);
-    env_sources_add_variables(sources, process->environment, process->resolution->assignments);
+    env_sources_add_variables(sources, process->environment, lines);
+    return sources;
+}
+
+static OtherSources *read_sources(const GPtrArray *lines, void *data)
+{
+    struct process *process = data;
+    bool has_own_work = process->files->len > 0 || process->undone->len > 0 ||
+                        journal_has_export(process->environment);
+    OtherSources *sources = has_own_work ? NULL : sources_if_idle(process, lines);
+    if (sources)
+        return sources;
+
+    const char *missing = process->opal ? opal_check_layout(process->opal) : "its variable system";
+    if (!missing && (has_own_work || !flat_paths_are_off(&process->setup->flat)))
+        process->file_values = file_values_open(process->opal, &missing);
+    sources = missing ? sources_if_idle(process, lines) : collect(process, lines);
+    if (!sources)
+        stop_unsupported(missing);
     return sources;
 }
 
@@ -95,38 +103,47 @@ static void stop_if_other_hosts_value_has_acted(const GPtrArray *undone, const O
     }
 }
 
-static void plan_and_apply(const struct process *process, struct file_values *files)
+static void plan_and_apply(const struct process *process, const ProcessValues *values,
+                           GHashTable *overruled)
 {
-    g_autoptr(OtherSources) sources = collect(process, files);
-    g_autoptr(Outcome) outcome = outcome_decide(process->resolution->assignments, sources);
-    g_autoptr(Plan) plan = plan_new(outcome, sources, process->is_launcher);
-    stop_if_other_hosts_value_has_acted(process->undone, outcome);
+    g_autoptr(Plan) plan = plan_new(values->outcome, values->sources, is_launcher(process->kind));
+    stop_if_other_hosts_value_has_acted(process->undone, values->outcome);
     if (plan->bad_list)
         stop_for_bad_list(plan->bad_list);
-    if (!files)
+    if (!process->file_values)
         stop_if_plan_needs_files(plan);
 
-    g_autoptr(GHashTable) overruled = g_hash_table_new(g_str_hash, g_str_equal);
-    struct bridge bridge = {process->opal, files, process->environment, overruled};
-    bridge_forget(&bridge, process->undone, outcome);
+    struct bridge bridge = {process->opal, process->file_values, process->environment, overruled};
+    bridge_forget(&bridge, process->undone, values->outcome);
     char *refusal = bridge_apply(&bridge, plan);
     if (refusal)
         stop_for_ini("%s", refusal);
-    report(process, outcome, overruled);
 }
 
-void hand_over(const struct process *process)
+void hand_over(struct process *process)
 {
-    bool has_own_work = process->files->len > 0 || process->undone->len > 0 ||
-                        (process->is_launcher && journal_has_export(process->environment));
-    if (!has_own_work && finish_if_idle(process))
-        return;
-    const char *missing = process->opal ? opal_check_layout(process->opal) : "its variable system";
-    bool needs_files = !missing && (has_own_work || !flat_paths_are_off(&process->setup->flat));
-    struct file_values *files = needs_files ? file_values_open(process->opal, &missing) : NULL;
-    if (!missing)
-        plan_and_apply(process, files);
-    else if (!finish_if_idle(process))
-        stop_unsupported(missing);
-    file_values_free(files);
+    const Setup *setup = process->setup;
+    g_autoptr(Hardware) hardware = hardware_of_this_machine();
+    struct query query = {
+        .kind = process->kind,
+        .host = {setup->host, NULL, hardware, setup->build.version, .local_rank = own_local_rank()},
+        .files = process->files,
+        .read_sources = read_sources,
+        .data = process,
+    };
+    g_autoptr(ProcessValues) values = values_or_stop(&query);
+    launcher_lines_leave(values->lines, setup->release);
+    if (process->opal)
+        own_parameters_publish_sections(process->opal, values->resolution);
+
+    g_autoptr(GHashTable) overruled = g_hash_table_new(g_str_hash, g_str_equal);
+    if (!process->is_idle)
+        plan_and_apply(process, values, overruled);
+    file_values_free(process->file_values);
+
+    /* Where `mca-params exec` has applied files that we do not have, it has reported too. */
+    bool is_execs = values->lines->len == 0 && journal_has_export(process->environment);
+    if (!is_launcher(process->kind) && !is_execs)
+        report_if_asked(&(struct report_subject){setup, &query, values->outcome,
+                                                 process->environment, .overruled = overruled});
 }

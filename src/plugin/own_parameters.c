@@ -1,7 +1,8 @@
 #include "own_parameters.h"
 
-#include "job/report.h"
 #include "lasting.h"
+#include "ompi/names.h"
+#include "opal/opal.h"
 #include "sources/ini_search.h"
 #include "sources/mpirun_copies.h"
 
@@ -47,21 +48,18 @@ static void show_value(char **storage, const char *value)
     *storage = g_strdup(value);
 }
 
-/* Returns what the user set, or NULL. */
-static const char *register_choice(const Opal *opal, const struct opal_parameter *parameter,
-                                   char **storage, const Environment *environment)
+/* Adds what Open MPI finds for the parameter to the sources. */
+static void register_choice(const Opal *opal, const struct opal_parameter *parameter,
+                            char **storage, OtherSources *sources)
 {
     *storage = NULL;
     opal_register_string(opal, parameter, storage);
     enum opal_source source = opal_source_of(opal, parameter->name);
-    const char *copy = mpirun_copy_of_base_parameter(environment, parameter->name);
-    if (copy && source <= OPAL_FROM_FILE) {
-        free(*storage);
-        *storage = with_home_folder(copy, environment);
-    } else if (source <= OPAL_FROM_DEFAULT) {
-        return NULL;
-    }
-    return *storage ? *storage : "";
+    struct origin origin = {.level =
+                                source == OPAL_FROM_FILE ? LEVEL_SYSTEM_FILE : LEVEL_ENVIRONMENT};
+    if (source > OPAL_FROM_DEFAULT)
+        other_sources_add(sources, &(struct other_value){parameter->name, *storage ? *storage : "",
+                                                         .origin = origin});
 }
 
 static void choose_files_and_host(Setup *setup, const Opal *opal, const Environment *environment)
@@ -71,16 +69,17 @@ static void choose_files_and_host(Setup *setup, const Opal *opal, const Environm
     static char *host;
     static char *sysconfdir;
 
-    setup_choose_ini_sysconfdir(
-        setup, register_choice(opal, &sysconfdir_parameter, &sysconfdir, environment));
-    show_value(&sysconfdir, setup->ini_sysconfdir);
+    g_autoptr(OtherSources) sources = other_sources_new(setup->release);
+    mpirun_copies_add_own_parameters(sources, environment);
+    register_choice(opal, &sysconfdir_parameter, &sysconfdir, sources);
+    register_choice(opal, &files_parameter, &files, sources);
+    register_choice(opal, &hostname_parameter, &host, sources);
+    setup_choose(setup, sources, environment,
+                 opal_source_of(opal, "mca_base_param_files") != OPAL_FROM_DEFAULT);
 
-    setup_choose_ini_files(setup, register_choice(opal, &files_parameter, &files, environment),
-                           opal_source_of(opal, "mca_base_param_files") != OPAL_FROM_DEFAULT);
     g_autofree char *default_files = ini_search_default_list(setup);
+    show_value(&sysconfdir, setup->ini_sysconfdir);
     show_value(&files, setup->ini_files ? setup->ini_files : default_files);
-
-    setup_choose_host(setup, register_choice(opal, &hostname_parameter, &host, environment));
     show_value(&host, setup->host);
 }
 

@@ -1,7 +1,7 @@
 /* The plug-in's own parameters, and the setup that Open MPI's answers give. */
 #pragma once
 
-#include "opal/opal.h"
+#include "opal/internal.h"
 #include "resolve.h"
 #include "sources/setup.h"
 

@@ -8,6 +8,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <unistd.h>
 
 enum {
     PMIX_ABI_NOT_AVAILABLE = -64,

@@ -3,7 +3,6 @@
 #include "list.h"
 
 #include <net/if.h>
-#include <string.h>
 
 /* A pmix_pif_t starts with the name. */
 static const char *name_of(const struct libpmix *pmix, void *item)
@@ -19,31 +18,31 @@ bool interface_list_is_understood(const struct libpmix *pmix)
                       strncmp(name_of(pmix, first), name, IF_NAMESIZE) == 0);
 }
 
-GArray *interface_list_read(const struct libpmix *pmix)
+Hardware *interface_list_read(const struct libpmix *pmix)
 {
     void *list = pmix->interfaces;
-    GArray *addresses = g_array_new(FALSE, FALSE, sizeof(struct interface_address));
+    Hardware *hardware = hardware_new();
     /* Each address has an item, and PMIx numbers them as it appends them. */
     int index = pmix->call.ifbegin();
     for (void *item = list_first(pmix, list); item; item = list_next(pmix, list, item), index++) {
         struct sockaddr_storage socket = {0};
         pmix->call.ifindextoaddr(index, &socket, sizeof socket);
-        struct interface_address found = {name_of(pmix, item),
-                                          .is_loopback = pmix->call.ifisloopback(index)};
-        ip_address_of_socket((struct sockaddr *)&socket, &found.address);
-        g_array_append_val(addresses, found);
+        struct host_address found = {name_of(pmix, item), name_of(pmix, item),
+                                     .is_loopback = pmix->call.ifisloopback(index)};
+        ip_address_of_socket((struct sockaddr *)&socket, &found.ip);
+        g_array_append_val(hardware->addresses, found);
     }
-    return addresses;
+    return hardware;
 }
 
-GSList *interface_list_hide(const struct libpmix *pmix, const struct interface_choice *choice)
+GSList *interface_list_hide(const struct libpmix *pmix, struct device_list choice)
 {
     void *list = pmix->interfaces;
-    g_autoptr(GArray) addresses = interface_list_read(pmix);
-    const struct interface_address *address = (void *)addresses->data;
+    g_autoptr(Hardware) hardware = interface_list_read(pmix);
+    guint index = 0;
     GSList *hidden = NULL;
     for (void *item = list_first(pmix, list); item; item = list_next(pmix, list, item)) {
-        if (!interface_is_chosen(address++, choice)) {
+        if (!device_list_admits(choice, host_address_at(hardware, index++))) {
             list_unlink(pmix, list, item);
             hidden = g_slist_prepend(hidden, item);
         }

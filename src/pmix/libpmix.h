@@ -4,8 +4,6 @@
 #include "abi.h"
 #include "ompi/release.h"
 
-#include <stdbool.h>
-
 struct libpmix {
     void *library; /* for dlsym() */
     struct pmix_abi_functions call;

@@ -22,12 +22,7 @@ elif pmix_plugindir == ''
   pmix_plugindir = 'none'
 endif
 
-pmix_plugin = shared_module(
-  'pmix_mca_pif_ini',
-  'framework.c',
-  'interface_list.c',
-  'libpmix.c',
-  'value_lists.c',
+pmix_plugin_sources = files(
   '../launcher/command_line.c',
   '../launcher/component.c',
   '../launcher/components.c',
@@ -44,6 +39,14 @@ pmix_plugin = shared_module(
   '../launcher/rendezvous.c',
   '../launcher/route.c',
   '../launcher/start.c',
+  'framework.c',
+  'interface_list.c',
+  'libpmix.c',
+  'value_lists.c',
+)
+pmix_plugin = shared_module(
+  'pmix_mca_pif_ini',
+  pmix_plugin_sources,
   name_prefix: '',
   dependencies: [core_dep, dl],
   link_args: [

@@ -4,7 +4,7 @@
 #include "mpirun_copies.h"
 #include "param_key.h"
 
-static enum level level_of_variable(const Environment *environment, const char *name)
+enum level level_of_variable(const Environment *environment, const char *name)
 {
     return journal_is_exported(environment, name) ? LEVEL_EXPORTED : LEVEL_ENVIRONMENT;
 }
@@ -12,6 +12,7 @@ static enum level level_of_variable(const Environment *environment, const char *
 void env_sources_add_parameters(OtherSources *sources, const Environment *environment,
                                 const struct flat_paths *paths)
 {
+    mpirun_copies_add_own_parameters(sources, environment);
     struct mpirun_copies *copies = mpirun_copies_new(environment, paths, sources->release);
     g_autoptr(GPtrArray) keys = environment_names(environment, MCA_ENV_PREFIX);
     for (guint i = 0; i < keys->len; i++) {

@@ -1,7 +1,6 @@
 /* Which flat files a process reads, and on which level each stands. */
 #pragma once
 
-#include "environment.h"
 #include "model/other_sources.h"
 
 #define USER_CONF_NAME ".openmpi/mca-params.conf"

@@ -147,31 +147,33 @@ static void yield_to_tune_files(Environment *environment, const Setup *setup, GP
     }
 }
 
-/* An export stays only where it holds, and the heir could not set it again in time. */
-static bool export_stays(const Environment *environment, const char *name, const struct heir *heir,
-                         bool is_own_host)
+/* An export stays only where it holds, and the descendant could not set it again in time. */
+static bool export_stays(const Environment *environment, const char *name,
+                         const struct descendant *descendant, bool is_own_host)
 {
-    if (heir->is_launcher && journal_has_mark(environment, name, MARK_HOST_ONLY))
+    if (is_launcher(descendant->kind) && journal_has_mark(environment, name, MARK_HOST_ONLY))
         return false;
     /* In a rank of srun, only a variable beats the daemon's choice of psec. */
     if (g_str_has_prefix(name, launcher_variable_prefix(PROJECT_PMIX)) && is_own_host)
-        return !heir->is_launcher;
+        return !is_launcher(descendant->kind);
     if (!is_own_host && !journal_has_mark(environment, name, MARK_EVERY_HOST))
         return false;
     /* Without the same files, as in a container, the exported values are all that there is. */
-    if (is_own_host && (!heir->has_ini_files || journal_export_is_from_named_files(environment)))
+    if (is_own_host &&
+        (!descendant->has_ini_files || journal_export_is_from_named_files(environment)))
         return true;
     const char *key = key_of_variable(name);
-    return key ? is_too_early(key, heir->setup->release) : heir->is_launcher;
+    return key ? is_too_early(key, descendant->setup->release) : is_launcher(descendant->kind);
 }
 
-static void undo_exports_for(Environment *environment, const struct heir *heir, GPtrArray *undone)
+static void undo_exports_for(Environment *environment, const struct descendant *descendant,
+                             GPtrArray *undone)
 {
-    bool is_own_host = journal_export_holds_on(environment, heir->setup->host);
+    bool is_own_host = journal_export_holds_on(environment, descendant->setup->host);
     bool keeps_some = is_own_host;
     g_autoptr(GPtrArray) names = journal_names(environment, JOURNAL_TOOLS);
     for (guint i = 0; i < names->len; i++) {
-        if (export_stays(environment, names->pdata[i], heir, is_own_host))
+        if (export_stays(environment, names->pdata[i], descendant, is_own_host))
             keeps_some = true;
         else
             undo(environment, JOURNAL_TOOLS, names->pdata[i], undone, !is_own_host);
@@ -180,18 +182,18 @@ static void undo_exports_for(Environment *environment, const struct heir *heir, 
         journal_sign_export(environment, NULL, false);
 }
 
-GPtrArray *inheritance_settle(Environment *environment, const struct heir *heir)
+GPtrArray *inheritance_settle(Environment *environment, const struct descendant *descendant)
 {
     GPtrArray *undone = g_ptr_array_new_with_free_func(undone_value_free);
     undo_journal(environment, JOURNAL_PLUGIN, undone);
     take_notes_of_spawn(environment, undone);
     if (!journal_has_export(environment))
         return undone;
-    if (heir->is_launcher) {
-        yield_to_flags(environment, heir->setup->release, undone);
-        yield_to_tune_files(environment, heir->setup, undone);
+    if (is_launcher(descendant->kind)) {
+        yield_to_flags(environment, descendant->setup->release, undone);
+        yield_to_tune_files(environment, descendant->setup, undone);
     }
-    undo_exports_for(environment, heir, undone);
+    undo_exports_for(environment, descendant, undone);
     return undone;
 }
 

@@ -1,13 +1,14 @@
 /* Which of the changes that its ancestors made to the environment hold for a process. */
 #pragma once
 
+#include "ompi/process_kind.h"
 #include "setup.h"
 
 /* The process that has inherited an environment, and is about to work out its own values. */
-struct heir {
+struct descendant {
     const Setup *setup;
     bool has_ini_files;
-    bool is_launcher;
+    enum process_kind kind;
 };
 
 /* A parameter that has just been taken out of the environment, or put back. */
@@ -19,10 +20,10 @@ struct undone_value {
 };
 
 /*
- * For a plug-in. Undoes the changes that do not hold for the heir, unless someone has changed the
- * variable since. Returns struct undone_value; the caller frees the array.
+ * For a plug-in. Undoes the changes that do not hold for the descendant, unless someone has changed
+ * the variable since. Returns struct undone_value; the caller frees the array.
  */
-GPtrArray *inheritance_settle(Environment *environment, const struct heir *heir);
+GPtrArray *inheritance_settle(Environment *environment, const struct descendant *descendant);
 /* For a tool, which replaces all that an ancestor has done. */
 void inheritance_undo_all(Environment *environment);
 

@@ -1,5 +1,6 @@
 #include "ini_search.h"
 
+#include "file.h"
 #include "folder.h"
 
 #include <unistd.h>

@@ -1,7 +1,6 @@
 /* Which INI files apply: the plug-ins and the tools must agree on that. */
 #pragma once
 
-#include "file.h"
 #include "setup.h"
 
 /* The default value of mca_base_ini_files, for display. The caller frees it. */

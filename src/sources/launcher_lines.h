@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "ompi/names.h"
+#include "ompi/release.h"
 
 #include <glib.h>
 

@@ -1,40 +1,18 @@
 #include "launcher_ports.h"
 
+#include "ompi/values.h"
+
 #include <netinet/in.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-bool is_list_of_launcher_ports(const char *parameter)
+static bool holds_a_port(struct span list)
 {
-    return (g_str_has_prefix(parameter, "oob_tcp_") || g_str_has_prefix(parameter, "prte_")) &&
-           g_str_has_suffix(parameter, "_ports");
-}
-
-struct port_range {
-    long first;
-    long last;
-};
-
-/* PRRTE makes a number of any text, so only an empty item or a reversed range gives it none. */
-static GArray *ranges_in(const char *list)
-{
-    GArray *ranges = g_array_new(FALSE, FALSE, sizeof(struct port_range));
-    g_auto(GStrv) items = g_strsplit(list, ",", -1);
-    for (char **item = items; *item; item++) {
-        char *rest;
-        long first = strtol(*item, &rest, 10);
-        const char *dash = strchr(rest, '-');
-        struct port_range range = {first, dash && dash[1] ? strtol(dash + 1, NULL, 10) : first};
-        if (**item && range.first <= range.last)
-            g_array_append_val(ranges, range);
+    for (struct port_range range; port_list_next(&list, &range);) {
+        if (range.first <= range.last)
+            return true;
     }
-    return ranges;
-}
-
-static bool holds_a_port(const char *list)
-{
-    g_autoptr(GArray) ranges = ranges_in(list);
-    return ranges->len > 0;
+    return false;
 }
 
 char *launcher_ports_fault(const Outcome *outcome)
@@ -43,7 +21,7 @@ char *launcher_ports_fault(const Outcome *outcome)
         const struct decision *decision = outcome->decisions->pdata[i];
         const struct setting *line = decision->winner;
         if (is_from_ini(line) && *line->value && is_list_of_launcher_ports(decision->name) &&
-            !holds_a_port(line->value))
+            !holds_a_port(span_of(line->value)))
             return describe_line(line, "leaves the launcher no port");
     }
     return NULL;
@@ -63,11 +41,9 @@ static bool is_free(long port, int is_static)
 }
 
 /* Of static ports PRRTE tries only the first. */
-static bool holds_a_free_port(const char *list, bool is_static)
+static bool holds_a_free_port(struct span list, bool is_static)
 {
-    g_autoptr(GArray) ranges = ranges_in(list);
-    for (guint i = 0; i < ranges->len; i++) {
-        struct port_range range = g_array_index(ranges, struct port_range, i);
+    for (struct port_range range; port_list_next(&list, &range);) {
         for (long port = range.first; port <= range.last; port++) {
             if (is_free(port, is_static))
                 return true;
@@ -81,7 +57,7 @@ static bool holds_a_free_port(const char *list, bool is_static)
 char *pmix_port_taken(const Outcome *outcome)
 {
     const struct setting *line = outcome_winner(outcome, "ptl_base_ipv4_port");
-    if (!is_from_ini(line) || is_free(strtol(line->value, NULL, 0), true))
+    if (!is_from_ini(line) || is_free((long)read_integer(line->value).bits, true))
         return NULL;
     return describe_line(line, "leaves the launcher no free port for its ranks");
 }
@@ -92,7 +68,7 @@ char *launcher_ports_taken(const Outcome *outcome)
     bool is_static = fixed && *fixed->value;
     const struct setting *line =
         is_static ? fixed : outcome_winner(outcome, "oob_tcp_dynamic_ipv4_ports");
-    if (!is_from_ini(line) || !*line->value || holds_a_free_port(line->value, is_static))
+    if (!is_from_ini(line) || !*line->value || holds_a_free_port(span_of(line->value), is_static))
         return NULL;
     return describe_line(line, "leaves the launcher no free port");
 }

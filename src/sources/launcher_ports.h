@@ -3,8 +3,6 @@
 
 #include "model/levels.h"
 
-bool is_list_of_launcher_ports(const char *parameter);
-
 /*
  * Names the INI line whose list holds no port, on which PRRTE crashes, or gives NULL. The text is
  * safe to print, and the caller frees it.

@@ -1,5 +1,6 @@
 #include "launcher_sources.h"
 
+#include "env_sources.h"
 #include "flat_file.h"
 #include "mpirun_copies.h"
 #include "ompi/names.h"
@@ -157,7 +158,8 @@ static void add_variables(OtherSources *sources, const Environment *environment,
     for (guint i = 0; i < keys->len; i++) {
         struct other_value value = value_of_variable(environment, prefix, keys->pdata[i]);
         bool is_copy = mpirun_noted_copy(environment, value.key, value.value);
-        value.origin.level = is_copy ? LEVEL_SYSTEM_FILE : LEVEL_ENVIRONMENT;
+        g_autofree char *name = g_strconcat(prefix, value.key, NULL);
+        value.origin.level = is_copy ? LEVEL_SYSTEM_FILE : level_of_variable(environment, name);
         value.origin.in_environment = true;
         if (launcher_project_of(value.key) == project)
             other_sources_add(sources, &value);

@@ -1,7 +1,7 @@
 /* Which words of its command line mpirun takes as its own flags, and for which of its programs. */
 #pragma once
 
-#include "ompi/names.h"
+#include "ompi/release.h"
 
 #include <glib.h>
 

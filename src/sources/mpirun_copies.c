@@ -194,9 +194,17 @@ void mpirun_copies_trace(struct mpirun_copies *copies, struct other_value *value
         value->origin.level = LEVEL_SYSTEM_FILE;
 }
 
-const char *mpirun_copy_of_base_parameter(const Environment *environment, const char *key)
+void mpirun_copies_add_own_parameters(OtherSources *sources, const Environment *environment)
 {
-    g_autofree char *name = g_strconcat("PMIX_MCA_", key, NULL);
-    return environment_get(environment, USER_FILE_COPIED) ? environment_get(environment, name)
-                                                          : NULL;
+    static const char prefix[] = "PMIX_MCA_" OWN_PARAMETER_PREFIX;
+    if (!environment_get(environment, USER_FILE_COPIED))
+        return;
+    g_autoptr(GPtrArray) endings = environment_names(environment, prefix);
+    for (guint i = 0; i < endings->len; i++) {
+        g_autofree char *name = g_strconcat(prefix, endings->pdata[i], NULL);
+        other_sources_add(
+            sources,
+            &(struct other_value){name + strlen("PMIX_MCA_"), environment_get(environment, name),
+                                  .origin = {.level = LEVEL_USER_FILE, .in_environment = true}});
+    }
 }

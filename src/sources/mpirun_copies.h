@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "environment.h"
 #include "flat_sources.h"
 
 /* Either mark makes Open MPI pass over the file that mpirun has copied. */
@@ -44,5 +45,8 @@ void mpirun_copies_free(struct mpirun_copies *copies);
 /* If the variable's value is a copy, gives it its file's level. It then borrows from the copies. */
 void mpirun_copies_trace(struct mpirun_copies *copies, struct other_value *value);
 
-/* mpirun takes mca_base_* in the user's file for PMIx's. This finds such a copy, or gives NULL. */
-const char *mpirun_copy_of_base_parameter(const Environment *environment, const char *key);
+/*
+ * mpirun takes mca_base_ini_* in the user's file for PMIx's, and copies them under its prefix. This
+ * adds those, and comes before the environment's own values, which replace them.
+ */
+void mpirun_copies_add_own_parameters(OtherSources *sources, const Environment *environment);

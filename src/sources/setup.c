@@ -3,6 +3,7 @@
 #include "env_sources.h"
 #include "model/levels.h"
 #include "mpirun_copies.h"
+#include "ompi/names.h"
 #include "param_key.h"
 
 #include <limits.h>
@@ -14,33 +15,6 @@ void setup_clear(Setup *setup)
     g_free(setup->ini_files);
     g_free(setup->ini_sysconfdir);
     g_free(setup->host);
-}
-
-/* Open MPI leaves the CR of a flat file's CRLF in the value. NULL stays NULL. */
-static char *trimmed(const char *value)
-{
-    return value ? g_strstrip(g_strdup(value)) : NULL;
-}
-
-void setup_choose_host(Setup *setup, const char *value)
-{
-    char own_name[HOST_NAME_MAX + 1] = "";
-    gethostname(own_name, sizeof own_name - 1);
-    g_autofree char *chosen = trimmed(value);
-    setup->host = g_strdup(chosen && *chosen ? chosen : own_name);
-    setup->is_own_host = strcmp(setup->host, own_name) == 0;
-}
-
-void setup_choose_ini_sysconfdir(Setup *setup, const char *value)
-{
-    setup->ini_sysconfdir = trimmed(value && *value ? value : setup->build.sysconfdir);
-}
-
-void setup_choose_ini_files(Setup *setup, const char *value, bool user_chose_flat_files)
-{
-    /* Under OMPIHOME "none" is Open MPI's own default for the flat files, not the user's wish. */
-    bool wants_no_files = !value && user_chose_flat_files && flat_paths_are_off(&setup->flat);
-    setup->ini_files = trimmed(wants_no_files ? "" : value);
 }
 
 static OtherSources *read_sources(const Setup *setup, const Environment *environment,
@@ -68,7 +42,8 @@ static const char *base_variable(const Environment *environment, const char *key
     return value ? value : environment_get(environment, name);
 }
 
-char *with_home_folder(const char *value, const Environment *environment)
+/* Open MPI reads a leading "~/" in any string as the home folder. */
+static char *with_home_folder(const char *value, const Environment *environment)
 {
     const char *home = environment_get(environment, "HOME");
     if (value && home && g_str_has_prefix(value, "~/"))
@@ -116,14 +91,32 @@ static char *find_tune_files(const struct ompi_build *build, const Environment *
     return g_strjoinv(",", names);
 }
 
-static const char *own_parameter(const Outcome *outcome, const Environment *environment,
-                                 const char *key)
+/* NULL if nothing sets it. Open MPI leaves the CR of a flat file's CRLF in the value. */
+static char *own_parameter(const Outcome *outcome, const Environment *environment, const char *key)
 {
     const struct setting *winner = outcome_winner(outcome, key);
-    const char *copy = mpirun_copy_of_base_parameter(environment, key);
-    if (copy && (!winner || level_of(winner->assignment) < LEVEL_ENVIRONMENT))
-        return copy;
-    return winner && !winner->assignment->other->origin.unseen ? winner->value : NULL;
+    if (!winner || winner->assignment->other->origin.unseen)
+        return NULL;
+    return g_strstrip(with_home_folder(winner->value, environment));
+}
+
+void setup_choose(Setup *setup, const OtherSources *sources, const Environment *environment,
+                  bool user_chose_flat_files)
+{
+    g_autoptr(Outcome) outcome = outcome_without_ini(sources);
+    setup->ini_files = own_parameter(outcome, environment, INI_FILES_PARAMETER);
+    /* A user who turns the flat files off gets no INI either. Under OMPIHOME, Open MPI does so. */
+    if (!setup->ini_files && user_chose_flat_files && flat_paths_are_off(&setup->flat))
+        setup->ini_files = g_strdup("");
+
+    g_autofree char *folder = own_parameter(outcome, environment, INI_SYSCONFDIR_PARAMETER);
+    setup->ini_sysconfdir = g_strdup(folder && *folder ? folder : setup->build.sysconfdir);
+
+    char own_name[HOST_NAME_MAX + 1] = "";
+    gethostname(own_name, sizeof own_name - 1);
+    g_autofree char *host = own_parameter(outcome, environment, INI_HOSTNAME_PARAMETER);
+    setup->host = g_strdup(host && *host ? host : own_name);
+    setup->is_own_host = strcmp(setup->host, own_name) == 0;
 }
 
 void setup_predict(Setup *setup, const struct ompi_build *build, const Environment *environment)
@@ -136,13 +129,14 @@ void setup_predict(Setup *setup, const struct ompi_build *build, const Environme
     g_autofree char *tune = find_tune_files(build, environment);
     flat_paths_init(&setup->flat, build->sysconfdir, listed ? listed : usual, tune);
 
-    g_autoptr(OtherSources) sources = read_sources(setup, environment, "mca_base_ini_");
-    g_autoptr(Outcome) outcome = outcome_without_ini(sources);
-    g_autofree char *ini_files =
-        with_home_folder(own_parameter(outcome, environment, INI_FILES_PARAMETER), environment);
-    setup_choose_ini_files(setup, ini_files, listed != NULL);
-    g_autofree char *ini_sysconfdir = with_home_folder(
-        own_parameter(outcome, environment, INI_SYSCONFDIR_PARAMETER), environment);
-    setup_choose_ini_sysconfdir(setup, ini_sysconfdir);
-    setup_choose_host(setup, own_parameter(outcome, environment, INI_HOSTNAME_PARAMETER));
+    g_autoptr(OtherSources) sources = read_sources(setup, environment, OWN_PARAMETER_PREFIX);
+    setup_choose(setup, sources, environment, listed != NULL);
+}
+
+const char *module_pmix_folder(const Environment *environment)
+{
+    const char *folders = environment_get(environment, PMIX_COMPONENT_PATH_VARIABLE);
+    return folders && g_str_has_suffix(folders, "/mca-params/pmix") && !strchr(folders, ':')
+               ? folders
+               : NULL;
 }

@@ -4,11 +4,8 @@
  */
 #pragma once
 
+#include "environment.h"
 #include "flat_sources.h"
-
-#define INI_FILES_PARAMETER "mca_base_ini_files"
-#define INI_HOSTNAME_PARAMETER "mca_base_ini_hostname"
-#define INI_SYSCONFDIR_PARAMETER "mca_base_ini_sysconfdir"
 
 /* One installed Open MPI. It borrows its strings. */
 struct ompi_build {
@@ -37,14 +34,9 @@ void setup_predict(struct setup *setup, const struct ompi_build *build,
                    const Environment *environment);
 void setup_clear(struct setup *setup);
 
-/* Open MPI reads a leading "~/" in any string as the home folder. The caller frees the result. */
-char *with_home_folder(const char *value, const Environment *environment);
-
-/* These three take what the user set for the parameter, or NULL. */
-void setup_choose_host(struct setup *setup, const char *value);
-void setup_choose_ini_sysconfdir(struct setup *setup, const char *value);
-/* A user who turns the flat files off gets no INI files either, unless they are named. */
-void setup_choose_ini_files(struct setup *setup, const char *value, bool user_chose_flat_files);
+/* Chooses the INI files and the host by the plug-in's own parameters. The rest must be set. */
+void setup_choose(struct setup *setup, const OtherSources *sources, const Environment *environment,
+                  bool user_chose_flat_files);
 
 static inline bool setup_is_off(const struct setup *setup)
 {
@@ -56,3 +48,8 @@ OtherSources *setup_read_sources(const struct setup *setup, const Environment *e
 
 typedef struct setup Setup;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Setup, setup_clear)
+
+#define PMIX_COMPONENT_PATH_VARIABLE "PMIX_MCA_mca_base_component_path"
+
+/* The folder of PMIx plug-ins that our module file has put into that variable, or NULL. */
+const char *module_pmix_folder(const Environment *environment);

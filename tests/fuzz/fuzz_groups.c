@@ -1,7 +1,9 @@
 /* Files with groups and conditions, split at form feeds: a cluster and each host must agree. */
+#include "evaluator.h"
 #include "folder.h"
 #include "fuzz.h"
 #include "group_view.h"
+#include "index_list.h"
 #include "resolve.h"
 
 static GPtrArray *split_into_files(const uint8_t *data, size_t size)
@@ -25,13 +27,14 @@ static void check_reasons(const Resolution *resolution)
     }
 }
 
-static void check_host(const GroupView *view, const struct known_facts *known, const char *host,
+static void check_host(const GroupView *view, const Host *known, const char *host,
                        const OtherSources *others)
 {
     const Document *document = view->cluster->document;
-    g_autoptr(Facts) facts = host_facts_new(known, host);
+    Host named = *known;
+    named.name = host;
     g_autoptr(Resolution) own =
-        resolve_traced((File **)document->files->pdata, document->files->len, host, facts);
+        resolve((File **)document->files->pdata, document->files->len, &named, true);
     check_reasons(own);
     g_assert(!resolution_fault(own) || document->diagnostics->seen);
     if (document->diagnostics->seen)
@@ -39,7 +42,8 @@ static void check_host(const GroupView *view, const struct known_facts *known, c
     g_autoptr(Outcome) outcome = outcome_decide(own->assignments, others);
     g_autoptr(GArray) undecided = index_set_list(view->cluster->sets, view->group->undecided);
     g_assert(undecided->len == own->undecided->len);
-    g_assert(view->section_count == own->sections->len + document->files->len);
+    g_autoptr(GArray) sections = index_set_list(view->cluster->sets, view->group->sections);
+    g_assert(sections->len == own->sections->len + document->files->len);
     g_assert(view->settings->len == outcome->winners->len);
     for (guint i = 0; i < view->settings->len; i++)
         g_assert_cmpstr(((struct setting *)view->settings->pdata[i])->value, ==,
@@ -47,8 +51,7 @@ static void check_host(const GroupView *view, const struct known_facts *known, c
 }
 
 /* Every case keeps the sections that are sure to apply, and adds only undecided ones. */
-static void check_cases(const Document *document, const HostSet *hosts,
-                        const struct known_facts *known)
+static void check_cases(const Document *document, const HostSet *hosts, const Host *known)
 {
     g_autoptr(Cluster) cluster = cluster_build(
         document, hosts, &(struct cluster_options){.known = *known, .try_outcomes = true});
@@ -74,7 +77,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     host_set_add_list(hosts, "gpu[01,07,03],n[9-10].org", NULL);
     given_add(given, "interface=ib0");
     given_add(given, "!network=10.0.0.0/8");
-    struct known_facts known = {given, NULL, "5.0.8"};
+    Host known = {.given = given, .openmpi = "5.0.8"};
 
     g_autoptr(Cluster) cluster =
         cluster_build(document, hosts, &(struct cluster_options){.known = known});

@@ -1,6 +1,8 @@
 /* An INI file through a rank's path, and through the whole linter. */
 #include "fix.h"
 #include "fuzz.h"
+#include "lint.h"
+#include "model/levels.h"
 #include "report/report.h"
 #include "resolve.h"
 
@@ -15,7 +17,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     File *file = mca_params_file_from_text("fuzz", (const char *)data, size);
     g_autoptr(Whole) whole = whole_of_file(file);
-    g_autoptr(Resolution) resolution = resolve_with_facts(&file, 1, "gpu01.example.org", NULL);
+    g_autoptr(Resolution) resolution =
+        resolve(&file, 1, &(Host){.name = "gpu01.example.org"}, false);
     g_autoptr(OtherSources) none = other_sources_new(release_of("5.0"));
     g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, none);
     for (guint i = 0; i < outcome->winners->len; i++) {

@@ -1,6 +1,5 @@
 /* The output of ompi_info and prte_info, and then a file that gives one host each parameter. */
 #include "fuzz.h"
-#include "inputs/target.h"
 #include "lint.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -3,7 +3,7 @@
 #include <glib.h>
 
 enum {
-    NO_LOCAL_RANK = -1
+    ANY_LOCAL_RANK = -1
 };
 
 /* One way in which the facts that are unknown for some hosts can turn out. */
@@ -15,7 +15,7 @@ struct assumption {
      */
     const GArray *open;
     const GArray *holding;
-    /* The lowest of the ranks that no header tells apart, or NO_LOCAL_RANK if none matters. */
+    /* The lowest of the ranks that no header tells apart, or ANY_LOCAL_RANK if none matters. */
     int local_rank;
     /* Likewise the likeliest such version, or NULL. Equal versions are one pointer. */
     const char *openmpi;

@@ -4,13 +4,14 @@
 
 #include <errno.h>
 #include <getopt.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 G_GNUC_PRINTF(1, 0) static void complain_with(const char *format, va_list arguments)
 {
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     g_autofree char *safe = printable(message);
-    fprintf(stderr, "%s: %s\n", g_get_prgname(), safe);
+    print_error("%s: %s\n", g_get_prgname(), safe);
 }
 
 void complain(const char *format, ...)
@@ -86,4 +87,13 @@ gboolean fail(GError **error, const char *format, ...)
                       g_error_new_valist(G_FILE_ERROR, G_FILE_ERROR_FAILED, format, arguments));
     va_end(arguments);
     return FALSE;
+}
+
+void given_option(Given **given, const char *text)
+{
+    if (!*given)
+        *given = given_new();
+    const char *fault = given_add(*given, text);
+    if (fault)
+        die("--given: %s", fault);
 }

@@ -1,7 +1,8 @@
 /* What both commands do alike at their edges. */
 #pragma once
 
-#include <glib.h>
+#include "host/given.h"
+
 #include <jansson.h>
 
 enum {
@@ -29,3 +30,6 @@ void json_print(json_t *value);
 
 /* Sets an error and returns FALSE. */
 gboolean fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* For --given: makes the statements on first use, and dies on a fault. */
+void given_option(Given **given, const char *text);

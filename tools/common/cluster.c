@@ -1,8 +1,8 @@
 #include "cluster.h"
 
-#include "cluster_cases.h"
-#include "daemon_sections.h"
+#include "index_list.h"
 #include "pattern_sweep.h"
+#include "printable.h"
 
 enum {
     /* What walking through all cases may cost a view, in lines that it switches on. */
@@ -53,7 +53,7 @@ static void alike_free(void *alike)
     g_free(alike);
 }
 
-static struct alike *alike_for(struct survey *survey, guint tag)
+static struct alike *alike_for(struct survey *survey, const Host *host, guint tag)
 {
     const struct graph *graph = survey->graph;
     bool has_doubts = graph->undecided.set != EMPTY_SET;
@@ -65,7 +65,7 @@ static struct alike *alike_for(struct survey *survey, guint tag)
         alike = g_new(struct alike, 1);
         *alike = wanted;
         alike->hosts = index_list_new();
-        alike->cases = has_cases ? case_finder_find(survey->cluster->case_finder) : NULL;
+        alike->cases = has_cases ? case_finder_find(survey->cluster->case_finder, host) : NULL;
         g_ptr_array_add(survey->alikes, alike);
         g_hash_table_add(survey->by_key, alike);
     }
@@ -75,32 +75,29 @@ static struct alike *alike_for(struct survey *survey, guint tag)
 /* Answers the conditions that are the same for all hosts, and lists the others. */
 static void answer_conditions(struct survey *survey, const HostSet *hosts)
 {
-    const struct known_facts *known = &survey->options->known;
+    struct interfaces *interfaces = survey->options->interfaces;
     g_autoptr(GArray) networks = g_array_new(FALSE, FALSE, sizeof(struct ip_network));
     for (guint i = 0; i < survey->graph->conditions->len; i++) {
         const struct graph_condition *it = graph_condition(survey->graph, i);
         enum condition_kind kind = it->condition.kind;
-        enum answer answer = known_answer(known, &it->condition);
+        enum answer answer = host_answer(&survey->options->known, &it->condition);
         g_ptr_array_add(survey->cluster->conditions, condition_to_string(&it->condition));
-        if (answer != ANSWER_UNKNOWN || !known->interfaces ||
-            (kind != CONDITION_INTERFACE && kind != CONDITION_NETWORK)) {
+        if (answer != ANSWER_UNKNOWN || !interfaces || condition_has_one_value(kind)) {
             graph_set(survey->graph, it->node, answer);
             continue;
         }
         index_list_add(survey->hardware_conditions, i);
         if (kind == CONDITION_NETWORK)
-            g_array_append_vals(networks, (struct ip_network[]){condition_network(&it->condition)},
-                                1);
+            g_array_append_val(networks, it->condition.network);
     }
-    if (known->interfaces) {
-        interfaces_tell_apart(known->interfaces, networks);
-        survey->hardware_tags = interfaces_tags(known->interfaces, hosts);
+    if (interfaces) {
+        interfaces_tell_apart(interfaces, networks);
+        survey->hardware_tags = interfaces_tags(interfaces, hosts);
     }
 }
 
-static void set_hardware(const struct survey *survey, guint tag)
+static void set_hardware(const struct survey *survey, Hardware *hardware)
 {
-    const struct hardware *hardware = interfaces_hardware(survey->options->known.interfaces, tag);
     for (guint i = 0; i < survey->hardware_conditions->len; i++) {
         const struct graph_condition *it =
             graph_condition(survey->graph, index_at(survey->hardware_conditions, i));
@@ -126,15 +123,20 @@ static void sort_out_hosts(struct survey *survey, const HostSet *hosts)
     g_autofree struct alike **alike_of = g_new0(struct alike *, order->len);
 
     struct alike *alike = NULL;
+    Host here = survey->options->known;
     for (guint i = 0, previous = 0; i < order->len; previous = index_at(order, i++)) {
         guint host = index_at(order, i);
-        if (hardware && (i == 0 || index_at(hardware, host) != index_at(hardware, previous)))
-            set_hardware(survey, index_at(hardware, host));
-        pattern_sweep_move(sweep, hosts->names->pdata[host], g_array_set_size(flips, 0));
+        if (hardware && (i == 0 || index_at(hardware, host) != index_at(hardware, previous))) {
+            here.hardware =
+                interfaces_hardware(survey->options->interfaces, index_at(hardware, host));
+            set_hardware(survey, here.hardware);
+        }
+        here.name = hosts->names->pdata[host];
+        pattern_sweep_move(sweep, here.name, g_array_set_size(flips, 0));
         flip_patterns(survey->graph, flips);
         guint tag = tags ? index_at(tags, host) : 0;
         if (graph_settle(survey->graph) || !alike || alike->key.tag != tag)
-            alike = alike_for(survey, tag);
+            alike = alike_for(survey, &here, tag);
         alike_of[host] = alike;
     }
     for (guint host = 0; host < order->len; host++)
@@ -156,7 +158,7 @@ static void add_groups(Cluster *cluster, const struct alike *alike, guint count)
             .doubts = alike->key.doubts,
             .first_case = first,
             .end_case = first + count,
-            .assumed.local_rank = NO_LOCAL_RANK,
+            .assumed.local_rank = ANY_LOCAL_RANK,
         };
         if (cases) {
             const struct outcome_case *it = &g_array_index(cases, struct outcome_case, i);
@@ -234,7 +236,7 @@ Cluster *cluster_build(const Document *document, const HostSet *hosts,
         .sets = graph->section_sets,
         .is_used = g_byte_array_new_take(g_malloc0(section_count), section_count),
         .graph = graph,
-        .case_finder = options->try_outcomes ? case_finder_new(graph, options->known.given) : NULL,
+        .case_finder = options->try_outcomes ? case_finder_new(graph) : NULL,
     };
 
     g_autoptr(GArray) hardware_conditions = index_list_new();
@@ -268,7 +270,7 @@ IndexSet cluster_undecided_in_ranks(const Cluster *cluster, const struct host_gr
     g_autoptr(GArray) undecided = index_set_list(cluster->sets, group->undecided);
     g_autoptr(GArray) of_daemons = index_list_new();
     for (guint i = 0; i < undecided->len; i++) {
-        if (is_daemon_section(cluster->document, index_at(undecided, i)))
+        if (document_section(cluster->document, index_at(undecided, i))->is_for_launchers)
             index_list_add(of_daemons, index_at(undecided, i));
     }
     return index_set_toggle(cluster->sets, group->undecided, of_daemons);
@@ -282,7 +284,7 @@ GPtrArray *cluster_ineffective_lines(const Cluster *cluster, const struct host_g
     g_autoptr(GArray) applying = index_set_list(cluster->sets, group->sections);
     for (guint i = 0; i < applying->len; i++) {
         guint ranks = index_at(applying, i);
-        if (ranks == 0 || !is_daemon_section(cluster->document, ranks - 1) ||
+        if (ranks == 0 || !document_section(cluster->document, ranks - 1)->is_for_launchers ||
             index_list_contains(applying, ranks - 1))
             continue;
         const struct section *daemons = document_section(cluster->document, ranks - 1);
@@ -318,7 +320,7 @@ char *cluster_describe_assumption(const Cluster *cluster, const struct host_grou
 {
     const struct assumption *assumed = &group->assumed;
     g_autoptr(GString) text = g_string_new(NULL);
-    if (assumed->local_rank != NO_LOCAL_RANK)
+    if (assumed->local_rank != ANY_LOCAL_RANK)
         g_string_append_printf(text, ", local_rank=%d", assumed->local_rank);
     if (assumed->openmpi)
         g_string_append_printf(text, ", openmpi=%s", EXCERPT_STR(assumed->openmpi));

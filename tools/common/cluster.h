@@ -1,11 +1,8 @@
 /* Many hosts against a document. Hosts that get the same sections form a group. */
 #pragma once
 
-#include "assumption.h"
-#include "document.h"
-#include "host_facts.h"
-#include "index_list.h"
-#include "index_sets.h"
+#include "cluster_cases.h"
+#include "interfaces.h"
 
 struct host_group {
     GArray *hosts; /* ascending */
@@ -26,7 +23,8 @@ struct host_group {
 struct cluster_options {
     /* A guint for each host; hosts with different tags stay apart. NULL takes the interfaces'. */
     const GArray *tags;
-    struct known_facts known;
+    Host known;                    /* what holds for all hosts */
+    struct interfaces *interfaces; /* or NULL; the cluster makes its tags finer */
     bool try_outcomes; /* makes a group for each way in which the unknown facts can turn out */
 };
 
@@ -69,7 +67,7 @@ enum answer cluster_term_holds(const struct cluster *cluster, const struct term 
 
 static inline bool group_assumes_facts(const struct host_group *group)
 {
-    return group->assumed.holding || group->assumed.local_rank != NO_LOCAL_RANK ||
+    return group->assumed.holding || group->assumed.local_rank != ANY_LOCAL_RANK ||
            group->assumed.openmpi;
 }
 

@@ -3,6 +3,7 @@
 #include "cluster_doubts.h"
 #include "cluster_values.h"
 #include "index_list.h"
+#include "search.h"
 
 enum {
     CASES_MAX = 1024,
@@ -11,11 +12,14 @@ enum {
     WORK_BUDGET = 40000000,
     WORK_OF_A_CASE = 100,
     WORK_OF_A_MATCH = 10,
+    /* The search for a scenario in which one section applies gives up past these. */
+    DEPTH_MAX = 64,
+    TRIES_MAX = 64,
 };
 
 struct case_finder {
     const struct graph *graph;
-    const Given *given;
+    const Host *host; /* at which the graph stands */
     struct doubts *doubts;
     GHashTable *by_doubts;  /* set -> struct case_list */
     GHashTable *flag_lists; /* each different one, once */
@@ -43,12 +47,12 @@ static void case_list_free(void *data)
     g_free(data);
 }
 
-struct case_finder *case_finder_new(const struct graph *graph, const Given *given)
+struct case_finder *case_finder_new(const struct graph *graph)
 {
     struct case_finder *finder = g_new(struct case_finder, 1);
     *finder = (struct case_finder){
         .graph = graph,
-        .given = given,
+
         .doubts = doubts_new(graph),
         .by_doubts = g_hash_table_new_full(NULL, NULL, NULL, case_list_free),
         .flag_lists = index_list_table_new(NULL),
@@ -90,7 +94,8 @@ static const GPtrArray *values_of(struct case_finder *finder, enum condition_kin
 {
     GPtrArray **values = kind == CONDITION_OPENMPI ? &finder->versions : &finder->ranks;
     if (!*values)
-        *values = distinct_values(finder->graph, kind, finder->given, &finder->has_all_values);
+        *values =
+            distinct_values(finder->graph, kind, finder->host->given, &finder->has_all_values);
     return *values;
 }
 
@@ -124,7 +129,7 @@ static struct assumption assume(const struct choices *choices, const GArray *hol
         .open = choices->flags->len ? choices->flags : NULL,
         .holding = choices->flags->len ? holding : NULL,
         .local_rank = choices->ranks ? (int)span_to_number(span_of(choices->ranks->pdata[rank]))
-                                     : NO_LOCAL_RANK,
+                                     : ANY_LOCAL_RANK,
         .openmpi = choices->versions ? choices->versions->pdata[version] : NULL,
     };
 }
@@ -142,70 +147,61 @@ static void add_case(struct case_finder *finder, GArray *cases, struct assumptio
     finder->budget -= work_of_case(finder);
 }
 
-/* Those flags, and the others that follow from them: path=/a/b cannot hold without path=/a. */
-static const GArray *with_implied(struct case_finder *finder, const struct choices *choices,
-                                  const GArray *holding)
+/* The flags that hold in the search's scenario. One that is still unknown does not. */
+static const GArray *flags_holding(struct case_finder *finder, const struct choices *choices,
+                                   const Search *search)
 {
-    g_autoptr(GArray) all = index_list_new();
-    for (guint i = 0; i < choices->flags->len; i++) {
-        bool follows = false;
-        for (guint j = 0; j < holding->len && !follows; j++, finder->budget -= WORK_OF_A_MATCH)
-            follows = condition_implies(condition_at(finder, holding, j),
-                                        condition_at(finder, choices->flags, i));
-        if (follows)
-            index_list_add(all, index_at(choices->flags, i));
+    g_autoptr(GArray) holding = index_list_new();
+    for (guint i = 0; i < choices->flags->len; i++, finder->budget -= search_depth(search)) {
+        if (given_answer(search->given, condition_at(finder, choices->flags, i)) == ANSWER_YES)
+            index_list_add(holding, index_at(choices->flags, i));
     }
-    return keep_flags(finder, all);
+    return keep_flags(finder, holding);
 }
 
 static void add_every_case(struct case_finder *finder, GArray *cases, const struct choices *choices)
 {
-    g_autoptr(GArray) chosen = index_list_new();
-    for (guint bits = 0; bits < 1U << choices->flags->len; bits++) {
-        g_array_set_size(chosen, 0);
-        for (guint i = 0; i < choices->flags->len; i++) {
-            if (bits >> i & 1)
-                index_list_add(chosen, index_at(choices->flags, i));
-        }
-        const GArray *holding = with_implied(finder, choices, chosen);
-        for (guint i = 0; holding->len == chosen->len && i < count_of(choices->versions); i++) {
+    g_auto(Search) search = search_start(finder->host, false);
+    do {
+        for (guint i = choices->flags->len; i-- > 0;)
+            search_holds(&search, condition_at(finder, choices->flags, i));
+        const GArray *holding = flags_holding(finder, choices, &search);
+        for (guint i = 0; i < count_of(choices->versions); i++) {
             for (guint rank = 0; rank < count_of(choices->ranks); rank++)
                 add_case(finder, cases, assume(choices, holding, i, rank));
         }
-    }
+    } while (search_next(&search));
 }
 
-static bool value_suits(struct case_finder *finder, enum condition_kind kind, const char *value,
-                        const GArray *conditions, bool holds)
-{
-    for (guint i = 0; i < conditions->len; i++, finder->budget -= WORK_OF_A_MATCH) {
-        const struct condition *condition = condition_at(finder, conditions, i);
-        if (condition->kind == kind && condition_matches(condition, value) != holds)
-            return false;
-    }
-    return true;
-}
-
-static guint choose_value(struct case_finder *finder, enum condition_kind kind,
-                          const GPtrArray *values, const GArray *holding, const GArray *failing)
+static guint first_allowed(const Search *search, enum condition_kind kind, const GPtrArray *values)
 {
     for (guint i = 0; values && i < values->len; i++) {
-        if (value_suits(finder, kind, values->pdata[i], holding, true) &&
-            value_suits(finder, kind, values->pdata[i], failing, false))
+        if (given_allows(search->given, kind, values->pdata[i]))
             return i;
     }
     return 0;
 }
 
+/* A scenario in which the section applies, if one is found soon. */
 static struct assumption way_into(struct case_finder *finder, const struct choices *choices,
-                                  guint section)
+                                  guint index)
 {
-    g_autoptr(GArray) holding = index_list_new();
-    g_autoptr(GArray) failing = index_list_new();
-    doubts_find_way(finder->doubts, section, holding, failing);
-    guint version = choose_value(finder, CONDITION_OPENMPI, choices->versions, holding, failing);
-    guint rank = choose_value(finder, CONDITION_LOCAL_RANK, choices->ranks, holding, failing);
-    return assume(choices, with_implied(finder, choices, holding), version, rank);
+    const Document *document = finder->graph->document;
+    const struct section *section = document_section(document, index);
+    g_auto(Search) search = search_start(finder->host, true);
+    search.host.is_launcher = section->is_for_launchers;
+    g_autoptr(Evaluator) evaluator = evaluator_new(document->groups, &search.host);
+    for (int tries = 0; tries < TRIES_MAX && finder->budget > 0; tries++) {
+        enum answer answer = search_decide(&search, evaluator, section->patterns, DEPTH_MAX);
+        finder->budget -= (gint64)WORK_OF_A_MATCH * (search_depth(&search) + 1) *
+                          (WORK_OF_A_CASE + document->groups->lines->len);
+        if (answer == ANSWER_YES || !search_next(&search))
+            break;
+        evaluator_reset(evaluator);
+    }
+    return assume(choices, flags_holding(finder, choices, &search),
+                  first_allowed(&search, CONDITION_OPENMPI, choices->versions),
+                  first_allowed(&search, CONDITION_LOCAL_RANK, choices->ranks));
 }
 
 static void add_case_once(struct case_finder *finder, GArray *cases, struct assumption assumed)
@@ -257,8 +253,9 @@ static guint64 count_lines(const Document *document, const GArray *cases)
     return count;
 }
 
-const struct case_list *case_finder_find(struct case_finder *finder)
+const struct case_list *case_finder_find(struct case_finder *finder, const Host *host)
 {
+    finder->host = host;
     void *key = GUINT_TO_POINTER(finder->graph->doubts.set);
     struct case_list *list = g_hash_table_lookup(finder->by_doubts, key);
     if (list)

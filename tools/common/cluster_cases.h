@@ -6,7 +6,7 @@
 
 #include "assumption.h"
 #include "cluster_graph.h"
-#include "given.h"
+#include "host/host.h"
 
 struct outcome_case {
     struct assumption assumed;
@@ -21,9 +21,9 @@ struct case_list {
 
 struct case_finder;
 
-/* Borrows both; the statements may be NULL. All that it finds lives as long as the finder. */
-struct case_finder *case_finder_new(const struct graph *graph, const Given *given);
+/* Borrows the graph. All that it finds lives as long as the finder. */
+struct case_finder *case_finder_new(const struct graph *graph);
 void case_finder_free(struct case_finder *finder);
 
 /* For the host at which the graph stands, which has undecided sections. There is always a case. */
-const struct case_list *case_finder_find(struct case_finder *finder);
+const struct case_list *case_finder_find(struct case_finder *finder, const Host *host);

@@ -116,33 +116,4 @@ GArray *doubts_decide(struct doubts *doubts, const struct assumption *assumed)
     return sections;
 }
 
-/* To hold, a node needs one include and all its demands. To fail, it loses either. */
-static void steer(struct doubts *doubts, guint index, bool holds, GArray *const conditions[2])
-{
-    const struct graph *graph = doubts->graph;
-    const struct graph_node *node = graph_node(graph, index);
-    if (!visit_once(doubts, index))
-        return;
-    if (node->level == 0)
-        index_list_add(conditions[holds], node->condition);
-    bool steers_includes = !node->is_included;
-    bool steers_demands = holds || node->is_included;
-    for (const struct graph_edge *edge = unknown_input(graph, node->first_input); edge;
-         edge = unknown_input(graph, edge->next_input)) {
-        bool includes = edge->kind == TERM_GROUP && !edge->excludes;
-        if (includes ? !steers_includes : !steers_demands)
-            continue;
-        steer(doubts, edge->from, holds != edge->excludes, conditions);
-        if (includes)
-            steers_includes = !holds;
-        else
-            steers_demands = holds;
-    }
-}
-
-void doubts_find_way(struct doubts *doubts, guint section, GArray *holding, GArray *failing)
-{
-    doubts->walk++;
-    steer(doubts, section, true, (GArray *[]){failing, holding});
-}
 // NOLINTEND(misc-no-recursion)

@@ -25,8 +25,5 @@ void doubts_gather(struct doubts *doubts);
 /* The undecided sections that apply under the assumption. The caller frees the list. */
 GArray *doubts_decide(struct doubts *doubts, const struct assumption *assumed);
 
-/* Appends conditions that, by holding and by failing, are likely to make the section apply. */
-void doubts_find_way(struct doubts *doubts, guint section, GArray *holding, GArray *failing);
-
 /* For an openmpi= or local_rank= condition. */
 bool assumption_meets(const struct assumption *assumed, const struct condition *condition);

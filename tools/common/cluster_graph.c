@@ -1,6 +1,5 @@
 #include "cluster_graph.h"
 
-#include "daemon_sections.h"
 #include "index_list.h"
 
 static void enqueue(struct graph *graph, guint index)
@@ -72,7 +71,8 @@ static guint node_for(struct graph *graph, const struct term *term, bool in_daem
         return node_of_group(graph, groups_find(graph->document->groups, term_group_name(term)),
                              in_daemon);
     /* Nothing sets this node, so it never holds. */
-    if (in_daemon && term_is_local_rank(term))
+    if (in_daemon && term->kind == TERM_CONDITION &&
+        condition_of(term->text).kind == CONDITION_LOCAL_RANK)
         return add_node(graph, 0);
     g_autofree char *text = text_of(term);
     void *found;
@@ -146,7 +146,7 @@ static void add_document(struct graph *graph, const Document *document)
 {
     for (guint i = 0; i < document->sections->len; i++) {
         add_node(graph, SECTION_LEVEL);
-        graph->has_daemon_sections |= is_daemon_section(document, i);
+        graph->has_daemon_sections |= document_section(document, i)->is_for_launchers;
     }
     add_group_nodes(graph, document->groups);
     if (graph->has_daemon_sections) {
@@ -158,7 +158,7 @@ static void add_document(struct graph *graph, const Document *document)
         const struct section *section = document_section(document, i);
         if (section->broken)
             match_nothing_yet(graph, i);
-        add_terms(graph, i, section->patterns, is_daemon_section(document, i));
+        add_terms(graph, i, section->patterns, document_section(document, i)->is_for_launchers);
     }
 }
 

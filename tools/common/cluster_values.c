@@ -15,24 +15,24 @@ GPtrArray *distinct_values(const struct graph *graph, enum condition_kind kind, 
         *is_whole = false;
     }
 
-    g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
-    condition_add_likely_values(kind, values);
-    given_add_own_values(given, kind, values);
+    g_autoptr(GPtrArray) own_values = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < conditions->len; i++)
-        condition_add_own_value(conditions->pdata[i], values);
+        g_ptr_array_add(own_values, condition_own_value(conditions->pdata[i]));
+    const GPtrArray *likely = given_values(given, kind);
 
     GPtrArray *distinct = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) classes = index_list_table_new(NULL);
-    for (guint i = 0; i < values->len; i++) {
-        if (!given_allows(given, kind, values->pdata[i]))
+    for (guint i = 0; i < likely->len + own_values->len; i++) {
+        const char *value = i < likely->len ? likely->pdata[i] : own_values->pdata[i - likely->len];
+        if (!value || !given_allows(given, kind, value))
             continue;
         GArray *met = index_list_new();
         for (guint j = 0; j < conditions->len; j++) {
-            if (condition_matches(conditions->pdata[j], values->pdata[i]))
+            if (condition_matches(conditions->pdata[j], value))
                 index_list_add(met, j);
         }
         if (g_hash_table_add(classes, met))
-            g_ptr_array_add(distinct, g_strdup(values->pdata[i]));
+            g_ptr_array_add(distinct, g_strdup(value));
     }
     return distinct;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cluster_graph.h"
-#include "given.h"
+#include "host/given.h"
 
 enum {
     VALUE_CONDITIONS_MAX = 1024

@@ -1,41 +1,121 @@
 #include "group_view.h"
 
-#include "cluster_families.h"
+#include "index_list.h"
 #include "ompi/names.h"
+
+#define NO_LINE G_MAXUINT
+
+/* The parameters that are decided together; see parameter_family(). */
+struct family {
+    GPtrArray *others;    /* their struct other_assignment */
+    GHashTable *assigned; /* the set of those that have a line which applies */
+    Outcome *outcome;     /* NULL until it is decided */
+    bool is_stale;
+};
+
+struct view_parameter {
+    const char *name;
+    struct family *family; /* NULL until it is needed */
+    GTree *lines; /* the indexes of the assignments to it that apply, last first; or NULL */
+    guint last_line;
+    const struct setting *winner;
+    guint changed_in_step;
+};
 
 struct view_state {
     const OtherSources *others;
-    struct families *families;
+    GStringChunk *strings;
+    GHashTable *by_name; /* owns the struct view_parameter */
+    GHashTable *by_key;
+    GHashTable *families;
+    struct view_parameter **of_line; /* for each assignment; NULL until it has applied */
     IndexSet sections;
-    GPtrArray *touched; /* the parameters whose lines the move has changed */
+    guint step;
+    GArray *switched;   /* scratch: the sections that a step switches on or off */
+    GPtrArray *touched; /* the parameters whose lines the step has changed */
     GPtrArray *stale;   /* the families to decide again */
 };
 
-static void mark_stale(struct view_state *state, struct family *family)
+static void parameter_free(void *data)
 {
+    struct view_parameter *parameter = data;
+    g_clear_pointer(&parameter->lines, g_tree_unref);
+    g_free(parameter);
+}
+
+static void family_free(void *data)
+{
+    struct family *family = data;
+    g_ptr_array_unref(family->others);
+    g_hash_table_unref(family->assigned);
+    outcome_free(family->outcome);
+    g_free(family);
+}
+
+static struct view_parameter *parameter_named(struct view_state *state, const char *name)
+{
+    struct view_parameter *parameter = g_hash_table_lookup(state->by_name, name);
+    if (!parameter) {
+        parameter = g_new(struct view_parameter, 1);
+        *parameter = (struct view_parameter){g_string_chunk_insert(state->strings, name),
+                                             .last_line = NO_LINE};
+        g_hash_table_insert(state->by_name, (char *)parameter->name, parameter);
+    }
+    return parameter;
+}
+
+static struct view_parameter *parameter_for(struct view_state *state, const char *key)
+{
+    struct view_parameter *parameter = g_hash_table_lookup(state->by_key, key);
+    if (!parameter) {
+        g_autofree char *name = parameter_name(key, state->others->release);
+        parameter = parameter_named(state, name);
+        g_hash_table_insert(state->by_key, g_string_chunk_insert(state->strings, key), parameter);
+    }
+    return parameter;
+}
+
+/* Also has the family decided again in this step. */
+static struct family *touch_family(struct view_state *state, struct view_parameter *parameter)
+{
+    g_autofree char *name =
+        parameter->family ? NULL : parameter_family(parameter->name, state->others->release);
+    struct family *family = name ? g_hash_table_lookup(state->families, name) : parameter->family;
+    if (!family) {
+        family = g_new(struct family, 1);
+        *family =
+            (struct family){.others = g_ptr_array_new(), .assigned = g_hash_table_new(NULL, NULL)};
+        g_hash_table_insert(state->families, g_steal_pointer(&name), family);
+    }
     if (!family->is_stale)
         g_ptr_array_add(state->stale, family);
     family->is_stale = true;
+    return parameter->family = family;
 }
 
 GroupView *group_view_new(const Cluster *cluster, const OtherSources *others)
 {
     struct view_state *state = g_new(struct view_state, 1);
-    *state = (struct view_state){others, families_new(cluster->document, others), EMPTY_SET,
-                                 g_ptr_array_new(), g_ptr_array_new()};
-    for (guint i = 0; i < state->families->all->len; i++)
-        mark_stale(state, state->families->all->pdata[i]);
+    *state = (struct view_state){
+        .others = others,
+        .strings = g_string_chunk_new(4096),
+        .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, parameter_free),
+        .by_key = g_hash_table_new(g_str_hash, g_str_equal),
+        .families = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, family_free),
+        .of_line = g_new0(struct view_parameter *, cluster->document->assignments->len),
+        .switched = index_list_new(),
+        .touched = g_ptr_array_new(),
+        .stale = g_ptr_array_new(),
+    };
+    for (guint i = 0; i < others->all->len; i++) {
+        struct other_assignment *other = others->all->pdata[i];
+        g_ptr_array_add(touch_family(state, parameter_for(state, other->assignment->key))->others,
+                        other);
+    }
 
     GroupView *view = g_new(GroupView, 1);
-    *view = (GroupView){
-        .cluster = cluster,
-        .outcome = g_new(Outcome, 1),
-        .changes = g_array_new(FALSE, FALSE, sizeof(struct winner_change)),
-        .entered = index_list_new(),
-        .left = index_list_new(),
-        .reweighed = index_list_new(),
-        .state = state,
-    };
+    *view = (GroupView){cluster, .outcome = g_new(Outcome, 1), .changed = g_ptr_array_new(),
+                        .state = state};
     /* It borrows the decisions of all families. */
     *view->outcome =
         (Outcome){.release = others->release, .by_name = g_hash_table_new(g_str_hash, g_str_equal)};
@@ -44,7 +124,6 @@ GroupView *group_view_new(const Cluster *cluster, const OtherSources *others)
 
 static void drop_lists(GroupView *view)
 {
-    g_clear_pointer(&view->assignments, g_array_unref);
     g_clear_pointer(&view->settings, g_ptr_array_unref);
     g_clear_pointer(&view->outcome->decisions, g_ptr_array_unref);
     g_clear_pointer(&view->outcome->winners, g_ptr_array_unref);
@@ -54,18 +133,26 @@ void group_view_free(GroupView *view)
 {
     if (!view)
         return;
+    struct view_state *state = view->state;
     drop_lists(view);
     g_hash_table_unref(view->outcome->by_name);
     g_free(view->outcome);
-    g_array_unref(view->changes);
-    g_array_unref(view->entered);
-    g_array_unref(view->left);
-    g_array_unref(view->reweighed);
-    families_free(view->state->families);
-    g_ptr_array_unref(view->state->touched);
-    g_ptr_array_unref(view->state->stale);
-    g_free(view->state);
+    g_ptr_array_unref(view->changed);
+    g_hash_table_unref(state->families);
+    g_hash_table_unref(state->by_key);
+    g_hash_table_unref(state->by_name);
+    g_string_chunk_free(state->strings);
+    g_free((void *)state->of_line);
+    g_array_unref(state->switched);
+    g_ptr_array_unref(state->touched);
+    g_ptr_array_unref(state->stale);
+    g_free(state);
     g_free(view);
+}
+
+static const Assignment *line_at(const GroupView *view, guint index)
+{
+    return index == NO_LINE ? NULL : view->cluster->document->assignments->pdata[index];
 }
 
 static int compare_last_first(const void *left, const void *right)
@@ -73,82 +160,97 @@ static int compare_last_first(const void *left, const void *right)
     return index_compare(&(guint){GPOINTER_TO_UINT(right)}, &(guint){GPOINTER_TO_UINT(left)});
 }
 
-static void switch_sections(const GroupView *view, const GArray *sections, bool apply)
+static void switch_line(const GroupView *view, guint line, bool applies)
 {
+    struct view_state *state = view->state;
+    if (!state->of_line[line])
+        state->of_line[line] = parameter_for(state, line_at(view, line)->key);
+    struct view_parameter *parameter = state->of_line[line];
+    if (!parameter->lines)
+        parameter->lines = g_tree_new(compare_last_first);
+    if (applies)
+        g_tree_insert(parameter->lines, GUINT_TO_POINTER(line), NULL);
+    else
+        g_tree_remove(parameter->lines, GUINT_TO_POINTER(line));
+    g_ptr_array_add(state->touched, parameter);
+}
+
+/* Switches the sections that the first set has and the second lacks. */
+static void switch_sections(const GroupView *view, IndexSet first, IndexSet second, bool apply)
+{
+    GArray *sections = g_array_set_size(view->state->switched, 0);
+    index_set_subtract(view->cluster->sets, first, second, sections);
     for (guint i = 0; i < sections->len; i++) {
         const struct section *section =
             document_section(view->cluster->document, index_at(sections, i));
-        for (guint line = section->first; line < section->end; line++) {
-            struct view_parameter *parameter = view->state->families->of_assignment->pdata[line];
-            if (!parameter->lines)
-                parameter->lines = g_tree_new(compare_last_first);
-            if (apply)
-                g_tree_insert(parameter->lines, GUINT_TO_POINTER(line), NULL);
-            else
-                g_tree_remove(parameter->lines, GUINT_TO_POINTER(line));
-            g_ptr_array_add(view->state->touched, parameter);
-        }
+        for (guint line = section->first; line < section->end; line++)
+            switch_line(view, line, apply);
     }
+}
+
+static void note_change(GroupView *view, struct view_parameter *parameter)
+{
+    if (parameter->changed_in_step != view->state->step)
+        g_ptr_array_add(view->changed, (char *)parameter->name);
+    parameter->changed_in_step = view->state->step;
 }
 
 static gboolean take_first(void *line, G_GNUC_UNUSED void *value, void *found)
 {
-    *(void **)found = line;
+    *(guint *)found = GPOINTER_TO_UINT(line);
     return TRUE;
 }
 
 /* A parameter's last line replaces or withdraws all its earlier ones, so those need no weighing. */
-static void note_last_line(struct view_state *state, struct view_parameter *parameter)
+static void note_last_line(GroupView *view, struct view_parameter *parameter)
 {
-    struct family *family = family_of(state->families, parameter);
-    void *before = NULL;
-    void *last = NULL;
-    bool had_line = g_hash_table_lookup_extended(family->assigned, parameter, NULL, &before);
-    bool has_line = g_tree_nnodes(parameter->lines) > 0;
-    g_tree_foreach(parameter->lines, take_first, (void *)&last);
-    if (has_line == had_line && last == before)
+    guint last = NO_LINE;
+    g_tree_foreach(parameter->lines, take_first, &last);
+    if (last == parameter->last_line)
         return;
-    if (has_line)
-        g_hash_table_insert(family->assigned, parameter, last);
-    else
+    parameter->last_line = last;
+    note_change(view, parameter);
+    struct family *family = touch_family(view->state, parameter);
+    if (last == NO_LINE)
         g_hash_table_remove(family->assigned, parameter);
-    mark_stale(state, family);
+    else
+        g_hash_table_add(family->assigned, parameter);
 }
 
-static void add_line(G_GNUC_UNUSED void *parameter, void *line, void *lines)
+static void add_last_line(void *parameter, G_GNUC_UNUSED void *same, void *lines)
 {
-    index_list_add(lines, GPOINTER_TO_UINT(line));
+    index_list_add(lines, ((const struct view_parameter *)parameter)->last_line);
 }
 
-static Outcome *decide(GroupView *view, const struct family *family)
+static Outcome *decide(const GroupView *view, const struct family *family)
 {
-    g_autoptr(GArray) lines = index_list_new();
-    g_hash_table_foreach(family->assigned, add_line, lines);
-    index_list_sort(lines);
-    index_list_extend(view->reweighed, lines);
+    g_autoptr(GArray) indexes = index_list_new();
+    g_hash_table_foreach(family->assigned, add_last_line, indexes);
+    index_list_sort(indexes);
+    g_autoptr(GPtrArray) lines = g_ptr_array_sized_new(indexes->len);
+    for (guint i = 0; i < indexes->len; i++)
+        g_ptr_array_add(lines, (void *)line_at(view, index_at(indexes, i)));
 
-    g_autoptr(GPtrArray) assignments = g_ptr_array_sized_new(lines->len);
-    for (guint i = 0; i < lines->len; i++)
-        g_ptr_array_add(assignments,
-                        view->cluster->document->assignments->pdata[index_at(lines, i)]);
     OtherSources others = *view->state->others;
     others.all = family->others;
-    return outcome_decide(assignments, &others);
+    Outcome *outcome = outcome_decide(lines, &others);
+    for (guint i = 0; view->takes_effect && i < indexes->len; i++) {
+        bool *takes_effect = &view->takes_effect[index_at(indexes, i)];
+        *takes_effect = *takes_effect || line_takes_effect(outcome, lines->pdata[i]);
+    }
+    return outcome;
 }
 
-/* Notes the changes among the parameters that the outcome speaks of. */
-static void note_changes(GroupView *view, const Outcome *outcome)
+/* For the parameters that the outcome speaks of. */
+static void update_winners(GroupView *view, const Outcome *outcome)
 {
     for (guint i = 0; outcome && i < outcome->decisions->len; i++) {
         const char *name = ((struct decision *)outcome->decisions->pdata[i])->name;
-        struct view_parameter *parameter =
-            g_hash_table_lookup(view->state->families->by_name, name);
+        struct view_parameter *parameter = parameter_named(view->state, name);
         const struct decision *now = g_hash_table_lookup(view->outcome->by_name, name);
-        struct winner_change change = {parameter->name, parameter->winner,
-                                       now ? now->winner : NULL};
-        if (change.after != change.before)
-            g_array_append_val(view->changes, change);
-        parameter->winner = change.after;
+        if (parameter->winner != (now ? now->winner : NULL))
+            note_change(view, parameter);
+        parameter->winner = now ? now->winner : NULL;
     }
 }
 
@@ -164,80 +266,65 @@ static void decide_again(GroupView *view, struct family *family)
         struct decision *decision = family->outcome->decisions->pdata[i];
         g_hash_table_insert(view->outcome->by_name, decision->name, decision);
     }
-    note_changes(view, family->outcome);
-    note_changes(view, old);
+    update_winners(view, family->outcome);
+    update_winners(view, old);
 }
 
 void group_view_move(GroupView *view, const struct host_group *group)
 {
     struct view_state *state = view->state;
-    const IndexSets *sets = view->cluster->sets;
     drop_lists(view);
-    g_array_set_size(view->changes, 0);
-    g_array_set_size(view->reweighed, 0);
-    index_set_subtract(sets, group->sections, state->sections, g_array_set_size(view->entered, 0));
-    index_set_subtract(sets, state->sections, group->sections, g_array_set_size(view->left, 0));
+    g_ptr_array_set_size(view->changed, 0);
+    switch_sections(view, state->sections, group->sections, false);
+    switch_sections(view, group->sections, state->sections, true);
     state->sections = group->sections;
+    state->step++;
     view->group = group;
-    view->section_count += view->entered->len - view->left->len;
 
-    switch_sections(view, view->left, false);
-    switch_sections(view, view->entered, true);
     for (guint i = 0; i < state->touched->len; i++)
-        note_last_line(state, state->touched->pdata[i]);
+        note_last_line(view, state->touched->pdata[i]);
     for (guint i = 0; i < state->stale->len; i++)
         decide_again(view, state->stale->pdata[i]);
     g_ptr_array_set_size(state->touched, 0);
     g_ptr_array_set_size(state->stale, 0);
 }
 
-static bool find_last_line(const GroupView *view, const char *name, guint *line)
+bool group_view_next(GroupView *view)
 {
-    struct families *families = view->state->families;
-    struct view_parameter *parameter = g_hash_table_lookup(families->by_name, name);
-    void *found = NULL;
-    bool has_line =
-        parameter && g_hash_table_lookup_extended(family_of(families, parameter)->assigned,
-                                                  parameter, NULL, &found);
-    *line = GPOINTER_TO_UINT(found);
-    return has_line;
+    guint next = view->group ? view->index + 1 : 0;
+    if (next == view->cluster->groups->len)
+        return false;
+    view->index = next;
+    group_view_move(view, cluster_group(view->cluster, next));
+    return true;
+}
+
+const struct setting *group_view_winner(const GroupView *view, const char *key)
+{
+    return parameter_for(view->state, key)->winner;
 }
 
 const Assignment *group_view_last_line(const GroupView *view, const char *key)
 {
-    g_autofree char *name = parameter_name(key, view->outcome->release);
-    guint line;
-    return find_last_line(view, name, &line) ? view->cluster->document->assignments->pdata[line]
-                                             : NULL;
+    return line_at(view, parameter_for(view->state, key)->last_line);
 }
 
-static void list_settings(GroupView *view)
+static void list_decision(G_GNUC_UNUSED void *name, void *decision, void *decisions)
 {
-    view->settings = g_ptr_array_new();
-    for (guint i = 0; i < view->outcome->winners->len; i++) {
-        struct setting *winner = view->outcome->winners->pdata[i];
-        if (!winner->assignment->other)
-            g_ptr_array_add(view->settings, winner);
-    }
-}
-
-static void list_decision(void *name, void *decision, void *data)
-{
-    GroupView *view = data;
-    g_ptr_array_add(view->outcome->decisions, decision);
-    guint line;
-    if (find_last_line(view, name, &line))
-        index_list_add(view->assignments, line);
+    g_ptr_array_add(decisions, decision);
 }
 
 void group_view_complete(GroupView *view)
 {
     if (view->settings)
         return;
-    view->assignments = index_list_new();
-    view->outcome->decisions = g_ptr_array_new();
-    g_hash_table_foreach(view->outcome->by_name, list_decision, view);
-    index_list_sort(view->assignments);
-    outcome_sort(view->outcome);
-    list_settings(view);
+    Outcome *outcome = view->outcome;
+    outcome->decisions = g_ptr_array_new();
+    g_hash_table_foreach(outcome->by_name, list_decision, outcome->decisions);
+    outcome_sort(outcome);
+    view->settings = g_ptr_array_new();
+    for (guint i = 0; i < outcome->winners->len; i++) {
+        if (is_from_ini(outcome->winners->pdata[i]))
+            g_ptr_array_add(view->settings, outcome->winners->pdata[i]);
+    }
 }

@@ -1,8 +1,10 @@
 #include "host_set.h"
 
 #include "cli.h"
+#include "host_pattern.h"
 #include "input.h"
 #include "pattern_names.h"
+#include "printable.h"
 
 #include <arpa/inet.h>
 

@@ -6,11 +6,12 @@
  *   a 4 b 2   a 4 all.q@a UNDEFINED   4 a         LSF, Grid Engine, uniq -c
  *   a b,c[1-4]                                    plain lists
  */
-#include "host_set.h"
-
 #include "cli.h"
 #include "host_pattern.h"
+#include "host_set.h"
+#include "ini_lines.h"
 #include "input.h"
+#include "printable.h"
 
 /* Checked names and ranges. */
 struct items {
@@ -31,17 +32,9 @@ static const char *find_text(struct span text, const char *wanted)
     return memmem(text.start, span_length(text), wanted, strlen(wanted));
 }
 
-static bool is_made_of(struct span text, const char *characters)
-{
-    const char *p = text.start;
-    while (p < text.end && is_one_of(*p, characters))
-        p++;
-    return p == text.end && !span_is_empty(text);
-}
-
 static bool is_count(struct span text)
 {
-    return is_made_of(text, "0123456789");
+    return span_is_made_of(text, "0123456789");
 }
 
 /* Leaves the host of "user@a:4", "a*4" and "4*a". */
@@ -147,7 +140,7 @@ static bool read_hosts(struct hostfile *hostfile, struct span text)
         /* Grid Engine's queue, and then its binding. */
         if (after_count && span_find(item, '@'))
             break;
-        after_count = follows_host && is_made_of(item, "0123456789-");
+        after_count = follows_host && span_is_made_of(item, "0123456789-");
         if (!after_count && !add_item(hostfile, list, item))
             return false;
     }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "file.h"
-#include "ini_lines.h"
 
 /* False for a file that could not be read, is past a limit, or is in UTF-16. */
 bool input_check(const File *file, GError **error);

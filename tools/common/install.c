@@ -7,6 +7,7 @@
 #include "lasting.h"
 #include "ompi/names.h"
 #include "param_key.h"
+#include "registry.h"
 
 #include <stdlib.h>
 
@@ -38,11 +39,10 @@ static bool is_parameter_variable(const char *name)
            g_str_has_prefix(name, launcher_variable_prefix(PROJECT_PMIX));
 }
 
-/* Runs `PROGRAM --all` without the user's parameters, but for those that find components. */
-static char *list_all(const char *program, const char *form, const char *ini_files,
-                      const char *flat_files, GError **error)
+/* Without the user's parameters, but for those that find components. */
+static GStrv neutral_environment(const char *ini_files, const char *flat_files)
 {
-    g_auto(GStrv) environment = g_get_environ();
+    GStrv environment = g_get_environ();
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++) {
         if (is_parameter_variable(*name) && !g_str_has_suffix(*name, "_component_path"))
@@ -50,8 +50,13 @@ static char *list_all(const char *program, const char *form, const char *ini_fil
     }
     environment =
         g_environ_setenv(environment, MCA_ENV_PREFIX INI_FILES_PARAMETER, ini_files, TRUE);
-    environment =
-        g_environ_setenv(environment, MCA_ENV_PREFIX "mca_base_param_files", flat_files, TRUE);
+    return g_environ_setenv(environment, MCA_ENV_PREFIX "mca_base_param_files", flat_files, TRUE);
+}
+
+static char *list_all(const char *program, const char *form, const char *ini_files,
+                      const char *flat_files, GError **error)
+{
+    g_auto(GStrv) environment = neutral_environment(ini_files, flat_files);
     return output_of((const char *[]){program, "--all", form, NULL}, environment, NULL, error);
 }
 
@@ -162,8 +167,11 @@ static char *describe_launcher(const char *program)
 
 void install_ask_launcher_folders(Install *install)
 {
-    g_autofree char *output = describe_launcher(install_prte_info(install));
-    g_autoptr(Registry) registry = registry_read(span_of(output));
+    /* Only the folders count, so neither the user's own files nor a failure need be heard of. */
+    const char *argv[] = {install_prte_info(install), "--all", NULL};
+    g_auto(GStrv) environment = g_environ_unsetenv(neutral_environment("none", "none"), "HOME");
+    g_autofree char *output = argv[0] ? output_of(argv, environment, NULL, NULL) : NULL;
+    g_autoptr(Registry) registry = registry_read(span_of(output ? output : ""));
     registry_tell_launcher_folders(registry, &install->build);
 }
 

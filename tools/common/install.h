@@ -1,7 +1,6 @@
 /* One installed Open MPI: its folders and programs, and how to run those. */
 #pragma once
 
-#include "registry.h"
 #include "sources/setup.h"
 
 /* Its strings live until the process ends. */

@@ -2,8 +2,6 @@
 
 #include "cli.h"
 #include "index_list.h"
-#include "interfaces_listing.h"
-#include "interfaces_names.h"
 #include "string_order.h"
 
 #include <stdlib.h>
@@ -129,6 +127,7 @@ static struct host_address address_of(const struct interfaces *interfaces,
     struct host_address address = {.interface = interfaces->listing->names->pdata[sighting->name],
                                    .label = interfaces->listing->names->pdata[sighting->label],
                                    .ip = sighting->address};
+    address.is_loopback = strcmp(address.interface, "lo") == 0;
     if (is_ipv4_address(sighting)) {
         void *key = GUINT_TO_POINTER(ipv4_number(&address.ip));
         address.is_alone =
@@ -178,25 +177,6 @@ static void describe(const struct interfaces *interfaces, guint host, GArray *ke
     g_array_set_size(key, kept * width);
 }
 
-static struct hardware *hardware_new(void)
-{
-    struct hardware *hardware = g_new0(struct hardware, 1);
-    hardware->names = g_ptr_array_new();
-    hardware->devices = g_ptr_array_new();
-    hardware->addresses = g_array_new(FALSE, FALSE, sizeof(struct host_address));
-    return hardware;
-}
-
-void hardware_free(struct hardware *hardware)
-{
-    if (!hardware)
-        return;
-    g_ptr_array_unref(hardware->names);
-    g_ptr_array_unref(hardware->devices);
-    g_array_unref(hardware->addresses);
-    g_free(hardware);
-}
-
 /* Equal names are one string. */
 static void sort_without_repeats(GPtrArray *names)
 {
@@ -235,6 +215,17 @@ static void hardware_add(struct hardware *hardware, const struct interfaces *int
     }
 }
 
+/* Every host has it, though a listing may leave it out. */
+static void add_loopback(struct hardware *hardware)
+{
+
+    for (guint i = 0; i < hardware->addresses->len; i++) {
+        if (ip_network_contains(&loopback_address.ip, &host_address_at(hardware, i)->ip))
+            return;
+    }
+    g_array_append_val(hardware->addresses, loopback_address);
+}
+
 static struct hardware *hardware_of(const struct interfaces *interfaces, guint host)
 {
     struct hardware *hardware = hardware_new();
@@ -244,6 +235,8 @@ static struct hardware *hardware_of(const struct interfaces *interfaces, guint h
     /* Without `ls /sys/class/net`, a name that could be either came from the list of devices. */
     hardware->all_devices |=
         hardware->devices->len && hardware->all_addresses && !hardware->all_interfaces;
+    if (hardware->all_addresses)
+        add_loopback(hardware);
     sort_without_repeats(hardware->names);
     sort_without_repeats(hardware->devices);
     g_array_sort(hardware->addresses, compare_addresses);
@@ -382,7 +375,7 @@ GArray *interfaces_tags(struct interfaces *interfaces, const HostSet *hosts)
 struct hardware *interfaces_of_host(struct interfaces *interfaces, const char *name)
 {
     guint host;
-    return find_host(interfaces, name, &host) ? hardware_of(interfaces, host) : hardware_new();
+    return interfaces && find_host(interfaces, name, &host) ? hardware_of(interfaces, host) : NULL;
 }
 
 const GPtrArray *interfaces_all_names(const struct interfaces *interfaces)
@@ -390,35 +383,10 @@ const GPtrArray *interfaces_all_names(const struct interfaces *interfaces)
     return interfaces->listing->names;
 }
 
-const struct hardware *interfaces_hardware(const struct interfaces *interfaces, guint tag)
+struct hardware *interfaces_hardware(const struct interfaces *interfaces, guint tag)
 {
     static GPtrArray no_names;
     static GArray no_addresses;
-    static const struct hardware unknown = {&no_names, &no_names, &no_addresses,
-                                            false,     false,     false};
+    static struct hardware unknown = {&no_names, &no_names, .addresses = &no_addresses};
     return interfaces ? interfaces->hardware->pdata[tag] : &unknown;
-}
-
-bool hardware_has_name(const struct hardware *hardware, const char *name)
-{
-    const GPtrArray *names = hardware->names;
-    return names->len && bsearch((const void *)&name, (const void *)names->pdata, names->len,
-                                 sizeof name, compare_strings);
-}
-
-bool hardware_would_list(const struct hardware *hardware, struct span pattern)
-{
-    enum name_kind kind = name_kind_of(pattern);
-    return (kind == NAME_OF_DEVICE || hardware->all_interfaces) &&
-           (kind == NAME_OF_INTERFACE || hardware->all_devices);
-}
-
-bool hardware_is_in(const struct hardware *hardware, const struct ip_network *network)
-{
-    for (guint i = 0; i < hardware->addresses->len; i++) {
-        if (ip_network_contains(network,
-                                &g_array_index(hardware->addresses, struct host_address, i).ip))
-            return true;
-    }
-    return false;
 }

@@ -4,28 +4,8 @@
  */
 #pragma once
 
-#include "host_set.h"
-#include "ip_network.h"
-
-struct host_address {
-    const char *interface;
-    const char *label;    /* the name that Open MPI sees: the interface's, or one like eth0:1 */
-    struct ip_network ip; /* that of the first host with this hardware */
-    /* For IPv4: the widest network of any host that holds the address. */
-    struct ip_network link;
-    bool is_alone;    /* no other host is on that link, so each of these hosts has its own */
-    bool is_repeated; /* another host has the very same address */
-};
-
-/* What some hosts have in common. Their addresses differ, but lie in the same networks. */
-struct hardware {
-    GPtrArray *names;    /* of interfaces and RDMA devices alike, sorted */
-    GPtrArray *devices;  /* those that are or may be RDMA devices, sorted */
-    GArray *addresses;   /* of struct host_address */
-    bool all_interfaces; /* `ip -o addr` alone leaves out those that have no address */
-    bool all_devices;
-    bool all_addresses;
-};
+#include "host/hardware.h"
+#include "interfaces_listing.h"
 
 /* Hosts with the same hardware share a tag. Tag 0 is that of hosts with no data. */
 struct interfaces {
@@ -54,18 +34,12 @@ void interfaces_tell_apart(struct interfaces *interfaces, const GArray *ip_netwo
 
 /* A tag for each host. A name with a domain and one without are taken for the same host. */
 GArray *interfaces_tags(struct interfaces *interfaces, const HostSet *hosts);
-/* Never NULL. With no interfaces, or for tag 0, nothing is known. */
-const struct hardware *interfaces_hardware(const struct interfaces *interfaces, guint tag);
+/* The addresses are those of the tag's first host. Never NULL: with no interfaces, or for tag 0,
+ * nothing is known. */
+struct hardware *interfaces_hardware(const struct interfaces *interfaces, guint tag);
 
-/* One host's own hardware, with its exact addresses. Never NULL, and the caller frees it. */
+/* One host's own, with its exact addresses, or NULL without interfaces. The caller frees it. */
 struct hardware *interfaces_of_host(struct interfaces *interfaces, const char *name);
-void hardware_free(struct hardware *hardware);
 
 /* Every name that any host has. */
 const GPtrArray *interfaces_all_names(const struct interfaces *interfaces);
-
-bool hardware_has_name(const struct hardware *hardware, const char *name);
-/* True if the names would hold any interface or RDMA device that this name or pattern means. */
-bool hardware_would_list(const struct hardware *hardware, struct span pattern);
-/* Holds for all of its hosts if interfaces_tell_apart() was given the network. */
-bool hardware_is_in(const struct hardware *hardware, const struct ip_network *network);

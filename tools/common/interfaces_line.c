@@ -30,20 +30,20 @@ static bool is_name(struct span word)
            span_length(word) <= DEVICE_NAME_BYTES_MAX;
 }
 
-static enum answer_kind kind_of_words(struct span text)
+static enum listed_kind kind_of_words(struct span text)
 {
-    enum answer_kind kind = ANSWER_NAMES;
+    enum listed_kind kind = LISTED_NAMES;
     struct span rest = text;
     for (struct span word; !span_is_empty(word = span_take_word(&rest));) {
         struct ip_network network;
         if (ip_network_parse(word, &network) || span_has_prefix_nocase(word, "link/"))
-            return ANSWER_OTHER_FORM;
+            return LISTED_OTHER_FORM;
         if (!is_name(word))
-            kind = ANSWER_MESSAGE;
+            kind = LISTED_MESSAGE;
     }
-    bool lacks_folder = kind == ANSWER_MESSAGE && has_text(text, "/sys/class/infiniband") &&
+    bool lacks_folder = kind == LISTED_MESSAGE && has_text(text, "/sys/class/infiniband") &&
                         has_text(text, "No such file");
-    return lacks_folder ? ANSWER_NO_DEVICES : kind;
+    return lacks_folder ? LISTED_NO_DEVICES : kind;
 }
 
 /* "eth0@if5:" is eth0, with the other end of its veth pair. */
@@ -79,28 +79,28 @@ static bool take_address(struct span *rest, struct ip_network *address)
 }
 
 /* Reads what follows the interface's number in a line of ip. */
-static struct answer parse_ip_line(struct span rest)
+static struct listed_line parse_ip_line(struct span rest)
 {
     struct span word = span_take_word(&rest);
     struct span family = span_take_word(&rest);
     if (span_is_empty(family))
-        return (struct answer){.kind = ANSWER_MESSAGE};
-    struct answer answer = {
-        ANSWER_MESSAGE, interface_in(word), interface_in(word), {{0}, 0, false}};
+        return (struct listed_line){.kind = LISTED_MESSAGE};
+    struct listed_line listed = {
+        LISTED_MESSAGE, interface_in(word), interface_in(word), {{0}, 0, false}};
     if (*family.start == '<') {
-        answer.kind = ANSWER_LINK;
-    } else if (span_has_prefix_nocase(family, "inet") && take_address(&rest, &answer.address)) {
-        answer.kind = ANSWER_ADDRESS;
-        if (!answer.address.is_ipv6 && !span_is_empty(label_in(rest, answer.names)))
-            answer.label = label_in(rest, answer.names);
+        listed.kind = LISTED_LINK;
+    } else if (span_has_prefix_nocase(family, "inet") && take_address(&rest, &listed.address)) {
+        listed.kind = LISTED_ADDRESS;
+        if (!listed.address.is_ipv6 && !span_is_empty(label_in(rest, listed.names)))
+            listed.label = label_in(rest, listed.names);
     }
-    return answer;
+    return listed;
 }
 
-struct answer answer_parse(struct span text)
+struct listed_line listed_line_parse(struct span text)
 {
     struct span rest = span_trim(text);
     if (!span_is_empty(span_take_digits(&rest)) && span_skip_nocase(&rest, ": "))
         return parse_ip_line(rest);
-    return (struct answer){.kind = kind_of_words(text), .names = text};
+    return (struct listed_line){.kind = kind_of_words(text), .names = text};
 }

@@ -3,20 +3,20 @@
 
 #include "ip_network.h"
 
-enum answer_kind {
-    ANSWER_NAMES,      /* from ls, or typed */
-    ANSWER_LINK,       /* from ip -o link */
-    ANSWER_ADDRESS,    /* from ip -o addr */
-    ANSWER_NO_DEVICES, /* ls found no /sys/class/infiniband */
-    ANSWER_MESSAGE,    /* from ssh, a shell or a login banner */
-    ANSWER_OTHER_FORM, /* from ip without -o */
+enum listed_kind {
+    LISTED_NAMES,      /* from ls, or typed */
+    LISTED_LINK,       /* from ip -o link */
+    LISTED_ADDRESS,    /* from ip -o addr */
+    LISTED_NO_DEVICES, /* ls found no /sys/class/infiniband */
+    LISTED_MESSAGE,    /* from ssh, a shell or a login banner */
+    LISTED_OTHER_FORM, /* from ip without -o */
 };
 
-struct answer {
-    enum answer_kind kind;
+struct listed_line {
+    enum listed_kind kind;
     struct span names; /* or the one interface */
     struct span label;
     struct ip_network address;
 };
 
-struct answer answer_parse(struct span text);
+struct listed_line listed_line_parse(struct span text);

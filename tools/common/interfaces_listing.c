@@ -1,10 +1,12 @@
 #include "interfaces_listing.h"
 
 #include "cli.h"
+#include "host/hardware.h"
 #include "index_list.h"
+#include "ini_lines.h"
 #include "input.h"
 #include "interfaces_line.h"
-#include "interfaces_names.h"
+#include "printable.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -90,18 +92,18 @@ static void add_names(struct reading *reading, struct span rest)
     }
 }
 
-static void add_answer(struct reading *reading, const struct answer *answer)
+static void add_listed_line(struct reading *reading, const struct listed_line *listed)
 {
-    if (answer->kind == ANSWER_NAMES)
-        add_names(reading, answer->names);
-    else if (answer->kind == ANSWER_NO_DEVICES)
+    if (listed->kind == LISTED_NAMES)
+        add_names(reading, listed->names);
+    else if (listed->kind == LISTED_NO_DEVICES)
         add_sighting(reading, (struct sighting){.kind = SAW_NO_DEVICES});
-    else if (answer->kind == ANSWER_LINK)
-        add_sighting(reading, (struct sighting){.name = name_id(reading, answer->names)});
+    else if (listed->kind == LISTED_LINK)
+        add_sighting(reading, (struct sighting){.name = name_id(reading, listed->names)});
     else
-        add_sighting(reading, (struct sighting){0, name_id(reading, answer->names),
-                                                name_id(reading, answer->label), SAW_ADDRESS,
-                                                answer->address});
+        add_sighting(reading, (struct sighting){0, name_id(reading, listed->names),
+                                                name_id(reading, listed->label), SAW_ADDRESS,
+                                                listed->address});
 }
 
 static bool enter_hosts(struct reading *reading, struct span hosts)
@@ -164,7 +166,7 @@ static bool is_from_the_tool(struct span hosts)
     return span_equals(hosts, "clush") || span_has_prefix_nocase(hosts, "pdsh@");
 }
 
-static void read_answer(struct reading *reading, const struct ini_line *line)
+static void read_hosts_line(struct reading *reading, const struct ini_line *line)
 {
     struct span hosts = hosts_of(reading, line->text);
     bool has_hosts = !span_is_empty(hosts);
@@ -175,15 +177,16 @@ static void read_answer(struct reading *reading, const struct ini_line *line)
     /* These only repeat that a host failed. */
     if (is_from_the_tool(hosts))
         return;
-    struct answer answer = answer_parse((struct span){hosts.end + has_hosts, line->text.end});
-    if (answer.kind == ANSWER_MESSAGE ||
-        (answer.kind == ANSWER_NO_DEVICES && span_equals(hosts, "ls"))) {
+    struct listed_line listed =
+        listed_line_parse((struct span){hosts.end + has_hosts, line->text.end});
+    if (listed.kind == LISTED_MESSAGE ||
+        (listed.kind == LISTED_NO_DEVICES && span_equals(hosts, "ls"))) {
         pass_over(reading, line);
-    } else if (answer.kind == ANSWER_OTHER_FORM) {
+    } else if (listed.kind == LISTED_OTHER_FORM) {
         refuse(reading, line, "expected 'host: ' and a line of 'ip -o addr'");
     } else if (!has_hosts || enter_hosts(reading, hosts)) {
         reading->place = has_hosts ? IN_LINES : IN_BLOCK;
-        add_answer(reading, &answer);
+        add_listed_line(reading, &listed);
     }
 }
 
@@ -198,7 +201,7 @@ static void read_line(struct reading *reading, const struct ini_line *line)
     if (is_rule(line->text) || reading->place == BEFORE_HEADING || reading->place == AFTER_HEADING)
         read_heading(reading, line);
     else
-        read_answer(reading, line);
+        read_hosts_line(reading, line);
     if (reading->listing->sightings->len == SIGHTINGS_MAX ||
         reading->listing->hosts->names->len > HOSTS_MAX)
         diagnostics_add(

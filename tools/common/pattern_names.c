@@ -1,5 +1,7 @@
 #include "pattern_names.h"
 
+#include "host_pattern.h"
+
 #define STAR_RUN "****************"
 
 struct numbered_range {

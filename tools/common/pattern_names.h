@@ -1,7 +1,7 @@
 /* The names that a checked pattern stands for, by number, so that none need be stored. */
 #pragma once
 
-#include "host_pattern.h"
+#include "span.h"
 
 /*
  * Wildcards stand for themselves: '?' once and '*' as a long run. No literal can match those, so

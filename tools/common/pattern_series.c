@@ -1,5 +1,6 @@
 #include "pattern_series.h"
 
+#include "host_pattern.h"
 #include "index_list.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Finds the patterns that differ only in one bracket of numbers, as n[1-50] and n[20-70] do. */
 #pragma once
 
-#include "host_pattern.h"
+#include <glib.h>
 
 /* From this number on, one of a pattern's ranges begins (+1) or has ended (-1). */
 struct range_edge {

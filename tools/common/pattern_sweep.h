@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "host_match.h"
 #include "host_set.h"
 
 struct pattern_sweep;

@@ -1,8 +1,6 @@
 /* The parameters and components of one Open MPI, and from 5.0 on of its PRRTE and PMIx. */
 #pragma once
 
-#include "file.h"
-#include "model/other_sources.h"
 #include "sources/setup.h"
 
 struct choice {

@@ -1,5 +1,7 @@
 #include "required_substrings.h"
 
+#include "host_pattern.h"
+
 /* Brackets are spelt out while that gives no more strings than this. */
 enum {
     SPELT_OUT_MAX = 16

@@ -1,7 +1,7 @@
 /* Strings that give a pattern away in a host name. */
 #pragma once
 
-#include "host_pattern.h"
+#include "span.h"
 
 /*
  * Returns one or more choices, each an array of lower-case strings. Whichever is chosen, a name

@@ -2,10 +2,12 @@
 
 #include "cli.h"
 #include "folder.h"
+#include "lint.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>

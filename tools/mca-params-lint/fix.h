@@ -1,7 +1,8 @@
 /* --fix: the corrections that cannot change what the author meant. */
 #pragma once
 
-#include "lint.h"
+#include "inputs/target.h"
+#include "inputs/whole.h"
 
 /*
  * Returns the whole with all corrections made, or NULL if there are none, and adds their number to

@@ -1,6 +1,8 @@
 #include "lint.h"
 
+#include "index_list.h"
 #include "inputs/samples.h"
+#include "ompi/names.h"
 #include "param_key.h"
 #include "rules/agreement.h"
 #include "rules/builds.h"
@@ -16,61 +18,85 @@
 #include "rules/permissions.h"
 #include "rules/precedence.h"
 #include "rules/suppressions.h"
-#include "rules/transports.h"
+#include "rules/transport_devices.h"
+#include "rules/transport_libraries.h"
 #include "rules/values.h"
 #include "rules/variables.h"
+#include "rules/variables_unexpanded.h"
 
 enum {
     SUGGESTION_BUDGET = 500000,
     PROOF_BUDGET = 30000000
 };
 
-static void check_line(Lint *lint, struct transports *transports, const Assignment *assignment)
+/* A leftover of a shell or a template explains whatever else is wrong with its value. */
+static void check_line(Lint *lint, const Assignment *assignment)
 {
     const char *variable = param_key_env_name(assignment->key);
-    bool is_as_meant = transports_check_line(transports, assignment);
+    if (variable)
+        check_variable_spelling(lint, assignment, variable);
+    bool has_value = assignment->value && check_leftovers(lint, assignment);
+    if (has_value) {
+        g_autofree char *name = parameter_name(assignment->key, lint->flat_values->release);
+        check_device_list(lint, assignment, name);
+        check_choice_list(lint, assignment, name);
+    }
     if (variable) {
         check_variable(lint, assignment, variable);
         if (assignment->value)
             check_override(lint, assignment);
-    } else if (check_name(lint, assignment) && assignment->value && is_as_meant) {
+    } else if (check_name(lint, assignment) && has_value) {
         check_value(lint, assignment);
         check_lists(lint, assignment);
         check_override(lint, assignment);
     }
 }
 
-static void check_lines(Lint *lint, struct transports *transports, guint build)
+static void check_lines(Lint *lint, guint build)
 {
     for (guint i = 0; i < lint->document->sections->len; i++) {
         const struct section *section = document_section(lint->document, i);
         if (!(lint->section_builds[i] >> build & 1))
             continue;
         for (guint j = section->first; j < section->end; j++)
-            check_line(lint, transports, lint->document->assignments->pdata[j]);
+            check_line(lint, lint->document->assignments->pdata[j]);
         check_duplicates(lint, section);
     }
     check_daemon_lines(lint, build);
     offer_synonym_fixes(lint);
 }
 
-static void check_hosts(Lint *lint, struct transports *transports, struct liveness *liveness)
+static void add_networks(GArray *networks, const Assignment *assignment, Release release)
 {
-    struct agreement *agreement = agreement_new();
-    g_autoptr(GroupView) view = group_view_new(lint->cluster, lint->flat_values);
-    for (guint group = 0; group < lint->cluster->groups->len; group++) {
-        group_view_move(view, cluster_group(lint->cluster, group));
-        transports_see(transports, view, group);
-        agreement_see(agreement, lint, view, group);
-        liveness_see(liveness, view);
+    if (!assignment->value || !strchr(assignment->value, '/'))
+        return;
+    g_autofree char *name = parameter_name(assignment->key, release);
+    struct device_list list;
+    if (!device_list_open(&list, name, span_of(assignment->value)))
+        return;
+    for (struct device_item item; device_list_next(&list, &item);) {
+        if (item.is_network && item.is_valid)
+            g_array_append_val(networks, item.network);
     }
-    agreement_finish(agreement, lint);
-    transports_finish(transports);
+}
+
+/* A network in an interface list may tell hosts apart that no header does. */
+static void tell_hosts_apart(const Lint *lint)
+{
+    g_autoptr(GArray) networks = g_array_new(FALSE, FALSE, sizeof(struct ip_network));
+    const OtherSources *flat = lint->flat_values;
+    for (guint i = 0; i < lint->document->assignments->len; i++)
+        add_networks(networks, lint->document->assignments->pdata[i], flat->release);
+    for (guint i = 0; i < flat->all->len; i++)
+        add_networks(networks, ((const struct other_assignment *)flat->all->pdata[i])->assignment,
+                     flat->release);
+    interfaces_tell_apart(lint->target->interfaces, networks);
 }
 
 static void enter_cluster(Lint *lint, const Given *given, const char *version)
 {
-    struct cluster_options options = {.known = {given, lint->target->interfaces, version},
+    struct cluster_options options = {.known = {.given = given, .openmpi = version},
+                                      .interfaces = lint->target->interfaces,
                                       .try_outcomes = true};
     Cluster *cluster = cluster_build(lint->document, lint->hosts, &options);
     g_ptr_array_add(lint->clusters, cluster);
@@ -87,37 +113,40 @@ static void label_findings(Lint *lint, guint32 builds)
 }
 
 /* Moves its findings to the array. */
-static void check_build(Lint *lint, guint index, struct liveness *liveness, GPtrArray *findings)
+static void check_build(Lint *lint, guint index, GPtrArray *findings)
 {
     const struct build *build = lint_build(lint, index);
     lint->registry = build->registry;
     lint->flat_values = build->registry ? build->registry->flat_values : lint->no_flat_values;
-    struct transports *transports = transports_new(lint);
-    /* The networks in a build's interface lists may tell more hosts apart. */
+    lint->known_variables = known_variables_new(lint->registry ? lint->registry->bindir : NULL);
+    if (lint->target->interfaces)
+        tell_hosts_apart(lint);
     if (lint->target->interfaces || lint->target->given ||
         headers_ask_for_version(lint->clusters->pdata[0]))
         enter_cluster(lint, lint->target->given, build->version);
 
     findings_init(&lint->findings);
-    check_lines(lint, transports, index);
-    check_hosts(lint, transports, liveness);
+    check_lines(lint, index);
+    check_agreement(lint);
+    check_host_classes(lint);
     check_deployment(lint);
     weigh_certainty(lint);
     label_findings(lint, 1U << index);
     findings_move(&lint->findings, findings);
+    known_variables_free(lint->known_variables);
 }
 
 static void check_builds(Lint *lint)
 {
     struct findings of_text = lint->findings;
-    struct liveness *liveness = liveness_new(lint);
+
     GPtrArray *of_builds = g_ptr_array_new();
     for (guint i = 0; i < lint->builds->len; i++)
-        check_build(lint, i, liveness, of_builds);
+        check_build(lint, i, of_builds);
     lint->findings = of_text;
     builds_merge_findings(lint, of_builds);
     lint->cluster = lint->clusters->pdata[0];
-    liveness_finish(liveness);
+    check_dead_lines(lint);
 }
 
 /* The files may serve other builds and other facts than those at hand, so these go by neither. */
@@ -161,6 +190,7 @@ Lint *lint_run(const struct target *target, const Whole *whole)
         .folded_by_address = g_hash_table_new_full(NULL, NULL, index_list_free, NULL),
     };
     findings_init(&lint->findings);
+    lint->takes_effect = g_new0(bool, lint->document->assignments->len);
     if (!lint->hosts)
         lint->hosts = lint->samples = sample_hosts(lint->document);
     enter_cluster(lint, NULL, NULL);
@@ -183,6 +213,7 @@ void lint_free(Lint *lint)
     other_sources_free(lint->no_flat_values);
     g_ptr_array_unref(lint->clusters);
     g_free(lint->section_builds);
+    g_free(lint->takes_effect);
     g_array_unref(lint->builds);
     host_set_free(lint->samples);
     document_free(lint->document);

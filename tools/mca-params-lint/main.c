@@ -1,10 +1,11 @@
 #include "cli.h"
 #include "fix.h"
-#include "inputs/target.h"
+#include "lint.h"
 #include "report/report.h"
 
 #include <getopt.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 

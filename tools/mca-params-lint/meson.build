@@ -1,7 +1,6 @@
-lint_core = static_library(
-  'lint',
+lint_sources = files(
+  'class_walk.c',
   'fix.c',
-  'lint.c',
   'inputs/catalog.c',
   'inputs/catalog_forms.c',
   'inputs/catalog_policies.c',
@@ -15,6 +14,7 @@ lint_core = static_library(
   'inputs/samples.c',
   'inputs/target.c',
   'inputs/whole.c',
+  'lint.c',
   'report/report.c',
   'report/report_text.c',
   'rules/agreement.c',
@@ -55,12 +55,11 @@ lint_core = static_library(
   'rules/transport_lists.c',
   'rules/transport_networks.c',
   'rules/transport_reach.c',
-  'rules/transports.c',
   'rules/values.c',
   'rules/variables.c',
   'rules/variables_unexpanded.c',
-  dependencies: tools_common_dep,
 )
+lint_core = static_library('lint', lint_sources, include_directories: '.', dependencies: tools_common_dep)
 lint_dep = declare_dependency(
   link_with: lint_core,
   include_directories: '.',

@@ -1,13 +1,16 @@
 /* Whose settings differ between two sets of files, and how. */
-#include "daemon_sections.h"
+#include "cli.h"
 #include "diff_cases.h"
 #include "diff_lines.h"
 #include "display.h"
 #include "folder.h"
+#include "index_list.h"
 #include "ini_inputs.h"
 #include "setups.h"
 #include "string_order.h"
 #include "verbs.h"
+
+#include <stdio.h>
 
 /* The two views move from group to group together, and only what differs is looked at again. */
 struct walk {
@@ -22,13 +25,13 @@ struct walk {
 
 static const struct setting *winner_on(const struct walk *walk, guint which, const char *name)
 {
-    return outcome_winner(walk->comparison.sides[which].view->outcome, name);
+    return group_view_winner(walk->comparison.sides[which].view, name);
 }
 
-static void compare_again(struct walk *walk, const GArray *changes)
+static void compare_again(struct walk *walk, const GPtrArray *names)
 {
-    for (guint i = 0; i < changes->len; i++) {
-        const char *name = g_array_index(changes, struct winner_change, i).name;
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
         if (is_change(winner_on(walk, OLD, name), winner_on(walk, NEW, name))) {
             g_hash_table_add(walk->differing, (char *)name);
             walk->has_news = true;
@@ -79,10 +82,10 @@ static void describe_repair(GString *text, const struct mca_params_diagnostic *f
 static void move_to(struct walk *walk, const struct host_group *after)
 {
     const struct side *sides = walk->comparison.sides;
-    group_view_move(sides[OLD].view, side_group(&sides[OLD], after->tag));
+    group_view_move(sides[OLD].view, cluster_group(sides[OLD].cluster, after->tag));
     group_view_move(sides[NEW].view, after);
-    compare_again(walk, sides[OLD].view->changes);
-    compare_again(walk, sides[NEW].view->changes);
+    compare_again(walk, sides[OLD].view->changed);
+    compare_again(walk, sides[NEW].view->changed);
     if (walk->undecided && undecided_changes_hold(walk->undecided, &walk->comparison))
         return;
     undecided_changes_free(walk->undecided);
@@ -114,8 +117,9 @@ static void name_undecided(const struct side *side)
 {
     g_autoptr(GArray) indexes = index_list_new();
     IndexSet previous = EMPTY_SET;
-    for (guint i = 0; i < side->groups->len; i++) {
-        IndexSet undecided = cluster_undecided_in_ranks(side->cluster, side_group(side, i));
+    for (guint i = 0; i < side->cluster->groups->len; i++) {
+        IndexSet undecided =
+            cluster_undecided_in_ranks(side->cluster, cluster_group(side->cluster, i));
         index_set_subtract(side->cluster->sets, undecided, previous, indexes);
         previous = undecided;
     }
@@ -130,21 +134,23 @@ static void name_undecided(const struct side *side)
 /* Returns whether anything changes. */
 static bool print_changes(const Document *old, const Document *new, const struct options *options)
 {
-    g_autoptr(OtherSources) others = read_site_sources(chosen_release(options->known.given));
+    g_autoptr(OtherSources) others = read_site_sources(chosen_release(options->given));
     g_autoptr(GHashTable) differing = g_hash_table_new(g_str_hash, g_str_equal);
     struct walk walk = {.hosts = options->hosts, .differing = differing};
-    walk.comparison = (struct comparison){.others = others,
-                                          .known = &options->known,
-                                          .no_supposition = supposition_new(options->statements)};
+    walk.comparison = (struct comparison){
+        .others = others, .given = options->given, .interfaces = options->interfaces};
+    struct cluster_options known = {.known.given = options->given,
+                                    .interfaces = options->interfaces};
     struct side *sides = walk.comparison.sides;
     /* Tagged with their old groups, the new ones hold hosts that are alike before and after. */
-    side_init(&sides[OLD], old, walk.hosts, NULL, &options->known, others);
+    side_init(&sides[OLD], old, walk.hosts, &known, others);
     g_autoptr(GArray) old_groups = side_group_of_each_host(&sides[OLD], walk.hosts);
-    side_init(&sides[NEW], new, walk.hosts, old_groups, &options->known, others);
+    known.tags = old_groups;
+    side_init(&sides[NEW], new, walk.hosts, &known, others);
 
     blocks_init(&walk.blocks);
-    for (guint i = 0; i < sides[NEW].groups->len; i++)
-        compare_group(&walk, side_group(&sides[NEW], i));
+    for (guint i = 0; i < sides[NEW].cluster->groups->len; i++)
+        compare_group(&walk, cluster_group(sides[NEW].cluster, i));
     blocks_sort(&walk.blocks);
     for (guint i = 0; i < walk.blocks.all->len; i++) {
         const struct block *block = walk.blocks.all->pdata[i];
@@ -158,7 +164,7 @@ static bool print_changes(const Document *old, const Document *new, const struct
         name_undecided(&sides[which]);
         side_clear(&sides[which]);
     }
-    supposition_free(walk.comparison.no_supposition);
+
     return has_changes;
 }
 
@@ -197,7 +203,7 @@ int verb_diff(const struct options *options)
     g_autoptr(Document) old =
         document_read((File **)old_files->pdata, old_files->len, DIAGNOSTICS_MAX);
     g_autoptr(Document) new = ini_inputs_parse(new_files);
-    split_off_daemon_sections(old, chosen_release(options->known.given));
-    split_off_daemon_sections(new, chosen_release(options->known.given));
+    split_off_launcher_sections(old, chosen_release(options->given));
+    split_off_launcher_sections(new, chosen_release(options->given));
     return print_changes(old, new, options);
 }

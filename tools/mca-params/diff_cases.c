@@ -1,10 +1,9 @@
 #include "diff_cases.h"
 
 #include "diff_lines.h"
-#include "evaluator.h"
+#include "index_list.h"
 #include "ompi/names.h"
-#include "param_key.h"
-#include "sources/host_lines.h"
+#include "search.h"
 
 enum {
     CASES_MAX = 4096 /* for one parameter */
@@ -12,13 +11,12 @@ enum {
 
 struct line {
     const Assignment *assignment;
-    const struct section *section; /* NULL if it is sure to apply */
+    const struct section *section;
 };
 
 struct trial {
     const struct comparison *comparison;
-    struct host_name host;
-    Facts *known;
+    Host host;
     GHashTable *undecided[SIDE_COUNT]; /* a parameter's name -> its struct line, in order */
 };
 
@@ -54,20 +52,6 @@ static GHashTable *index_undecided(const struct trial *trial, const struct side 
     return by_name;
 }
 
-/* The parameters whose lines can decide this one: itself, its list, and its opposites. */
-static GPtrArray *deciding_names(const struct trial *trial, const char *name)
-{
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(names, g_strdup(name));
-    struct link_key link;
-    if (link_key_parse(name, &link) && link.interface)
-        g_ptr_array_add(names, span_dup(link.list));
-    struct opposites opposites = opposites_of(name, trial->comparison->others->release);
-    for (const char *const *other = opposites.names; *other; other++)
-        g_ptr_array_add(names, g_strdup(*other));
-    return names;
-}
-
 static guint64 order_of(const Document *document, const Assignment *assignment)
 {
     return document_order(document, assignment->file, assignment->line);
@@ -80,58 +64,106 @@ static int compare_lines(const void *left, const void *right, void *document)
     return (a > b) - (a < b);
 }
 
-static struct span first_unknown_condition(Evaluator *evaluator, const struct section *section)
+/* Looks for one parameter's last line on one side, from the end of its undecided lines back. */
+struct cursor {
+    guint side;
+    const Assignment *last_sure; /* or NULL */
+    const GArray *undecided;     /* or NULL */
+    GArray *passed; /* for each line that does not apply, the depth of the search that shows so */
+};
+
+static void clear_cursor(void *cursor)
 {
-    g_autoptr(GArray) reasons = evaluator_explain(evaluator, section->patterns);
-    for (guint i = 0; i < reasons->len; i++) {
-        const struct reason *reason = &g_array_index(reasons, struct reason, i);
-        if (reason->term.kind == TERM_CONDITION && reason->answer == ANSWER_UNKNOWN)
-            return reason->term.text;
-    }
-    return span_of("");
+    g_array_unref(((struct cursor *)cursor)->passed);
 }
 
-/* Adds the parameter's last line that applies. Gives a condition instead if that is open. */
-static struct span add_last_line(GPtrArray *lines, const struct trial *trial, guint which,
-                                 Evaluator *evaluator, const char *name)
+static GArray *cursors_for(const struct trial *trial, const char *name)
 {
-    const struct side *side = &trial->comparison->sides[which];
-    const Assignment *last = group_view_last_line(side->view, name);
-    const GArray *undecided = g_hash_table_lookup(trial->undecided[which], name);
-    for (guint i = undecided ? undecided->len : 0; i-- > 0;) {
-        const struct line *line = &g_array_index(undecided, struct line, i);
-        if (last && order_of(side->document, last) > order_of(side->document, line->assignment))
+    g_autoptr(GPtrArray) names = deciding_parameters(name, trial->comparison->others->release);
+    GArray *cursors = g_array_new(FALSE, FALSE, sizeof(struct cursor));
+    g_array_set_clear_func(cursors, clear_cursor);
+    for (guint side = 0; side < SIDE_COUNT; side++) {
+        for (guint i = 0; i < names->len; i++) {
+            struct cursor cursor = {
+                side, group_view_last_line(trial->comparison->sides[side].view, names->pdata[i]),
+                g_hash_table_lookup(trial->undecided[side], names->pdata[i]), index_list_new()};
+            g_array_append_val(cursors, cursor);
+        }
+    }
+    return cursors;
+}
+
+/* Gives the last line that applies or may, and says which. The line is NULL if there is none. */
+static enum answer advance(struct cursor *cursor, const Document *document, Evaluator *evaluator,
+                           guint depth, struct line *found)
+{
+    for (guint left = cursor->undecided ? cursor->undecided->len - cursor->passed->len : 0;
+         left > 0; left--) {
+        *found = g_array_index(cursor->undecided, struct line, left - 1);
+        if (cursor->last_sure &&
+            order_of(document, cursor->last_sure) > order_of(document, found->assignment))
             break;
-        enum answer answer = evaluator_answer(evaluator, line->section->patterns);
-        if (answer == ANSWER_UNKNOWN)
-            return first_unknown_condition(evaluator, line->section);
-        if (answer == ANSWER_YES)
-            last = line->assignment;
+        enum answer answer = evaluator_answer(evaluator, found->section->patterns);
+        if (answer != ANSWER_NO)
+            return answer;
+        index_list_add(cursor->passed, depth);
     }
-    if (last)
-        g_ptr_array_add(lines, (void *)last);
-    return (struct span){0};
+    *found = (struct line){cursor->last_sure, NULL};
+    return ANSWER_YES;
 }
 
-/* The first name is the parameter's. Gives a condition instead of the winner if that is open. */
-static struct span find_winner(const struct setting **winner, const struct trial *trial,
-                               guint which, struct supposition *supposition, const GPtrArray *names)
+/* The search has just turned its latest assumption, so what rested on that is open again. */
+static void rewind_cursors(GArray *cursors, guint depth)
 {
-    const Document *document = trial->comparison->sides[which].document;
-    struct supposed_facts supposed = supposed_facts(supposition, trial->known);
-    struct process_facts facts = process_facts(
-        &supposed.facts, only_daemons_read(names->pdata[0], trial->comparison->others->release));
-    g_autoptr(Evaluator) evaluator = evaluator_new(document->groups, &trial->host, &facts.facts);
-    g_autoptr(GPtrArray) lines = g_ptr_array_new();
-    for (guint i = 0; i < names->len; i++) {
-        struct span open = add_last_line(lines, trial, which, evaluator, names->pdata[i]);
-        if (open.start)
-            return open;
+    for (guint i = 0; i < cursors->len; i++) {
+        GArray *passed = g_array_index(cursors, struct cursor, i).passed;
+        while (passed->len && index_at(passed, passed->len - 1) >= depth)
+            g_array_set_size(passed, passed->len - 1);
+    }
+}
+
+/*
+ * Adds one side's deciding lines. All cursors go as far as the assumptions so far take them, so
+ * that the next scenario can keep their progress. Notes the first condition that is still open.
+ */
+static void find_lines(GPtrArray *lines, const struct trial *trial, guint side, GArray *cursors,
+                       const Search *search, struct condition *open)
+{
+    const Document *document = trial->comparison->sides[side].document;
+    g_autoptr(Evaluator) evaluator = evaluator_new(document->groups, &search->host);
+    for (guint i = 0; i < cursors->len; i++) {
+        struct cursor *cursor = &g_array_index(cursors, struct cursor, i);
+        struct line last;
+        if (cursor->side != side)
+            continue;
+        if (advance(cursor, document, evaluator, search_depth(search), &last) == ANSWER_UNKNOWN &&
+            !open->value.start)
+            *open = evaluator_open_condition(evaluator, last.section->patterns);
+        if (last.assignment)
+            g_ptr_array_add(lines, (void *)last.assignment);
     }
     g_ptr_array_sort_with_data(lines, compare_lines, (void *)document);
-    g_autoptr(Outcome) outcome = outcome_decide(lines, trial->comparison->others);
-    *winner = outcome_winner(outcome, names->pdata[0]);
-    return (struct span){0};
+}
+
+/* Assumes one more condition and returns false, until both sides have their winner. */
+static bool find_winners(struct result *result, const struct trial *trial, const char *name,
+                         GArray *cursors, Search *search)
+{
+    g_autoptr(GPtrArray) old = g_ptr_array_new();
+    g_autoptr(GPtrArray) new = g_ptr_array_new();
+    struct condition open = {0};
+    find_lines(old, trial, OLD, cursors, search, &open);
+    find_lines(new, trial, NEW, cursors, search, &open);
+    if (open.value.start) {
+        search_assume(search, open);
+        return false;
+    }
+    for (guint side = 0; side < SIDE_COUNT; side++) {
+        g_autoptr(Outcome) outcome =
+            outcome_decide(side == OLD ? old : new, trial->comparison->others);
+        result->winners[side] = outcome_winner(outcome, name);
+    }
+    return true;
 }
 
 static void clear_result(void *data)
@@ -139,58 +171,56 @@ static void clear_result(void *data)
     g_string_free(((struct result *)data)->cases, TRUE);
 }
 
-static void add_result(GArray *results, struct result result, const char *case_text)
+static void add_result(GArray *results, struct result result, const Search *search)
 {
+    g_autofree char *scenario = search_describe(search);
     for (guint i = 0; i < results->len; i++) {
         const struct result *earlier = &g_array_index(results, struct result, i);
         if (!is_change(earlier->winners[OLD], result.winners[OLD]) &&
             !is_change(earlier->winners[NEW], result.winners[NEW])) {
-            g_string_append_printf(earlier->cases, " or %s", case_text);
+            g_string_append_printf(earlier->cases, " or %s", scenario);
             return;
         }
     }
-    result.cases = g_string_new(case_text);
+    result.cases = g_string_new(scenario);
     g_array_append_val(results, result);
 }
 
-/* Returns false if there are too many cases. */
-static bool try_cases(GArray *results, const struct trial *trial, const char *name)
+/* Adds the changes, and tells if any scenario has none. Returns false if there are too many. */
+static bool try_cases(GArray *results, bool *may_stay, const struct trial *trial, const char *name)
 {
-    g_autoptr(GPtrArray) names = deciding_names(trial, name);
-    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
-    g_ptr_array_add(waiting, trial->comparison->no_supposition);
-    for (guint count = 0; waiting->len > 0; count++) {
-        struct supposition *supposition = g_ptr_array_remove_index(waiting, waiting->len - 1);
+    g_autoptr(GArray) cursors = cursors_for(trial, name);
+    g_auto(Search) search = search_start(&trial->host, true);
+    search.host.is_launcher = only_daemons_read(name, trial->comparison->others->release);
+    for (guint steps = 0; steps <= 2 * CASES_MAX; steps++) {
         struct result result;
-        struct span open = {0};
-        for (guint which = 0; which < SIDE_COUNT && !open.start; which++)
-            open = find_winner(&result.winners[which], trial, which, supposition, names);
-        if (!open.start) {
-            add_result(results, result, supposition_text(supposition));
-        } else if (span_is_empty(open) || count > 2 * CASES_MAX) {
-            return false;
-        } else {
-            g_ptr_array_add(waiting, supposition_with(supposition, open, false));
-            g_ptr_array_add(waiting, supposition_with(supposition, open, true));
-        }
+        if (!find_winners(&result, trial, name, cursors, &search))
+            continue;
+        if (is_change(result.winners[OLD], result.winners[NEW]))
+            add_result(results, result, &search);
+        else
+            *may_stay = true;
+        if (!search_next(&search))
+            return true;
+        rewind_cursors(cursors, search_depth(&search));
     }
-    return true;
+    return false;
 }
 
 static char *describe_parameter(const struct trial *trial, const char *name)
 {
     g_autoptr(GArray) results = g_array_new(FALSE, FALSE, sizeof(struct result));
     g_array_set_clear_func(results, clear_result);
-    if (!try_cases(results, trial, name))
+    bool may_stay = false;
+    if (!try_cases(results, &may_stay, trial, name))
         return g_strdup_printf("? %s hangs on too many unknown facts to compare\n", name);
     GString *text = g_string_new(NULL);
     /* The cases of the last lines come first. */
     for (guint i = results->len; i-- > 0;) {
         const struct result *result = &g_array_index(results, struct result, i);
-        if (is_change(result->winners[OLD], result->winners[NEW]))
-            append_change(text, result->winners[OLD], result->winners[NEW],
-                          results->len > 1 ? result->cases->str : NULL,
-                          trial->comparison->others->release);
+        append_change(text, result->winners[OLD], result->winners[NEW],
+                      results->len > 1 || may_stay ? result->cases->str : NULL,
+                      trial->comparison->others->release);
     }
     return g_string_free(text, FALSE);
 }
@@ -202,7 +232,7 @@ static void describe_once(struct undecided_changes *changes, const struct trial 
     if (g_hash_table_contains(changes->lines, name))
         return;
     g_hash_table_insert(changes->lines, g_strdup(name), describe_parameter(trial, name));
-    g_autoptr(GPtrArray) inputs = deciding_names(trial, name);
+    g_autoptr(GPtrArray) inputs = deciding_parameters(name, trial->comparison->others->release);
     for (guint i = 0; i < inputs->len; i++)
         g_hash_table_add(changes->inputs, g_strdup(inputs->pdata[i]));
 }
@@ -243,9 +273,8 @@ struct undecided_changes *undecided_changes_new(const struct comparison *compari
         .inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .groups = {comparison->sides[OLD].view->group, comparison->sides[NEW].view->group},
     };
-    g_autoptr(Facts) known = host_facts_new(comparison->known, host);
-    struct trial trial = {.comparison = comparison, .known = known};
-    host_name_init(&trial.host, host);
+    g_autoptr(Hardware) hardware = interfaces_of_host(comparison->interfaces, host);
+    struct trial trial = {comparison, .host = {host, comparison->given, .hardware = hardware}};
     for (guint which = 0; which < SIDE_COUNT; which++)
         trial.undecided[which] = index_undecided(&trial, &comparison->sides[which]);
     for (guint which = 0; which < SIDE_COUNT; which++) {
@@ -268,20 +297,6 @@ void undecided_changes_free(struct undecided_changes *changes)
     g_free(changes);
 }
 
-static bool assigns_any(const struct side *side, const GArray *sections, GHashTable *names)
-{
-    for (guint i = 0; i < sections->len; i++) {
-        const struct section *section = document_section(side->document, index_at(sections, i));
-        for (guint j = section->first; j < section->end; j++) {
-            const Assignment *line = side->document->assignments->pdata[j];
-            g_autofree char *name = parameter_name(line->key, side->view->outcome->release);
-            if (g_hash_table_contains(names, name))
-                return true;
-        }
-    }
-    return false;
-}
-
 bool undecided_changes_hold(const struct undecided_changes *changes,
                             const struct comparison *comparison)
 {
@@ -289,10 +304,12 @@ bool undecided_changes_hold(const struct undecided_changes *changes,
         const struct side *side = &comparison->sides[which];
         const struct host_group *now = side->view->group;
         const struct host_group *then = changes->groups[which];
-        if (now->undecided != then->undecided || now->doubts != then->doubts ||
-            assigns_any(side, side->view->entered, changes->inputs) ||
-            assigns_any(side, side->view->left, changes->inputs))
+        if (now->undecided != then->undecided || now->doubts != then->doubts)
             return false;
+        for (guint i = 0; i < side->view->changed->len; i++) {
+            if (g_hash_table_contains(changes->inputs, side->view->changed->pdata[i]))
+                return false;
+        }
     }
     return true;
 }

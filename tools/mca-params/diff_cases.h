@@ -2,13 +2,12 @@
 #pragma once
 
 #include "diff_side.h"
-#include "suppositions.h"
 
 struct comparison {
     struct side sides[SIDE_COUNT]; /* their views show the hosts in question */
     const OtherSources *others;
-    const struct known_facts *known;
-    struct supposition *no_supposition;
+    const Given *given; /* either of these may be NULL */
+    struct interfaces *interfaces;
 };
 
 struct undecided_changes {

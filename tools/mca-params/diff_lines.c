@@ -1,19 +1,14 @@
 #include "diff_lines.h"
 
 #include "display.h"
-#include "model/other_sources.h"
-
-static bool is_ini_line(const struct setting *setting)
-{
-    return setting && !setting->assignment->other;
-}
+#include "model/levels.h"
 
 static void append_line(GString *text, const char *sign, const struct setting *setting,
                         const char *condition, Release release)
 {
     gsize start = text->len;
     const char *limit = limit_of_setting(setting, release);
-    bool has_remark = limit || !is_ini_line(setting);
+    bool has_remark = limit || !is_from_ini(setting);
     display_assignment(g_string_append(text, sign), setting->key, setting->value);
     if (condition || has_remark)
         display_comment(text, start);
@@ -30,9 +25,9 @@ void append_change(GString *text, const struct setting *before, const struct set
                    const char *condition, Release release)
 {
     /* A flat file's value is news only where no line of an INI file shows the change. */
-    bool shows_flat_value = !is_ini_line(before) && !is_ini_line(after);
-    if (before && (is_ini_line(before) || shows_flat_value))
+    bool shows_flat_value = !is_from_ini(before) && !is_from_ini(after);
+    if (before && (is_from_ini(before) || shows_flat_value))
         append_line(text, "- ", before, condition, release);
-    if (after && (is_ini_line(after) || shows_flat_value))
+    if (after && (is_from_ini(after) || shows_flat_value))
         append_line(text, "+ ", after, condition, release);
 }

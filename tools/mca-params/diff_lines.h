@@ -2,7 +2,7 @@
 #pragma once
 
 #include "assignment.h"
-#include "ompi/names.h"
+#include "ompi/release.h"
 
 /* Another name or another place for the same value is no change. */
 static inline bool is_change(const struct setting *before, const struct setting *after)

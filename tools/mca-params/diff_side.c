@@ -1,19 +1,6 @@
 #include "diff_side.h"
 
-static void add_group(struct side *side, struct host_group group)
-{
-    IndexSets *sets = side->cluster->sets;
-    g_autoptr(GArray) assumed = index_list_new();
-    if (group.undecided != EMPTY_SET) {
-        g_autoptr(GArray) undecided = index_set_list(sets, group.undecided);
-        for (guint i = 0; i < undecided->len; i++) {
-            if (index_set_contains(sets, group.sections, index_at(undecided, i)))
-                g_array_append_val(assumed, g_array_index(undecided, guint, i));
-        }
-        group.sections = index_set_toggle(sets, group.sections, assumed);
-    }
-    g_array_append_val(side->groups, group);
-}
+#include "index_list.h"
 
 /* The last section of that file that starts at or before the line, or NULL. */
 static const struct section *section_of_fault(const Document *document, guint *next,
@@ -56,20 +43,17 @@ static void place_faults(struct side *side)
 }
 
 void side_init(struct side *side, const Document *document, const HostSet *hosts,
-               const GArray *tags, const struct known_facts *known, const OtherSources *others)
+               const struct cluster_options *options, const OtherSources *others)
 {
-    /* Trying the outcomes parts hosts for which one section hangs on different conditions. */
-    Cluster *cluster =
-        cluster_build(document, hosts, &(struct cluster_options){tags, *known, true});
+    Cluster *cluster = cluster_build(document, hosts, options);
     *side = (struct side){
         .document = document,
         .cluster = cluster,
-        .groups = g_array_new(FALSE, FALSE, sizeof(struct host_group)),
+
         .view = group_view_new(cluster, others),
         .fault_of_section = g_hash_table_new(NULL, NULL),
     };
-    for (guint i = 0; i < cluster->groups->len; i = cluster_group(cluster, i)->end_case)
-        add_group(side, *cluster_group(cluster, i));
+
     if (document->diagnostics->seen)
         place_faults(side);
 }
@@ -78,15 +62,15 @@ void side_clear(struct side *side)
 {
     g_hash_table_unref(side->fault_of_section);
     group_view_free(side->view);
-    g_array_unref(side->groups);
+
     cluster_free(side->cluster);
 }
 
 GArray *side_group_of_each_host(const struct side *side, const HostSet *hosts)
 {
     GArray *groups = g_array_set_size(index_list_new(), hosts->names->len);
-    for (guint i = 0; i < side->groups->len; i++) {
-        const GArray *own = side_group(side, i)->hosts;
+    for (guint i = 0; i < side->cluster->groups->len; i++) {
+        const GArray *own = cluster_group(side->cluster, i)->hosts;
         for (guint j = 0; j < own->len; j++)
             g_array_index(groups, guint, index_at(own, j)) = i;
     }

@@ -12,23 +12,17 @@ enum {
 struct side {
     const Document *document;
     Cluster *cluster;
-    /* struct host_group: hosts that are alike under any facts, with the sections sure to apply */
-    GArray *groups;
+
     GroupView *view;
     IndexSet sound_sections;
     GHashTable *fault_of_section;
     const struct mca_params_diagnostic *fault_for_all;
 };
 
-/* Borrows all. The document may have faults. The tags are as in struct cluster_options. */
+/* Borrows all. The document may have faults. */
 void side_init(struct side *side, const Document *document, const HostSet *hosts,
-               const GArray *tags, const struct known_facts *known, const OtherSources *others);
+               const struct cluster_options *options, const OtherSources *others);
 void side_clear(struct side *side);
-
-static inline const struct host_group *side_group(const struct side *side, guint index)
-{
-    return &g_array_index(side->groups, struct host_group, index);
-}
 
 /* The index of each host's group. The caller frees the list. */
 GArray *side_group_of_each_host(const struct side *side, const HostSet *hosts);

@@ -1,10 +1,12 @@
 #include "display.h"
 
+#include "cli.h"
 #include "host_fold.h"
 #include "index_list.h"
 #include "ini_parser.h"
 #include "ompi/names.h"
-#include "sources/host_lines.h"
+#include "printable.h"
+#include "process/process.h"
 
 #include <stdio.h>
 

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "assignment.h"
-#include "cli.h"
 #include "host_set.h"
-#include "ompi/names.h"
+#include "ompi/release.h"
+
+#include <jansson.h>
 
 /* Appends "key = value", quoted so that it reads back the same. */
 void display_assignment(GString *out, const char *key, const char *value);

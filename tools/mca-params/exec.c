@@ -6,7 +6,6 @@
 #include "job/stop.h"
 #include "setups.h"
 #include "sources/launcher_flags.h"
-#include "sources/machine_facts.h"
 #include "verbs.h"
 
 #include <errno.h>
@@ -49,31 +48,40 @@ static LauncherFlags *flags_of_mpirun(char *const *command)
     return launcher_flags_among(*command ? command + 1 : command, this_setup()->release);
 }
 
+/* Where the command's ranks will take their values from. */
+struct destination {
+    const Setup *setup;
+    const Environment *environment;
+};
+
+static OtherSources *read_sources(const GPtrArray *lines, void *data)
+{
+    const struct destination *ranks = data;
+    return read_other_sources(ranks->setup, ranks->environment, lines);
+}
+
 static void export_settings(const struct options *options, const Setup *setup,
                             const Environment *for_ranks)
 {
-    const char *host = this_setup()->host;
     g_autoptr(GPtrArray) files =
         options->files->len ? ini_inputs_load(options->files) : setup_load_ini_files(setup);
-    g_autoptr(Facts) facts = this_machine(options->known.given);
-    g_autoptr(Resolution) resolution =
-        resolve_with_facts((File **)files->pdata, files->len, host, facts);
-    resolution_require_decided(resolution);
-    die_on_fault(resolution_fault(resolution));
+    struct query query = {
+        .host = this_host(options->given),
+        .files = files,
+        .read_sources = read_sources,
+        .data = &(struct destination){setup, for_ranks},
+        .must_decide = true,
+    };
+    g_autoptr(ProcessValues) values = values_or_die(&query);
+    enum receiver receiver = receiver_of(options->operands[0]);
+    g_autoptr(ProcessValues) any_rank =
+        receiver == RECEIVER_LAUNCHER ? values_for_any_rank(query) : NULL;
 
     g_autoptr(Environment) environment = own_environment();
-    g_autoptr(OtherSources) others = read_other_sources(setup, for_ranks, resolution, false);
-    g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
-    enum receiver receiver = receiver_of(options->operands[0]);
-    g_autoptr(Resolution) any_rank =
-        receiver == RECEIVER_LAUNCHER
-            ? resolve_for_any_rank(files, host, options->known.given, facts)
-            : NULL;
-    export_winners(environment, outcome, others,
-                   &(struct export_request){host, options_choose_values(options), receiver,
-                                            resolution, setup,
-                                            any_rank ? any_rank->undecided_lines : NULL});
-    report_if_asked(&(struct report_subject){this_setup(), files, facts, outcome, environment,
+    export_winners(environment,
+                   &(struct export_request){values, query.host.name, options_choose_values(options),
+                                            receiver, setup, any_rank});
+    report_if_asked(&(struct report_subject){this_setup(), &query, values->outcome, environment,
                                              .is_exec = true,
                                              .from_named_files = options->files->len > 0});
     environment_commit(environment);

@@ -6,7 +6,6 @@
 #include "setups.h"
 #include "sources/env_journal.h"
 #include "sources/launcher_sources.h"
-#include "sources/machine_facts.h"
 
 /* A variable cannot take a flat file's value away, but for a bandwidth or latency this is none. */
 #define AUTO_DETECT "0"
@@ -124,7 +123,7 @@ static enum export_mark mark_of(const struct exporter *exporter, const struct se
     bool is_early = is_too_early(winner->key, exporter->outcome->release);
     if (!is_early && !param_key_env_name(winner->key))
         return strcmp(winner->key, winner->assignment->key) != 0 ? MARK_LIST_ITEM : MARK_NONE;
-    if (resolution_is_for_every_host(exporter->request->resolution, winner->assignment))
+    if (resolution_is_for_every_host(exporter->request->values->resolution, winner->assignment))
         return MARK_EVERY_HOST;
     return is_early ? MARK_HOST_ONLY : MARK_NONE;
 }
@@ -142,8 +141,8 @@ static void export_as(struct exporter *exporter, const char *key, const char *va
 static bool is_loss_to_name(const struct export_request *request,
                             const struct setting *launcher_line)
 {
-    const char *rank = machine_local_rank();
-    bool is_first = request->receiver == RECEIVER_LAUNCHER || !rank || strcmp(rank, "0") == 0;
+    const char *rank = own_local_rank();
+    bool is_first = request->receiver == RECEIVER_LAUNCHER || !*rank || strcmp(rank, "0") == 0;
     return is_first && request->from_named_files &&
            !plugins_read(request->setup, launcher_line->file);
 }
@@ -181,11 +180,13 @@ static void export_winner(struct exporter *exporter, const struct decision *deci
     export_as(exporter, decision->name, winner->value, mark);
 }
 
-void export_winners(Environment *environment, const Outcome *outcome, const OtherSources *others,
-                    const struct export_request *request)
+void export_winners(Environment *environment, const struct export_request *request)
 {
     g_autoptr(GHashTable) by_rank = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    const GPtrArray *lines = request->lines_for_some_ranks;
+    const Outcome *outcome = request->values->outcome;
+    const OtherSources *others = request->values->sources;
+    const GPtrArray *lines =
+        request->any_rank ? request->any_rank->resolution->undecided_lines : NULL;
     for (guint i = 0; lines && i < lines->len; i++) {
         const Assignment *line = lines->pdata[i];
         g_hash_table_add(by_rank, parameter_name(line->key, outcome->release));

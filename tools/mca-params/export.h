@@ -1,8 +1,7 @@
 /* One host's settings as variables, for `exec` and `show --format env`. */
 #pragma once
 
-#include "model/levels.h"
-#include "resolve.h"
+#include "process/process.h"
 #include "sources/setup.h"
 
 /* Who gets the variables. The last two hand them on to other hosts. */
@@ -14,20 +13,20 @@ enum receiver {
 };
 
 struct export_request {
+    const ProcessValues *values;
     const char *hosts;     /* on which the values hold, with commas */
     bool from_named_files; /* a plug-in would read other files, and cannot set the values again */
     enum receiver receiver;
-    const Resolution *resolution;
-    const Setup *setup;                    /* that of the receiver's plug-ins */
-    const GPtrArray *lines_for_some_ranks; /* whose keys are left out; may be NULL */
+
+    const Setup *setup;            /* that of the receiver's plug-ins */
+    const ProcessValues *any_rank; /* the keys of its undecided lines are left out; may be NULL */
 };
 
 /*
  * Edits the environment so that an Open MPI finds the INI's winners, with or without the plug-in.
  * It leaves the user's variables alone, and notes its changes for a descendant to undo.
  */
-void export_winners(Environment *environment, const Outcome *outcome, const OtherSources *others,
-                    const struct export_request *request);
+void export_winners(Environment *environment, const struct export_request *request);
 
 /* True if mpirun would carry the key to other hosts, from a variable or a user's flat file. */
 bool would_reach_other_hosts(const char *key, Release release);

@@ -1,15 +1,17 @@
 /* Per-host flat files become one INI: a section for each set of hosts that share lines. */
 #include "cli.h"
-#include "cluster.h"
 #include "display.h"
 #include "group_view.h"
 #include "host_fold.h"
 #include "import_profile.h"
 #include "import_scan.h"
+#include "index_list.h"
 #include "ini_inputs.h"
 #include "ompi/names.h"
 #include "setups.h"
 #include "verbs.h"
+
+#include <stdio.h>
 
 struct import {
     HostSet *hosts;
@@ -126,10 +128,10 @@ static void verify(const struct import *import, const GString *ini)
         document, import->hosts, &(struct cluster_options){.tags = import->profile_of_host});
     g_autoptr(OtherSources) names = names_only(document->assignments, NULL);
     g_autoptr(GroupView) view = group_view_new(cluster, names);
-    for (guint i = 0; i < cluster->groups->len; i++) {
-        const struct host_group *group = cluster->groups->pdata[i];
+    while (group_view_next(view)) {
+        const struct host_group *group = view->group;
         const struct profile *profile = import->profiles->pdata[group->tag];
-        group_view_move(view, group);
+
         group_view_complete(view);
         const char *key = first_difference(view->settings, profile);
         if (key)

@@ -4,9 +4,10 @@
 #include "display.h"
 #include "index_list.h"
 #include "ini_parser.h"
-#include "model/levels.h"
+#include "ini_value.h"
 #include "ompi/names.h"
 #include "param_key.h"
+#include "printable.h"
 #include "setups.h"
 #include "sources/flat_file.h"
 

@@ -26,3 +26,10 @@ Document *ini_inputs_parse(const GPtrArray *files)
     die_on_fault(mca_params_diagnostics_get(document->diagnostics, 0));
     return document;
 }
+
+ProcessValues *values_or_die(const struct query *query)
+{
+    ProcessValues *values = process_values(query);
+    die_on_fault(resolution_fault(values->resolution));
+    return values;
+}

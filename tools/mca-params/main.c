@@ -3,6 +3,7 @@
 #include "verbs.h"
 
 #include <getopt.h>
+#include <stdio.h>
 
 static const char help[] =
     "Usage: mca-params show [HOST] [--trace] [--format text|json|conf|env]\n"
@@ -75,17 +76,9 @@ static const struct verb *find_verb(const char *name)
 
 static void take_interfaces(struct options *options, const char *path)
 {
-    if (options->known.interfaces)
+    if (options->interfaces)
         die("--interfaces takes one file, which may hold the output of several commands");
-    options->known.interfaces = interfaces_load(path);
-}
-
-static void take_statement(struct options *options, char *text)
-{
-    static Given *given;
-    given_option(&given, text);
-    options->known.given = given;
-    g_ptr_array_add(options->statements, text);
+    options->interfaces = interfaces_load(path);
 }
 
 /* Returns false after --help or --version. Adds the options that it saw to a string of codes. */
@@ -109,7 +102,7 @@ static bool read_options(struct options *options, GString *seen, int argc, char 
         else if (code == 'i')
             take_interfaces(options, optarg);
         else if (code == 'g')
-            take_statement(options, optarg);
+            given_option(&options->given, optarg);
         else if (code == 'o')
             options->format = (enum format)choose("--format", optarg, formats);
         else if (code == 'O')
@@ -142,7 +135,7 @@ int main(int argc, char **argv)
     static struct options options;
     g_set_prgname("mca-params");
     options.files = g_ptr_array_new();
-    options.statements = g_ptr_array_new();
+
     g_autoptr(GString) seen = g_string_new(NULL);
 
     /* Options may stand before the verb too. */

@@ -1,8 +1,7 @@
 measure_deps = []
 subdir('measure')
 
-params_tool = executable(
-  'mca-params',
+params_sources = files(
   'diff.c',
   'diff_cases.c',
   'diff_lines.c',
@@ -16,7 +15,6 @@ params_tool = executable(
   'ini_inputs.c',
   'link_table.c',
   'main.c',
-  'pmix_override.c',
   'setups.c',
   'show.c',
   'show_cluster.c',
@@ -29,7 +27,10 @@ params_tool = executable(
   'status_interfaces.c',
   'status_plugins.c',
   'status_rank.c',
-  'suppositions.c',
+)
+params_tool = executable(
+  'mca-params',
+  params_sources,
   dependencies: [tools_common_dep, measure_deps, dl],
   install: true,
 )

@@ -2,15 +2,13 @@
 
 #include "cli.h"
 #include "host_match.h"
-#include "install.h"
 #include "ompi/names.h"
 #include "param_key.h"
 #include "sources/env_sources.h"
-#include "sources/host_lines.h"
 #include "sources/inheritance.h"
 #include "sources/ini_search.h"
 #include "sources/launcher_sources.h"
-#include "sources/machine_facts.h"
+#include "sources/mpirun_variables.h"
 
 #include <stdlib.h>
 
@@ -81,27 +79,38 @@ bool plugins_read(const Setup *setup, const char *path)
 }
 
 OtherSources *read_other_sources(const Setup *setup, const Environment *environment,
-                                 const Resolution *resolution, bool is_exact)
+                                 const GPtrArray *lines)
 {
     OtherSources *sources = setup_read_sources(setup, environment);
-    env_sources_add_variables(sources, environment, resolution->assignments);
-    return with_launcher_sources(sources, is_exact ? build_with_launcher_folders() : this_build(),
-                                 environment);
+    env_sources_add_variables(sources, environment, lines);
+    return with_launcher_sources(sources, this_build(), environment);
 }
 
-OtherSources *read_launcher_sources(const Environment *environment)
+OtherSources *predict_sources_of_rank(const Environment *environment, const GPtrArray *lines)
 {
+    build_with_launcher_folders();
+    OtherSources *sources = read_other_sources(this_setup(), environment, lines);
+    mpirun_variables_add(sources, &this_setup()->flat);
+    sources->predicts_rank_of_mpirun = true;
+    return sources;
+}
+
+OtherSources *read_launcher_sources(G_GNUC_UNUSED const GPtrArray *lines,
+                                    G_GNUC_UNUSED void *unused)
+{
+    g_autoptr(Environment) environment = environment_capture();
     OtherSources *sources = other_sources_new(this_setup()->release);
     launcher_sources_predict(sources, build_with_launcher_folders(), environment);
     return sources;
 }
 
-Facts *this_machine(const Given *given)
+Host this_host(const Given *given)
 {
-    static Facts *machine;
-    if (!machine)
-        machine = machine_facts_new(this_build()->version, !is_started_as_rank());
-    return given_over(given, machine);
+    static Hardware *hardware;
+    if (!hardware)
+        hardware = hardware_of_this_machine();
+    return (Host){this_setup()->host, given, hardware, this_build()->version,
+                  .local_rank = is_started_as_rank() ? own_local_rank() : NO_LOCAL_RANK};
 }
 
 const Setup *site_setup(void)
@@ -153,11 +162,11 @@ static bool depends_on_release(const char *key)
 }
 
 /* Looking at the Open MPI on PATH takes longer than all the rest of `show HOST`. */
-OtherSources *names_only(const GPtrArray *assignments, const Given *given)
+OtherSources *names_only(const GPtrArray *lines, void *given)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < assignments->len; i++) {
-        char *key = ((const Assignment *)assignments->pdata[i])->key;
+    for (guint i = 0; i < lines->len; i++) {
+        char *key = ((const Assignment *)lines->pdata[i])->key;
         if (g_hash_table_add(seen, key) && depends_on_release(key))
             return other_sources_new(chosen_release(given));
     }
@@ -171,16 +180,11 @@ GPtrArray *setup_load_ini_files(const Setup *setup)
     return ini_search_load(setup);
 }
 
-static enum answer ask_for_any_rank(Facts *facts, const struct condition *condition)
+ProcessValues *values_for_any_rank(struct query query)
 {
-    Facts *known = ((struct process_facts *)facts)->known;
-    return condition->kind == CONDITION_LOCAL_RANK ? ANSWER_UNKNOWN : facts_ask(known, condition);
-}
-
-Resolution *resolve_for_any_rank(const GPtrArray *files, const char *host, const Given *given,
-                                 Facts *facts)
-{
-    struct process_facts any_rank = {{.ask = ask_for_any_rank}, facts, false, false};
-    g_autoptr(Facts) stated = given_over(given, &any_rank.facts);
-    return resolve_with_facts((File **)files->pdata, files->len, host, stated);
+    query.host.local_rank = NULL;
+    return process_values(&(struct query){.host = query.host,
+                                          .files = query.files,
+                                          .read_sources = no_other_sources,
+                                          .data = &ANY_RELEASE});
 }

@@ -1,10 +1,8 @@
 /* What a verb knows beside the INI files: the Open MPI on PATH, this host, and the site. */
 #pragma once
 
-#include "given.h"
 #include "install.h"
-#include "resolve.h"
-#include "sources/setup.h"
+#include "process/process.h"
 
 /* For --ompi-info, before any other call. */
 void choose_ompi_info(const char *program);
@@ -16,6 +14,9 @@ const struct ompi_build *this_build(void);
 const Setup *this_setup(void);
 /* What a rank of a user without any settings would find. */
 const Setup *site_setup(void);
+
+/* This machine and process, below the statements, which may be NULL. */
+Host this_host(const Given *given);
 
 /* The name may lack the domain. */
 bool is_this_host(const char *name);
@@ -31,21 +32,23 @@ Release chosen_release(const Given *given);
 
 /* The files that a plug-in would read. The last one wins. Dies if the build cannot be asked. */
 GPtrArray *setup_load_ini_files(const Setup *setup);
-/* This machine's facts, below the statements, which may be NULL. */
-Facts *this_machine(const Given *given);
+
 /* The environment as it was before any plug-in or tool changed it. */
 Environment *own_environment(void);
 
 /* What competes with a host's lines in a rank and a launcher that start here. */
 OtherSources *read_other_sources(const Setup *setup, const Environment *environment,
-                                 const Resolution *resolution, bool is_exact);
-/* What competes with the lines for PRRTE and PMIx in an mpirun that starts here. */
-OtherSources *read_launcher_sources(const Environment *environment);
+                                 const GPtrArray *lines);
+
+/* The same for a rank of mpirun, which gets further variables. It may run prte_info. */
+OtherSources *predict_sources_of_rank(const Environment *environment, const GPtrArray *lines);
+/* A `read_sources` for an mpirun that starts here and now. It needs no data. */
+OtherSources *read_launcher_sources(const GPtrArray *lines, void *unused);
 /* The system's flat files and the override files, the launcher's too. */
 OtherSources *read_site_sources(Release release);
-/* No values, but the right names for these lines: for what the INI files give by themselves. */
-OtherSources *names_only(const GPtrArray *assignments, const Given *given);
+/* A `read_sources` with no values, but the right names for the lines. Its data is a Given or NULL.
+ */
+OtherSources *names_only(const GPtrArray *lines, void *given);
 
-/* With the local rank unknown, unless it is stated. */
-Resolution *resolve_for_any_rank(const GPtrArray *files, const char *host, const Given *given,
-                                 Facts *facts);
+/* What the query gives where the local rank is unknown, unless it is stated. */
+ProcessValues *values_for_any_rank(struct query query);

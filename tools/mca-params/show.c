@@ -1,15 +1,14 @@
 /* What one host gets. */
+#include "cli.h"
 #include "display.h"
 #include "export.h"
 #include "host_pattern.h"
 #include "ini_inputs.h"
-#include "pmix_override.h"
+#include "printable.h"
 #include "setups.h"
 #include "show_script.h"
 #include "shown.h"
 #include "sources/inheritance.h"
-#include "sources/machine_facts.h"
-#include "sources/mpirun_variables.h"
 #include "verbs.h"
 
 static bool has_ini_line(const struct decision *decision)
@@ -26,7 +25,7 @@ static void choose_decisions(struct shown *shown, const Outcome *outcome)
     for (guint i = 0; i < outcome->decisions->len; i++) {
         struct decision *decision = outcome->decisions->pdata[i];
         if (decision->winner) {
-            yield_pmix_override(decision, outcome->release);
+
             g_ptr_array_add(with_value, decision);
         } else if (decision->withdrawn_by && has_ini_line(decision)) {
             g_ptr_array_add(shown->withdrawn, decision);
@@ -47,15 +46,14 @@ static int compare_winners(const void *left, const void *right)
                   (*(const struct decision *const *)right)->winner->key);
 }
 
-static void show_against(const HostLines *lines, const char *host, const struct options *options,
-                         const OtherSources *others)
+static void show_for_people(const ProcessValues *values, const char *host,
+                            const struct options *options)
 {
-    g_autoptr(Outcome) outcome = outcome_decide(lines->in_force.assignments, others);
     g_autoptr(GPtrArray) settled = g_ptr_array_new();
     g_autoptr(GPtrArray) withdrawn = g_ptr_array_new();
-    struct shown shown = {host,    &lines->in_force, others->release,   options->trace,
-                          settled, withdrawn,        lines->ineffective};
-    choose_decisions(&shown, outcome);
+    struct shown shown = {host,    values->resolution, values->outcome->release, options->trace,
+                          settled, withdrawn,          values->ineffective};
+    choose_decisions(&shown, values->outcome);
     g_ptr_array_sort(settled, compare_winners);
     (options->format == FORMAT_JSON ? show_as_json : show_as_text)(&shown);
 }
@@ -66,52 +64,50 @@ static Environment *environment_of_a_rank(const struct options *options, const G
     if (options_choose_values(options))
         return own_environment();
     Environment *environment = environment_capture();
-    struct heir heir = {this_setup(), files->len > 0, false};
-    g_ptr_array_unref(inheritance_settle(environment, &heir));
+    struct descendant self = {this_setup(), files->len > 0, PROCESS_RANK};
+    g_ptr_array_unref(inheritance_settle(environment, &self));
     return environment;
 }
 
-static void show_for_people(const HostLines *lines, const char *host, const struct options *options,
-                            const GPtrArray *files)
+static void show_for_programs(const ProcessValues *values, const struct query *query,
+                              const struct options *options)
 {
-    const Resolution *resolution = &lines->in_force;
-    if (!options->trace || !is_this_host(host)) {
-        g_autoptr(OtherSources) names = names_only(resolution->assignments, options->known.given);
-        show_against(lines, host, options, names);
-        return;
-    }
-    g_autoptr(Environment) environment = environment_of_a_rank(options, files);
-    g_autoptr(OtherSources) others =
-        read_other_sources(this_setup(), environment, resolution, true);
-    mpirun_variables_add(others, &this_setup()->flat);
-    others->early_lines_lose = true;
-    show_against(lines, host, options, others);
-}
-
-static void show_for_programs(const HostLines *lines, const char *host,
-                              const struct options *options, const GPtrArray *files, Facts *facts)
-{
-    const Resolution *resolution = &lines->in_force;
-    for (guint i = 0; i < lines->ineffective->len; i++) {
-        const Assignment *line = lines->ineffective->pdata[i];
+    for (guint i = 0; i < values->ineffective->len; i++) {
+        const Assignment *line = values->ineffective->pdata[i];
         if (line->setting_count)
             name_left_out(line->settings, NO_RANK_IN_DAEMONS);
     }
-    for (guint i = 0; i < resolution->undecided->len; i++)
-        complain_of_undecided(&g_array_index(resolution->undecided, struct mca_params_section, i));
+    const GArray *undecided = values->resolution->undecided;
+    for (guint i = 0; i < undecided->len; i++)
+        complain_of_undecided(&g_array_index(undecided, struct mca_params_section, i));
     if (options->format == FORMAT_ENV) {
-        g_autoptr(Resolution) any_rank =
-            is_started_as_rank() || options->operand_count
-                ? NULL
-                : resolve_for_any_rank(files, host, options->known.given, facts);
-        print_shell_script(resolution, host, options_choose_values(options),
-                           any_rank ? any_rank->undecided_lines : NULL);
+        g_autoptr(ProcessValues) any_rank =
+            is_started_as_rank() || options->operand_count ? NULL : values_for_any_rank(*query);
+        print_shell_script(values, query->host.name, options_choose_values(options), any_rank);
         return;
     }
-    g_autoptr(OtherSources) names = names_only(resolution->assignments, options->known.given);
-    g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, names);
-    for (guint i = 0; i < outcome->winners->len; i++)
-        print_conf_line(outcome->winners->pdata[i], outcome->release);
+    for (guint i = 0; i < values->outcome->winners->len; i++)
+        print_conf_line(values->outcome->winners->pdata[i], values->outcome->release);
+}
+
+struct request {
+    const struct options *options;
+    const struct query *query;
+};
+
+/* Only a script, and a trace of this host, go by more than the INI files. */
+static OtherSources *read_sources(const GPtrArray *lines, void *data)
+{
+    const struct request *request = data;
+    const struct options *options = request->options;
+    if (options->format == FORMAT_ENV) {
+        g_autoptr(Environment) environment = own_environment();
+        return read_other_sources(this_setup(), environment, lines);
+    }
+    if (!options->trace || !is_this_host(request->query->host.name))
+        return names_only(lines, options->given);
+    g_autoptr(Environment) environment = environment_of_a_rank(options, request->query->files);
+    return predict_sources_of_rank(environment, lines);
 }
 
 static void check_arguments(const struct options *options)
@@ -121,7 +117,7 @@ static void check_arguments(const struct options *options)
     if (options->operand_count && !is_host_name(options->operands[0]))
         die("'%s' is no host name; for several hosts use --hosts",
             EXCERPT_STR(options->operands[0]));
-    if (!options->operand_count && options->known.interfaces)
+    if (!options->operand_count && options->interfaces)
         die("--interfaces needs a HOST or --hosts; without them, show looks at this machine");
 }
 
@@ -133,17 +129,21 @@ int verb_show(const struct options *options)
         return verb_show_cluster(options);
     check_arguments(options);
 
-    const char *host = options->operand_count ? options->operands[0] : this_setup()->host;
-    g_autoptr(Facts) facts = options->operand_count ? host_facts_new(&options->known, host)
-                                                    : this_machine(options->known.given);
+    const char *name = options->operand_count ? options->operands[0] : NULL;
+    g_autoptr(Hardware) listed = name ? interfaces_of_host(options->interfaces, name) : NULL;
     g_autoptr(GPtrArray) files = ini_inputs_load(options->files);
-    g_autoptr(HostLines) lines = host_lines_resolve(files, host, facts, options->trace);
-    die_on_fault(resolution_fault(lines->of_rank));
-    if (lines->of_daemon)
-        host_lines_merge(lines, chosen_release(options->known.given));
+    struct query query = {
+        .host = name ? (Host){name, options->given, .hardware = listed} : this_host(options->given),
+        .files = files,
+        .read_sources = read_sources,
+        .data = &(struct request){options, &query},
+        .with_launcher = true,
+        .traces = options->trace,
+    };
+    g_autoptr(ProcessValues) values = values_or_die(&query);
     if (options->format > FORMAT_JSON)
-        show_for_programs(lines, host, options, files, facts);
+        show_for_programs(values, &query, options);
     else
-        show_for_people(lines, host, options, files);
+        show_for_people(values, query.host.name, options);
     return 0;
 }

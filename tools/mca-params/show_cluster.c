@@ -1,13 +1,15 @@
 /* Many hosts at a glance: those with equal settings stand together. */
-#include "cluster.h"
-#include "daemon_sections.h"
+#include "cli.h"
 #include "display.h"
 #include "group_view.h"
 #include "host_fold.h"
+#include "index_list.h"
 #include "ini_inputs.h"
 #include "link_table.h"
 #include "setups.h"
 #include "verbs.h"
+
+#include <stdio.h>
 
 static void clear_section(void *data)
 {
@@ -44,11 +46,9 @@ static void describe(GString *text, GroupView *view)
 static void group_by_settings(struct blocks *blocks, GroupView *view)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < view->cluster->groups->len; i++) {
-        const struct host_group *group = cluster_group(view->cluster, i);
-        group_view_move(view, group);
+    while (group_view_next(view)) {
         describe(text, view);
-        blocks_add(blocks, text->str, group->hosts, group);
+        blocks_add(blocks, text->str, view->group->hosts, view->group);
     }
     blocks_sort(blocks);
 }
@@ -112,10 +112,12 @@ int verb_show_cluster(const struct options *options)
         die("--trace, --format conf and --format env are for one HOST");
     g_autoptr(GPtrArray) files = ini_inputs_load(options->files);
     g_autoptr(Document) document = ini_inputs_parse(files);
-    g_autoptr(OtherSources) names = names_only(document->assignments, options->known.given);
-    split_off_daemon_sections(document, names->release);
+    g_autoptr(OtherSources) names = names_only(document->assignments, options->given);
+    split_off_launcher_sections(document, names->release);
     g_autoptr(Cluster) cluster =
-        cluster_build(document, options->hosts, &(struct cluster_options){.known = options->known});
+        cluster_build(document, options->hosts,
+                      &(struct cluster_options){.known.given = options->given,
+                                                .interfaces = options->interfaces});
     g_autoptr(GroupView) view = group_view_new(cluster, names);
     struct blocks blocks;
     blocks_init(&blocks);

@@ -1,6 +1,10 @@
 /* One host's settings as a JSON object. */
+#include "cli.h"
 #include "display.h"
+#include "evaluator.h"
 #include "shown.h"
+
+#include <stdio.h>
 
 static const char *const source_names[] = {
     [LEVEL_SYSTEM_FILE] = "system-file", [LEVEL_EXPORTED] = "exported",

@@ -68,21 +68,19 @@ static void print_exports(const Environment *present, const Environment *wanted)
     }
 }
 
-void print_shell_script(const Resolution *resolution, const char *host, bool from_named_files,
-                        const GPtrArray *lines_for_some_ranks)
+void print_shell_script(const ProcessValues *values, const char *host, bool from_named_files,
+                        const ProcessValues *any_rank)
 {
     g_autoptr(Environment) present = environment_capture();
     g_autoptr(Environment) wanted = own_environment();
-    g_autoptr(OtherSources) others = read_other_sources(this_setup(), wanted, resolution, false);
-    g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
+
     /* Whoever asks for another host's values means them there, or here as a preview. */
     bool is_elsewhere = !is_this_host(host);
     g_autofree char *hosts = g_strjoin(",", host, is_elsewhere ? this_setup()->host : NULL, NULL);
-    export_winners(wanted, outcome, others,
-                   &(struct export_request){hosts, from_named_files || is_elsewhere, RECEIVER_SHELL,
-                                            resolution, this_setup(), lines_for_some_ranks});
+    export_winners(wanted, &(struct export_request){values, hosts, from_named_files || is_elsewhere,
+                                                    RECEIVER_SHELL, this_setup(), any_rank});
     if (is_elsewhere)
-        name_outranked_lines(outcome);
+        name_outranked_lines(values->outcome);
     print_removals(present, wanted);
     print_exports(present, wanted);
 }

@@ -1,7 +1,11 @@
 /* One host's settings as the lines of an INI file, with all else in comments. */
 #include "display.h"
+#include "evaluator.h"
 #include "param_key.h"
+#include "printable.h"
 #include "shown.h"
+
+#include <stdio.h>
 
 static void end_with_place(GString *out, gsize line_start, const Assignment *assignment,
                            const char *remark)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/levels.h"
-#include "sources/host_lines.h"
+#include "resolve.h"
 
 struct shown {
     const char *host;

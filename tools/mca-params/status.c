@@ -2,12 +2,16 @@
 #include "status.h"
 
 #include "cli.h"
+#include "cluster.h"
 #include "folder.h"
+#include "ompi/names.h"
+#include "printable.h"
 #include "setups.h"
-#include "sources/host_lines.h"
 #include "sources/ini_search.h"
-#include "sources/machine_facts.h"
+#include "sources/mpirun_variables.h"
 #include "verbs.h"
+
+#include <stdio.h>
 
 static const char *const problem_names[] = {
     [PROBLEM_OPEN_MPI] = "open-mpi-fails",
@@ -35,84 +39,67 @@ void status_add_problem(struct status *status, enum problem_kind kind, const cha
     g_array_append_val(status->problems, problem);
 }
 
-/* This machine, as the rank with one number finds it. */
-struct rank_facts {
-    Facts facts;
-    Facts *machine;
-    const char *rank;
-    GArray *questions; /* the conditions on the rank that have been asked */
-};
-
-static enum answer ask_as_rank(Facts *facts, const struct condition *condition)
+static OtherSources *read_ranks_sources(const GPtrArray *lines, G_GNUC_UNUSED void *unused)
 {
-    const struct rank_facts *own = (const struct rank_facts *)facts;
-    if (condition->kind != CONDITION_LOCAL_RANK)
-        return facts_ask(own->machine, condition);
-    if (own->rank)
-        return answer_of(condition_matches(condition, own->rank));
-    g_array_append_val(own->questions, *condition);
-    return ANSWER_UNKNOWN;
-}
-
-static Resolution *resolve_here(const struct status *status, Facts *facts)
-{
-    return resolve_with_facts((File **)status->files->pdata, status->files->len, this_setup()->host,
-                              facts);
-}
-
-/* Returns NULL after a fault. */
-static Resolution *check_process(struct status *status, Facts *facts)
-{
-    g_autoptr(HostLines) lines =
-        host_lines_resolve(status->files, this_setup()->host, facts, false);
-    Resolution *resolution = lines->of_rank;
-    resolution_require_decided(resolution);
-    if (resolution_fault(resolution)) {
-        g_autofree char *fault = diagnostic_to_string(resolution_fault(resolution));
-        status_add_problem(status, PROBLEM_BAD_FILE, "ranks stop at %s", fault);
-        return NULL;
-    }
-    if (lines->of_daemon)
-        host_lines_merge(lines, this_setup()->release);
-    g_autoptr(OtherSources) names = other_sources_new(this_setup()->release);
-    g_autoptr(Outcome) outcome = outcome_decide(lines->in_force.assignments, names);
-    check_interfaces(status, outcome);
-    return g_steal_pointer(&lines->of_rank);
-}
-
-static void check_launchers(struct status *status)
-{
-    g_autoptr(Facts) facts = machine_facts_new(this_setup()->build.version, true);
-    g_autoptr(Resolution) resolution = resolve_here(status, facts);
     g_autoptr(Environment) environment = environment_capture();
-    g_autoptr(OtherSources) others = read_launcher_sources(environment);
-    g_autoptr(Outcome) outcome = outcome_decide(resolution->assignments, others);
-    check_daemon(status, outcome);
+    OtherSources *sources = read_other_sources(this_setup(), environment, lines);
+    mpirun_variables_add(sources, &this_setup()->flat);
+    return sources;
 }
 
-static char *answers_for(const GArray *questions, const char *rank)
+ProcessValues *values_here(const struct status *status, enum process_kind kind)
 {
-    char *answers = g_malloc0(questions->len + 1);
-    for (guint i = 0; i < questions->len; i++)
-        answers[i] = "ny"[condition_matches(&g_array_index(questions, struct condition, i), rank)];
-    return answers;
+    struct query query = {kind, this_host(NULL), status->files,
+                          .read_sources =
+                              is_launcher(kind) ? read_launcher_sources : read_ranks_sources};
+    query.host.local_rank = "0";
+    return process_values(&query);
+}
+
+/* Holds the INI files alone against the hardware. Returns false after a fault. */
+static bool check_rank(struct status *status, int local_rank)
+{
+    g_autofree char *rank = g_strdup_printf("%d", local_rank);
+    struct query query = {
+        .host = this_host(NULL),
+        .files = status->files,
+        .read_sources = no_other_sources,
+        .data = (void *)&this_setup()->release,
+        .with_launcher = true,
+        .must_decide = true,
+    };
+    query.host.local_rank = rank;
+    g_autoptr(ProcessValues) values = process_values(&query);
+    if (values->outcome) {
+        check_interfaces(status, values->outcome);
+        return true;
+    }
+    g_autofree char *fault = diagnostic_to_string(resolution_fault(values->resolution));
+    status_add_problem(status, PROBLEM_BAD_FILE, "ranks stop at %s", fault);
+    return false;
 }
 
 /* Checks one of each kind of local rank that the headers tell apart. */
-static void check_local_ranks(struct status *status, Facts *machine)
+static void check_further_ranks(struct status *status)
 {
-    g_autoptr(GArray) questions = g_array_new(FALSE, FALSE, sizeof(struct condition));
-    struct rank_facts facts = {{.ask = ask_as_rank}, machine, NULL, questions};
-    resolution_free(resolve_here(status, &facts.facts));
-
-    g_autoptr(GPtrArray) ranks = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    condition_add_likely_values(CONDITION_LOCAL_RANK, ranks);
-    for (guint i = 0; i < ranks->len && questions->len > 0; i++) {
-        facts.rank = ranks->pdata[i];
-        if (g_hash_table_add(seen, answers_for(questions, facts.rank)))
-            resolution_free(check_process(status, &facts.facts));
+    g_autoptr(Document) document =
+        document_read((File **)status->files->pdata, status->files->len, DIAGNOSTICS_MAX);
+    struct cluster_options options = {.known = this_host(NULL), .try_outcomes = true};
+    options.known.local_rank = NULL;
+    g_autoptr(HostSet) hosts = host_set_new();
+    host_set_add(hosts, options.known.name);
+    g_autoptr(Cluster) cluster = cluster_build(document, hosts, &options);
+    for (guint i = 0; i < cluster->groups->len; i++) {
+        if (cluster_group(cluster, i)->assumed.local_rank > 0)
+            check_rank(status, cluster_group(cluster, i)->assumed.local_rank);
     }
+}
+
+static void check_launcher(struct status *status)
+{
+    g_autoptr(ProcessValues) values = values_here(status, PROCESS_DAEMON);
+    if (values->outcome)
+        check_daemon(status, values->outcome);
 }
 
 /* A user's own files need not be anyone else's to read. */
@@ -138,14 +125,11 @@ static void check_all(struct status *status)
     if (list && (!*list || setup_is_off(this_setup())))
         status_add_problem(status, PROBLEM_TURNED_OFF, "the INI files are turned off by %s = none",
                            *list ? INI_FILES_PARAMETER : "mca_base_param_files");
-    g_autoptr(Facts) machine = this_machine(NULL);
-    struct rank_facts first_rank = {{.ask = ask_as_rank}, machine, "0", NULL};
-    g_autoptr(Resolution) resolution = check_process(status, &first_rank.facts);
-    if (resolution && release_has(this_setup()->release, TRAIT_HAS_PRRTE))
-        check_launchers(status);
-    check_local_ranks(status, machine);
+    if (check_rank(status, 0) && release_has(this_setup()->release, TRAIT_HAS_PRRTE))
+        check_launcher(status);
+    check_further_ranks(status);
     check_site_access(status);
-    check_plugins(status, resolution);
+    check_plugins(status);
 }
 
 /* NULL for a file that cannot be read. */

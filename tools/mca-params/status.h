@@ -1,8 +1,7 @@
 /* What `status` finds out about this host. Nothing in a healthy report differs between hosts. */
 #pragma once
 
-#include "model/levels.h"
-#include "resolve.h"
+#include "process/process.h"
 
 enum problem_kind {
     PROBLEM_OPEN_MPI,
@@ -37,8 +36,11 @@ struct status {
 void status_add_problem(struct status *status, enum problem_kind kind, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* Runs prte_info and a real rank. The resolution is local rank 0's, or NULL after a fault. */
-void check_plugins(struct status *status, const Resolution *resolution);
+/* Runs prte_info and a real rank. */
+void check_plugins(struct status *status);
+
+/* What a process of this kind gets here. A rank is local rank 0. The caller frees the result. */
+ProcessValues *values_here(const struct status *status, enum process_kind kind);
 /* For a file or folder that every user's ranks must read. One that is not there passes. */
 void check_access(struct status *status, const char *path);
 /* Takes the INI files' winners. */

@@ -1,5 +1,4 @@
 /* Root can read everything, so this goes by the modes. */
-#include "install.h"
 #include "setups.h"
 #include "status.h"
 

@@ -1,37 +1,12 @@
 /* The lines at which the PMIx plug-in would stop this host's daemon. */
-#include "ompi/names.h"
 #include "setups.h"
 #include "sources/launcher_interfaces.h"
 #include "sources/launcher_lines.h"
 #include "sources/launcher_ports.h"
 #include "status.h"
 
-#include <ifaddrs.h>
 #include <net/if.h>
 #include <sys/stat.h>
-
-static GArray *addresses_among(const struct ifaddrs *entries)
-{
-    GArray *addresses = g_array_new(FALSE, FALSE, sizeof(struct interface_address));
-    for (const struct ifaddrs *each = entries; each; each = each->ifa_next) {
-        struct interface_address found = {each->ifa_name,
-                                          .is_loopback = each->ifa_flags & IFF_LOOPBACK};
-        if ((each->ifa_flags & IFF_UP) && ip_address_of_socket(each->ifa_addr, &found.address))
-            g_array_append_val(addresses, found);
-    }
-    return addresses;
-}
-
-static char *interfaces_fault(const Outcome *outcome)
-{
-    /* If the system does not tell, no interface is known to be up. */
-    struct ifaddrs *entries = NULL;
-    getifaddrs(&entries);
-    g_autoptr(GArray) addresses = addresses_among(entries);
-    char *fault = launcher_interfaces_fault(outcome, addresses, true);
-    freeifaddrs(entries);
-    return fault;
-}
 
 /* Root can write anywhere, so this goes by the mode. An install of one user's needs only theirs. */
 static bool serves_all_users(const char *path, const char *sysconfdir)
@@ -59,7 +34,8 @@ static void check_folder(struct status *status, const struct setting *line)
 
 void check_daemon(struct status *status, const Outcome *outcome)
 {
-    g_autofree char *fault = interfaces_fault(outcome);
+    g_autofree char *fault =
+        launcher_interfaces_fault(outcome, hardware_fetch_all(this_host(NULL).hardware), true);
     fault = fault ? fault : launcher_ports_fault(outcome);
     if (fault)
         status_add_problem(status, PROBLEM_BAD_FILE, DAEMONS_STOP_AT "%s", fault);

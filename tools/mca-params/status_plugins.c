@@ -1,14 +1,15 @@
 /* Asks a real rank of mpirun, and the real prte_info, whether the plug-ins load and what they
  * apply. */
-#include "cli.h"
 #include "ompi/names.h"
 #include "param_key.h"
 #include "printable.h"
+#include "registry.h"
 #include "setups.h"
 #include "sources/launcher_lines.h"
-#include "sources/mpirun_variables.h"
 #include "status.h"
 #include "verbs.h"
+
+#include <unistd.h>
 
 /* The job of one rank must start on this host, whatever the site says of real jobs. */
 static const struct own_job_parameter {
@@ -17,14 +18,13 @@ static const struct own_job_parameter {
     const char *value;
 } own_job_parameters[] = {
     {TRAIT_HAS_ORTE, "OMPI_MCA_plm", "isolated"},
+    /* The usual component crashes on a host name with an underscore. */
+    {TRAIT_HAS_ORTE, "OMPI_MCA_regx", "naive"},
     {TRAIT_HAS_ORTE, "OMPI_MCA_orte_allocation_required", "0"},
     {TRAIT_HAS_ORTE, "OMPI_MCA_orte_default_hostfile", "none"},
     {TRAIT_HAS_ORTE, "OMPI_MCA_hwloc_base_binding_policy", "none"},
     {TRAIT_HAS_ORTE, "OMPI_MCA_rmaps_base_mapping_policy", "slot"},
     {TRAIT_HAS_ORTE, "OMPI_MCA_rmaps_base_no_schedule_local", "0"},
-    {TRAIT_HAS_ORTE, "OMPI_MCA_orte_tag_output", "0"},
-    {TRAIT_HAS_ORTE, "OMPI_MCA_orte_timestamp_output", "0"},
-    {TRAIT_HAS_ORTE, "OMPI_MCA_orte_xml_output", "0"},
     {TRAIT_HAS_PRRTE, "PRTE_MCA_plm", "ssh"},
     {TRAIT_HAS_PRRTE, "PRTE_MCA_plm_ssh_agent", "/bin/false"},
     {TRAIT_HAS_PRRTE, "PRTE_MCA_prte_allocation_required", "0"},
@@ -105,6 +105,7 @@ struct witness {
     const char *name; /* for messages */
     bool is_launchers;
     const Outcome *outcome; /* NULL if the files are not tried */
+    const char *answers;    /* a file that it writes, or NULL for its standard output */
 };
 
 static bool is_applied_by(const struct witness *witness, const struct decision *decision)
@@ -185,6 +186,10 @@ static void ask(struct status *status, const struct witness *witness, const char
     g_autoptr(GError) error = NULL;
     g_autofree char *warnings = NULL;
     g_autofree char *output = output_of(argv, NULL, &warnings, &error);
+    if (output && witness->answers) {
+        g_free(output);
+        g_file_get_contents(witness->answers, &output, NULL, &error);
+    }
     if (!output) {
         status_add_problem(status, PROBLEM_OPEN_MPI, "%s", error->message);
         return;
@@ -203,17 +208,14 @@ static void ask(struct status *status, const struct witness *witness, const char
         check_values(status, witness, listed, warnings);
 }
 
-static void ask_prte_info(struct status *status, const char *prte_info,
-                          const Resolution *resolution)
+static void ask_prte_info(struct status *status, const char *prte_info, bool tries_files)
 {
-    g_autoptr(Environment) environment = environment_capture();
-    g_autoptr(OtherSources) others = read_launcher_sources(environment);
-    g_autoptr(Outcome) outcome =
-        resolution ? outcome_decide(resolution->assignments, others) : NULL;
+    g_autoptr(ProcessValues) values = tries_files ? values_here(status, PROCESS_PRTE_INFO) : NULL;
+    const Outcome *outcome = values ? values->outcome : NULL;
     /* Without a file, the plug-in shows itself only for an empty list. */
     if (status->files->len == 0)
         g_setenv(MCA_ENV_PREFIX "opal_" INI_FILES_PARAMETER, "", TRUE);
-    ask(status, &(struct witness){"PMIx", prte_info, true, outcome},
+    ask(status, &(struct witness){"PMIx", prte_info, true, outcome, NULL},
         (const char *[]){prte_info, "--all", NULL}, &status->pmix_plugin);
 }
 
@@ -226,16 +228,21 @@ static char *find_libmpi(const Install *install)
                : g_build_filename(install->libdir, "libmpi.so", NULL);
 }
 
-static void ask_rank(struct status *status, const char *mpirun, const Resolution *resolution)
+static void ask_rank(struct status *status, const char *mpirun, bool tries_files)
 {
     prepare_own_job();
-    g_autoptr(Environment) environment = environment_capture();
-    g_autoptr(OtherSources) others =
-        resolution ? read_other_sources(this_setup(), environment, resolution, false) : NULL;
-    if (others)
-        mpirun_variables_add(others, &this_setup()->flat);
-    g_autoptr(Outcome) outcome = others ? outcome_decide(resolution->assignments, others) : NULL;
-    struct witness rank = {"Open MPI", "a rank of mpirun", false, outcome};
+    g_autoptr(ProcessValues) values = tries_files ? values_here(status, PROCESS_RANK) : NULL;
+    const Outcome *outcome = values ? values->outcome : NULL;
+    /* mpirun may tag the rank's output, and puts NULs of its own into it. */
+    g_autoptr(GError) error = NULL;
+    g_autofree char *answers = NULL;
+    int descriptor = g_file_open_tmp("mca-params-status.XXXXXX", &answers, &error);
+    if (descriptor < 0) {
+        status_add_problem(status, PROBLEM_OPEN_MPI, "%s", error->message);
+        return;
+    }
+    close(descriptor);
+    struct witness rank = {"Open MPI", "a rank of mpirun", false, outcome, answers};
 
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *libmpi = find_libmpi(this_install());
@@ -251,6 +258,7 @@ static void ask_rank(struct status *status, const char *mpirun, const Resolution
                            self,
                            RANK_VERB,
                            libmpi,
+                           answers,
                            INI_FILES_PARAMETER,
                            "mca_base_ini_version"};
     g_autoptr(GArray) argv = g_array_new(TRUE, FALSE, sizeof(char *));
@@ -261,6 +269,7 @@ static void ask_rank(struct status *status, const char *mpirun, const Resolution
             g_array_append_val(argv, decision->name);
     }
     ask(status, &rank, (const char *const *)(void *)argv->data, &status->open_mpi_plugin);
+    unlink(answers);
 }
 
 static bool has_problem(const struct status *status, enum problem_kind kind)
@@ -272,16 +281,16 @@ static bool has_problem(const struct status *status, enum problem_kind kind)
 }
 
 /* A job that is sure to fail shows nothing new, and as root it could make a missing folder. */
-static const Resolution *files_to_try(const struct status *status, const Resolution *resolution)
+static bool prepare_to_try_files(const struct status *status)
 {
     bool is_futile = has_problem(status, PROBLEM_BAD_FILE) ||
                      has_problem(status, PROBLEM_TURNED_OFF) ||
                      has_problem(status, PROBLEM_MISSING_INTERFACE);
     leave_callers_job(!is_futile);
-    return is_futile ? NULL : resolution;
+    return !is_futile;
 }
 
-void check_plugins(struct status *status, const Resolution *resolution)
+void check_plugins(struct status *status)
 {
     const Install *install = this_install();
     const char *mpirun = install->bindir ? install_mpirun(install) : NULL;
@@ -299,6 +308,6 @@ void check_plugins(struct status *status, const Resolution *resolution)
         check_access(status, plugin);
 
     if (install_prte_info(install))
-        ask_prte_info(status, install_prte_info(install), files_to_try(status, resolution));
-    ask_rank(status, mpirun, files_to_try(status, resolution));
+        ask_prte_info(status, install_prte_info(install), prepare_to_try_files(status));
+    ask_rank(status, mpirun, prepare_to_try_files(status));
 }

@@ -4,6 +4,8 @@
 #include "verbs.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -43,14 +45,14 @@ static void print_variable(const char *key)
         printf("mca:env:base:param:%s:value:%s\n", key, escaped);
 }
 
-/* The operands are the path of libmpi, and then the keys. */
+/* The operands are the path of libmpi, the file to write, and then the keys. */
 int verb_be_rank(const struct options *options)
 {
     void *library =
-        options->operand_count ? dlopen(options->operands[0], RTLD_LAZY | RTLD_GLOBAL) : NULL;
+        options->operand_count >= 2 ? dlopen(options->operands[0], RTLD_LAZY | RTLD_GLOBAL) : NULL;
     if (!library)
         die("cannot load the MPI library: %s",
-            options->operand_count ? dlerror() : "none is named");
+            options->operand_count >= 2 ? dlerror() : "none is named");
     int (*init)(int *argc, char ***argv);
     int (*register_all_components)(int thread_level, int *provided);
     int (*finalize)(void);
@@ -60,7 +62,9 @@ int verb_be_rank(const struct options *options)
 
     init(NULL, NULL);
     register_all_components(MPI_THREAD_SINGLE, &(int){0});
-    for (char **key = options->operands + 1; *key; key++) {
+    if (!freopen(options->operands[1], "w", stdout))
+        die("cannot write %s: %s", options->operands[1], strerror(errno));
+    for (char **key = options->operands + 2; *key; key++) {
         if (param_key_env_name(*key))
             print_variable(*key);
         else

@@ -1,8 +1,8 @@
 /* The verbs. Each has a file of its name, returns the exit status, and dies on trouble. */
 #pragma once
 
-#include "host_facts.h"
-#include "host_set.h"
+#include "host/given.h"
+#include "interfaces.h"
 
 enum format {
     FORMAT_TEXT,
@@ -12,10 +12,10 @@ enum format {
 };
 
 struct options {
-    GPtrArray *files;      /* from --file */
-    HostSet *hosts;        /* or NULL */
-    GPtrArray *statements; /* the text of each --given */
-    struct known_facts known;
+    GPtrArray *files;              /* from --file */
+    HostSet *hosts;                /* or NULL */
+    Given *given;                  /* or NULL */
+    struct interfaces *interfaces; /* or NULL */
     enum format format;
     bool trace;
     char **operands;
@@ -25,7 +25,7 @@ struct options {
 /* True if a plug-in could not come to the same values by itself. */
 static inline bool options_choose_values(const struct options *options)
 {
-    return options->files->len > 0 || options->statements->len > 0;
+    return options->files->len > 0 || options->given;
 }
 
 int verb_show(const struct options *options);

@@ -1,6 +1,5 @@
 #include "catalog_policies.h"
 
-#include "catalog.h"
 #include "ompi/names.h"
 
 #define CACHES "l1cache l2cache l3cache"

@@ -4,6 +4,7 @@
 #include "catalog_policies.h"
 #include "ompi/names.h"
 #include "ompi_reading.h"
+#include "printable.h"
 
 static const char gone_before_4_1[] =
     "btl_openib_want_fork_support btl_scif_* coll_ml_* mpi_paffinity_alone mtl_mxm_* "

@@ -1,6 +1,7 @@
 /* The parameters that the sources register, but that ompi_info, prte_info or pmix_info do not show.
  */
 #include "catalog.h"
+#include "ompi/names.h"
 
 struct unlisted {
     enum {

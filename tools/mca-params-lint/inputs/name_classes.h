@@ -1,7 +1,7 @@
 /* Patterns sort all host names into classes: two names of one class match the same patterns. */
 #pragma once
 
-#include "span.h"
+#include <glib.h>
 
 /*
  * Returns one name of every class, or NULL if finding them would overdraw the budget of steps. The

@@ -1,44 +1,11 @@
 #include "ompi_reading.h"
 
 #include "catalog.h"
-#include "ompi/names.h"
 #include "ompi/values.h"
 #include "string_order.h"
 
 #include <errno.h>
 #include <stdlib.h>
-
-struct integer_reading read_integer(const char *text)
-{
-    struct integer_reading reading = {.ignored = text};
-    const char *digits = text + strspn(text, " \t");
-    reading.is_negative = *digits == '-';
-    digits += is_one_of(*digits, "+-");
-
-    reading.has_digits = g_ascii_isdigit(*digits);
-    if (!reading.has_digits)
-        return reading;
-
-    char *end;
-    errno = 0;
-    guint64 size = strtoull(digits, &end, 0);
-    reading.overflows = errno == ERANGE;
-    reading.ignored = end;
-    reading.is_octal =
-        *digits == '0' && g_ascii_isdigit(digits[1]) && size != strtoull(digits, NULL, 10);
-
-    static const char suffixes[] = "KMG";
-    char suffix = g_ascii_toupper(*reading.ignored);
-    if (is_one_of(suffix, suffixes)) {
-        int shift = 10 * (int)(strchr(suffixes, suffix) - suffixes + 1);
-        reading.overflows = reading.overflows || size > G_MAXUINT64 >> shift;
-        size <<= shift;
-        reading.ignored++;
-    }
-    reading.overflows = reading.overflows || (reading.is_negative && size > 1ULL << 63);
-    reading.bits = reading.is_negative ? 0 - size : size;
-    return reading;
-}
 
 static const struct choice *choice_at(const struct parameter *parameter, guint index)
 {
@@ -88,17 +55,14 @@ static bool read_launcher_switch(const char *text, long long *number)
 
 static bool read_switch(const struct parameter *parameter, const char *text, long long *number)
 {
-    static const char *const yes[] = {"true", "t", "yes", "y", "enabled", NULL};
-    static const char *const no[] = {"false", "f", "no", "n", "disabled", NULL};
-    if (read_whole_number(text, 10, number)) {
-        *number = is_bool(parameter) ? *number != 0 : CLAMP(*number, -1, 1);
-        return true;
-    }
-    /* Only the switch with three positions ignores letter case. */
-    g_autofree char *word = is_bool(parameter) ? g_strdup(text) : g_ascii_strdown(text, -1);
-    bool is_auto = !is_bool(parameter) && strcmp(word, "auto") == 0;
-    *number = is_auto ? -1 : g_strv_contains(yes, word);
-    return *number || g_strv_contains(no, word);
+    if (is_bool(parameter))
+        return (*number = switch_of(text)) >= 0;
+    /* The switch with three positions ignores letter case, and takes a negative number for auto. */
+    g_autofree char *word = g_ascii_strdown(text, -1);
+    bool is_auto =
+        strcmp(word, "auto") == 0 || (read_whole_number(text, 10, number) && *number < 0);
+    *number = is_auto ? -1 : switch_of(word);
+    return is_auto || *number >= 0;
 }
 
 /* The output does not mark flags, but only they have nothing but single bits. */

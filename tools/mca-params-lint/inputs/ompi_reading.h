@@ -3,17 +3,6 @@
 
 #include "registry.h"
 
-struct integer_reading {
-    guint64 bits; /* what Open MPI ends up with, before it cuts that to the type */
-    bool has_digits;
-    bool is_negative;
-    bool overflows;
-    bool is_octal;       /* and so not what the digits say */
-    const char *ignored; /* the text that Open MPI drops */
-};
-
-struct integer_reading read_integer(const char *text);
-
 /* False if Open MPI refuses the text. For booleans and parameters with choices. */
 bool read_choice(const struct parameter *parameter, const char *text, long long *number);
 bool has_choices(const struct parameter *parameter);

@@ -1,5 +1,6 @@
 #include "samples.h"
 
+#include "host_pattern.h"
 #include "pattern_names.h"
 
 /* A pattern with more names than its share gives its first, its last and an even spread. */

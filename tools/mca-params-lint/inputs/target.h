@@ -1,7 +1,7 @@
 /* Gathers what a file is checked against. These die when something named cannot be had. */
 #pragma once
 
-#include "given.h"
+#include "host/given.h"
 #include "interfaces.h"
 #include "registry.h"
 

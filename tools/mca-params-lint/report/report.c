@@ -1,6 +1,9 @@
 #include "report.h"
 
 #include "cli.h"
+#include "printable.h"
+
+#include <stdio.h>
 
 static void report_on_one_line(GString *out, Lint *lint, const struct finding *finding)
 {

@@ -1,4 +1,5 @@
 /* Findings as a person reads them. */
+#include "printable.h"
 #include "report.h"
 
 /* Of a long line, this much shows before and after the caret. */

@@ -1,10 +1,13 @@
 #include "agreement.h"
 
 #include "agreement_table.h"
+#include "index_list.h"
 #include "inputs/catalog.h"
 #include "inputs/ompi_reading.h"
 #include "model/selection.h"
 #include "ompi/names.h"
+#include "printable.h"
+#include "transport_group.h"
 
 /* The groups that have one value for one parameter. */
 struct side {
@@ -22,10 +25,6 @@ struct watched {
     GPtrArray *sides;
     GHashTable *by_value;   /* normalised value -> struct side */
     GHashTable *by_setting; /* the same, to normalise each line once; NULL stands for no line */
-};
-
-struct agreement {
-    GHashTable *watched; /* name -> struct watched; NULL until the first group is seen */
 };
 
 static void side_free(void *data)
@@ -106,11 +105,6 @@ static GHashTable *find_watched(const Lint *lint)
     return all;
 }
 
-struct agreement *agreement_new(void)
-{
-    return g_new0(struct agreement, 1);
-}
-
 static struct side *side_for(const Lint *lint, struct watched *watched,
                              const struct setting *setting)
 {
@@ -135,39 +129,26 @@ static bool is_moot(const struct watched *watched, const GroupView *view)
 {
     if (!watched->component || watched->scope != SHARED_BY_THE_JOB)
         return false;
-    const char *selection = lint_effective(view, watched->framework).value;
+    const char *selection = value_of(group_view_winner(view, watched->framework));
     return !selection_allows(selection, watched->component) ||
            (g_str_has_suffix(watched->name, "_priority") &&
             g_strcmp0(selection, watched->component) == 0);
 }
 
-static void join(const Lint *lint, struct watched *watched, const GroupView *view, guint group)
+static void join(const Lint *lint, struct watched *watched, const GroupView *view)
 {
-    struct effective effective = lint_effective(view, watched->name);
-    const struct setting *setting = effective.setting;
+    const struct setting *winner = group_view_winner(view, watched->name);
+    const struct setting *setting = is_from_ini(winner) ? winner : NULL;
     /* The registry has no values for the launcher's parameters. */
-    if (effective.flat && !watched->usual)
-        watched->usual = effective.value;
+    if (winner && !setting && !watched->usual)
+        watched->usual = winner->value;
     struct side *side = g_hash_table_lookup(watched->by_setting, setting);
     if (!side) {
         side = side_for(lint, watched, setting);
         g_hash_table_insert(watched->by_setting, (void *)setting, side);
     }
-    g_array_append_val(side->groups, group);
-    side->host_count += cluster_group(lint->cluster, group)->hosts->len;
-}
-
-void agreement_see(struct agreement *agreement, const Lint *lint, const GroupView *view,
-                   guint group)
-{
-    if (!agreement->watched)
-        agreement->watched = find_watched(lint);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, agreement->watched);
-    for (void *watched; g_hash_table_iter_next(&each, NULL, &watched);) {
-        if (!is_moot(watched, view))
-            join(lint, watched, view, group);
-    }
+    index_list_add(side->groups, view->index);
+    side->host_count += view->group->hosts->len;
 }
 
 static char *describe(const struct watched *watched, const struct side *side)
@@ -225,7 +206,7 @@ static const struct side *find_neighbour(const Lint *lint, GHashTable *seen, str
     const struct side *neighbour = NULL;
     for (guint i = 0; i < side->groups->len; i++) {
         const struct host_group *group = cluster_group(lint->cluster, index_at(side->groups, i));
-        if (group->assumed.local_rank == NO_LOCAL_RANK)
+        if (group->assumed.local_rank == ANY_LOCAL_RANK)
             continue;
         /* Groups that differ in nothing else differ in the local rank. */
         g_autofree char *all_else =
@@ -288,11 +269,19 @@ static void check_watched(G_GNUC_UNUSED void *name, void *data, void *lint)
         check_shared(lint, watched);
 }
 
-void agreement_finish(struct agreement *agreement, Lint *lint)
+void check_agreement(Lint *lint)
 {
-    if (agreement->watched) {
-        g_hash_table_foreach(agreement->watched, check_watched, lint);
-        g_hash_table_unref(agreement->watched);
+    g_autoptr(GHashTable) all = find_watched(lint);
+    if (g_hash_table_size(all) == 0)
+        return;
+    g_autoptr(GroupView) view = group_view_new(lint->cluster, lint->flat_values);
+    while (group_view_next(view)) {
+        GHashTableIter each;
+        g_hash_table_iter_init(&each, all);
+        for (void *watched; g_hash_table_iter_next(&each, NULL, &watched);) {
+            if (!is_moot(watched, view))
+                join(lint, watched, view);
+        }
     }
-    g_free(agreement);
+    g_hash_table_foreach(all, check_watched, lint);
 }

@@ -1,7 +1,7 @@
 /* Which parameters the ranks of a job must share. docs/evidence.md says how we know. */
 #pragma once
 
-#include "ompi/names.h"
+#include "ompi/release.h"
 
 enum agreement_scope {
     FREE_TO_DIFFER,

@@ -25,10 +25,8 @@ static void assume_versions(Lint *lint, const Cluster *cluster)
 
 static void mark_sections(Lint *lint, guint build)
 {
-    struct known_facts known = {.openmpi = lint_build(lint, build)->version};
-    g_autoptr(Facts) version = host_facts_new(&known, "");
-    g_autoptr(Facts) facts = given_over(lint->target->given, version);
-    g_autoptr(Evaluator) evaluator = evaluator_new(lint->document->groups, NULL, facts);
+    Host host = {.given = lint->target->given, .openmpi = lint_build(lint, build)->version};
+    g_autoptr(Evaluator) evaluator = evaluator_new(lint->document->groups, &host);
     for (guint i = 0; i < lint->document->sections->len; i++) {
         if (evaluator_answer(evaluator, document_section(lint->document, i)->patterns) != ANSWER_NO)
             lint->section_builds[i] |= 1U << build;

@@ -1,5 +1,8 @@
 #include "certainty.h"
 
+#include "group_view.h"
+#include "index_list.h"
+
 /* Up to so many groups, all are tried for a line that may be wrong wherever it takes effect. */
 enum {
     GROUPS_TRIED_MAX = 1024

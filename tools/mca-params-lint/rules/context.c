@@ -1,6 +1,7 @@
 #include "context.h"
 
 #include "host_fold.h"
+#include "index_list.h"
 #include "inputs/samples.h"
 #include "suggest.h"
 
@@ -88,13 +89,4 @@ const char *lint_suggest(Lint *lint, struct span typo, const GPtrArray *names)
 {
     g_autofree char *text = span_dup(typo);
     return suggest(text, names, &lint->suggestion_budget);
-}
-
-struct effective lint_effective(const GroupView *view, const char *key)
-{
-    const struct setting *winner = outcome_winner(view->outcome, key);
-    if (!winner)
-        return (struct effective){0};
-    return winner->assignment->other ? (struct effective){winner->value, NULL, winner}
-                                     : (struct effective){winner->value, winner, NULL};
 }

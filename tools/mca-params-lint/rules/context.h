@@ -2,7 +2,7 @@
 #pragma once
 
 #include "findings.h"
-#include "group_view.h"
+#include "inputs/network_variables.h"
 #include "inputs/target.h"
 #include "inputs/whole.h"
 
@@ -27,10 +27,13 @@ struct lint {
     struct findings findings;
     gssize suggestion_budget;
     gssize proof_budget;
+    bool *takes_effect; /* for each line: in some host class of some build */
+    bool has_sampled;   /* some class had too many scenarios to try */
 
     /* These are of the build that is being checked. */
     const struct registry *registry; /* NULL if there is none */
     const OtherSources *flat_values; /* the registry's, or none */
+    struct known_variables *known_variables;
     /* The same hosts stand in one of its groups for each outcome of what is not known. */
     const Cluster *cluster;
 
@@ -73,19 +76,3 @@ static inline bool lint_is_before(const Lint *lint, const struct setting *a,
 /* The hosts of a finding's groups, folded. Equal lists give one pointer. */
 const char *lint_hosts(Lint *lint, const Cluster *cluster, const GArray *groups);
 const char *lint_suggest(Lint *lint, struct span typo, const GPtrArray *names);
-
-/* What a host has for a key once the flat files count too. */
-struct effective {
-    const char *value;             /* NULL if nothing sets it */
-    const struct setting *setting; /* if it is an INI file's */
-    const struct setting *flat;    /* if it is a flat file's */
-};
-
-/* Takes any name of the parameter. */
-struct effective lint_effective(const GroupView *view, const char *key);
-
-/* The winner of either kind, or NULL. */
-static inline const struct setting *effective_source(struct effective effective)
-{
-    return effective.setting ? effective.setting : effective.flat;
-}

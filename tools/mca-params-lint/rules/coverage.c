@@ -1,6 +1,8 @@
 #include "coverage.h"
 
 #include "folder.h"
+#include "index_list.h"
+#include "printable.h"
 
 static const char *find_address(const HostSet *hosts)
 {

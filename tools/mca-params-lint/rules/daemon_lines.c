@@ -1,7 +1,8 @@
 #include "daemon_lines.h"
 
+#include "evaluator.h"
 #include "ompi/names.h"
-#include "sources/host_lines.h"
+#include "printable.h"
 
 static void check_section(Lint *lint, const struct section *section)
 {
@@ -19,9 +20,10 @@ static void check_section(Lint *lint, const struct section *section)
 void check_daemon_lines(Lint *lint, guint build)
 {
     const Document *document = lint->document;
-    struct process_facts no_rank = process_facts(NULL, true);
-    g_autoptr(Evaluator) daemon = evaluator_new(document->groups, NULL, &no_rank.facts);
-    g_autoptr(Evaluator) anyone = evaluator_new(document->groups, NULL, NULL);
+    static const Host any_launcher = {.is_launcher = true};
+    static const Host any_process = {0};
+    g_autoptr(Evaluator) daemon = evaluator_new(document->groups, &any_launcher);
+    g_autoptr(Evaluator) anyone = evaluator_new(document->groups, &any_process);
     for (guint i = 0; i < document->sections->len; i++) {
         const struct section *section = document_section(document, i);
         if ((lint->section_builds[i] >> build & 1) && !span_is_empty(section->patterns) &&

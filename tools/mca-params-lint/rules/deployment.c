@@ -1,5 +1,7 @@
 #include "deployment.h"
 
+#include "index_list.h"
+
 static void check_interface_data(Lint *lint)
 {
     g_autoptr(GArray) unknown = index_list_new();

@@ -1,6 +1,7 @@
 #include "findings.h"
 
 #include "index_list.h"
+#include "printable.h"
 
 void finding_free(void *data)
 {
@@ -22,7 +23,8 @@ static guint hash_cause(const void *data)
 {
     const struct finding *finding = data;
     return (finding->at.line * 2654435761U + finding->at.place.column) * 40503U +
-           finding->other_line + g_direct_hash(finding->at.file);
+           finding->other_line + g_direct_hash(finding->at.file) +
+           (finding->subject ? g_str_hash(finding->subject) : 0);
 }
 
 static gboolean same_cause(const void *left, const void *right)
@@ -31,7 +33,7 @@ static gboolean same_cause(const void *left, const void *right)
     const struct finding *b = right;
     return a->rule == b->rule && a->at.file == b->at.file && a->other_file == b->other_file &&
            a->at.line == b->at.line && a->at.place.column == b->at.place.column &&
-           a->other_line == b->other_line;
+           a->other_line == b->other_line && g_strcmp0(a->subject, b->subject) == 0;
 }
 
 void findings_init(struct findings *findings)
@@ -75,14 +77,14 @@ struct finding *findings_add(struct findings *findings, enum rule_id rule, struc
 
 static struct finding *add_for_cause(struct findings *findings, struct finding cause, guint group)
 {
-    struct finding *known = g_hash_table_lookup(findings->by_cause, &cause);
+    struct finding *known = findings->latest = g_hash_table_lookup(findings->by_cause, &cause);
     if (known) {
         if (index_at(known->groups, known->groups->len - 1) != group)
             g_array_append_val(known->groups, group);
         return NULL;
     }
     cause.groups = g_array_append_val(index_list_new(), group);
-    struct finding *finding = add(findings, cause);
+    struct finding *finding = findings->latest = add(findings, cause);
     g_hash_table_add(findings->by_cause, finding);
     return finding;
 }
@@ -97,6 +99,13 @@ struct finding *findings_add_on(struct findings *findings, enum rule_id rule, st
     if (finding)
         finding_cite(finding, other);
     return finding;
+}
+
+struct finding *findings_add_about(struct findings *findings, enum rule_id rule,
+                                   const char *subject, guint group)
+{
+    return add_for_cause(findings, (struct finding){.rule = &rules[rule], .subject = subject},
+                         group);
 }
 
 void finding_say(struct finding *finding, const char *format, ...)

@@ -18,8 +18,9 @@ struct finding {
     struct location at;
     char *message;
     char *hint;
-    char *fix;      /* replaces the text at the location */
-    GArray *groups; /* the host groups that it touches, or NULL if hosts do not matter */
+    char *fix;           /* replaces the text at the location */
+    const char *subject; /* tells findings about no line apart; may be NULL */
+    GArray *groups;      /* the host groups that it touches, or NULL if hosts do not matter */
 
     /* The other line involved, in any INI file or a flat file. finding_cite() sets these. */
     unsigned other_line; /* 0 also for a flat file's value whose line is not known */
@@ -38,6 +39,7 @@ struct finding {
 struct findings {
     GPtrArray *all;
     GHashTable *by_cause;
+    struct finding *latest; /* to which a group has been added, whether it was new or not */
 };
 
 void findings_init(struct findings *findings);
@@ -54,6 +56,10 @@ struct finding *findings_add(struct findings *findings, enum rule_id rule, struc
  */
 struct finding *findings_add_on(struct findings *findings, enum rule_id rule, struct location at,
                                 const struct setting *other, guint group);
+/* The same for a finding about no line, of which there is one for each subject. Borrows that. */
+struct finding *findings_add_about(struct findings *findings, enum rule_id rule,
+                                   const char *subject, guint group);
+
 void finding_say(struct finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void finding_hint(struct finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Takes NULL. */

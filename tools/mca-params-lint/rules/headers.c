@@ -1,6 +1,7 @@
 #include "headers.h"
 
 #include "overlap.h"
+#include "printable.h"
 #include "term_lists.h"
 
 enum {

@@ -1,6 +1,7 @@
 #include "job_options.h"
 
 #include "inputs/catalog_policies.h"
+#include "printable.h"
 
 #define OPTIONS                                                                                    \
     "error-nonzero-status show-progress notifyerrors recoverable autorestart continuous "          \
@@ -75,7 +76,7 @@ void check_runtime_options(Lint *lint, const Assignment *assignment)
 void check_error_notices(const struct group_check *check)
 {
     const struct setting *notices = group_setting(check, "state_base_notify_errors");
-    if (!is_ini_line(notices) || !group_turns_on(check, "state_base_notify_errors") ||
+    if (!is_from_ini(notices) || !group_turns_on(check, "state_base_notify_errors") ||
         group_turns_on(check, "state_base_recoverable") ||
         group_turns_on(check, "state_base_continuous"))
         return;

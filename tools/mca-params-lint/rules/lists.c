@@ -1,10 +1,10 @@
 #include "lists.h"
 
 #include "inputs/catalog.h"
-#include "inputs/ompi_reading.h"
 #include "model/selection.h"
 #include "ompi/names.h"
 #include "param_key.h"
+#include "printable.h"
 
 static struct finding *report(Lint *lint, const Assignment *assignment, enum rule_id rule,
                               struct span item, const char *verdict)
@@ -111,9 +111,9 @@ static void check_launcher_can_work(Lint *lint, const Assignment *assignment, co
 {
     const GPtrArray *built = registry_components(lint->registry, framework);
     const char *lacking =
-        component_lacking_in_process(framework, assignment->value, built, IN_MPIRUN);
+        component_lacking_in_process(framework, assignment->value, built, PROCESS_MPIRUN);
     if (!lacking)
-        lacking = component_lacking_in_process(framework, assignment->value, built, IN_DAEMON);
+        lacking = component_lacking_in_process(framework, assignment->value, built, PROCESS_DAEMON);
     if (lacking && *lacking)
         findings_add(&lint->findings, RULE_COMPONENT_LIST, at_value(assignment),
                      "'%s' is left out, and the launcher cannot work without it", lacking);

@@ -1,14 +1,15 @@
 /*
- * A line that wins in no group is a suspect. Listed hosts under all outcomes convict it. Sample
- * hosts, stated facts and chosen builds show only a part, so there it takes a proof for every
- * possible host.
+ * A line is dead if it wins on no listed host in any scenario, as `[n1] a=1` before `[n*] a=2`.
+ * Sample hosts, stated facts and chosen builds show only a part of the truth. With those, a line
+ * that has won nowhere is reported only if it is proved to lose on every possible host.
  */
 #include "liveness.h"
 
 #include "builds.h"
+#include "index_list.h"
+#include "model/levels.h"
 #include "ompi/names.h"
 #include "overlap.h"
-#include "param_key.h"
 
 /* The lines of one parameter, or of one family. */
 struct rivals {
@@ -19,9 +20,10 @@ struct rivals {
 struct liveness {
     Lint *lint;
     OtherSources *no_others; /* its series says which names are one parameter */
-    bool *wins;              /* for each of the document's assignments: in some group */
+
     bool sees_all;
-    /* These two are made for the first suspect: a name -> struct rivals. */
+    /* These two are made for the first idle line, one that has won nowhere: a name -> struct
+     * rivals. */
     GHashTable *families;
     GHashTable *namesakes;
 };
@@ -31,67 +33,15 @@ static const Assignment *line_at(const struct liveness *liveness, guint index)
     return liveness->lint->document->assignments->pdata[index];
 }
 
-/* A line that the override file masks has a finding of its own. */
-static bool is_overridden(const struct decision *decision)
-{
-    const Assignment *highest =
-        decision->winner ? decision->winner->assignment : decision->withdrawn_by;
-    return highest && level_of(highest) > LEVEL_INI;
-}
-
-static bool has_winner(const Outcome *outcome, const Assignment *line)
-{
-    for (unsigned i = 0; i < line->setting_count; i++) {
-        const struct decision *decision = outcome_decision(outcome, line->settings[i].key);
-        if (decision->winner == &line->settings[i] || is_overridden(decision))
-            return true;
-    }
-    return false;
-}
-
-/* An `unset` counts while it is the last word, since the files beside this one may need it. */
-static bool has_last_word(const Outcome *outcome, const Assignment *line)
-{
-    if (line->value)
-        return has_winner(outcome, line);
-    const struct decision *decision = outcome_decision(outcome, line->key);
-    return decision->unset_by == line &&
-           (!decision->winner || decision->winner->assignment->other) &&
-           (!decision->assigned_by || decision->assigned_by->other);
-}
-
-void liveness_see(struct liveness *liveness, const GroupView *view)
-{
-    liveness->sees_all = liveness->sees_all && !view->cluster->lacks_cases;
-    for (guint i = 0; i < view->reweighed->len; i++) {
-        guint index = index_at(view->reweighed, i);
-        liveness->wins[index] =
-            liveness->wins[index] || has_last_word(view->outcome, line_at(liveness, index));
-    }
-}
-
 static char *name_of(const struct liveness *liveness, const Assignment *line)
 {
     return parameter_name(line->key, liveness->no_others->release);
 }
 
-/* Of keys that withdraw each other, the last by the alphabet is an opposite of all the others. */
-static const char *last_of_opposites(const char *name, Release release)
-{
-    struct opposites opposites = opposites_of(name, release);
-    for (const char *const *other = opposites.names; *other; other++)
-        name = strcmp(*other, name) > 0 ? *other : name;
-    return name;
-}
-
-/* A list and the keys for its interfaces are one family, and so are opposites. */
 static char *family_of(const struct liveness *liveness, const Assignment *line)
 {
     g_autofree char *name = name_of(liveness, line);
-    struct link_key link;
-    if (link_key_parse(name, &link))
-        return span_dup(link.list);
-    return g_strdup(last_of_opposites(name, liveness->no_others->release));
+    return parameter_family(name, liveness->no_others->release);
 }
 
 static void rivals_free(void *data)
@@ -113,15 +63,15 @@ static GHashTable *index_lines(const struct liveness *liveness,
             g_hash_table_insert(table, g_steal_pointer(&key), rivals);
         }
         index_list_add(rivals->lines, i);
-        rivals->last_winner = liveness->wins[i] ? i : rivals->last_winner;
+        rivals->last_winner = liveness->lint->takes_effect[i] ? i : rivals->last_winner;
     }
     return table;
 }
 
-/* The suspect and its rivals, in order, each with the index of its header. */
-struct trial {
+/* The idle line and its rivals, in order, each with the index of its header. */
+struct claim {
     const struct liveness *liveness;
-    const Assignment *suspect;
+    const Assignment *idle;
     const GArray *lines;
     GArray *header_of;
 };
@@ -137,14 +87,14 @@ static bool withdraws_any(const Outcome *outcome, const Assignment *line)
 
 static bool loses(const bool *applies, void *data)
 {
-    const struct trial *trial = data;
+    const struct claim *claim = data;
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
-    for (guint i = 0; i < trial->lines->len; i++) {
-        if (applies[index_at(trial->header_of, i)])
-            g_ptr_array_add(lines, (void *)line_at(trial->liveness, index_at(trial->lines, i)));
+    for (guint i = 0; i < claim->lines->len; i++) {
+        if (applies[index_at(claim->header_of, i)])
+            g_ptr_array_add(lines, (void *)line_at(claim->liveness, index_at(claim->lines, i)));
     }
-    g_autoptr(Outcome) outcome = outcome_decide(lines, trial->liveness->no_others);
-    return !has_last_word(outcome, trial->suspect) && !withdraws_any(outcome, trial->suspect);
+    g_autoptr(Outcome) outcome = outcome_decide(lines, claim->liveness->no_others);
+    return !line_takes_effect(outcome, claim->idle) && !withdraws_any(outcome, claim->idle);
 }
 
 static struct span header_of(const Lint *lint, const Assignment *line)
@@ -153,13 +103,12 @@ static struct span header_of(const Lint *lint, const Assignment *line)
     return span_is_empty(terms) ? span_of("*") : terms;
 }
 
-static bool prove_loss(const struct liveness *liveness, const Assignment *suspect,
-                       const GArray *lines)
+static bool prove_loss(const struct liveness *liveness, const Assignment *idle, const GArray *lines)
 {
     Lint *lint = liveness->lint;
     if ((lint->proof_budget -= 8 * (gssize)lines->len) <= 0)
         return false;
-    struct span own = header_of(lint, suspect);
+    struct span own = header_of(lint, idle);
     g_autoptr(GArray) headers = g_array_new(FALSE, FALSE, sizeof own);
     g_autoptr(GArray) header_indexes = index_list_new();
     g_array_append_val(headers, own);
@@ -170,17 +119,17 @@ static bool prove_loss(const struct liveness *liveness, const Assignment *suspec
         if (!is_implied)
             g_array_append_val(headers, header);
     }
-    struct trial trial = {liveness, suspect, lines, header_indexes};
+    struct claim claim = {liveness, idle, lines, header_indexes};
     if (headers->len == 1)
-        return loses(&(bool){true}, &trial);
-    return overlap_proves(lint->document->groups, headers, loses, &trial, &lint->proof_budget);
+        return loses(&(bool){true}, &claim);
+    return overlap_proves(lint->document->groups, headers, loses, &claim, &lint->proof_budget);
 }
 
 /* One later line mostly settles it, and spares a proof over the whole family. */
-static bool loses_to(const struct liveness *liveness, guint suspect, guint victor)
+static bool loses_to(const struct liveness *liveness, guint idle, guint winner)
 {
-    g_autoptr(GArray) pair = g_array_append_vals(index_list_new(), (guint[]){suspect, victor}, 2);
-    return prove_loss(liveness, line_at(liveness, suspect), pair);
+    g_autoptr(GArray) pair = g_array_append_vals(index_list_new(), (guint[]){idle, winner}, 2);
+    return prove_loss(liveness, line_at(liveness, idle), pair);
 }
 
 static bool is_list(const Assignment *line)
@@ -214,10 +163,11 @@ static guint next_after(const GArray *lines, guint line)
     return low < lines->len ? index_at(lines, low) : G_MAXUINT;
 }
 
-/* A later line that beats the suspect, if the suspect is sure to lose everywhere; else 0. */
-static guint convict(const struct liveness *liveness, guint suspect, const struct section *section)
+/* A later line that beats the idle line, if the idle line is sure to lose everywhere; else 0. */
+static guint line_that_kills(const struct liveness *liveness, guint idle,
+                             const struct section *section)
 {
-    const Assignment *line = line_at(liveness, suspect);
+    const Assignment *line = line_at(liveness, idle);
     g_autofree char *name = name_of(liveness, line);
     g_autofree char *family_name = family_of(liveness, line);
     const struct rivals *namesakes = g_hash_table_lookup(liveness->namesakes, name);
@@ -225,36 +175,36 @@ static guint convict(const struct liveness *liveness, guint suspect, const struc
     /* A twin or an opposite in its own section has a finding of its own. */
     const struct rivals *twins =
         *opposites_of(name, liveness->no_others->release).names ? family : namesakes;
-    if (next_after(twins->lines, suspect) < section->end || family->last_winner <= suspect)
+    if (next_after(twins->lines, idle) < section->end || family->last_winner <= idle)
         return 0;
 
-    bool has_namesake = namesakes->last_winner > suspect;
-    guint victor = has_namesake ? namesakes->last_winner : family->last_winner;
+    bool has_namesake = namesakes->last_winner > idle;
+    guint winner = has_namesake ? namesakes->last_winner : family->last_winner;
     if (!has_namesake && is_list(line) && replaces_flat_value(liveness->lint, line))
         return 0;
     bool is_dead =
         (liveness->sees_all && (!is_list(line) || family->lines->len == namesakes->lines->len)) ||
-        (has_namesake && loses_to(liveness, suspect, victor)) ||
+        (has_namesake && loses_to(liveness, idle, winner)) ||
         prove_loss(liveness, line, family->lines);
-    return is_dead ? victor : 0;
+    return is_dead ? winner : 0;
 }
 
-static void check_suspect(struct liveness *liveness, guint suspect, const struct section *section)
+static void check_idle_line(struct liveness *liveness, guint idle, const struct section *section)
 {
     Lint *lint = liveness->lint;
     if (!liveness->families) {
         liveness->families = index_lines(liveness, family_of);
         liveness->namesakes = index_lines(liveness, name_of);
     }
-    guint victor = convict(liveness, suspect, section);
-    if (!victor)
+    guint winner = line_that_kills(liveness, idle, section);
+    if (!winner)
         return;
     struct finding *finding =
-        findings_add(&lint->findings, RULE_DEAD_ASSIGNMENT, at_key(line_at(liveness, suspect)),
+        findings_add(&lint->findings, RULE_DEAD_ASSIGNMENT, at_key(line_at(liveness, idle)),
                      "this line never takes effect%s: a later one always wins",
                      liveness->sees_all ? " on the listed hosts" : "");
     finding_hint(finding, "the last match wins, unlike in ssh_config; put general sections first");
-    finding_cite_line(finding, at_key(line_at(liveness, victor)));
+    finding_cite_line(finding, at_key(line_at(liveness, winner)));
 }
 
 /* Two names are one parameter only if they are in every Open MPI that the files are for. */
@@ -266,33 +216,21 @@ static Release releases_in_question(const Lint *lint)
     return headers_ask_for_version(lint->cluster) ? ANY_RELEASE : releases;
 }
 
-struct liveness *liveness_new(Lint *lint)
+void check_dead_lines(Lint *lint)
 {
-    struct liveness *liveness = g_new(struct liveness, 1);
-    *liveness = (struct liveness){
-        .lint = lint,
-        .no_others = other_sources_new(releases_in_question(lint)),
-        .wins = g_new0(bool, lint->document->assignments->len),
-        .sees_all =
-            !lint->samples && !lint->target->given && !headers_ask_for_version(lint->cluster),
-    };
-    return liveness;
-}
-
-void liveness_finish(struct liveness *liveness)
-{
-    const Lint *lint = liveness->lint;
+    g_autoptr(OtherSources) no_others = other_sources_new(releases_in_question(lint));
+    struct liveness liveness = {lint, no_others,
+                                .sees_all = !lint->samples && !lint->target->given &&
+                                            !lint->has_sampled &&
+                                            !headers_ask_for_version(lint->cluster)};
     for (guint i = 0; i < lint->document->sections->len; i++) {
         const struct section *section = document_section(lint->document, i);
         for (guint j = section->first; j < section->end; j++) {
-            if (!liveness->wins[j] && lint->section_builds[i] &&
+            if (!lint->takes_effect[j] && lint->section_builds[i] &&
                 cluster_uses_section(lint->cluster, i))
-                check_suspect(liveness, j, section);
+                check_idle_line(&liveness, j, section);
         }
     }
-    g_clear_pointer(&liveness->families, g_hash_table_unref);
-    g_clear_pointer(&liveness->namesakes, g_hash_table_unref);
-    other_sources_free(liveness->no_others);
-    g_free(liveness->wins);
-    g_free(liveness);
+    g_clear_pointer(&liveness.families, g_hash_table_unref);
+    g_clear_pointer(&liveness.namesakes, g_hash_table_unref);
 }

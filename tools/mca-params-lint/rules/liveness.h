@@ -1,9 +1,7 @@
-/* Lines that take effect on no host. It sees each group of each build, and reports at the end. */
+/* Lines that take effect on no host. */
 #pragma once
 
 #include "context.h"
 
-struct liveness *liveness_new(Lint *lint);
-void liveness_see(struct liveness *liveness, const GroupView *view);
-/* Frees it too. */
-void liveness_finish(struct liveness *liveness);
+/* Comes after the host classes of all builds. */
+void check_dead_lines(Lint *lint);

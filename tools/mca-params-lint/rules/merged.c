@@ -1,9 +1,10 @@
 #include "merged.h"
 
-#include "inputs/ompi_reading.h"
 #include "model/selection.h"
+#include "printable.h"
+#include "transport_reach.h"
 
-const struct reach_words btl_words = {
+static const struct reach_words btl_words = {
     RULE_NO_COMMON_BTL,
     "these hosts have no network BTL in common with others, so a job across both cannot run",
     "this leaves no network BTL, so a job cannot span these hosts",
@@ -13,7 +14,7 @@ const struct reach_words btl_words = {
 
 static void check_self(const struct group_check *check, const struct setting *btl)
 {
-    if (!is_ini_line(btl) || selection_allows(btl->value, "self"))
+    if (!is_from_ini(btl) || selection_allows(btl->value, "self"))
         return;
     struct finding *finding = group_report(check, RULE_MISSING_SELF, btl, NULL);
     if (!finding)
@@ -29,8 +30,7 @@ static bool lacks_ipv6(const struct hardware *hardware)
 {
     for (guint i = 0; i < hardware->addresses->len; i++) {
         const struct host_address *address = host_address_at(hardware, i);
-        if (address->ip.is_ipv6 && !is_link_local_ipv6(&address->ip) &&
-            strcmp(address->interface, "lo") != 0)
+        if (address->ip.is_ipv6 && !is_link_local_ipv6(&address->ip) && !address->is_loopback)
             return false;
     }
     return hardware->all_addresses;
@@ -70,21 +70,15 @@ static guint network_btls(const struct group_check *check, const char *selection
 
 static bool excludes_loopback(const char *value)
 {
-    const struct ip_network loopback = {{127, 0, 0, 1}, 8, false};
     struct device_list list;
-    device_list_open(&list, "btl_tcp_if_exclude", span_of(value));
-    for (struct device_item item; device_list_next(&list, &item);) {
-        if (item.is_network ? item.is_valid && ip_network_contains(&item.network, &loopback)
-                            : device_item_names(&list, &item, "lo"))
-            return true;
-    }
-    return false;
+    device_list_open(&list, TCP_EXCLUDE_LIST, span_of(value));
+    return !device_list_admits(list, &loopback_address);
 }
 
 static void check_loopback(const struct group_check *check)
 {
     const struct setting *exclude = group_setting(check, "btl_tcp_if_exclude");
-    if (!is_ini_line(exclude) || excludes_loopback(exclude->value) ||
+    if (!is_from_ini(exclude) || excludes_loopback(exclude->value) ||
         group_setting(check, "btl_tcp_if_include"))
         return;
     struct finding *finding = group_report(check, RULE_LOOPBACK_NOT_EXCLUDED, exclude, NULL);
@@ -100,7 +94,7 @@ static void check_mtls(const struct group_check *check)
     const struct setting *pml = group_setting(check, "pml");
     const struct setting *mtl = group_setting(check, "mtl");
     const GPtrArray *built = registry_components(check->lint->registry, "mtl");
-    if (!built || !selects_only(check->lint, "pml", check->pml, "cm"))
+    if (!built || !selects_only(check->lint, "pml", group_pml(check), "cm"))
         return;
     /* A list of components to use has its own finding for each that the build lacks. */
     bool has_one = mtl && *mtl->value != '^';
@@ -114,11 +108,11 @@ static void check_mtls(const struct group_check *check)
     }
 }
 
-void check_btls(const struct group_check *check, struct mutual_reach *btls)
+void check_btls(const struct group_check *check)
 {
     check_loopback(check);
     check_mtls(check);
-    if (!selection_allows(check->pml, "ob1"))
+    if (!selection_allows(group_pml(check), "ob1"))
         return;
     const struct setting *btl = group_setting(check, "btl");
     check_self(check, btl);
@@ -126,6 +120,6 @@ void check_btls(const struct group_check *check, struct mutual_reach *btls)
     if (selection_allows(value_of(btl), "tcp") && disabled_tcp(check))
         btl = disabled_tcp(check);
     /* What a flat file alone does is not this file's fault. */
-    if (bits || is_ini_line(btl))
-        mutual_reach_see_bits(btls, check, bits, btl, SEVERITY_ERROR);
+    if (bits || is_from_ini(btl))
+        mutual_reach_see_bits(check, &btl_words, bits, btl, SEVERITY_ERROR);
 }

@@ -5,6 +5,7 @@
 #include "meant_parameter.h"
 #include "ompi/names.h"
 #include "param_key.h"
+#include "printable.h"
 #include "variables.h"
 
 static struct finding *report(Lint *lint, const Assignment *assignment, enum rule_id rule,

@@ -1,7 +1,7 @@
 /* What holds for headers on every possible host, whatever its name and its facts. */
 #pragma once
 
-#include "groups.h"
+#include "group_table.h"
 
 /* Gets, for each header, whether it applies. */
 typedef bool overlap_claim(const bool *applies, void *data);

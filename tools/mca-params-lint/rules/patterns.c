@@ -1,6 +1,7 @@
 #include "patterns.h"
 
 #include "host_pattern.h"
+#include "printable.h"
 
 static void report_lone_number(Lint *lint, struct location line, struct span pattern,
                                struct span digits)

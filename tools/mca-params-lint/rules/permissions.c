@@ -1,6 +1,9 @@
 #include "permissions.h"
 
 #include "folder.h"
+#include "model/levels.h"
+#include "ompi/names.h"
+#include "printable.h"
 #include "sources/ini_search.h"
 
 #include <stdlib.h>

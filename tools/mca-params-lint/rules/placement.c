@@ -2,6 +2,7 @@
 
 #include "inputs/catalog_policies.h"
 #include "model/selection.h"
+#include "printable.h"
 
 /* One host's mapping. */
 struct mapping {

@@ -1,7 +1,9 @@
 #include "precedence.h"
 
+#include "model/levels.h"
 #include "ompi/names.h"
 #include "param_key.h"
+#include "printable.h"
 
 static bool has_value_above_ini(const OtherSources *sources)
 {
@@ -87,7 +89,8 @@ static void check_opposites(Lint *lint, GHashTable *earlier, const Assignment *l
     struct opposites opposites = opposites_of(name, lint->flat_values->release);
     for (const char *const *other = opposites.names; *other; other++) {
         const Assignment *loser = g_hash_table_lookup(earlier, *other);
-        if (!loser || !loser->value || !*loser->value || !line->value || !*line->value)
+        if (!loser || !rules_out_opposites(*other, loser->value, lint->flat_values->release) ||
+            !rules_out_opposites(name, line->value, lint->flat_values->release))
             continue;
         struct finding *finding = findings_add(&lint->findings, RULE_INCLUDE_EXCLUDE_CONFLICT,
                                                at_key(line), "%s withdraws %s of the same section",

@@ -2,6 +2,7 @@
 
 #include "ompi/names.h"
 #include "ompi/values.h"
+#include "printable.h"
 
 struct session_keys {
     const char *forbidden;

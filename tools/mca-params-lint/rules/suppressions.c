@@ -1,6 +1,8 @@
 #include "suppressions.h"
 
-#include "ini_parser.h"
+#include "ini_lines.h"
+#include "ini_value.h"
+#include "printable.h"
 
 struct suppression {
     const struct rule *rule;

@@ -1,6 +1,6 @@
 #include "table.h"
 
-#include "ompi/names.h"
+#include "ompi/release.h"
 
 #include <string.h>
 

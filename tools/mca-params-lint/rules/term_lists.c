@@ -1,11 +1,12 @@
 #include "term_lists.h"
 
 #include "evaluator.h"
+#include "host_pattern.h"
 #include "inputs/samples.h"
-#include "interfaces_names.h"
 #include "overlap.h"
 #include "pattern_names.h"
 #include "patterns.h"
+#include "printable.h"
 
 static void report_impossible(Lint *lint, struct location at, const struct condition *condition)
 {
@@ -78,10 +79,10 @@ static GArray *exclusion_and_inclusions(struct span terms, const struct term *ex
 static bool includes_first_name(const Groups *groups, const GArray *headers)
 {
     g_autoptr(PatternNames) names = pattern_names_new(g_array_index(headers, struct span, 0));
-    struct host_name host;
-    if (!pattern_names_count(names) || !host_name_init(&host, pattern_names_get(names, 0)->str))
+    Host host = {.name = pattern_names_count(names) ? pattern_names_get(names, 0)->str : ""};
+    if (!*host.name || strlen(host.name) > HOST_NAME_BYTES_MAX)
         return false;
-    g_autoptr(Evaluator) evaluator = evaluator_new(groups, &host, NULL);
+    g_autoptr(Evaluator) evaluator = evaluator_new(groups, &host);
     for (guint i = 1; i < headers->len; i++) {
         if (evaluator_answer(evaluator, g_array_index(headers, struct span, i)) != ANSWER_NO)
             return true;

@@ -1,16 +1,13 @@
 #include "transport_callbacks.h"
 
-#include "transport_launchers.h"
+#include "index_list.h"
+#include "ompi/names.h"
 #include "transport_links.h"
+#include "transport_reach.h"
 
 enum {
     /* Marks a link on which a launcher takes calls. No link has this bit, nor has THE_INTERNET. */
     TAKES_CALLS = 2,
-};
-
-struct callbacks {
-    struct mutual_reach *links;
-    guint lone_hosts; /* whose networks no other host has */
 };
 
 static bool can_call(const GArray *links, const GArray *other_links)
@@ -38,24 +35,45 @@ static const struct reach_words launcher_words = {
     "leave it a network that all of them have, or allow this rule if a router joins theirs",
     .clash = one_cannot_call,
     .needs_line = true,
+    .may_be_routed = true,
 };
 
-struct callbacks *callbacks_new(void)
+/* The list by which the launchers of different hosts find each other. */
+struct launcher_choice {
+    struct device_list list;
+    const struct setting *setting; /* NULL if no list is set */
+};
+
+static struct launcher_choice every_interface(void)
 {
-    struct callbacks *callbacks = g_new(struct callbacks, 1);
-    *callbacks = (struct callbacks){.links = mutual_reach_new(&launcher_words)};
-    return callbacks;
+    struct launcher_choice choice = {0};
+    device_list_open(&choice.list, PRRTE_EXCLUDE_LIST, span_of(""));
+    return choice;
+}
+
+static struct launcher_choice launcher_choice_of(const struct group_check *check)
+{
+    static const char *const names[] = {PRRTE_INCLUDE_LIST, PRRTE_EXCLUDE_LIST, ORTE_INCLUDE_LIST,
+                                        ORTE_EXCLUDE_LIST};
+    struct launcher_choice choice = every_interface();
+    bool has_orte = release_has(check->lint->flat_values->release, TRAIT_HAS_ORTE);
+    for (size_t i = has_orte ? 2 : 0; !choice.setting && i < G_N_ELEMENTS(names); i++) {
+        const struct setting *setting = group_setting(check, names[i]);
+        if (setting && *setting->value &&
+            device_list_open(&choice.list, names[i], span_of(setting->value)))
+            choice.setting = setting;
+    }
+    return choice;
 }
 
 static struct usage usage_of_launcher(const struct hardware *hardware,
                                       struct launcher_choice choice)
 {
-    g_autoptr(GArray) addresses = launcher_addresses(hardware);
     struct usage usage = usage_new();
     for (guint i = 0; i < hardware->addresses->len; i++) {
         const struct host_address *address = host_address_at(hardware, i);
         if (address->ip.is_ipv6 || !is_in_service(address->interface) ||
-            !launcher_list_leaves(choice.list, value_of(choice.setting), addresses, i))
+            !device_list_keeps(choice.list, hardware, address))
             continue;
         if (leads_nowhere(address)) {
             usage.local = address;
@@ -72,9 +90,8 @@ static GArray *links_of_launcher(const struct hardware *hardware, struct launche
                                  const struct usage *usage)
 {
     /* Open MPI 4 calls from any interface, whatever its list says. */
-    bool calls_from_any = choice.list && (choice.list->launcher == TRAIT_HAS_ORTE);
-    struct usage caller =
-        usage_of_launcher(hardware, calls_from_any ? (struct launcher_choice){0} : choice);
+    bool calls_from_any = g_str_has_prefix(choice.list.name, "oob_");
+    struct usage caller = usage_of_launcher(hardware, calls_from_any ? every_interface() : choice);
     GArray *links = g_array_ref(caller.links);
     usage_clear(&caller);
     for (guint i = 0; i < usage->links->len; i++)
@@ -84,22 +101,16 @@ static GArray *links_of_launcher(const struct hardware *hardware, struct launche
 }
 
 /* A list that leaves no interface at all has a finding of its own. */
-void callbacks_see(struct callbacks *callbacks, const struct group_check *check)
+void check_callbacks(const struct group_check *check)
 {
     if (!may_span_hosts(check->lint) || !check->hardware->all_addresses)
         return;
     struct launcher_choice choice = launcher_choice_of(check);
     struct usage usage = usage_of_launcher(check->hardware, choice);
-    if ((usage.outward || (usage.local && choice.list)) && !usage.is_routed) {
+    if ((usage.outward || (usage.local && choice.setting)) && !usage.is_routed) {
         g_autoptr(GArray) links = links_of_launcher(check->hardware, choice, &usage);
-        mutual_reach_see(callbacks->links, check, links, choice.setting, SEVERITY_WARNING);
-        callbacks->lone_hosts += count_if_lone(check, &usage);
+        mutual_reach_see(check, &launcher_words, links, choice.setting, SEVERITY_WARNING);
+        group_reach(check, &launcher_words)->lone_hosts += count_if_lone(check, &usage);
     }
     usage_clear(&usage);
-}
-
-void callbacks_finish(struct callbacks *callbacks, Lint *lint)
-{
-    finish_links(callbacks->links, callbacks->lone_hosts, lint);
-    g_free(callbacks);
 }

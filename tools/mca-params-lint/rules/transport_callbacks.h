@@ -3,7 +3,4 @@
 
 #include "transport_group.h"
 
-struct callbacks *callbacks_new(void);
-void callbacks_see(struct callbacks *callbacks, const struct group_check *check);
-/* Reports hosts whose launchers have no network in common, and frees the callbacks. */
-void callbacks_finish(struct callbacks *callbacks, Lint *lint);
+void check_callbacks(const struct group_check *check);

@@ -1,14 +1,7 @@
 #include "transport_devices.h"
 
-#include "inputs/ompi_reading.h"
-#include "interfaces_names.h"
 #include "param_key.h"
-#include "transport_launchers.h"
-
-struct presence {
-    GHashTable *is_anywhere; /* an item's start in its line -> 1 + whether any host has it */
-    GHashTable *lowered;     /* the same key -> its finding, while that is no error */
-};
+#include "printable.h"
 
 void check_blanks(Lint *lint, const Assignment *assignment, enum rule_id rule)
 {
@@ -96,71 +89,20 @@ void check_device_list(Lint *lint, const Assignment *assignment, const char *nam
     }
 }
 
-struct presence *presence_new(void)
-{
-    struct presence *presence = g_new(struct presence, 1);
-    *presence = (struct presence){g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
-    return presence;
-}
-
-void presence_free(struct presence *presence)
-{
-    g_hash_table_unref(presence->is_anywhere);
-    g_hash_table_unref(presence->lowered);
-    g_free(presence);
-}
-
-static bool names_any(const struct device_list *list, const struct device_item *item,
-                      const GPtrArray *names)
-{
-    for (guint i = 0; i < names->len; i++) {
-        if (device_item_names(list, item, names->pdata[i]))
-            return true;
-    }
-    return false;
-}
-
-static bool has_address(const struct hardware *hardware, const struct device_list *list,
-                        const struct device_item *item)
-{
-    for (guint i = 0; i < hardware->addresses->len; i++) {
-        const struct host_address *address = host_address_at(hardware, i);
-        /* Every interface that is up has a link-local address, which Open MPI passes over. */
-        bool counts = !is_link_local_ipv6(&address->ip) || !(list->traits & LIST_OF_NETWORKS);
-        if (counts && device_item_names(list, item, address->label))
-            return true;
-    }
-    return false;
-}
-
-/* False also where the hardware does not tell. */
+/* False also where the hardware does not tell. A host without any RDMA device ignores such a list.
+ */
 static bool is_missing(const struct group_check *check, const struct device_list *list,
                        const struct device_item *item)
 {
-    const struct hardware *hardware = check->hardware;
-    if (!item->is_valid || group_assumes_interface(check, item->name))
-        return false;
-    if (item->is_network)
-        return hardware->all_addresses && !hardware_is_in(hardware, &item->network);
-    if (device_item_is_rdma(list, item))
-        return hardware->all_devices && hardware->devices->len &&
-               !names_any(list, item, hardware->names);
-    bool may_be_device =
-        (list->traits & LIST_OF_DEVICES) && name_kind_of(item->name) != NAME_OF_INTERFACE;
-    if (may_be_device && (!hardware->all_devices || names_any(list, item, hardware->devices)))
-        return false;
-    if (hardware->all_addresses)
-        return !has_address(hardware, list, item);
-    /* `ls` does not show that eth0 has an address labelled eth0:1. */
-    struct device_item bare = *item;
-    const char *colon = span_find(item->name, ':');
-    bare.name.end = colon ? colon : bare.name.end;
-    return hardware->all_interfaces && !names_any(list, &bare, hardware->names);
+    bool is_moot =
+        !item->is_network && device_item_is_rdma(list, item) && check->hardware->devices->len == 0;
+    return item->is_valid && !is_moot && !group_assumes_interface(check, item->name) &&
+           device_item_is_on(list, item, check->hardware) == ANSWER_NO;
 }
 
 static bool is_loopback(const struct device_item *item)
 {
-    const struct ip_network loopback = {{127}, 8, false};
+    const struct ip_network loopback = loopback_address.ip;
     if (!item->is_network)
         return span_equals(item->text, "lo");
     return item->is_valid && item->network.prefix >= loopback.prefix &&
@@ -190,25 +132,13 @@ static struct item_counts count_items(const struct group_check *check, struct de
     return counts;
 }
 
-static bool is_on_some_host(struct presence *presence, const Lint *lint,
-                            const struct device_list *list, const struct device_item *item)
-{
-    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(presence->is_anywhere, item->text.start));
-    if (!known) {
-        known = 1 + names_any(list, item, interfaces_all_names(lint->target->interfaces));
-        g_hash_table_insert(presence->is_anywhere, (void *)item->text.start,
-                            GUINT_TO_POINTER(known));
-    }
-    return known > 1;
-}
-
 /* Where the reader quietly takes the next item, one list may serve hosts of several kinds. */
-static bool is_fallback(struct presence *presence, const Lint *lint, const struct device_list *list,
+static bool is_fallback(const struct group_check *check, const struct device_list *list,
                         const struct device_item *item)
 {
     bool is_family = (list->traits & LIST_BY_PREFIX) && !g_ascii_isdigit(item->name.end[-1]);
     return !(list->traits & LIST_WARNS) &&
-           (item->is_network || is_family || is_on_some_host(presence, lint, list, item));
+           (item->is_network || is_family || group_check_is_anywhere(check, list, item));
 }
 
 static void say_missing(struct finding *finding, const struct group_check *check,
@@ -229,7 +159,7 @@ static void say_missing(struct finding *finding, const struct group_check *check
         finding_say(finding, "the host has no address in %s", EXCERPT(item->text));
         finding_hint(finding, "put the line under [network=%s], or name a network of this host",
                      EXCERPT(item->text));
-    } else if (names_any(list, item, hardware->names)) {
+    } else if (device_item_names_any(list, item, hardware->names)) {
         finding_say(finding, "interface '%s' has no %saddress on the host", EXCERPT(name),
                     (list->traits & LIST_OF_NETWORKS) ? "IPv4 " : "");
     } else {
@@ -241,23 +171,20 @@ static void say_missing(struct finding *finding, const struct group_check *check
     }
 }
 
-static void report_missing(struct presence *presence, const struct group_check *check,
-                           const struct setting *setting, const struct device_list *list,
-                           const struct device_item *item, bool stops_job)
+static void report_missing(const struct group_check *check, const struct setting *setting,
+                           const struct device_list *list, const struct device_item *item,
+                           bool stops_job)
 {
     Lint *lint = check->lint;
     struct finding *finding =
         findings_add_on(&lint->findings, RULE_MISSING_INTERFACE,
                         lint_at_part(lint, at_setting(setting), item->text), NULL, check->group);
-    if (finding)
+    if (finding) {
         say_missing(finding, check, list, item);
-    if (finding && !stops_job) {
         finding->severity = SEVERITY_WARNING;
-        g_hash_table_insert(presence->lowered, (void *)item->text.start, finding);
     }
-    finding = stops_job ? g_hash_table_lookup(presence->lowered, item->text.start) : NULL;
-    if (finding)
-        finding->severity = SEVERITY_ERROR;
+    if (stops_job)
+        lint->findings.latest->severity = SEVERITY_ERROR;
 }
 
 static void report_loopback(const struct group_check *check, const struct setting *setting,
@@ -287,16 +214,6 @@ static void check_loopback(const struct group_check *check, const struct setting
         report_loopback(check, setting, counts.others + counts.missing == 0);
 }
 
-static bool lists_address(struct device_list list, const struct host_address *address)
-{
-    for (struct device_item item; device_list_next(&list, &item);) {
-        if (item.is_network ? item.is_valid && ip_network_contains(&item.network, &address->ip)
-                            : device_item_names(&list, &item, address->label))
-            return true;
-    }
-    return false;
-}
-
 static void report_none_left(const struct group_check *check, const struct setting *setting,
                              const struct device_list *list, bool needs_other_host)
 {
@@ -317,56 +234,49 @@ static void report_none_left(const struct group_check *check, const struct setti
 static void check_exclusions(const struct group_check *check, const struct setting *setting,
                              const char *name, const struct device_list *list)
 {
-    const GArray *addresses = check->hardware->addresses;
+
     if (!check->hardware->all_addresses || !may_span_hosts(check->lint) ||
         (list->traits & LIST_OF_DEVICES) || g_str_has_prefix(name, "btl_"))
         return;
-    for (guint i = 0; i < addresses->len; i++) {
-        const struct host_address *address = &g_array_index(addresses, struct host_address, i);
-        if (strcmp(address->interface, "lo") != 0 && !is_link_local_ipv6(&address->ip) &&
-            !lists_address(*list, address))
-            return;
-    }
-    report_none_left(check, setting, list, true);
+    if (!device_list_keeps_one(*list, check->hardware, true))
+        report_none_left(check, setting, list, true);
 }
 
 /* Reports a list that leaves nothing, or returns false if its missing items are the cause. */
 static bool check_launcher_list(const struct group_check *check, const struct setting *setting,
-                                const struct launcher_list *launcher,
                                 const struct device_list *list, struct item_counts counts)
 {
+    bool includes = !(list->traits & LIST_EXCLUDES);
     bool spans_hosts = may_span_hosts(check->lint);
-    bool needs_other_host = spans_hosts && !launcher->serves_own_host;
-    if (!check->hardware->all_addresses || !*setting->value ||
-        (launcher->is_include && counts.unsure))
-        return !launcher->is_include || counts.others || (counts.loopback && !needs_other_host);
-    g_autoptr(GArray) addresses = launcher_addresses(check->hardware);
-    if (launcher_list_leaves_one(launcher, setting->value, addresses, spans_hosts))
+    bool needs_other_host = spans_hosts && !(list->traits & LIST_SERVES_OWN_HOST);
+    if (!check->hardware->all_addresses || !*setting->value || (includes && counts.unsure))
+        return !includes || counts.others || (counts.loopback && !needs_other_host);
+    if (device_list_keeps_one(*list, check->hardware, spans_hosts))
         return true;
-    if (launcher->is_include && (counts.missing || !counts.others))
+    if (includes && (counts.missing || !counts.others))
         return false;
     report_none_left(check, setting, list, needs_other_host);
     return true;
 }
 
 /* Where the series is not known, the lists of oob may be PRRTE's, which is quiet. */
-static bool warns_of(const Lint *lint, const struct launcher_list *launcher,
+static bool warns_of(const Lint *lint, const struct device_list *list,
                      const struct device_item *item)
 {
-    return launcher && launcher->warns_of_absent_network && item->is_network &&
-           (!(launcher->launcher == TRAIT_HAS_ORTE) ||
+    return (list->traits & LIST_WARNS_OF_NETWORKS) && item->is_network &&
+           (!g_str_has_prefix(list->name, "oob_") ||
             release_has(lint->flat_values->release, TRAIT_HAS_ORTE));
 }
 
-void presence_check(struct presence *presence, const struct group_check *check,
-                    const struct setting *setting, const char *name)
+void check_listed_devices(const struct group_check *check, const struct setting *setting,
+                          const char *name)
 {
     struct device_list list;
     if (!device_list_open(&list, name, lint_text(check->lint, at_value(setting->assignment))))
         return;
-    const struct launcher_list *launcher = launcher_list_named(name);
+    bool is_launchers = list.traits & LIST_OF_LAUNCHER;
     bool includes = !(list.traits & LIST_EXCLUDES);
-    if (!includes && !launcher) {
+    if (!includes && !is_launchers) {
         check_exclusions(check, setting, name, &list);
         return;
     }
@@ -374,13 +284,13 @@ void presence_check(struct presence *presence, const struct group_check *check,
     if (includes)
         check_loopback(check, setting, name, counts);
     bool is_served =
-        launcher ? check_launcher_list(check, setting, launcher, &list, counts) : counts.others > 0;
+        is_launchers ? check_launcher_list(check, setting, &list, counts) : counts.others > 0;
     for (struct device_item item; counts.missing && device_list_next(&list, &item);) {
         if (is_loopback(&item) || !is_missing(check, &list, &item))
             continue;
         bool stops_job = !is_served || ((list.traits & LIST_NEEDS_EACH) && !item.is_network);
-        if (stops_job || warns_of(check->lint, launcher, &item) ||
-            (includes && !is_fallback(presence, check->lint, &list, &item)))
-            report_missing(presence, check, setting, &list, &item, stops_job);
+        if (stops_job || warns_of(check->lint, &list, &item) ||
+            (includes && !is_fallback(check, &list, &item)))
+            report_missing(check, setting, &list, &item, stops_job);
     }
 }

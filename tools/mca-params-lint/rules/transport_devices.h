@@ -10,8 +10,6 @@ void check_device_list(Lint *lint, const Assignment *assignment, const char *nam
 /* Reports the blanks that a variable's value has beside its commas and at its ends, with a fix. */
 void check_blanks(Lint *lint, const Assignment *assignment, enum rule_id rule);
 
-struct presence *presence_new(void);
-void presence_free(struct presence *presence);
 /* Holds a list that wins against the group's hardware. */
-void presence_check(struct presence *presence, const struct group_check *check,
-                    const struct setting *setting, const char *name);
+void check_listed_devices(const struct group_check *check, const struct setting *setting,
+                          const char *name);

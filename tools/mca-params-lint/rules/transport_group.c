@@ -1,5 +1,6 @@
 #include "transport_group.h"
 
+#include "index_list.h"
 #include "inputs/ompi_reading.h"
 #include "model/selection.h"
 
@@ -14,11 +15,11 @@ bool group_turns_on(const struct group_check *check, const char *name)
 const struct setting *later_ini_line(const Lint *lint, const struct setting *a,
                                      const struct setting *b)
 {
-    if (is_ini_line(a) && is_ini_line(b))
+    if (is_from_ini(a) && is_from_ini(b))
         return lint_is_before(lint, a, b) ? b : a;
-    if (is_ini_line(a))
+    if (is_from_ini(a))
         return a;
-    return is_ini_line(b) ? b : NULL;
+    return is_from_ini(b) ? b : NULL;
 }
 
 bool may_select(const Lint *lint, const char *framework, const char *selection,
@@ -77,7 +78,7 @@ struct finding *group_report_pair(const struct group_check *check, enum rule_id 
 
 bool group_may_use_tcp_btl(const struct group_check *check)
 {
-    return selection_allows(check->pml, "ob1") &&
+    return selection_allows(group_pml(check), "ob1") &&
            selection_allows(value_of(group_setting(check, "btl")), "tcp");
 }
 

@@ -1,43 +1,50 @@
-/* One group of ranks, as the checks of its transports see it. */
+/* One host class, as its checks see it. They keep no state: what must last stands in the walk. */
 #pragma once
 
 #include "context.h"
-#include "device_list.h"
+#include "group_view.h"
+#include "ompi/device_list.h"
 
 struct group_check {
     Lint *lint;
     const GroupView *view;
     guint group;
     const struct hardware *hardware;
-    GHashTable *winners; /* a parameter's one name -> its setting, of an INI file or a flat file */
-    const char *pml;     /* NULL if nothing sets it */
+    struct class_walk *walk;
 };
 
-/* Takes a parameter's one name, which saves working that out for every group. May give NULL. */
-static inline const struct setting *group_setting(const struct group_check *check, const char *name)
-{
-    return g_hash_table_lookup(check->winners, name);
-}
+/* The winner, of an INI file or a flat file, or NULL. Takes any spelling that lives on. */
+const struct setting *group_setting(const struct group_check *check, const char *key);
+
+/* The names in the value of a list of interfaces or devices. */
+const DeviceIndex *group_device_index(const struct group_check *check, const char *name,
+                                      const struct setting *list);
+
+/* Whether any listed host has an interface or device that the item names. */
+bool group_check_is_anywhere(const struct group_check *check, const struct device_list *list,
+                             const struct device_item *item);
+
+struct reach_words;
+struct mutual_reach;
+
+/* What the classes so far have said under these words. See transport_reach.h. */
+struct mutual_reach *group_reach(const struct group_check *check, const struct reach_words *words);
+
+/* Runs the checks of host classes for the build that is being checked. */
+void check_host_classes(Lint *lint);
 
 static inline const char *value_of(const struct setting *setting)
 {
     return setting ? setting->value : NULL;
 }
 
-static inline const struct host_address *host_address_at(const struct hardware *hardware,
-                                                         guint index)
-{
-    return &g_array_index(hardware->addresses, struct host_address, index);
-}
-
-/* Only these can hold a finding. Takes NULL. */
-static inline bool is_ini_line(const struct setting *setting)
-{
-    return setting && !setting->assignment->other;
-}
-
 /* Whether a line turns on this switch of the build. Takes its one name. */
 bool group_turns_on(const struct group_check *check, const char *name);
+
+static inline const char *group_pml(const struct group_check *check)
+{
+    return value_of(group_setting(check, "pml"));
+}
 
 /* The INI line that is read later, or NULL if neither is one. */
 const struct setting *later_ini_line(const Lint *lint, const struct setting *a,

@@ -1,13 +1,15 @@
 #include "transport_libraries.h"
 
+#include "index_list.h"
 #include "inputs/network_choices.h"
-#include "interfaces_names.h"
+#include "printable.h"
+#include "transport_reach.h"
 
 #define UCX_DEVICES "env.UCX_NET_DEVICES"
 #define PML_TRANSPORTS "opal_common_ucx_tls"
 #define PROVIDER_EXCLUDE "opal_common_ofi_provider_exclude"
 
-const struct reach_words ucx_words = {
+static const struct reach_words ucx_words = {
     RULE_NO_COMMON_TRANSPORT,
     "these hosts have no UCX network transport in common with others, so a job across both cannot "
     "run",
@@ -16,7 +18,7 @@ const struct reach_words ucx_words = {
     .clash = NULL,
 };
 
-const struct reach_words ofi_words = {
+static const struct reach_words ofi_words = {
     RULE_NO_COMMON_PROVIDER,
     "these hosts have no libfabric provider in common with others, so a job across both cannot run",
     "this leaves no provider that reaches another host",
@@ -24,7 +26,7 @@ const struct reach_words ofi_words = {
     .clash = NULL,
 };
 
-const struct reach_words nccl_words = {
+static const struct reach_words nccl_words = {
     RULE_NO_COMMON_TRANSPORT,
     "NCCL has no network transport in common between these hosts and others",
     "NCCL_NET asks for InfiniBand, and NCCL_IB_DISABLE turns it off",
@@ -49,7 +51,7 @@ static void check_ignored(const struct group_check *check, const struct counterp
                           const char *library, const char *variable, bool over_tcp)
 {
     const struct setting *setting = group_setting(check, counterpart->key);
-    if (!is_ini_line(setting) || group_setting(check, variable))
+    if (!is_from_ini(setting) || group_setting(check, variable))
         return;
     struct finding *finding =
         findings_add_on(&check->lint->findings, RULE_IGNORED_SETTING, at_key(setting->assignment),
@@ -112,11 +114,9 @@ static bool read_ucx_use(const struct group_check *check, struct ucx_use *use)
 static void report_mismatch(const struct group_check *check, const struct ucx_use *use,
                             enum severity severity)
 {
-    const struct setting *line = later_ini_line(check->lint, use->transports, use->devices);
+
     struct finding *finding =
-        line ? group_report(check, RULE_NO_COMMON_TRANSPORT, line,
-                            line == use->devices ? use->transports : use->devices)
-             : NULL;
+        group_report_pair(check, RULE_NO_COMMON_TRANSPORT, use->transports, use->devices);
     if (!finding)
         return;
     finding->severity = severity;
@@ -136,7 +136,7 @@ static void report_decline(const struct group_check *check, const struct ucx_use
     cause = cause ? cause : use->transports;
     const struct setting *line = cause ? cause : pml;
     struct finding *finding =
-        is_ini_line(line) ? group_report(check, RULE_UCX_DECLINES, line, pml) : NULL;
+        is_from_ini(line) ? group_report(check, RULE_UCX_DECLINES, line, pml) : NULL;
     if (!finding)
         return;
     finding->severity = gpu_would_do ? SEVERITY_WARNING : SEVERITY_ERROR;
@@ -171,12 +171,12 @@ static bool outranks_ob1(const struct group_check *check, const struct ucx_use *
            g_strcmp0(value_of(group_setting(check, "opal_common_ucx_devices")), "any") == 0;
 }
 
-void check_ucx(const struct group_check *check, struct mutual_reach *transports)
+void check_ucx(const struct group_check *check)
 {
     struct ucx_use use;
-    if (!may_select(check->lint, "pml", check->pml, "ucx") || !read_ucx_use(check, &use))
+    if (!may_select(check->lint, "pml", group_pml(check), "ucx") || !read_ucx_use(check, &use))
         return;
-    bool is_forced = selects_only(check->lint, "pml", check->pml, "ucx");
+    bool is_forced = selects_only(check->lint, "pml", group_pml(check), "ucx");
     bool is_used = is_forced || outranks_ob1(check, &use);
     for (size_t i = 0; is_used && i < G_N_ELEMENTS(counterparts); i++)
         check_ignored(check, &counterparts[i], "UCX", counterparts[i].for_ucx,
@@ -193,7 +193,7 @@ void check_ucx(const struct group_check *check, struct mutual_reach *transports)
     if (is_forced)
         check_accepted(check, &use);
     if (is_forced || (use.available & use.accepted & ~(guint)UCX_GPU_IPC))
-        mutual_reach_see_bits(transports, check, network,
+        mutual_reach_see_bits(check, &ucx_words, network,
                               use.transports ? use.transports : use.devices, severity);
 }
 
@@ -226,10 +226,8 @@ static bool read_ofi_use(const struct group_check *check, struct ofi_use *use)
 static void report_no_provider(const struct group_check *check, const struct ofi_use *use,
                                const char *mtl)
 {
-    const struct setting *line = later_ini_line(check->lint, use->variable, use->list);
-    struct finding *finding = line ? group_report(check, RULE_NO_COMMON_PROVIDER, line,
-                                                  line == use->list ? use->variable : use->list)
-                                   : NULL;
+    struct finding *finding =
+        group_report_pair(check, RULE_NO_COMMON_PROVIDER, use->variable, use->list);
     if (!finding)
         return;
     if (!selects_only(check->lint, "mtl", mtl, "ofi"))
@@ -245,11 +243,8 @@ static void report_no_provider(const struct group_check *check, const struct ofi
 
 static void report_no_adapter(const struct group_check *check, const struct ofi_use *use)
 {
-    const struct setting *pml = group_setting(check, "pml");
-    const struct setting *line = later_ini_line(check->lint, pml, use->list);
     struct finding *finding =
-        line ? group_report(check, RULE_NO_COMMON_PROVIDER, line, line == pml ? use->list : pml)
-             : NULL;
+        group_report_pair(check, RULE_NO_COMMON_PROVIDER, group_setting(check, "pml"), use->list);
     if (finding) {
         finding_say(finding,
                     "the providers that are left need an RDMA device, and the host has none");
@@ -282,35 +277,35 @@ static bool is_any_other_host(const struct group_check *check)
     return lint->samples && name[strspn(name, "*")] == '\0';
 }
 
-static void compare_providers(struct mutual_reach *providers, const struct group_check *check,
-                              const struct ofi_use *use, bool is_forced)
+static void compare_providers(const struct group_check *check, const struct ofi_use *use,
+                              bool is_forced)
 {
     const struct setting *setting = use->includes || !use->variable ? use->list : use->variable;
     guint network = use->providers & ~(guint)OFI_SHARED_MEMORY;
     /* From libfabric 1.18 on, which is older than Open MPI 5, plain tcp has its own protocol. */
     bool is_layered = network == OFI_TCP && setting && strstr(setting->value, "tcp;") &&
                       release_has(check->lint->flat_values->release, TRAIT_HAS_PRRTE);
-    mutual_reach_see_bits(providers, check, is_layered ? OFI_LAYERED_TCP : network, setting,
+    mutual_reach_see_bits(check, &ofi_words, is_layered ? OFI_LAYERED_TCP : network, setting,
                           is_forced && !is_layered ? SEVERITY_ERROR : SEVERITY_WARNING);
 }
 
-void check_ofi(const struct group_check *check, struct mutual_reach *providers)
+void check_ofi(const struct group_check *check)
 {
-    if (!may_select(check->lint, "pml", check->pml, "cm"))
+    if (!may_select(check->lint, "pml", group_pml(check), "cm"))
         return;
     const char *mtl = value_of(group_setting(check, "mtl"));
     struct ofi_use use;
     if (!may_select(check->lint, "mtl", mtl, "ofi") || !read_ofi_use(check, &use))
         return;
-    bool is_forced = selects_only(check->lint, "pml", check->pml, "cm") &&
+    bool is_forced = selects_only(check->lint, "pml", group_pml(check), "cm") &&
                      (use.includes || use.variable || selects_only(check->lint, "mtl", mtl, "ofi"));
     guint network = use.providers & ~(guint)OFI_SHARED_MEMORY;
     if (is_forced && !use.providers) {
         report_no_provider(check, &use, mtl);
         return;
     }
-    if (selects_only(check->lint, "pml", check->pml, "cm") && group_has_only_ethernet(check) &&
-        !(use.providers & (OFI_OVER_IP | OFI_SHARED_MEMORY))) {
+    if (selects_only(check->lint, "pml", group_pml(check), "cm") &&
+        group_has_only_ethernet(check) && !(use.providers & (OFI_OVER_IP | OFI_SHARED_MEMORY))) {
         report_no_adapter(check, &use);
         return;
     }
@@ -319,10 +314,10 @@ void check_ofi(const struct group_check *check, struct mutual_reach *providers)
     /* With no provider named, another PML may well be the one that runs. */
     if ((use.includes || use.variable) ? is_forced || network
                                        : is_forced && !is_any_other_host(check))
-        compare_providers(providers, check, &use, is_forced);
+        compare_providers(check, &use, is_forced);
 }
 
-void check_nccl(const struct group_check *check, struct mutual_reach *transports)
+void check_nccl(const struct group_check *check)
 {
     enum {
         SOCKETS = 1 << 0,
@@ -338,5 +333,6 @@ void check_nccl(const struct group_check *check, struct mutual_reach *transports
         allowed = g_ascii_strcasecmp(chosen->value, "IB") == 0 ? INFINIBAND : PLUGIN;
     if (disabled && strcmp(disabled->value, "1") == 0)
         allowed &= ~(guint)INFINIBAND;
-    mutual_reach_see_bits(transports, check, allowed, chosen ? chosen : disabled, SEVERITY_WARNING);
+    mutual_reach_see_bits(check, &nccl_words, allowed, chosen ? chosen : disabled,
+                          SEVERITY_WARNING);
 }

@@ -1,9 +1,9 @@
 #include "transport_links.h"
 
+#include "index_list.h"
+
 enum {
-    /* So many separate networks are a plan, such as one for each rack, with routers between. */
-    ROUTED_NETWORKS_MIN = 4,
-    POINT_TO_POINT_PREFIX = 30,
+    POINT_TO_POINT_PREFIX = 30
 };
 
 /* Kubernetes gives these every service's address, and leaves them down. */
@@ -76,10 +76,4 @@ guint count_if_lone(const struct group_check *check, const struct usage *usage)
     const struct host_group *group = check->view->group;
     bool is_lone = usage->outward && usage->links->len == 0;
     return is_lone && check->group == group->first_case ? group->hosts->len : 0;
-}
-
-void finish_links(struct mutual_reach *reach, guint lone_hosts, Lint *lint)
-{
-    bool looks_routed = MAX(mutual_reach_count_apart(reach) + 1, lone_hosts) >= ROUTED_NETWORKS_MIN;
-    mutual_reach_finish(reach, lint, looks_routed ? SEVERITY_NOTE : SEVERITY_WARNING);
 }

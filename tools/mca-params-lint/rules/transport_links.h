@@ -1,7 +1,7 @@
 /* The networks to which a host's addresses lead, as the TCP BTL and the launcher both see them. */
 #pragma once
 
-#include "transport_reach.h"
+#include "transport_group.h"
 
 /* A link is the first IPv4 address of a network. None starts at these numbers. */
 enum {
@@ -29,5 +29,3 @@ bool leads_nowhere(const struct host_address *address);
 
 /* The group's hosts if no other host has any of their networks, or else 0. */
 guint count_if_lone(const struct group_check *check, const struct usage *usage);
-/* Reports hosts with no link in common, as notes where routers seem to join them. Frees `reach`. */
-void finish_links(struct mutual_reach *reach, guint lone_hosts, Lint *lint);

@@ -1,4 +1,5 @@
 #include "inputs/network_choices.h"
+#include "printable.h"
 #include "transport_devices.h"
 #include "transport_libraries.h"
 

@@ -1,10 +1,9 @@
 #include "transport_networks.h"
 
-#include "inputs/ompi_reading.h"
+#include "index_list.h"
+#include "printable.h"
 #include "transport_links.h"
-
-#define INCLUDE "btl_tcp_if_include"
-#define EXCLUDE "btl_tcp_if_exclude"
+#include "transport_reach.h"
 
 static const struct reach_words network_words = {
     RULE_NO_COMMON_NETWORK,
@@ -13,7 +12,7 @@ static const struct reach_words network_words = {
     "the TCP BTL uses a different network on each of these hosts, so a job across them hangs or "
     "stops",
     "include a network that all of them have, or allow this rule if a router joins theirs",
-    .clash = NULL,
+    .may_be_routed = true,
 };
 
 static bool has_spare_link(const GArray *links, const GArray *other_links)
@@ -43,13 +42,7 @@ static const struct reach_words pairing_words = {
     "so a job across them hangs",
     "include only the networks that they share, or allow this rule if a router joins the others",
     .clash = would_be_paired,
-};
-
-struct networks {
-    struct mutual_reach *links;
-    struct mutual_reach *private_links;
-    guint lone_hosts;         /* whose networks no other host has */
-    GHashTable *local_in_use; /* an interface's name -> its finding, where no line is at fault */
+    .may_be_routed = true,
 };
 
 /* What the TCP BTL makes of one host's lists. */
@@ -59,76 +52,35 @@ struct choice_of_interfaces {
     GPtrArray *names; /* borrowed from the hardware */
 };
 
-struct networks *networks_new(void)
-{
-    struct networks *networks = g_new(struct networks, 1);
-    *networks = (struct networks){
-        .links = mutual_reach_new(&network_words),
-        .private_links = mutual_reach_new(&pairing_words),
-        .local_in_use = g_hash_table_new(g_str_hash, g_str_equal),
-    };
-    return networks;
-}
-
-static bool has_address_in(const struct hardware *hardware, const char *label,
-                           const struct ip_network *network)
-{
-    for (guint i = 0; i < hardware->addresses->len; i++) {
-        const struct host_address *address = host_address_at(hardware, i);
-        if (ip_network_contains(network, &address->ip) && strcmp(address->label, label) == 0)
-            return true;
-    }
-    return false;
-}
-
-static bool list_covers(struct device_list list, const struct hardware *hardware, const char *name)
-{
-    for (struct device_item item; device_list_next(&list, &item);) {
-        if (item.is_network ? item.is_valid && has_address_in(hardware, name, &item.network)
-                            : device_item_names(&list, &item, name))
-            return true;
-    }
-    return false;
-}
-
 /* Open MPI sees an interface only through its IPv4 addresses, which are sorted by their labels. */
-static GPtrArray *candidates(const struct hardware *hardware)
-{
-    GPtrArray *names = g_ptr_array_new();
-    for (guint i = 0; i < hardware->addresses->len; i++) {
-        const struct host_address *address = host_address_at(hardware, i);
-        if (!address->ip.is_ipv6 && (!names->len || names->pdata[names->len - 1] != address->label))
-            g_ptr_array_add(names, (char *)address->label);
-    }
-    for (guint i = 0; !hardware->all_addresses && i < hardware->names->len; i++)
-        g_ptr_array_add(names, hardware->names->pdata[i]);
-    return names;
-}
-
 static GPtrArray *chosen_by(const struct hardware *hardware, const char *key, const char *value)
 {
     struct device_list list;
     device_list_open(&list, key, span_of(value));
-    GPtrArray *names = candidates(hardware);
-    guint kept = 0;
-    for (guint i = 0; i < names->len; i++) {
-        if (list_covers(list, hardware, names->pdata[i]) == !(list.traits & LIST_EXCLUDES))
-            names->pdata[kept++] = names->pdata[i];
+    GPtrArray *names = g_ptr_array_new();
+    for (guint i = 0; i < hardware->addresses->len; i++) {
+        const struct host_address *address = host_address_at(hardware, i);
+        bool is_new = !names->len || names->pdata[names->len - 1] != address->label;
+        if (is_new && !address->ip.is_ipv6 && device_list_keeps(list, hardware, address))
+            g_ptr_array_add(names, (char *)address->label);
     }
-    g_ptr_array_set_size(names, (gint)kept);
+    for (guint i = 0; !hardware->all_addresses && i < hardware->names->len; i++) {
+        if (device_list_admits(list, &(struct host_address){.label = hardware->names->pdata[i]}))
+            g_ptr_array_add(names, hardware->names->pdata[i]);
+    }
     return names;
 }
 
 static struct choice_of_interfaces choose_interfaces(const struct group_check *check)
 {
-    const struct setting *include = group_setting(check, INCLUDE);
+    const struct setting *include = group_setting(check, TCP_INCLUDE_LIST);
     if (include && *include->value)
-        return (struct choice_of_interfaces){include, true,
-                                             chosen_by(check->hardware, INCLUDE, include->value)};
-    const struct setting *exclude = group_setting(check, EXCLUDE);
-    return (struct choice_of_interfaces){
-        exclude, false,
-        chosen_by(check->hardware, EXCLUDE, exclude ? exclude->value : "127.0.0.1/8,sppp")};
+        return (struct choice_of_interfaces){
+            include, true, chosen_by(check->hardware, TCP_INCLUDE_LIST, include->value)};
+    const struct setting *exclude = group_setting(check, TCP_EXCLUDE_LIST);
+    return (struct choice_of_interfaces){exclude, false,
+                                         chosen_by(check->hardware, TCP_EXCLUDE_LIST,
+                                                   exclude ? exclude->value : "127.0.0.1/8,sppp")};
 }
 
 static void add_interface(struct usage *usage, const struct hardware *hardware, const char *name)
@@ -162,23 +114,6 @@ static struct usage usage_of(const struct hardware *hardware, const GPtrArray *n
     return usage;
 }
 
-/* Hosts for which no line is at fault share one finding for each name. */
-static struct finding *report_without_line(struct networks *networks,
-                                           const struct group_check *check, enum rule_id rule,
-                                           const char *name)
-{
-    struct finding *finding = g_hash_table_lookup(networks->local_in_use, name);
-    if (finding) {
-        g_array_append_val(finding->groups, check->group);
-        return NULL;
-    }
-    finding = findings_add(&check->lint->findings, rule, AT_WHOLE, "%s", name);
-    g_clear_pointer(&finding->message, g_free);
-    finding->groups = g_array_append_val(index_list_new(), check->group);
-    g_hash_table_insert(networks->local_in_use, (char *)name, finding);
-    return finding;
-}
-
 static void hint_at_exclusion(struct finding *finding, const struct choice_of_interfaces *choice,
                               const char *name)
 {
@@ -187,20 +122,19 @@ static void hint_at_exclusion(struct finding *finding, const struct choice_of_in
     if (choice->includes)
         finding_hint(finding, "name only the interfaces or networks that lead to other hosts");
     else
-        finding_hint(finding, "write '" EXCLUDE " = %s,%s'",
+        finding_hint(finding, "write '" TCP_EXCLUDE_LIST " = %s,%s'",
                      choice->setting ? EXCERPT_STR(choice->setting->value) : "lo",
                      EXCERPT_STR(item));
 }
 
-static void report_local(struct networks *networks, const struct group_check *check,
-                         const struct choice_of_interfaces *choice, const char *name,
-                         enum severity severity)
+static void report_local(const struct group_check *check, const struct choice_of_interfaces *choice,
+                         const char *name, enum severity severity)
 {
     bool has_id = g_str_has_prefix(name, "br-") && is_bridge_of_guests(name);
-    struct finding *finding =
-        is_ini_line(choice->setting)
-            ? group_report(check, RULE_LOCAL_NETWORK, choice->setting, NULL)
-            : report_without_line(networks, check, RULE_LOCAL_NETWORK, has_id ? "br-" : name);
+    struct finding *finding = is_from_ini(choice->setting)
+                                  ? group_report(check, RULE_LOCAL_NETWORK, choice->setting, NULL)
+                                  : findings_add_about(&check->lint->findings, RULE_LOCAL_NETWORK,
+                                                       has_id ? "br-" : name, check->group);
     if (!finding)
         return;
     finding->severity = severity;
@@ -211,13 +145,13 @@ static void report_local(struct networks *networks, const struct group_check *ch
     hint_at_exclusion(finding, choice, name);
 }
 
-static void report_none(struct networks *networks, const struct group_check *check,
-                        const struct choice_of_interfaces *choice, enum severity severity)
+static void report_none(const struct group_check *check, const struct choice_of_interfaces *choice,
+                        enum severity severity)
 {
     struct finding *finding =
-        is_ini_line(choice->setting)
+        is_from_ini(choice->setting)
             ? group_report(check, RULE_NO_USABLE_NETWORK, choice->setting, NULL)
-            : report_without_line(networks, check, RULE_NO_USABLE_NETWORK, "");
+            : findings_add_about(&check->lint->findings, RULE_NO_USABLE_NETWORK, "", check->group);
     if (!finding)
         return;
     finding->severity = severity == SEVERITY_NOTE ? severity : finding->severity;
@@ -229,10 +163,10 @@ static void report_none(struct networks *networks, const struct group_check *che
 }
 
 /* Where hosts have RDMA devices, Open MPI prefers them unless it is told otherwise. */
-static enum severity gravity(const struct group_check *check)
+static enum severity severity_for_tcp(const struct group_check *check)
 {
     const char *btl = value_of(group_setting(check, "btl"));
-    bool has_choice = !selects_only(check->lint, "pml", check->pml, "ob1") ||
+    bool has_choice = !selects_only(check->lint, "pml", group_pml(check), "ob1") ||
                       may_select(check->lint, "btl", btl, "openib");
     return check->hardware->devices->len && check->hardware->all_devices && has_choice
                ? SEVERITY_NOTE
@@ -246,7 +180,7 @@ static bool is_reported_elsewhere(const struct choice_of_interfaces *choice)
     if (!choice->includes)
         return false;
     struct device_list list;
-    device_list_open(&list, INCLUDE, span_of(choice->setting->value));
+    device_list_open(&list, TCP_INCLUDE_LIST, span_of(choice->setting->value));
     for (struct device_item item; device_list_next(&list, &item);) {
         g_autofree char *name = span_dup(item.text);
         if (!item.is_network && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
@@ -261,7 +195,7 @@ static bool has_only_ipv6(const struct hardware *hardware)
     bool has_ipv6 = false;
     for (guint i = 0; i < hardware->addresses->len; i++) {
         const struct host_address *address = host_address_at(hardware, i);
-        if (strcmp(address->interface, "lo") == 0 || is_link_local_ipv6(&address->ip))
+        if (address->is_loopback || is_link_local_ipv6(&address->ip))
             continue;
         if (!address->ip.is_ipv6)
             return false;
@@ -270,17 +204,16 @@ static bool has_only_ipv6(const struct hardware *hardware)
     return has_ipv6;
 }
 
-static void compare_with_others(struct networks *networks, const struct group_check *check,
-                                const struct usage *usage, const struct setting *setting,
-                                enum severity severity)
+static void compare_with_others(const struct group_check *check, const struct usage *usage,
+                                const struct setting *setting, enum severity severity)
 {
-    mutual_reach_see(networks->links, check, usage->links, setting, severity);
-    networks->lone_hosts += count_if_lone(check, usage);
+    mutual_reach_see(check, &network_words, usage->links, setting, severity);
+    group_reach(check, &network_words)->lone_hosts += count_if_lone(check, usage);
     if (release_has(check->lint->flat_values->release, TRAIT_HAS_ORTE))
-        mutual_reach_see(networks->private_links, check, usage->private_links, setting, severity);
+        mutual_reach_see(check, &pairing_words, usage->private_links, setting, severity);
 }
 
-void networks_see(struct networks *networks, const struct group_check *check)
+void check_tcp_networks(const struct group_check *check)
 {
     const struct hardware *hardware = check->hardware;
     if (!may_span_hosts(check->lint) || (!hardware->all_addresses && !hardware->all_interfaces) ||
@@ -292,21 +225,13 @@ void networks_see(struct networks *networks, const struct group_check *check)
         return;
 
     struct usage usage = usage_of(hardware, names);
-    enum severity severity = gravity(check);
+    enum severity severity = severity_for_tcp(check);
     if (usage.local)
-        report_local(networks, check, &choice, usage.local->label, severity);
+        report_local(check, &choice, usage.local->label, severity);
     else if (!usage.outward && (hardware->all_addresses || choice.setting) &&
              !has_only_ipv6(hardware))
-        report_none(networks, check, &choice, severity);
+        report_none(check, &choice, severity);
     if (usage.outward && hardware->all_addresses && !usage.is_routed)
-        compare_with_others(networks, check, &usage, choice.setting, severity);
+        compare_with_others(check, &usage, choice.setting, severity);
     usage_clear(&usage);
-}
-
-void networks_finish(struct networks *networks, Lint *lint)
-{
-    finish_links(networks->links, networks->lone_hosts, lint);
-    finish_links(networks->private_links, 0, lint);
-    g_hash_table_unref(networks->local_in_use);
-    g_free(networks);
 }

@@ -1,8 +1,15 @@
 #include "transport_reach.h"
 
+#include "index_list.h"
+
 /* Each set of means is held against this many of the most usual ones, to keep the work linear. */
 enum {
     COMPARED_MAX = 64
+};
+
+/* So many separate networks are a plan, such as one for each rack, with routers between. */
+enum {
+    ROUTED_NETWORKS_MIN = 4
 };
 
 /* The hosts that have one set of means. */
@@ -13,12 +20,6 @@ struct reach {
     GArray *groups;
     guint end_case; /* of the latest group */
     guint host_count;
-};
-
-struct mutual_reach {
-    const struct reach_words *words;
-    GHashTable *by_means;
-    GPtrArray *reaches;
 };
 
 static void reach_free(void *data)
@@ -32,7 +33,7 @@ struct mutual_reach *mutual_reach_new(const struct reach_words *words)
 {
     struct mutual_reach *all = g_new(struct mutual_reach, 1);
     *all = (struct mutual_reach){words, index_list_table_new(NULL),
-                                 g_ptr_array_new_with_free_func(reach_free)};
+                                 g_ptr_array_new_with_free_func(reach_free), 0};
     return all;
 }
 
@@ -49,23 +50,23 @@ static struct reach *reach_for(struct mutual_reach *all, const GArray *means)
     return reach;
 }
 
-void mutual_reach_see(struct mutual_reach *all, const struct group_check *check,
+void mutual_reach_see(const struct group_check *check, const struct reach_words *words,
                       const GArray *means, const struct setting *setting, enum severity severity)
 {
-    struct reach *reach = reach_for(all, means);
+    struct reach *reach = reach_for(group_reach(check, words), means);
     const struct host_group *group = check->view->group;
     g_array_append_val(reach->groups, check->group);
     /* The same hosts stand in a group for each local rank, and each outcome of what is unknown. */
     reach->host_count += group->end_case == reach->end_case ? 0 : group->hosts->len;
     reach->end_case = group->end_case;
     reach->severity = MAX(reach->severity, severity);
-    if (is_ini_line(setting) &&
+    if (is_from_ini(setting) &&
         (!reach->setting || lint_is_before(check->lint, setting, reach->setting)))
         reach->setting = setting;
 }
 
-void mutual_reach_see_bits(struct mutual_reach *all, const struct group_check *check, guint bits,
-                           const struct setting *setting, enum severity severity)
+void mutual_reach_see_bits(const struct group_check *check, const struct reach_words *words,
+                           guint bits, const struct setting *setting, enum severity severity)
 {
     guint list[32];
     GArray means = {(char *)list, 0};
@@ -73,10 +74,10 @@ void mutual_reach_see_bits(struct mutual_reach *all, const struct group_check *c
         if (bits >> bit & 1)
             list[means.len++] = bit;
     }
-    mutual_reach_see(all, check, &means, setting, severity);
+    mutual_reach_see(check, words, &means, setting, severity);
 }
 
-bool have_means_in_common(const GArray *a, const GArray *b)
+static bool have_means_in_common(const GArray *a, const GArray *b)
 {
     for (guint i = 0; i < a->len; i++) {
         if (index_list_contains(b, index_at(a, i)))
@@ -99,14 +100,13 @@ static int compare_by_size(const void *left, const void *right)
     return (a->host_count < b->host_count) - (a->host_count > b->host_count);
 }
 
-guint mutual_reach_count_apart(const struct mutual_reach *all)
+/* The most usual set of means comes first. */
+static bool looks_routed(const struct mutual_reach *all)
 {
-    GPtrArray *reaches = all->reaches;
-    g_ptr_array_sort(reaches, compare_by_size);
-    guint count = 0;
-    for (guint i = 1; i < reaches->len; i++)
-        count += are_apart(all, 0, i);
-    return count;
+    guint separate = 1;
+    for (guint i = 1; i < all->reaches->len; i++)
+        separate += are_apart(all, 0, i);
+    return all->words->may_be_routed && MAX(separate, all->lone_hosts) >= ROUTED_NETWORKS_MIN;
 }
 
 /* Of two sides, the one with the later line reports, or else the smaller one. */
@@ -159,7 +159,7 @@ static void sort_groups(G_GNUC_UNUSED void *setting, void *data, void *severity)
     finding->severity = MIN(finding->severity, *(enum severity *)severity);
 }
 
-void mutual_reach_finish(struct mutual_reach *all, Lint *lint, enum severity severity)
+void mutual_reach_finish(struct mutual_reach *all, Lint *lint)
 {
     g_autoptr(GHashTable) by_setting = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) reaches = all->reaches;
@@ -177,6 +177,7 @@ void mutual_reach_finish(struct mutual_reach *all, Lint *lint, enum severity sev
         g_hash_table_insert(by_setting, (void *)reach->setting, finding);
         index_list_extend(finding->groups, reach->groups);
     }
+    enum severity severity = looks_routed(all) ? SEVERITY_NOTE : SEVERITY_ERROR;
     g_hash_table_foreach(by_setting, sort_groups, &severity);
     g_hash_table_unref(all->by_means);
     g_free(all);

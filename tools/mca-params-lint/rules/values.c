@@ -8,7 +8,7 @@
 #include "ompi/names.h"
 #include "ompi/values.h"
 #include "ports.h"
-#include "sources/launcher_ports.h"
+#include "printable.h"
 
 static const struct integer_type {
     const char *name;

@@ -3,6 +3,7 @@
 #include "meant_parameter.h"
 #include "ompi/names.h"
 #include "param_key.h"
+#include "printable.h"
 
 static const char *const variable_prefixes[] = {"UCX_",  "UCC_",   "NCCL_", "FI_",   "PSM2_",
                                                 "PSM3_", "HCOLL_", "CUDA_", "ROCR_", "HIP_",
@@ -147,4 +148,14 @@ void check_variable(Lint *lint, const Assignment *assignment, const char *name)
             "it takes effect under 'mca-params exec -- COMMAND', unless it is set already");
     }
     check_parameter_variable(lint, assignment, text);
+}
+
+void check_variable_spelling(Lint *lint, const Assignment *assignment, const char *name)
+{
+    const char *meant = known_variables_correct(lint->known_variables, name);
+    if (meant)
+        finding_suggest(findings_add(&lint->findings, RULE_MISSPELT_VARIABLE, at_key(assignment),
+                                     "'%s' is no known variable, and would be ignored",
+                                     EXCERPT_STR(name)),
+                        meant);
 }

@@ -1,6 +1,7 @@
 #include "variables_unexpanded.h"
 
 #include "param_key.h"
+#include "printable.h"
 
 enum leftover {
     OF_SHELL = 1,

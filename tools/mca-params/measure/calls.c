@@ -28,7 +28,7 @@ static enum fault greet(int fd, const struct interface *to, enum purpose purpose
 {
     struct greeting greeting = {.purpose = purpose};
     memcpy(greeting.call_token, to->call_token, TOKEN_BYTES);
-    struct answer answer;
+    struct welcome answer;
     if (!wire_write(fd, &greeting, sizeof greeting) || !wire_read(fd, &answer, sizeof answer))
         return errno == ETIMEDOUT ? FAULT_SILENT : FAULT_STRANGER;
     if (memcmp(answer.answer_token, to->answer_token, TOKEN_BYTES) != 0)

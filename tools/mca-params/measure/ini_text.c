@@ -2,6 +2,7 @@
 
 #include "figures.h"
 #include "host_fold.h"
+#include "index_list.h"
 
 static const struct likeness like_bandwidth = {1.07, 0};
 /* Waking a process adds tens of microseconds to a round trip, or does not. */

@@ -3,6 +3,7 @@
 #include "calls.h"
 #include "cli.h"
 #include "host_fold.h"
+#include "index_list.h"
 #include "interfaces.h"
 #include "wire.h"
 

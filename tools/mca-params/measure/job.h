@@ -3,6 +3,7 @@
 
 #include "launcher.h"
 #include "listener.h"
+#include "survey.h"
 
 struct job {
     struct place_in_job place;

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <pmix.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define LIBPMIX "libpmix.so.2"

@@ -77,9 +77,9 @@ static bool send_answer(int fd, const struct interface *interface)
     struct sockaddr_in caller = {0};
     if (getpeername(fd, (struct sockaddr *)&caller, &(socklen_t){sizeof caller}) != 0)
         return false;
-    struct answer answer = {.takes_detour =
-                                interface_route_fault(interface, ntohl(caller.sin_addr.s_addr)) !=
-                                FAULT_NONE};
+    struct welcome answer = {.takes_detour =
+                                 interface_route_fault(interface, ntohl(caller.sin_addr.s_addr)) !=
+                                 FAULT_NONE};
     memcpy(answer.answer_token, interface->answer_token, TOKEN_BYTES);
     return wire_write(fd, &answer, sizeof answer);
 }

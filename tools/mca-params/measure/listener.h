@@ -1,7 +1,7 @@
 /* Answers the other processes' calls, on a thread of its own. Strangers are told nothing. */
 #pragma once
 
-#include "survey.h"
+#include <glib.h>
 
 typedef struct listener Listener;
 

@@ -2,12 +2,15 @@
 #include "calls.h"
 #include "cli.h"
 #include "host_fold.h"
+#include "index_list.h"
 #include "ini_text.h"
 #include "job.h"
 #include "networks.h"
 #include "pairing.h"
 #include "remarks.h"
 #include "verbs.h"
+
+#include <stdio.h>
 
 static bool speaks(const struct job *job)
 {

@@ -1,5 +1,7 @@
 #include "networks.h"
 
+#include "index_list.h"
+
 static bool is_on_subnet(const Survey *survey, guint host, const struct interface *interface)
 {
     const struct host *range = survey_host(survey, host);

@@ -1,6 +1,7 @@
 #include "remarks.h"
 
 #include "figures.h"
+#include "index_list.h"
 
 /* A link is slow below this share of its network's median, or above this latency. */
 static const double slow_share = 0.7;

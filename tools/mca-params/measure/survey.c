@@ -3,6 +3,7 @@
 #include "cli.h"
 #include "host_fold.h"
 #include "host_pattern.h"
+#include "index_list.h"
 
 enum {
     NAMES_SHOWN_MAX = 4

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "host_set.h"
-#include "index_list.h"
 
 enum {
     INTERFACE_NAME_SIZE = 16,

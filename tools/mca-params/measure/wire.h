@@ -25,7 +25,7 @@ struct greeting {
     guint8 purpose;
 };
 
-struct answer {
+struct welcome {
     guint8 answer_token[TOKEN_BYTES];
     guint8 takes_detour; /* the way back leaves through another interface */
 };

@@ -1,0 +1,52 @@
+#include "host.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum answer host_answer(const Host *host, const struct condition *condition)
+{
+    if (condition->kind == CONDITION_LOCAL_RANK && host->is_launcher)
+        return ANSWER_NO;
+    enum answer stated = given_answer(host->given, condition);
+    if (stated != ANSWER_UNKNOWN)
+        return stated;
+    if (!condition_has_one_value(condition->kind))
+        return host->hardware ? hardware_answer(host->hardware, condition) : ANSWER_UNKNOWN;
+    const char *value = condition->kind == CONDITION_OPENMPI ? host->openmpi : host->local_rank;
+    return value ? answer_of(*value && condition_matches(condition, value)) : ANSWER_UNKNOWN;
+}
+
+/* Slurm comes last: ranks under mpirun inherit its variable from their batch script or daemon. */
+const char *own_local_rank(void)
+{
+    static const char *const variables[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                                            "SLURM_LOCALID"};
+    /* PRRTE sets only the first, and not always. Any other variable is then an inherited one. */
+    size_t count = getenv("PRTE_LAUNCHED") ? 1 : G_N_ELEMENTS(variables);
+    for (size_t i = 0; i < count; i++) {
+        const char *value = getenv(variables[i]);
+        if (value && *value)
+            return value;
+    }
+    return NO_LOCAL_RANK;
+}
+
+/* Each srun that is typed there inherits the variable, but its tasks have no terminal. */
+bool is_in_slurms_interactive_shell(void)
+{
+    int terminal = getenv("SLURM_PTY_PORT") && !getenv("MPI_LOCALRANKID")
+                       ? open("/dev/tty", O_RDONLY | O_CLOEXEC)
+                       : -1;
+    return terminal >= 0 && close(terminal) == 0;
+}
+
+/* Slurm gives local rank 0 to a batch script and to a shell, which go on to start the real ranks.
+ */
+bool is_started_as_rank(void)
+{
+    if (getenv("OMPI_COMM_WORLD_LOCAL_RANK") || getenv("MPI_LOCALRANKID"))
+        return true;
+    bool is_batch_script = getenv("SLURM_JOB_ID") && !getenv("SLURM_STEP_ID");
+    return *own_local_rank() && !is_batch_script && !is_in_slurms_interactive_shell();
+}

@@ -1,0 +1,56 @@
+/* The one question: what does a process of this kind get on this host? */
+#pragma once
+
+#include "document.h"
+#include "model/levels.h"
+#include "ompi/process_kind.h"
+#include "resolve.h"
+
+struct query {
+    enum process_kind kind;
+    Host host;
+    const GPtrArray *files; /* the last one wins */
+
+    /*
+     * Gives what competes with the lines, and with that the release. It is called only once the
+     * lines are known to be sound, since most callers can then spare themselves some work.
+     */
+    OtherSources *(*read_sources)(const GPtrArray *lines, void *data);
+    void *data;
+
+    bool
+        with_launcher; /* the keys that only launchers read get the values of the rank's launcher */
+    bool must_decide;  /* a section that the facts leave open is a fault */
+    bool traces;       /* the resolution gets its verdicts */
+};
+
+/* It owns all of its parts. After a fault, only the resolution is there. */
+typedef struct {
+    Resolution *resolution;
+    Resolution *of_launcher; /* NULL where it would be the same */
+    GPtrArray *lines;        /* in force, in order */
+    GPtrArray *ineffective;  /* those that a rank gets, but only a launcher could use */
+    OtherSources *sources;
+    Outcome *outcome;
+} ProcessValues;
+
+ProcessValues *process_values(const struct query *query);
+void process_values_free(ProcessValues *values);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProcessValues, process_values_free)
+
+/* A `read_sources` for the INI files alone. Its data is the Release that says which names are one.
+ */
+OtherSources *no_other_sources(const GPtrArray *lines, void *release);
+
+/*
+ * A launcher has no local rank, so a header that asks for one may hold for a rank and not for its
+ * launcher, or the other way round. Each line counts as its header is answered for whoever reads
+ * it.
+ */
+#define NO_RANK_IN_DAEMONS "only mpirun and its daemons read it, and they have no local rank"
+
+/*
+ * The same rule for many hosts at once. If any header asks for a local rank, the lines that only
+ * launchers read move to a section of their own, just before the rest and with the same header.
+ */
+void split_off_launcher_sections(Document *document, Release release);
