@@ -22,6 +22,8 @@ static void describe(GString *text, const struct hardware *hardware)
         g_string_append_printf(text, "%s ", (char *)hardware->names->pdata[i]);
     for (guint i = 0; i < hardware->addresses->len; i++) {
         const struct host_address *it = &g_array_index(hardware->addresses, struct host_address, i);
+        if (it->label == loopback_address.label)
+            continue;
         g_autofree char *address = ip_network_to_string(&it->ip);
         g_string_append_printf(text, "%s=%s ", it->label, address);
     }

@@ -18,7 +18,6 @@ lint_sources = files(
   'report/report.c',
   'report/report_text.c',
   'rules/agreement.c',
-  'rules/agreement_table.c',
   'rules/builds.c',
   'rules/certainty.c',
   'rules/context.c',

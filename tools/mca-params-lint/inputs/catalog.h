@@ -8,8 +8,8 @@ bool catalog_has_component(const char *framework, const char *component);
 /* The length of "btl_usnic" in "btl_usnic_if_include", or 0 if the key is of no known component. */
 size_t catalog_component_prefix(const char *key);
 
-/* Whether the name matches one of the globs, which have blanks between them. */
-bool is_among(const char *name, const char *globs);
+/* Whether the name is one of the words, which have blanks between them. */
+bool is_among(const char *name, const char *words);
 
 /* Marks the parameters that only report a fact. ompi_info does not say which do. */
 void catalog_mark_informational(struct registry *registry);

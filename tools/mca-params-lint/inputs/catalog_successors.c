@@ -3,106 +3,30 @@
 #include "catalog.h"
 #include "catalog_policies.h"
 #include "ompi/names.h"
-#include "ompi_reading.h"
+#include "ompi/values.h"
 #include "printable.h"
-
-static const char gone_before_4_1[] =
-    "btl_openib_want_fork_support btl_scif_* coll_ml_* mpi_paffinity_alone mtl_mxm_* "
-    "oob_tcp_disable_family oob_tcp_listen_mode oob_ud_* opal_paffinity_alone orte_abort_timeout "
-    "pml_bfo_* pml_ob1_use_early_completion";
-
-static const char gone_in_5[] =
-    "btl_*_single_copy_mechanism btl_openib_* btl_vader_*_alignment btl_vader_*rdma_pipeline_* "
-    "btl_vader_bandwidth btl_vader_get_limit btl_vader_latency btl_vader_put_limit dss_buffer_* "
-    "ess_base_stream_buffering event event_external_event_include fcoll_two_phase_* io_romio321_* "
-    "mpi_oversubscribe mtl_psm_* osc_pt2pt_* osc_rdma_mtls pml_yalla_* rte rte_base_verbose";
-
-static const char left_with_orte[] =
-    "errmgr_default_* ess_base_jobid ess_base_num_procs ess_base_vpid ess_singleton_* ess_tool_* "
-    "hwloc_base_bind* "
-    "hwloc_base_cpu_list "
-    "hwloc_base_mem_alloc_policy hwloc_base_report_bindings hwloc_base_topo_file iof_base_* "
-    "odls_base_sigkill_timeout odls_default_maxfd orte_* plm_rsh_* plm_slurm_warning "
-    "ras_simulator_topologies regx regx_* rmaps_base_* rmaps_dist_device rmaps_mindist_* "
-    "rmaps_rank_file_* rmaps_resilient_* rml routed schizo_base_personalities";
 
 #define MAPPING "rmaps_default_mapping_policy"
 #define BINDING "hwloc_default_binding_policy"
 
-/* In a value or an option, '$' stands for the old value. A row without one is for a switch. */
-static const struct successor {
+/* What releases.txt says of one old parameter. */
+struct successor {
     const char *old_name;
     const char *key; /* NULL if only an option has the effect */
     const char *value;
-    const char *option; /* for a release that does not take the key or its value */
-} successors[] = {
-    {"hwloc_base_bind_to_core", BINDING, "core", NULL},
-    {"hwloc_base_bind_to_socket", BINDING, "package", NULL},
-    {"hwloc_base_binding_policy", BINDING, "$", NULL},
-    {"hwloc_base_cpu_list", "hwloc_default_cpu_list", "$", NULL},
-    {"hwloc_base_report_bindings", "display", "bind", "--display bind"},
-    {"iof_tag_output", NULL, NULL, "--output tag"},
-    {"iof_timestamp_output", NULL, NULL, "--output timestamp"},
-    {"iof_xml_output", NULL, NULL, "--output xml"},
-    {"orte_abort_on_non_zero_status", "state_base_error_non_zero_exit", "$", NULL},
-    {"orte_allocation_required", "prte_allocation_required", "$", NULL},
-    {"orte_default_hostfile", "prte_default_hostfile", "$", NULL},
-    {"orte_display_alloc", "display", "allocation", "--display allocation"},
-    {"orte_keep_fqdn_hostnames", "prte_keep_fqdn_hostnames", "$", NULL},
-    {"orte_launch_agent", "prte_launch_agent", "$", NULL},
-    {"orte_local_tmpdir_base", "prte_local_tmpdir_base", "$", NULL},
-    {"orte_max_vm_size", "prte_max_vm_size", "$", NULL},
-    {"orte_no_session_dirs", "prte_no_session_dirs", "$", NULL},
-    {"orte_remote_tmpdir_base", "prte_remote_tmpdir_base", "$", NULL},
-    {"orte_report_launch_progress", "state_base_show_launch_progress", "$", NULL},
-    {"orte_set_default_slots", "prte_set_default_slots", "$", NULL},
-    {"orte_strip_prefix", "prte_strip_prefix", "$", NULL},
-    {"orte_tag_output", NULL, NULL, "--output tag"},
-    {"orte_timestamp_output", NULL, NULL, "--output timestamp"},
-    {"orte_tmpdir_base", "prte_tmpdir_base", "$", NULL},
-    {"orte_xml_output", NULL, NULL, "--output xml"},
-    {"plm_rsh_agent", "plm_ssh_agent", "$", NULL},
-    {"plm_rsh_args", "plm_ssh_args", "$", NULL},
-    {"plm_rsh_no_tree_spawn", "plm_ssh_no_tree_spawn", "$", NULL},
-    {"prte_default_dash_host", NULL, NULL, "--host $"},
-    {"rmaps_base_bycore", MAPPING, "core", NULL},
-    {"rmaps_base_bynode", MAPPING, "node", NULL},
-    {"rmaps_base_byslot", MAPPING, "slot", NULL},
-    {"rmaps_base_cpus_per_proc", MAPPING, "slot:pe=$", "--map-by slot:pe=$"},
-    {"rmaps_base_display_devel_map", "display", "map-devel", "--display map-devel"},
-    {"rmaps_base_display_map", "display", "map", "--display map"},
-    {"rmaps_base_mapping_policy", MAPPING, "$", "--map-by $"},
-    {"rmaps_base_n_pernode", MAPPING, "ppr:$:node", NULL},
-    {"rmaps_base_n_persocket", MAPPING, "ppr:$:package", NULL},
-    {"rmaps_base_no_oversubscribe", MAPPING, ":nooversubscribe", NULL},
-    {"rmaps_base_no_schedule_local", MAPPING, ":nolocal", NULL},
-    {"rmaps_base_oversubscribe", MAPPING, ":oversubscribe", NULL},
-    {"rmaps_base_pernode", MAPPING, "ppr:1:node", NULL},
-    {"rmaps_base_ranking_policy", "rmaps_default_ranking_policy", "$", NULL},
-    {"ess_base_stream_buffering", "ompi_stream_buffering", "$", NULL},
-};
-
-/* Open MPI picks the heir where it can run. To force it would stop jobs everywhere else. */
-static const struct {
-    const char *old_names;
-    const char *heir;
-} replaced_components[] = {
-    {"btl_openib_* pml_yalla_*", "the ucx PML for InfiniBand and RoCE"},
-    {"fcoll_two_phase_*", "another fcoll component"},
-    {"mtl_psm_*", "the psm2 or ofi MTL where their hardware is"},
-    {"osc_pt2pt_*", "the rdma or ucx component of osc"},
+    const char *option; /* or NULL */
 };
 
 enum fate fate_of(const struct registry *registry, const char *key)
 {
     g_autofree char *name = parameter_name(key, releases_with(TRAIT_HAS_ORTE));
-    if (is_among(name, gone_before_4_1))
+    if (fact_find(facts_gone_before_4_1, name, ANY_RELEASE))
         return FATE_GONE_BEFORE_4_1;
     if (release_has(registry->release, TRAIT_HAS_ORTE))
         return FATE_UNKNOWN;
-    if (is_among(name, gone_in_5))
+    if (fact_find(facts_gone_in_5, name, ANY_RELEASE))
         return FATE_GONE_IN_5;
-    return is_among(name, left_with_orte) ? FATE_LEFT_WITH_ORTE : FATE_UNKNOWN;
+    return fact_find(facts_left_with_orte, name, ANY_RELEASE) ? FATE_LEFT_WITH_ORTE : FATE_UNKNOWN;
 }
 
 static char *replace_all(const char *text, const char *old, const char *new)
@@ -128,11 +52,6 @@ static char *stream_buffering_as_number(const char *mode)
     return g_strdup(g_ascii_strcasecmp(mode, "default") == 0 ? "-1" : mode);
 }
 
-static bool read_as_on_4(const char *value, long long *is_on)
-{
-    return read_choice(&(struct parameter){.type = "bool"}, value, is_on);
-}
-
 /* The old value in the words of its new reader. */
 static char *translate(const struct registry *registry, const struct successor *successor,
                        const char *value)
@@ -144,9 +63,8 @@ static char *translate(const struct registry *registry, const struct successor *
     if (g_str_has_suffix(successor->old_name, "_launch_agent"))
         return replace_all(value, "orted", "prted");
     const struct parameter *new = successor->key ? registry_find(registry, successor->key) : NULL;
-    long long is_on;
-    if (new &&strcmp(new->type, "bool") == 0 && read_as_on_4(value, &is_on))
-        return g_strdup(is_on ? "true" : "false");
+    if (new &&strcmp(new->type, "bool") == 0 && switch_of(value) >= 0)
+        return g_strdup(switch_of(value) ? "true" : "false");
     return g_strdup(value);
 }
 
@@ -165,9 +83,8 @@ static char *advise_line(const struct registry *registry, const char *key, const
 static char *advise(const struct registry *registry, const struct successor *successor,
                     const char *old_value)
 {
-    long long is_on;
     bool is_switch = !strchr(successor->key ? successor->value : successor->option, '$');
-    if (is_switch && read_as_on_4(old_value, &is_on) && !is_on)
+    if (is_switch && switch_of(old_value) == 0)
         return NULL;
 
     g_autofree char *translated = translate(registry, successor, old_value);
@@ -197,18 +114,21 @@ static char *advise_single_copy(const struct registry *registry, const char *mec
 char *successor_advice(const struct registry *registry, const char *key, const char *value)
 {
     g_autofree char *name = parameter_name(key, releases_with(TRAIT_HAS_ORTE));
-    for (size_t i = 0; i < G_N_ELEMENTS(replaced_components); i++) {
-        if (is_among(name, replaced_components[i].old_names))
-            return g_strdup_printf("remove the line; by itself, Open MPI now picks %s",
-                                   replaced_components[i].heir);
-    }
+    const struct fact *component = fact_find(facts_replaced_components, name, ANY_RELEASE);
+    if (component)
+        return g_strdup_printf("remove the line; by itself, Open MPI now picks %s",
+                               component->value);
     if (value && g_str_has_suffix(name, "_single_copy_mechanism"))
         return advise_single_copy(registry, value);
-    for (size_t i = 0; value && i < G_N_ELEMENTS(successors); i++) {
-        if (strcmp(name, successors[i].old_name) == 0)
-            return advise(registry, &successors[i], value);
-    }
-    return NULL;
+    const struct fact *line = fact_find(facts_successor_lines, name, ANY_RELEASE);
+    const struct fact *option = fact_find(facts_successor_options, name, ANY_RELEASE);
+    if (!value || !(line || option))
+        return NULL;
+    struct span rest = span_of(line ? line->value : "");
+    g_autofree char *new_key = line ? span_dup(span_take_word(&rest)) : NULL;
+    return advise(registry,
+                  &(struct successor){name, new_key, rest.start, option ? option->value : NULL},
+                  value);
 }
 
 const char *renamed_parameter(const struct registry *registry, const char *key)

@@ -1,6 +1,5 @@
 #include "agreement.h"
 
-#include "agreement_table.h"
 #include "index_list.h"
 #include "inputs/catalog.h"
 #include "inputs/ompi_reading.h"
@@ -8,6 +7,26 @@
 #include "ompi/names.h"
 #include "printable.h"
 #include "transport_group.h"
+
+/* docs/evidence.md says how we know which parameters the ranks of a job must share. */
+enum agreement_scope {
+    FREE_TO_DIFFER,
+    SHARED_ON_A_HOST,
+    SHARED_BY_THE_JOB,
+    DECIDED_BY_MPIRUN, /* only the value on mpirun's host is read */
+};
+
+static enum agreement_scope agreement_scope_of(const char *name, Release release)
+{
+    if (catalog_is_launcher_only(name, release))
+        return DECIDED_BY_MPIRUN;
+    if (fact_find(facts_free_to_differ, name, release))
+        return FREE_TO_DIFFER;
+    if (fact_find(facts_shared_on_a_host, name, release))
+        return SHARED_ON_A_HOST;
+    return fact_find_possible(facts_shared_by_the_job, name, release) ? SHARED_BY_THE_JOB
+                                                                      : FREE_TO_DIFFER;
+}
 
 /* The groups that have one value for one parameter. */
 struct side {

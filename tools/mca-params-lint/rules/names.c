@@ -97,8 +97,8 @@ static bool check_pasted(Lint *lint, const Assignment *assignment)
 static bool check_too_new(Lint *lint, const Assignment *assignment)
 {
     const char *key = assignment->key;
-    /* Both launchers have components for the batch systems, which a build may lack. */
-    bool is_of_both = is_among(key, "plm_slurm_* plm_tm_* ras_*");
+
+    bool is_of_both = fact_find(facts_of_both_launchers, key, ANY_RELEASE);
     if (!release_has(lint->registry->release, TRAIT_HAS_ORTE) || is_of_both ||
         !launcher_project_of(key) || !catalog_has_launcher_parameter(launcher_parameter_name(key)))
         return false;
