@@ -364,7 +364,9 @@ the synonyms of another series.
 
 Finding this out takes a few milliseconds, since it reads that build's library
 and does not start it. Only a static build, and an *ompi_info* that is a wrapper
-script, are run and asked, which can take half a second.
+script, are run and asked, which can take half a second. From 5.0 on, a verb that
+needs the flat files of PRRTE and PMIx also asks *prte_info* where they are; *exec*
+never does.
 
 # JSON
 
