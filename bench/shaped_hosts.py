@@ -56,7 +56,7 @@ class ShapedHosts:
         self.linter = build / "tools/mca-params-lint/mca-params-lint"
         self.home = Path(tempfile.mkdtemp(dir="/run"))
         self.ini = self.home / ".openmpi/mca-params.ini"
-        plugins = {".openmpi": "src/mca_if_ini.so", ".pmix": "src/pmix/pmix_mca_pif_ini.so"}
+        plugins = {".openmpi": "src/mca_if_ini.so", ".pmix": "src/plugins/pmix/pmix_mca_pif_ini.so"}
         for folder, plugin in plugins.items():
             (self.home / folder / "components").mkdir(parents=True)
             shutil.copy(build / plugin, self.home / folder / "components")

@@ -1,5 +1,5 @@
 /* Copies an scdoc page from standard input, with the linter's rules in place of @RULES@. */
-#include "rules/table.h"
+#include "rules/rule.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -15,7 +15,7 @@ static void print_escaped(const char *text)
 
 static void print_rules(void)
 {
-    for (const struct rule *rule = rules; rule->name; rule++) {
+    for (const struct rule *const *each = rules, *rule; (rule = *each); each++) {
         g_autofree char *explanation = rule_explain(rule);
         printf("*%s* (%s): ", rule->name, severity_name(rule->severity));
         print_escaped(rule->summary);

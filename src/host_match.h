@@ -1,7 +1,7 @@
 /* Does this pattern match this host? All patterns here are checked ones. */
 #pragma once
 
-#include "host_pattern.h"
+#include "format/host_pattern.h"
 
 /* A name prepared once, to be held against many patterns. */
 struct host_name {

@@ -1,13 +1,8 @@
 #include "mca_bridge.h"
 
-#include "ompi/names.h"
-#include "opal/interface_vars.h"
-#include "opal/opal.h"
-#include "opal/registered_vars.h"
-#include "param_key.h"
-#include "printable.h"
-#include "sources/env_journal.h"
-#include "sources/inheritance.h"
+#include "base/text.h"
+#include "handoff/journal.h"
+#include "plugins/ompi/variables.h"
 
 static void change_variable(const struct bridge *bridge, const char *key, const char *value)
 {

@@ -1,9 +1,9 @@
 /* Applies the model's plan to the running Open MPI. */
 #pragma once
 
-#include "model/plan.h"
-#include "opal/file_values.h"
-#include "sources/environment.h"
+#include "base/environment.h"
+#include "plugins/ompi/opal.h"
+#include "precedence/plan.h"
 
 /* What the plan is applied to. */
 struct bridge {

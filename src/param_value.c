@@ -1,6 +1,6 @@
 #include "param_value.h"
 
-#include "printable.h"
+#include "base/text.h"
 
 /* Each unit multiplies by a power of ten, so decimals stay exact. */
 static const struct unit {

@@ -1,7 +1,7 @@
 /* Bandwidth and latency values: "1000", "eth0=1000,ib0=100Gbps", "500, ib0=2000". */
 #pragma once
 
-#include "diagnostics.h"
+#include "base/diagnostics.h"
 
 struct link_item {
     struct span interface; /* empty for the leading bare number */

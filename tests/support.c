@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "file.h"
+#include "base/file.h"
 
 char *resolve_to_string(struct bytes text, const char *host)
 {

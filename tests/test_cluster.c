@@ -1,7 +1,5 @@
 #include "cluster.h"
-#include "host_fold.h"
-#include "index_list.h"
-#include "pattern_sweep.h"
+#include "patterns.h"
 #include "support.h"
 
 static char *fold_all(const HostSet *hosts)
@@ -95,7 +93,7 @@ UNIT_TEST(hosts_with_the_same_sections_form_one_group)
     g_autoptr(Document) document = document_read(&file, 1, 1);
     host_set_add_list(hosts, "a[1-2],b[1-9],c[1-9]", NULL);
     g_autoptr(Cluster) cluster = cluster_build(document, hosts, NULL);
-    assert_int_equal(cluster->groups->len, 3);
+    assert_int_equal(cluster->classes->len, 3);
 }
 
 /* That is what keeps overlapping ranges from costing hosts times ranges. */

@@ -1,7 +1,7 @@
 /* Groups and conditions, through the public calls where those can tell. */
-#include "evaluator.h"
+#include "format/evaluator.h"
+#include "format/resolve.h"
 #include "ompi/release.h"
-#include "resolve.h"
 #include "support.h"
 
 typedef struct mca_params_facts PublicFacts;

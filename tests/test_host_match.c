@@ -1,6 +1,5 @@
-#include "evaluator.h"
-#include "groups.h"
-#include "host_pattern.h"
+#include "format/evaluator.h"
+#include "format/host_pattern.h"
 #include "naive_match.h"
 #include "support.h"
 

@@ -1,4 +1,4 @@
-#include "file.h"
+#include "base/file.h"
 #include "ini_parser.h"
 #include "support.h"
 

@@ -1,18 +1,18 @@
-#include "index_list.h"
-#include "interfaces.h"
+#include "indexes.h"
+#include "inventory.h"
 #include "support.h"
 
 #define TAIL "\\       valid_lft forever preferred_lft forever\n"
 #define ETH0(host, address) host "2: eth0    inet " address " scope global eth0" TAIL
 #define RULE "---------------\n"
 
-static struct interfaces *parse(const char *text, GError **error)
+static struct inventory *parse(const char *text, GError **error)
 {
     g_autoptr(File) file = mca_params_file_from_text("list", text, strlen(text));
-    struct interfaces *interfaces = interfaces_parse(file, error);
-    if (interfaces)
-        g_array_unref(interfaces_tags(interfaces, interfaces->hosts));
-    return interfaces;
+    struct inventory *inventory = inventory_parse(file, error);
+    if (inventory)
+        g_array_unref(inventory_tags(inventory, inventory->hosts));
+    return inventory;
 }
 
 /* The names, the addresses, and a letter for each of interfaces, devices and addresses if whole. */
@@ -34,18 +34,18 @@ static void describe(GString *text, const struct hardware *hardware)
 static char *read_back(const char *listing)
 {
     g_autoptr(GError) error = NULL;
-    struct interfaces *interfaces = parse(listing, &error);
-    if (!interfaces)
+    struct inventory *inventory = parse(listing, &error);
+    if (!inventory)
         return g_strdup(error->message);
     GString *text = g_string_new("");
-    for (guint i = 0; i < interfaces->hosts->names->len; i++) {
+    for (guint i = 0; i < inventory->hosts->names->len; i++) {
         g_string_append_printf(text, "%s%s: ", i ? "|" : "",
-                               (char *)interfaces->hosts->names->pdata[i]);
-        describe(text, interfaces_hardware(interfaces, index_at(interfaces->tags, i)));
+                               (char *)inventory->hosts->names->pdata[i]);
+        describe(text, inventory_hardware(inventory, index_at(inventory->tags, i)));
     }
-    if (interfaces->listing->passed_over)
+    if (inventory->listing->passed_over)
         g_string_append(text, "!");
-    interfaces_free(interfaces);
+    inventory_free(inventory);
     return g_string_free(text, FALSE);
 }
 
@@ -113,17 +113,17 @@ UNIT_TEST(a_missing_name_counts_only_where_its_kind_was_listed)
         {"a: lo mlx5_0", "*0", true}, {ETH0("a: ", "10.0.0.1/8"), "ib0", false},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        struct interfaces *interfaces = parse(cases[i].listing, NULL);
+        struct inventory *inventory = parse(cases[i].listing, NULL);
         struct condition condition = {CONDITION_INTERFACE, .value = span_of(cases[i].pattern)};
-        assert_int_equal(hardware_answer(interfaces_hardware(interfaces, 1), &condition) !=
+        assert_int_equal(hardware_answer(inventory_hardware(inventory, 1), &condition) !=
                              ANSWER_UNKNOWN,
                          cases[i].would_list);
-        interfaces_free(interfaces);
+        inventory_free(inventory);
     }
 }
 
 /* Each host has an address on a common network, a network of its own, and one for IPv6. */
-static struct interfaces *many_hosts(guint count)
+static struct inventory *many_hosts(guint count)
 {
     g_autoptr(GString) text = g_string_new("");
     for (guint i = 0; i < count; i++)
@@ -137,16 +137,16 @@ static struct interfaces *many_hosts(guint count)
 
 UNIT_TEST(hosts_are_grouped_by_networks_and_not_by_addresses)
 {
-    struct interfaces *interfaces = many_hosts(2000);
-    assert_int_equal(interfaces->hardware->len, 1 + 1);
-    interfaces_free(interfaces);
+    struct inventory *inventory = many_hosts(2000);
+    assert_int_equal(inventory->hardware->len, 1 + 1);
+    inventory_free(inventory);
 }
 
 UNIT_TEST(a_group_is_wholly_inside_or_outside_a_network_that_was_named)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(GArray) networks = g_array_new(FALSE, FALSE, sizeof(struct ip_network));
-    struct interfaces *interfaces = many_hosts(1024);
+    struct inventory *inventory = many_hosts(1024);
     for (int i = 0; i < 20; i++) {
         struct ip_network network = {
             {10, 8, (guint8)g_rand_int_range(random, 0, 4), (guint8)g_rand_int(random)},
@@ -154,12 +154,12 @@ UNIT_TEST(a_group_is_wholly_inside_or_outside_a_network_that_was_named)
             false};
         g_array_append_val(networks, network);
     }
-    interfaces_tell_apart(interfaces, networks);
-    g_autoptr(GArray) tags = interfaces_tags(interfaces, interfaces->hosts);
-    assert_true(3 <= interfaces->hardware->len && interfaces->hardware->len <= 1 + 21);
+    inventory_tell_apart(inventory, networks);
+    g_autoptr(GArray) tags = inventory_tags(inventory, inventory->hosts);
+    assert_true(3 <= inventory->hardware->len && inventory->hardware->len <= 1 + 21);
     for (guint host = 0; host < 1024; host++) {
         struct ip_network own = {{10, 8, (guint8)(host / 256), (guint8)host}, 32, false};
-        Hardware *hardware = interfaces_hardware(interfaces, index_at(tags, host));
+        Hardware *hardware = inventory_hardware(inventory, index_at(tags, host));
         for (guint i = 0; i < networks->len; i++) {
             const struct ip_network *network = &g_array_index(networks, struct ip_network, i);
             struct condition condition = {CONDITION_NETWORK, .network = *network};
@@ -167,7 +167,7 @@ UNIT_TEST(a_group_is_wholly_inside_or_outside_a_network_that_was_named)
                              answer_of(ip_network_contains(network, &own)));
         }
     }
-    interfaces_free(interfaces);
+    inventory_free(inventory);
 }
 
 UNIT_TEST(one_host_is_found_with_or_without_its_domain)
@@ -178,16 +178,19 @@ UNIT_TEST(one_host_is_found_with_or_without_its_domain)
         {"b", "eth0 eth0=10.0.0.2/8 (a)"},
         {"b.example.com", "()"},
     };
-    struct interfaces *interfaces =
+    struct inventory *inventory =
         parse(ETH0("a: ", "10.0.0.1/8") ETH0("b.example.org: ", "10.0.0.2/8"), NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GString) text = g_string_new("");
-        struct hardware *hardware = interfaces_of_host(interfaces, cases[i][0]);
-        describe(text, hardware);
+        struct hardware *hardware = inventory_of_host(inventory, cases[i][0]);
+        if (hardware)
+            describe(text, hardware);
+        else
+            g_string_append(text, "()");
         assert_string_equal(text->str, cases[i][1]);
         hardware_free(hardware);
     }
-    interfaces_free(interfaces);
+    inventory_free(inventory);
 }
 
 int main(void)

@@ -1,4 +1,4 @@
-#include "sources/launcher_words.h"
+#include "ompi/launcher_flags.h"
 #include "support.h"
 
 /* Each flag becomes "option argument value@program", with a '!' if it is read first. */

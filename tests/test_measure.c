@@ -1,8 +1,4 @@
-#include "measure/figures.h"
-#include "measure/ini_text.h"
-#include "measure/networks.h"
-#include "measure/pairing.h"
-#include "measure/remarks.h"
+#include "measure/survey.h"
 #include "support.h"
 
 #include <stdlib.h>

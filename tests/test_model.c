@@ -1,6 +1,6 @@
-#include "model/plan.h"
+#include "format/resolve.h"
 #include "ompi/names.h"
-#include "resolve.h"
+#include "precedence/plan.h"
 #include "support.h"
 
 #define KEY "btl_tcp_bandwidth"

@@ -1,5 +1,5 @@
 #include "host_match.h"
-#include "inputs/name_classes.h"
+#include "inputs/proofs.h"
 #include "support.h"
 
 /* A bit for each pattern that matches. */

@@ -5,7 +5,7 @@
 #include "opal/mca/base/mca_base_vari.h"
 #include "opal/mca/if/if.h"
 
-#include "opal/abi.h"
+#include "plugins/ompi/abi.h"
 #include "support.h"
 
 /* Our field, in a struct that starts at the base offset, is where theirs is and as large. */

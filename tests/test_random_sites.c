@@ -1,8 +1,7 @@
 /* Seeded random files with groups and conditions: the evaluator, and clusters against it. */
-#include "group_view.h"
-#include "index_list.h"
+#include "class_view.h"
+#include "format/resolve.h"
 #include "naive_match.h"
-#include "resolve.h"
 #include "support.h"
 
 enum {
@@ -242,7 +241,7 @@ static HostSet *site_hosts(GRand *random, int count)
 }
 
 /* Some hosts are left out, so that nothing is known of them. */
-static struct interfaces *random_interfaces(GRand *random, const HostSet *hosts)
+static struct inventory *random_interfaces(GRand *random, const HostSet *hosts)
 {
     g_autoptr(GString) text = g_string_new("other: eth0\n");
     for (guint i = 0; i < hosts->names->len; i++) {
@@ -255,9 +254,9 @@ static struct interfaces *random_interfaces(GRand *random, const HostSet *hosts)
             i + 1);
     }
     g_autoptr(File) file = mca_params_file_from_text("interfaces", text->str, text->len);
-    struct interfaces *interfaces = interfaces_parse(file, NULL);
-    assert_non_null(interfaces);
-    return interfaces;
+    struct inventory *inventory = inventory_parse(file, NULL);
+    assert_non_null(inventory);
+    return inventory;
 }
 
 static OtherSources *flat_values(void)
@@ -284,11 +283,11 @@ static void assert_same_winners(const GPtrArray *a, const GPtrArray *b)
 }
 
 /* The changes alone must lead from one group's winners to the next one's. */
-static void follow_changes(GHashTable *winners, const GroupView *view)
+static void follow_changes(GHashTable *winners, const ClassView *view)
 {
     for (guint i = 0; i < view->changed->len; i++) {
         char *name = view->changed->pdata[i];
-        const struct setting *winner = group_view_winner(view, name);
+        const struct setting *winner = class_view_winner(view, name);
         if (winner)
             g_hash_table_insert(winners, name, (void *)winner);
         else
@@ -302,16 +301,16 @@ static void follow_changes(GHashTable *winners, const GroupView *view)
 }
 
 static void assert_host_is_like_view(const Site *site, const struct cluster_options *options,
-                                     const char *host, const GroupView *view,
+                                     const char *host, const ClassView *view,
                                      const OtherSources *others)
 {
-    g_autoptr(Hardware) hardware = interfaces_of_host(options->interfaces, host);
+    g_autoptr(Hardware) hardware = inventory_of_host(options->inventory, host);
     g_autoptr(Resolution) own =
         resolve(site->files, 2, &(Host){host, options->known.given, .hardware = hardware}, false);
     g_autoptr(Outcome) outcome = outcome_decide(own->assignments, others);
-    g_autoptr(GArray) undecided = index_set_list(view->cluster->sets, view->group->undecided);
+    g_autoptr(GArray) undecided = index_set_list(view->cluster->sets, view->class->undecided);
     assert_same_winners(view->outcome->winners, outcome->winners);
-    g_autoptr(GArray) sections = index_set_list(view->cluster->sets, view->group->sections);
+    g_autoptr(GArray) sections = index_set_list(view->cluster->sets, view->class->sections);
     assert_int_equal(sections->len, own->sections->len + 2);
     assert_int_equal(undecided->len, own->undecided->len);
 }
@@ -329,30 +328,30 @@ UNIT_TEST(clusters_agree_with_resolving_each_host)
         g_autoptr(HostSet) hosts = site_hosts(random, 120);
         g_autoptr(Document) document = document_read(site.files, 2, 1);
         struct cluster_options known = {.known.given = round % 2 ? given : NULL,
-                                        .interfaces = random_interfaces(random, hosts)};
+                                        .inventory = random_interfaces(random, hosts)};
         g_autoptr(Cluster) cluster = cluster_build(document, hosts, &known);
-        g_autoptr(GroupView) view = group_view_new(cluster, others);
+        g_autoptr(ClassView) view = class_view_new(cluster, others);
         g_autoptr(GHashTable) winners = g_hash_table_new(g_str_hash, g_str_equal);
 
         guint seen = 0;
-        guint start = (guint)g_rand_int_range(random, 0, (gint32)cluster->groups->len);
-        for (guint i = 0; i < cluster->groups->len; i++) {
-            const struct host_group *group =
-                cluster_group(cluster, (start + i) % cluster->groups->len);
-            group_view_move(view, group);
-            group_view_complete(view);
+        guint start = (guint)g_rand_int_range(random, 0, (gint32)cluster->classes->len);
+        for (guint i = 0; i < cluster->classes->len; i++) {
+            const struct host_class *group =
+                cluster_class(cluster, (start + i) % cluster->classes->len);
+            class_view_move(view, group);
+            class_view_complete(view);
             follow_changes(winners, view);
             for (guint j = 0; j < group->hosts->len; j++, seen++)
                 assert_host_is_like_view(
                     &site, &known, hosts->names->pdata[index_at(group->hosts, j)], view, others);
         }
         assert_int_equal(seen, hosts->names->len);
-        interfaces_free(known.interfaces);
+        inventory_free(known.inventory);
     }
 }
 
 /* The document has a section without a header at the start of each file. */
-static unsigned sections_of(const Cluster *cluster, const struct host_group *group)
+static unsigned sections_of(const Cluster *cluster, const struct host_class *group)
 {
     unsigned sections = 0;
     for (guint i = 0; i < SECTIONS; i++)
@@ -362,30 +361,30 @@ static unsigned sections_of(const Cluster *cluster, const struct host_group *gro
     return sections;
 }
 
-static bool is_assumed(const Cluster *cluster, const struct assumption *assumed, unsigned number)
+static bool is_assumed(const Cluster *cluster, const struct scenario *scenario, unsigned number)
 {
     struct world world = world_of(number);
-    for (guint i = 0; assumed->open && i < assumed->open->len; i++) {
-        guint index = index_at(assumed->open, i);
+    for (guint i = 0; scenario->open && i < scenario->open->len; i++) {
+        guint index = index_at(scenario->open, i);
         if (answer_in(&world, cluster->conditions->pdata[index]) !=
-            answer_of(index_list_contains(assumed->holding, index)))
+            answer_of(index_list_contains(scenario->holding, index)))
             return false;
     }
-    return assumed->local_rank == ANY_LOCAL_RANK || assumed->local_rank == (int)(number >> FLAGS);
+    return scenario->local_rank == ANY_LOCAL_RANK || scenario->local_rank == (int)(number >> FLAGS);
 }
 
 /* Each world is one of the cases, and each case is right for the worlds that it assumes. */
 static void assert_cases_fit(const Site *site, const Cluster *cluster,
-                             const struct host_group *first, const char *host)
+                             const struct host_class *first, const char *host)
 {
     for (unsigned number = 0; number < RANKS << FLAGS; number++) {
         struct world world = world_of(number);
         g_autoptr(Resolution) own = resolve_in(site, host, &world);
         bool is_covered = false;
-        for (guint i = first->first_case; i < first->end_case; i++) {
-            const struct host_group *group = cluster_group(cluster, i);
+        for (guint i = first->first_scenario; i < first->end_scenario; i++) {
+            const struct host_class *group = cluster_class(cluster, i);
             bool fits = sections_of(cluster, group) == sections_answering(own, ANSWER_YES);
-            assert_true(fits || !is_assumed(cluster, &group->assumed, number));
+            assert_true(fits || !is_assumed(cluster, &group->scenario, number));
             is_covered = is_covered || fits;
         }
         assert_true(is_covered);
@@ -401,10 +400,10 @@ UNIT_TEST(cases_are_the_ways_in_which_facts_can_turn_out)
         g_autoptr(HostSet) hosts = site_hosts(random, 20);
         g_autoptr(Document) document = document_read(site.files, 2, 1);
         g_autoptr(Cluster) cluster =
-            cluster_build(document, hosts, &(struct cluster_options){.try_outcomes = true});
-        assert_false(cluster->lacks_cases);
-        for (guint i = 0; i < cluster->groups->len; i = cluster_group(cluster, i)->end_case) {
-            const struct host_group *group = cluster_group(cluster, i);
+            cluster_build(document, hosts, &(struct cluster_options){.try_scenarios = true});
+        assert_false(cluster->is_sampled);
+        for (guint i = 0; i < cluster->classes->len; i = cluster_class(cluster, i)->end_scenario) {
+            const struct host_class *group = cluster_class(cluster, i);
             for (guint j = 0; j < group->hosts->len; j++)
                 assert_cases_fit(&site, cluster, group,
                                  hosts->names->pdata[index_at(group->hosts, j)]);
@@ -423,13 +422,13 @@ UNIT_TEST(among_too_many_cases_each_section_still_gets_one)
     g_autoptr(HostSet) hosts = host_set_new();
     host_set_add(hosts, "h");
     g_autoptr(Cluster) cluster =
-        cluster_build(document, hosts, &(struct cluster_options){.try_outcomes = true});
-    assert_true(cluster->lacks_cases);
-    assert_true(100 <= cluster->groups->len && cluster->groups->len <= 202);
+        cluster_build(document, hosts, &(struct cluster_options){.try_scenarios = true});
+    assert_true(cluster->is_sampled);
+    assert_true(100 <= cluster->classes->len && cluster->classes->len <= 202);
     for (guint section = 1; section <= 100; section++) {
         guint cases = 0;
-        for (guint i = 0; i < cluster->groups->len; i++)
-            cases += (guint)index_set_contains(cluster->sets, cluster_group(cluster, i)->sections,
+        for (guint i = 0; i < cluster->classes->len; i++)
+            cases += (guint)index_set_contains(cluster->sets, cluster_class(cluster, i)->sections,
                                                section);
         assert_int_equal(cases, 1);
     }

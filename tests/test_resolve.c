@@ -1,4 +1,4 @@
-#include "file.h"
+#include "base/file.h"
 #include "support.h"
 
 #define KEY "btl_tcp_bandwidth"

@@ -1,7 +1,7 @@
 #include "given.h"
 
-#include "printable.h"
-#include "terms.h"
+#include "base/text.h"
+#include "format/terms.h"
 
 struct entry {
     struct statement statement;

@@ -1,7 +1,7 @@
 /* Facts that someone states, as --given does, or that a search assumes. */
 #pragma once
 
-#include "condition.h"
+#include "format/condition.h"
 
 typedef struct given Given;
 

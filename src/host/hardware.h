@@ -1,7 +1,7 @@
 /* A host's interfaces, addresses and RDMA devices, whether probed here or read from a listing. */
 #pragma once
 
-#include "condition.h"
+#include "format/condition.h"
 
 struct host_address {
     const char *interface;

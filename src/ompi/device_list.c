@@ -119,8 +119,9 @@ bool device_list_next(struct device_list *list, struct device_item *item)
     return false;
 }
 
-bool device_item_names(const struct device_list *list, const struct device_item *item,
-                       const char *name)
+/* Whether an item that is no network means the interface or device of that name. */
+static bool device_item_names(const struct device_list *list, const struct device_item *item,
+                              const char *name)
 {
     const char *range = span_find(item->name, '[');
     /* Only an RDMA device has ports: to UCX, eth0:1 is not eth0. */
@@ -144,8 +145,9 @@ bool device_item_is_rdma(const struct device_list *list, const struct device_ite
            (item->name.end != item->text.end && !is_usual_interface(item->name));
 }
 
-bool device_item_covers(const struct device_list *list, const struct device_item *item,
-                        const struct host_address *address)
+/* Whether the item takes in this address, by its network or by its interface's name. */
+static bool device_item_covers(const struct device_list *list, const struct device_item *item,
+                               const struct host_address *address)
 {
     if (item->is_network)
         return item->is_valid && ip_network_contains(&item->network, &address->ip);

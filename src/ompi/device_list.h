@@ -54,15 +54,8 @@ bool device_list_open(struct device_list *list, const char *name, struct span va
 /* Passes over empty items, and the blanks around an item. */
 bool device_list_next(struct device_list *list, struct device_item *item);
 
-/* Whether an item that is no network means the interface or device of that name. */
-bool device_item_names(const struct device_list *list, const struct device_item *item,
-                       const char *name);
 /* False for an interface, and for a name that could be either. */
 bool device_item_is_rdma(const struct device_list *list, const struct device_item *item);
-
-/* Whether the item takes in this address, by its network or by its interface's name. */
-bool device_item_covers(const struct device_list *list, const struct device_item *item,
-                        const struct host_address *address);
 
 /* Whether the host has what a valid item names, in a state in which the list's reader sees it. */
 enum answer device_item_is_on(const struct device_list *list, const struct device_item *item,

@@ -1,7 +1,6 @@
 #include "process.h"
 
-#include "evaluator.h"
-#include "ompi/names.h"
+#include "format/evaluator.h"
 
 OtherSources *no_other_sources(G_GNUC_UNUSED const GPtrArray *lines, void *release)
 {

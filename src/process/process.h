@@ -1,10 +1,10 @@
 /* The one question: what does a process of this kind get on this host? */
 #pragma once
 
-#include "document.h"
-#include "model/levels.h"
-#include "ompi/process_kind.h"
-#include "resolve.h"
+#include "format/document.h"
+#include "format/resolve.h"
+#include "ompi/names.h"
+#include "precedence/levels.h"
 
 struct query {
     enum process_kind kind;

@@ -1,10 +1,8 @@
 /* Files with groups and conditions, split at form feeds: a cluster and each host must agree. */
-#include "evaluator.h"
-#include "folder.h"
+#include "class_view.h"
+#include "format/evaluator.h"
+#include "format/resolve.h"
 #include "fuzz.h"
-#include "group_view.h"
-#include "index_list.h"
-#include "resolve.h"
 
 static GPtrArray *split_into_files(const uint8_t *data, size_t size)
 {
@@ -27,7 +25,7 @@ static void check_reasons(const Resolution *resolution)
     }
 }
 
-static void check_host(const GroupView *view, const Host *known, const char *host,
+static void check_host(const ClassView *view, const Host *known, const char *host,
                        const OtherSources *others)
 {
     const Document *document = view->cluster->document;
@@ -40,9 +38,9 @@ static void check_host(const GroupView *view, const Host *known, const char *hos
     if (document->diagnostics->seen)
         return;
     g_autoptr(Outcome) outcome = outcome_decide(own->assignments, others);
-    g_autoptr(GArray) undecided = index_set_list(view->cluster->sets, view->group->undecided);
+    g_autoptr(GArray) undecided = index_set_list(view->cluster->sets, view->class->undecided);
     g_assert(undecided->len == own->undecided->len);
-    g_autoptr(GArray) sections = index_set_list(view->cluster->sets, view->group->sections);
+    g_autoptr(GArray) sections = index_set_list(view->cluster->sets, view->class->sections);
     g_assert(sections->len == own->sections->len + document->files->len);
     g_assert(view->settings->len == outcome->winners->len);
     for (guint i = 0; i < view->settings->len; i++)
@@ -54,16 +52,16 @@ static void check_host(const GroupView *view, const Host *known, const char *hos
 static void check_cases(const Document *document, const HostSet *hosts, const Host *known)
 {
     g_autoptr(Cluster) cluster = cluster_build(
-        document, hosts, &(struct cluster_options){.known = *known, .try_outcomes = true});
-    for (guint i = 0; i < cluster->groups->len; i++) {
-        const struct host_group *group = cluster_group(cluster, i);
+        document, hosts, &(struct cluster_options){.known = *known, .try_scenarios = true});
+    for (guint i = 0; i < cluster->classes->len; i++) {
+        const struct host_class *group = cluster_class(cluster, i);
         g_autoptr(GArray) differences = index_list_new();
-        IndexSet first = cluster_group(cluster, group->first_case)->sections;
+        IndexSet first = cluster_class(cluster, group->first_scenario)->sections;
         index_set_subtract(cluster->sets, group->sections, first, differences);
         index_set_subtract(cluster->sets, first, group->sections, differences);
         for (guint j = 0; j < differences->len; j++)
             g_assert(index_set_contains(cluster->sets, group->undecided, index_at(differences, j)));
-        g_free(cluster_describe_assumption(cluster, group));
+        g_free(cluster_describe_scenario(cluster, group));
     }
 }
 
@@ -81,12 +79,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     g_autoptr(Cluster) cluster =
         cluster_build(document, hosts, &(struct cluster_options){.known = known});
-    g_autoptr(GroupView) view = group_view_new(cluster, none);
-    for (guint i = 0; i < cluster->groups->len; i++) {
-        group_view_move(view, cluster_group(cluster, i));
-        group_view_complete(view);
-        for (guint j = 0; j < view->group->hosts->len; j++)
-            check_host(view, &known, hosts->names->pdata[index_at(view->group->hosts, j)], none);
+    g_autoptr(ClassView) view = class_view_new(cluster, none);
+    for (guint i = 0; i < cluster->classes->len; i++) {
+        class_view_move(view, cluster_class(cluster, i));
+        class_view_complete(view);
+        for (guint j = 0; j < view->class->hosts->len; j++)
+            check_host(view, &known, hosts->names->pdata[index_at(view->class->hosts, j)], none);
     }
     /* Telling ranks apart tries a thousand of them, which is too slow for every input. */
     if (size % 32 == 0)

@@ -1,8 +1,7 @@
 /* A host list, a hostfile and a file of interfaces. Folded hosts must read back the same. */
 #include "fuzz.h"
-#include "host_fold.h"
-#include "index_list.h"
-#include "interfaces.h"
+#include "indexes.h"
+#include "inventory.h"
 
 /* Lists near the limit are valid, but would take the whole run. */
 static bool may_be_huge(const uint8_t *data, size_t size)
@@ -44,9 +43,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     host_set_add_file(hosts, file, NULL);
     assert_folds(hosts);
 
-    struct interfaces *interfaces = interfaces_parse(file, NULL);
+    struct inventory *interfaces = inventory_parse(file, NULL);
     if (interfaces)
-        g_array_unref(interfaces_tags(interfaces, hosts));
-    interfaces_free(interfaces);
+        g_array_unref(inventory_tags(interfaces, hosts));
+    inventory_free(interfaces);
     return 0;
 }

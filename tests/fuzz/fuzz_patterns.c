@@ -1,8 +1,8 @@
 /* "PATTERN HOST": the matcher, the index and the naive model must agree. */
 #include "fuzz.h"
-#include "index_list.h"
+#include "indexes.h"
 #include "naive_match.h"
-#include "pattern_index.h"
+#include "patterns.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

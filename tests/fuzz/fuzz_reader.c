@@ -1,10 +1,8 @@
 /* An INI file through a rank's path, and through the whole linter. */
-#include "fix.h"
+#include "format/resolve.h"
 #include "fuzz.h"
-#include "lint.h"
-#include "model/levels.h"
-#include "report/report.h"
-#include "resolve.h"
+#include "precedence/levels.h"
+#include "report.h"
 
 static void assert_printable(const char *text)
 {
@@ -16,7 +14,7 @@ static void assert_printable(const char *text)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     File *file = mca_params_file_from_text("fuzz", (const char *)data, size);
-    g_autoptr(Whole) whole = whole_of_file(file);
+    g_autoptr(FileSet) file_set = file_set_of_file(file);
     g_autoptr(Resolution) resolution =
         resolve(&file, 1, &(Host){.name = "gpu01.example.org"}, false);
     g_autoptr(OtherSources) none = other_sources_new(release_of("5.0"));
@@ -32,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     host_set_add_list(hosts, "gpu[01-03],n1,compute_nodes0107", NULL);
     /* Sample hosts are slow for wide ranges, so most inputs get real ones. */
     struct target target = {.hosts = size % 16 ? hosts : NULL, .ignored = ignored};
-    g_autoptr(Lint) lint = lint_run(&target, whole);
+    g_autoptr(Lint) lint = lint_run(&target, file_set);
     g_assert(!resolution_fault(resolution) || lint->document->diagnostics->seen);
     for (size_t i = 0; i < lint->document->sections->len; i++)
         g_assert(!document_section(lint->document, (guint)i)->broken ||
@@ -42,6 +40,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (guint i = 0; i < lint->findings.all->len; i++)
         report_with_source(out, lint, lint->findings.all->pdata[i], false);
     assert_printable(out->str);
-    whole_free(fix_text(&target, whole, &(unsigned){0}));
+    file_set_free(fix_text(&target, file_set, &(unsigned){0}));
     return 0;
 }

@@ -19,11 +19,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                    parameter->value ? parameter->value : "on");
     }
     File *file = mca_params_file_from_text("ini", text->str, text->len);
-    g_autoptr(Whole) whole = whole_of_file(file);
+    g_autoptr(FileSet) file_set = file_set_of_file(file);
     g_autoptr(GPtrArray) registries = g_ptr_array_new();
     g_ptr_array_add(registries, registry);
     g_autoptr(GHashTable) ignored = g_hash_table_new(NULL, NULL);
-    lint_free(lint_run(&(struct target){.registries = registries, .ignored = ignored}, whole));
+    lint_free(lint_run(&(struct target){.registries = registries, .ignored = ignored}, file_set));
     registry_free(registry);
     return 0;
 }

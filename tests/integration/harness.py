@@ -176,7 +176,7 @@ class OpenMpi:
     @staticmethod
     def install_pmix_plugin(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        shutil.copy(BUILD / "src/pmix/pmix_mca_pif_ini.so", folder)
+        shutil.copy(BUILD / "src/plugins/pmix/pmix_mca_pif_ini.so", folder)
 
     def remove_plugin(self):
         """Removes both plug-ins."""

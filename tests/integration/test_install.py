@@ -23,7 +23,7 @@ def test_the_plugin_exports_only_its_entry_points():
 
 
 def test_the_pmix_plugin_exports_only_its_component():
-    plugin = BUILD / "src/pmix/pmix_mca_pif_ini.so"
+    plugin = BUILD / "src/plugins/pmix/pmix_mca_pif_ini.so"
     assert symbols(plugin, "--defined-only") == {"pmix_mca_pif_ini_component"}
     used = symbols(plugin, "--undefined-only")
     assert [name for name in used if re.match("ini_|pmix_|prte_", name, re.I)] == []

@@ -1,6 +1,7 @@
 /* What both commands do alike at their edges. */
 #pragma once
 
+#include "base/file.h"
 #include "host/given.h"
 
 #include <jansson.h>
@@ -33,3 +34,11 @@ gboolean fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* For --given: makes the statements on first use, and dies on a fault. */
 void given_option(Given **given, const char *text);
+
+/* Text files that the tools take beside INI files: host lists, registries, flat files. */
+
+/* False for a file that could not be read, is past a limit, or is in UTF-16. */
+bool input_check(const File *file, GError **error);
+
+/* Sets the error from the first fault, if there is one. Returns false in that case. */
+bool input_passed(const Diagnostics *diagnostics, GError **error);

@@ -1,30 +1,29 @@
 #include "cluster.h"
 
-#include "index_list.h"
-#include "pattern_sweep.h"
-#include "printable.h"
+#include "base/text.h"
+#include "patterns.h"
 
 enum {
-    /* What walking through all cases may cost a view, in lines that it switches on. */
-    CASE_BUDGET = 3000000,
-    COST_OF_A_CASE = 10,
+    /* What walking through all scenarios may cost a view, in lines that it switches on. */
+    SCENARIO_BUDGET = 3000000,
+    COST_OF_A_SCENARIO = 10,
     DESCRIBED_CONDITIONS_MAX = 6,
 };
 
-/* Hosts that the known facts do not tell apart. Each case of theirs becomes a group. */
+/* Hosts that the known facts do not tell apart. Each scenario of theirs becomes a class. */
 struct alike {
     struct {
         IndexSet sections;
         IndexSet undecided;
-        IndexSet doubts;
+        IndexSet unknowns;
         guint tag;
     } key;
     GArray *hosts;
-    const struct case_list *cases; /* NULL if nothing is to be assumed */
+    const struct scenario_list *scenarios; /* NULL if nothing is to be assumed */
 };
 
 /* The walk over all hosts. */
-struct survey {
+struct host_walk {
     Cluster *cluster;
     struct graph *graph;
     const struct cluster_options *options;
@@ -37,7 +36,7 @@ struct survey {
 static guint hash_alike(const void *data)
 {
     const struct alike *it = data;
-    return ((it->key.sections * 8191 + it->key.undecided) * 8191 + it->key.doubts) * 8191 +
+    return ((it->key.sections * 8191 + it->key.undecided) * 8191 + it->key.unknowns) * 8191 +
            it->key.tag;
 }
 
@@ -53,55 +52,56 @@ static void alike_free(void *alike)
     g_free(alike);
 }
 
-static struct alike *alike_for(struct survey *survey, const Host *host, guint tag)
+static struct alike *alike_for(struct host_walk *walk, const Host *host, guint tag)
 {
-    const struct graph *graph = survey->graph;
-    bool has_doubts = graph->undecided.set != EMPTY_SET;
-    bool has_cases = has_doubts && survey->options->try_outcomes;
+    const struct graph *graph = walk->graph;
+    bool has_unknowns = graph->undecided.set != EMPTY_SET;
+    bool has_scenarios = has_unknowns && walk->options->try_scenarios;
     struct alike wanted = {.key = {graph->applying.set, graph->undecided.set,
-                                   has_doubts ? graph->doubts.set : EMPTY_SET, tag}};
-    struct alike *alike = g_hash_table_lookup(survey->by_key, &wanted);
+                                   has_unknowns ? graph->unknowns.set : EMPTY_SET, tag}};
+    struct alike *alike = g_hash_table_lookup(walk->by_key, &wanted);
     if (!alike) {
         alike = g_new(struct alike, 1);
         *alike = wanted;
         alike->hosts = index_list_new();
-        alike->cases = has_cases ? case_finder_find(survey->cluster->case_finder, host) : NULL;
-        g_ptr_array_add(survey->alikes, alike);
-        g_hash_table_add(survey->by_key, alike);
+        alike->scenarios =
+            has_scenarios ? scenario_finder_find(walk->cluster->scenario_finder, host) : NULL;
+        g_ptr_array_add(walk->alikes, alike);
+        g_hash_table_add(walk->by_key, alike);
     }
     return alike;
 }
 
 /* Answers the conditions that are the same for all hosts, and lists the others. */
-static void answer_conditions(struct survey *survey, const HostSet *hosts)
+static void answer_conditions(struct host_walk *walk, const HostSet *hosts)
 {
-    struct interfaces *interfaces = survey->options->interfaces;
+    struct inventory *inventory = walk->options->inventory;
     g_autoptr(GArray) networks = g_array_new(FALSE, FALSE, sizeof(struct ip_network));
-    for (guint i = 0; i < survey->graph->conditions->len; i++) {
-        const struct graph_condition *it = graph_condition(survey->graph, i);
+    for (guint i = 0; i < walk->graph->conditions->len; i++) {
+        const struct graph_condition *it = graph_condition(walk->graph, i);
         enum condition_kind kind = it->condition.kind;
-        enum answer answer = host_answer(&survey->options->known, &it->condition);
-        g_ptr_array_add(survey->cluster->conditions, condition_to_string(&it->condition));
-        if (answer != ANSWER_UNKNOWN || !interfaces || condition_has_one_value(kind)) {
-            graph_set(survey->graph, it->node, answer);
+        enum answer answer = host_answer(&walk->options->known, &it->condition);
+        g_ptr_array_add(walk->cluster->conditions, condition_to_string(&it->condition));
+        if (answer != ANSWER_UNKNOWN || !inventory || condition_has_one_value(kind)) {
+            graph_set(walk->graph, it->node, answer);
             continue;
         }
-        index_list_add(survey->hardware_conditions, i);
+        index_list_add(walk->hardware_conditions, i);
         if (kind == CONDITION_NETWORK)
             g_array_append_val(networks, it->condition.network);
     }
-    if (interfaces) {
-        interfaces_tell_apart(interfaces, networks);
-        survey->hardware_tags = interfaces_tags(interfaces, hosts);
+    if (inventory) {
+        inventory_tell_apart(inventory, networks);
+        walk->hardware_tags = inventory_tags(inventory, hosts);
     }
 }
 
-static void set_hardware(const struct survey *survey, Hardware *hardware)
+static void set_hardware(const struct host_walk *walk, Hardware *hardware)
 {
-    for (guint i = 0; i < survey->hardware_conditions->len; i++) {
+    for (guint i = 0; i < walk->hardware_conditions->len; i++) {
         const struct graph_condition *it =
-            graph_condition(survey->graph, index_at(survey->hardware_conditions, i));
-        graph_set(survey->graph, it->node, hardware_answer(hardware, &it->condition));
+            graph_condition(walk->graph, index_at(walk->hardware_conditions, i));
+        graph_set(walk->graph, it->node, hardware_answer(hardware, &it->condition));
     }
 }
 
@@ -113,30 +113,29 @@ static void flip_patterns(struct graph *graph, const GArray *patterns)
     }
 }
 
-static void sort_out_hosts(struct survey *survey, const HostSet *hosts)
+static void sort_out_hosts(struct host_walk *walk, const HostSet *hosts)
 {
-    const GArray *tags = survey->options->tags ? survey->options->tags : survey->hardware_tags;
-    const GArray *hardware = survey->hardware_conditions->len ? survey->hardware_tags : NULL;
-    struct pattern_sweep *sweep = pattern_sweep_new(survey->graph->patterns);
+    const GArray *tags = walk->options->tags ? walk->options->tags : walk->hardware_tags;
+    const GArray *hardware = walk->hardware_conditions->len ? walk->hardware_tags : NULL;
+    struct pattern_sweep *sweep = pattern_sweep_new(walk->graph->patterns);
     g_autoptr(GArray) order = pattern_sweep_order(sweep, hosts, hardware);
     g_autoptr(GArray) flips = index_list_new();
     g_autofree struct alike **alike_of = g_new0(struct alike *, order->len);
 
     struct alike *alike = NULL;
-    Host here = survey->options->known;
+    Host here = walk->options->known;
     for (guint i = 0, previous = 0; i < order->len; previous = index_at(order, i++)) {
         guint host = index_at(order, i);
         if (hardware && (i == 0 || index_at(hardware, host) != index_at(hardware, previous))) {
-            here.hardware =
-                interfaces_hardware(survey->options->interfaces, index_at(hardware, host));
-            set_hardware(survey, here.hardware);
+            here.hardware = inventory_hardware(walk->options->inventory, index_at(hardware, host));
+            set_hardware(walk, here.hardware);
         }
         here.name = hosts->names->pdata[host];
         pattern_sweep_move(sweep, here.name, g_array_set_size(flips, 0));
-        flip_patterns(survey->graph, flips);
+        flip_patterns(walk->graph, flips);
         guint tag = tags ? index_at(tags, host) : 0;
-        if (graph_settle(survey->graph) || !alike || alike->key.tag != tag)
-            alike = alike_for(survey, &here, tag);
+        if (graph_settle(walk->graph) || !alike || alike->key.tag != tag)
+            alike = alike_for(walk, &here, tag);
         alike_of[host] = alike;
     }
     for (guint host = 0; host < order->len; host++)
@@ -144,52 +143,53 @@ static void sort_out_hosts(struct survey *survey, const HostSet *hosts)
     pattern_sweep_free(sweep);
 }
 
-static void add_groups(Cluster *cluster, const struct alike *alike, guint count)
+static void add_classes(Cluster *cluster, const struct alike *alike, guint count)
 {
-    const GArray *cases = alike->cases ? alike->cases->cases : NULL;
-    guint first = cluster->groups->len;
+    const GArray *scenarios = alike->scenarios ? alike->scenarios->scenarios : NULL;
+    guint first = cluster->classes->len;
     for (guint i = 0; i < count; i++) {
-        struct host_group *group = g_new(struct host_group, 1);
-        *group = (struct host_group){
+        struct host_class *class = g_new(struct host_class, 1);
+        *class = (struct host_class){
             .hosts = g_array_ref(alike->hosts),
             .tag = alike->key.tag,
             .sections = alike->key.sections,
             .undecided = alike->key.undecided,
-            .doubts = alike->key.doubts,
-            .first_case = first,
-            .end_case = first + count,
-            .assumed.local_rank = ANY_LOCAL_RANK,
+            .unknowns = alike->key.unknowns,
+            .first_scenario = first,
+            .end_scenario = first + count,
+            .scenario.local_rank = ANY_LOCAL_RANK,
         };
-        if (cases) {
-            const struct outcome_case *it = &g_array_index(cases, struct outcome_case, i);
-            group->sections = index_set_toggle(cluster->sets, group->sections, it->sections);
-            group->assumed = it->assumed;
-            group->lacks_cases = count < cases->len || !alike->cases->is_whole;
+        if (scenarios) {
+            const struct scenario_result *it = &g_array_index(scenarios, struct scenario_result, i);
+            class->sections = index_set_toggle(cluster->sets, class->sections, it->sections);
+            class->scenario = it->scenario;
+            class->is_sampled = count < scenarios->len || !alike->scenarios->is_whole;
         }
-        cluster->lacks_cases = cluster->lacks_cases || group->lacks_cases;
-        g_ptr_array_add(cluster->groups, group);
+        cluster->is_sampled = cluster->is_sampled || class->is_sampled;
+        g_ptr_array_add(cluster->classes, class);
     }
 }
 
-static guint64 cost_of_cases(const struct alike *alike)
+static guint64 cost_of_scenarios(const struct alike *alike)
 {
-    const struct case_list *list = alike->cases;
-    return list ? (guint64)COST_OF_A_CASE * list->cases->len + list->line_count : 0;
+    const struct scenario_list *list = alike->scenarios;
+    return list ? (guint64)COST_OF_A_SCENARIO * list->scenarios->len + list->line_count : 0;
 }
 
-/* Past the budget, the first hosts with each list of cases get it whole, and the rest a share. */
-static void make_groups(Cluster *cluster, const GPtrArray *alikes)
+/* Past the budget, the first hosts with each list of scenarios get it whole, and the rest a share.
+ */
+static void make_classes(Cluster *cluster, const GPtrArray *alikes)
 {
     guint64 wanted = 0;
     for (guint i = 0; i < alikes->len; i++)
-        wanted += cost_of_cases(alikes->pdata[i]);
+        wanted += cost_of_scenarios(alikes->pdata[i]);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < alikes->len; i++) {
         const struct alike *alike = alikes->pdata[i];
-        guint count = alike->cases ? alike->cases->cases->len : 1;
-        if (wanted > CASE_BUDGET && !g_hash_table_add(seen, (void *)alike->cases))
-            count = MAX((guint)((guint64)count * CASE_BUDGET / wanted), 1);
-        add_groups(cluster, alike, count);
+        guint count = alike->scenarios ? alike->scenarios->scenarios->len : 1;
+        if (wanted > SCENARIO_BUDGET && !g_hash_table_add(seen, (void *)alike->scenarios))
+            count = MAX((guint)((guint64)count * SCENARIO_BUDGET / wanted), 1);
+        add_classes(cluster, alike, count);
     }
 }
 
@@ -202,23 +202,23 @@ static void mark_used(Cluster *cluster, IndexSet set, IndexSet *before, GArray *
     *before = set;
 }
 
-static void find_used_sections(Cluster *cluster, bool tried_outcomes)
+static void find_used_sections(Cluster *cluster, bool tried_scenarios)
 {
     g_autoptr(GArray) scratch = index_list_new();
     IndexSet sections = EMPTY_SET;
     IndexSet undecided = EMPTY_SET;
-    for (guint i = 0; i < cluster->groups->len; i++) {
-        const struct host_group *group = cluster_group(cluster, i);
-        mark_used(cluster, group->sections, &sections, scratch);
-        if (!tried_outcomes || group->lacks_cases)
-            mark_used(cluster, group->undecided, &undecided, scratch);
+    for (guint i = 0; i < cluster->classes->len; i++) {
+        const struct host_class *class = cluster_class(cluster, i);
+        mark_used(cluster, class->sections, &sections, scratch);
+        if (!tried_scenarios || class->is_sampled)
+            mark_used(cluster, class->undecided, &undecided, scratch);
     }
 }
 
-static void group_free(void *group)
+static void class_free(void *class)
 {
-    g_array_unref(((struct host_group *)group)->hosts);
-    g_free(group);
+    g_array_unref(((struct host_class *)class)->hosts);
+    g_free(class);
 }
 
 Cluster *cluster_build(const Document *document, const HostSet *hosts,
@@ -231,23 +231,23 @@ Cluster *cluster_build(const Document *document, const HostSet *hosts,
     Cluster *cluster = g_new(Cluster, 1);
     *cluster = (Cluster){
         .document = document,
-        .groups = g_ptr_array_new_with_free_func(group_free),
+        .classes = g_ptr_array_new_with_free_func(class_free),
         .conditions = g_ptr_array_new_with_free_func(g_free),
         .sets = graph->section_sets,
         .is_used = g_byte_array_new_take(g_malloc0(section_count), section_count),
         .graph = graph,
-        .case_finder = options->try_outcomes ? case_finder_new(graph) : NULL,
+        .scenario_finder = options->try_scenarios ? scenario_finder_new(graph) : NULL,
     };
 
     g_autoptr(GArray) hardware_conditions = index_list_new();
     g_autoptr(GPtrArray) alikes = g_ptr_array_new_with_free_func(alike_free);
     g_autoptr(GHashTable) by_key = g_hash_table_new(hash_alike, same_alike);
-    struct survey survey = {cluster, graph, options, NULL, hardware_conditions, alikes, by_key};
-    answer_conditions(&survey, hosts);
-    sort_out_hosts(&survey, hosts);
-    index_list_free(survey.hardware_tags);
-    make_groups(cluster, alikes);
-    find_used_sections(cluster, options->try_outcomes);
+    struct host_walk walk = {cluster, graph, options, NULL, hardware_conditions, alikes, by_key};
+    answer_conditions(&walk, hosts);
+    sort_out_hosts(&walk, hosts);
+    index_list_free(walk.hardware_tags);
+    make_classes(cluster, alikes);
+    find_used_sections(cluster, options->try_scenarios);
     return cluster;
 }
 
@@ -255,33 +255,33 @@ void cluster_free(Cluster *cluster)
 {
     if (!cluster)
         return;
-    g_ptr_array_unref(cluster->groups);
+    g_ptr_array_unref(cluster->classes);
     g_ptr_array_unref(cluster->conditions);
     g_byte_array_unref(cluster->is_used);
-    case_finder_free(cluster->case_finder);
+    scenario_finder_free(cluster->scenario_finder);
     graph_free(cluster->graph);
     g_free(cluster);
 }
 
-IndexSet cluster_undecided_in_ranks(const Cluster *cluster, const struct host_group *group)
+IndexSet cluster_undecided_in_ranks(const Cluster *cluster, const struct host_class *class)
 {
-    if (!cluster->graph->has_daemon_sections)
-        return group->undecided;
-    g_autoptr(GArray) undecided = index_set_list(cluster->sets, group->undecided);
+    if (!cluster->graph->has_launcher_sections)
+        return class->undecided;
+    g_autoptr(GArray) undecided = index_set_list(cluster->sets, class->undecided);
     g_autoptr(GArray) of_daemons = index_list_new();
     for (guint i = 0; i < undecided->len; i++) {
         if (document_section(cluster->document, index_at(undecided, i))->is_for_launchers)
             index_list_add(of_daemons, index_at(undecided, i));
     }
-    return index_set_toggle(cluster->sets, group->undecided, of_daemons);
+    return index_set_toggle(cluster->sets, class->undecided, of_daemons);
 }
 
-GPtrArray *cluster_ineffective_lines(const Cluster *cluster, const struct host_group *group)
+GPtrArray *cluster_ineffective_lines(const Cluster *cluster, const struct host_class *class)
 {
     GPtrArray *lines = g_ptr_array_new();
-    if (!cluster->graph->has_daemon_sections)
+    if (!cluster->graph->has_launcher_sections)
         return lines;
-    g_autoptr(GArray) applying = index_set_list(cluster->sets, group->sections);
+    g_autoptr(GArray) applying = index_set_list(cluster->sets, class->sections);
     for (guint i = 0; i < applying->len; i++) {
         guint ranks = index_at(applying, i);
         if (ranks == 0 || !document_section(cluster->document, ranks - 1)->is_for_launchers ||
@@ -301,30 +301,30 @@ enum answer cluster_term_holds(const Cluster *cluster, const struct term *term)
 }
 
 static void describe_conditions(GString *text, const Cluster *cluster,
-                                const struct assumption *assumed)
+                                const struct scenario *scenario)
 {
     /* Among many, those that fail go without saying. */
-    bool only_holding = assumed->open->len > DESCRIBED_CONDITIONS_MAX && assumed->holding->len;
-    const GArray *shown = only_holding ? assumed->holding : assumed->open;
+    bool only_holding = scenario->open->len > DESCRIBED_CONDITIONS_MAX && scenario->holding->len;
+    const GArray *shown = only_holding ? scenario->holding : scenario->open;
     for (guint i = 0; i < MIN(shown->len, DESCRIBED_CONDITIONS_MAX); i++) {
         guint index = index_at(shown, i);
         g_string_append_printf(text, ", %s%s",
-                               index_list_contains(assumed->holding, index) ? "" : "!",
+                               index_list_contains(scenario->holding, index) ? "" : "!",
                                EXCERPT_STR(cluster->conditions->pdata[index]));
     }
     if (shown->len > DESCRIBED_CONDITIONS_MAX)
         g_string_append(text, ", ...");
 }
 
-char *cluster_describe_assumption(const Cluster *cluster, const struct host_group *group)
+char *cluster_describe_scenario(const Cluster *cluster, const struct host_class *class)
 {
-    const struct assumption *assumed = &group->assumed;
+    const struct scenario *scenario = &class->scenario;
     g_autoptr(GString) text = g_string_new(NULL);
-    if (assumed->local_rank != ANY_LOCAL_RANK)
-        g_string_append_printf(text, ", local_rank=%d", assumed->local_rank);
-    if (assumed->openmpi)
-        g_string_append_printf(text, ", openmpi=%s", EXCERPT_STR(assumed->openmpi));
-    if (assumed->open)
-        describe_conditions(text, cluster, assumed);
+    if (scenario->local_rank != ANY_LOCAL_RANK)
+        g_string_append_printf(text, ", local_rank=%d", scenario->local_rank);
+    if (scenario->openmpi)
+        g_string_append_printf(text, ", openmpi=%s", EXCERPT_STR(scenario->openmpi));
+    if (scenario->open)
+        describe_conditions(text, cluster, scenario);
     return text->len ? g_strdup(text->str + strlen(", ")) : NULL;
 }

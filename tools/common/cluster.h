@@ -1,43 +1,45 @@
-/* Many hosts against a document. Hosts that get the same sections form a group. */
+/* Many hosts against a document. Hosts that get the same sections form a class. */
 #pragma once
 
-#include "cluster_cases.h"
-#include "interfaces.h"
+#include "inventory.h"
+#include "scenarios.h"
 
-struct host_group {
+struct host_class {
     GArray *hosts; /* ascending */
     guint tag;
     IndexSet sections;  /* those that apply */
     IndexSet undecided; /* those that the known facts leave open; none applies unless assumed */
 
-    /* The undecided sections of groups with an equal number here turn out alike in every case. */
-    IndexSet doubts;
+    /* The undecided sections of classes with an equal number here turn out alike in every scenario.
+     */
+    IndexSet unknowns;
 
-    /* The groups from first_case up to end_case are these same hosts under other assumptions. */
-    guint first_case;
-    guint end_case;
-    struct assumption assumed;
-    bool lacks_cases; /* there were too many, so these are a sample */
+    /* The classes from first_scenario up to end_scenario are these same hosts under other
+     * assumptions. */
+    guint first_scenario;
+    guint end_scenario;
+    struct scenario scenario;
+    bool is_sampled; /* there were too many, so these are a sample */
 };
 
 struct cluster_options {
     /* A guint for each host; hosts with different tags stay apart. NULL takes the interfaces'. */
     const GArray *tags;
-    Host known;                    /* what holds for all hosts */
-    struct interfaces *interfaces; /* or NULL; the cluster makes its tags finer */
-    bool try_outcomes; /* makes a group for each way in which the unknown facts can turn out */
+    Host known;                  /* what holds for all hosts */
+    struct inventory *inventory; /* or NULL; the cluster makes its tags finer */
+    bool try_scenarios; /* makes a class for each way in which the unknown facts can turn out */
 };
 
 struct cluster {
     const Document *document;
     /* Neighbours differ little, so that a view moves quickly through them in this order. */
-    GPtrArray *groups;
+    GPtrArray *classes;
     GPtrArray *conditions; /* the text of each different condition */
     IndexSets *sets;
     GByteArray *is_used; /* for each section */
-    bool lacks_cases;    /* some group does */
+    bool is_sampled;     /* some class does */
     struct graph *graph;
-    struct case_finder *case_finder;
+    struct scenario_finder *scenario_finder;
 };
 
 /* Borrows the document. The options may be NULL. */
@@ -45,9 +47,9 @@ struct cluster *cluster_build(const Document *document, const HostSet *hosts,
                               const struct cluster_options *options);
 void cluster_free(struct cluster *cluster);
 
-static inline const struct host_group *cluster_group(const struct cluster *cluster, guint index)
+static inline const struct host_class *cluster_class(const struct cluster *cluster, guint index)
 {
-    return cluster->groups->pdata[index];
+    return cluster->classes->pdata[index];
 }
 
 /* True if the section applies to some host, or an unknown fact leaves that open. */
@@ -56,23 +58,23 @@ static inline bool cluster_uses_section(const struct cluster *cluster, guint sec
     return cluster->is_used->data[section];
 }
 
-/* The group's undecided sections, without those that were split off for daemons. */
-IndexSet cluster_undecided_in_ranks(const struct cluster *cluster, const struct host_group *group);
+/* The class's undecided sections, without those that were split off for daemons. */
+IndexSet cluster_undecided_in_ranks(const struct cluster *cluster, const struct host_class *class);
 /* The lines that its ranks get but only a daemon could use, in order. The caller frees the array.
  */
-GPtrArray *cluster_ineffective_lines(const struct cluster *cluster, const struct host_group *group);
+GPtrArray *cluster_ineffective_lines(const struct cluster *cluster, const struct host_class *class);
 
 /* The best answer that any host has for the term without its '!'. */
 enum answer cluster_term_holds(const struct cluster *cluster, const struct term *term);
 
-static inline bool group_assumes_facts(const struct host_group *group)
+static inline bool class_assumes_facts(const struct host_class *class)
 {
-    return group->assumed.holding || group->assumed.local_rank != ANY_LOCAL_RANK ||
-           group->assumed.openmpi;
+    return class->scenario.holding || class->scenario.local_rank != ANY_LOCAL_RANK ||
+           class->scenario.openmpi;
 }
 
 /* As in "local_rank=4, path=/dev/nvidia0", or NULL if it assumes nothing. The caller frees it. */
-char *cluster_describe_assumption(const struct cluster *cluster, const struct host_group *group);
+char *cluster_describe_scenario(const struct cluster *cluster, const struct host_class *class);
 
 typedef struct cluster Cluster;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cluster, cluster_free)

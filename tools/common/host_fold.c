@@ -1,6 +1,6 @@
-#include "host_fold.h"
-
-#include "host_pattern.h"
+/* Folds host names into "node[001-128],r[1-2]n[1-4]". */
+#include "format/host_pattern.h"
+#include "host_set.h"
 
 #include <stdlib.h>
 

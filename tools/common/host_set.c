@@ -1,10 +1,9 @@
 #include "host_set.h"
 
+#include "base/text.h"
 #include "cli.h"
-#include "host_pattern.h"
-#include "input.h"
-#include "pattern_names.h"
-#include "printable.h"
+#include "format/lines.h"
+#include "patterns.h"
 
 #include <arpa/inet.h>
 
@@ -89,7 +88,8 @@ static bool has_wildcard(struct span item)
     return false;
 }
 
-bool host_list_next(struct span *rest, struct span *item)
+/* Takes the next name or range. Commas, blanks and line feeds part them. */
+static bool host_list_next(struct span *rest, struct span *item)
 {
     while (!span_is_empty(*rest) && is_one_of(*rest->start, ", \t\n"))
         rest->start++;
@@ -167,4 +167,246 @@ void host_option_list(HostSet **hosts, const char *list)
         die("%s", error->message);
     if ((*hosts)->names->len == 0)
         die("--hosts names no host");
+}
+
+/*
+ * Reads the hosts out of the files that launchers and batch systems use:
+ *
+ *   a slots=4   user@a   ^a   rank 0=a slot=0     Open MPI, with its three kinds of comment
+ *   a:4   a*4   4*a                               Hydra, Slurm, LSF
+ *   a 4 b 2   a 4 all.q@a UNDEFINED   4 a         LSF, Grid Engine, uniq -c
+ *   a b,c[1-4]                                    plain lists
+ */
+
+/* Checked names and ranges. */
+struct items {
+    GArray *runs; /* struct span: items that follow each other in the file */
+    struct span latest;
+};
+
+struct hostfile {
+    Diagnostics *diagnostics;
+    struct items included;
+    struct items excluded;
+    guint64 count;
+    struct ini_line comment_start; /* of an open block comment; else its number is 0 */
+};
+
+static const char *find_text(struct span text, const char *wanted)
+{
+    return memmem(text.start, span_length(text), wanted, strlen(wanted));
+}
+
+static bool is_count(struct span text)
+{
+    return span_is_made_of(text, "0123456789");
+}
+
+/* Leaves the host of "user@a:4", "a*4" and "4*a". */
+static struct span without_user_and_count(struct span item)
+{
+    const char *at = span_find(item, '@');
+    item.start = at ? at + 1 : item.start;
+    const char *colon = span_find(item, ':');
+    if (colon && colon + 1 < item.end && g_ascii_isdigit(colon[1]))
+        item.end = colon;
+    const char *star = span_find(item, '*');
+    if (star && star > item.start && is_count((struct span){star + 1, item.end}))
+        item.end = star;
+    else if (star && star + 1 < item.end && is_count((struct span){item.start, star}))
+        item.start = star + 1;
+    return item;
+}
+
+static bool check_is_name(struct span item, Diagnostics *diagnostics)
+{
+    if (*item.start == '+') {
+        diagnostics_add(diagnostics, FAULT_HOST_PATTERN, item,
+                        "'%s' stands for a host of a job's allocation", EXCERPT(item));
+        return diagnostics_hint(diagnostics, "name the hosts");
+    }
+    if (*item.start == '[' && span_find(item, ']') == item.end - 1) {
+        diagnostics_add(diagnostics, FAULT_HOST_PATTERN, item, "'%s' is a heading, not a host",
+                        EXCERPT(item));
+        return diagnostics_hint(diagnostics, "list only the hosts");
+    }
+    if (span_find(item, ':') && host_is_address(EXCERPT(item))) {
+        diagnostics_add(diagnostics, FAULT_HOST_PATTERN, item,
+                        "'%s' is an address, and sections match names", EXCERPT(item));
+        return diagnostics_hint(diagnostics,
+                                "list the hosts' names; in a header, network= tests addresses");
+    }
+    return true;
+}
+
+/* A file of millions of names, one to a line, is one run. */
+static void append_item(struct items *list, struct span item)
+{
+    GArray *runs = list->runs;
+    struct span *run = runs->len ? &g_array_index(runs, struct span, runs->len - 1) : NULL;
+    if (run && item.start == run->end + 1 && *run->end == '\n')
+        run->end = item.end;
+    else
+        g_array_append_val(runs, item);
+    list->latest = item;
+}
+
+static bool add_item(struct hostfile *hostfile, struct items *list, struct span item)
+{
+    if (!check_is_name(item, hostfile->diagnostics))
+        return false;
+    item = without_user_and_count(item);
+    /* A scheduler's node file repeats a host for each slot. */
+    if (list->latest.start && span_same(item, list->latest))
+        return true;
+    append_item(list, item);
+    return host_list_check(item, &hostfile->count, hostfile->diagnostics);
+}
+
+/* Gives the host of "rank 0=a slot=0", and any other text as it is. */
+static struct span host_of_rank(struct span text)
+{
+    struct span rest = text;
+    const char *equals = span_find(text, '=');
+    if (!equals || !span_equals(span_take_word(&rest), "rank") || rest.start > equals ||
+        !is_count(span_trim((struct span){rest.start, equals})))
+        return text;
+    rest.start = equals + 1;
+    return span_take_word(&rest);
+}
+
+/* With no host before the first option, the option stays in to be reported. */
+static struct span without_options(struct span text)
+{
+    const char *equals = span_find(text, '=');
+    if (!equals)
+        return text;
+    const char *option = span_trim((struct span){text.start, equals}).end;
+    while (option > text.start && !is_blank(option[-1]) && option[-1] != ':')
+        option--;
+    return (struct span){text.start, option > text.start ? option - 1 : equals + 1};
+}
+
+static struct span without_leading_count(struct span text)
+{
+    struct span rest = text;
+    bool has_count = is_count(span_take_word(&rest));
+    return has_count && !span_is_empty(rest) && g_ascii_isalpha(*rest.start) ? rest : text;
+}
+
+static bool read_hosts(struct hostfile *hostfile, struct span text)
+{
+    struct items *list = span_skip_nocase(&text, "^") ? &hostfile->excluded : &hostfile->included;
+    text = without_leading_count(without_options(host_of_rank(text)));
+    const char *first = text.start;
+    bool after_count = false;
+    for (struct span item; host_list_next(&text, &item);) {
+        bool follows_host = item.start > first && (after_count || is_blank(item.start[-1]));
+        /* Grid Engine's queue, and then its binding. */
+        if (after_count && span_find(item, '@'))
+            break;
+        after_count = follows_host && span_is_made_of(item, "0123456789-");
+        if (!after_count && !add_item(hostfile, list, item))
+            return false;
+    }
+    return true;
+}
+
+/* Takes the text up to the next comment. As in Open MPI, a block comment ends a host's line. */
+static struct span take_code(struct hostfile *hostfile, const struct ini_line *line,
+                             struct span *rest)
+{
+    if (hostfile->comment_start.number) {
+        const char *end = find_text(*rest, "*/");
+        rest->start = end ? end + 2 : rest->end;
+        hostfile->comment_start.number = end ? 0 : hostfile->comment_start.number;
+    }
+    const char *p = rest->start;
+    while (p < rest->end && *p != '#' && !(*p == '/' && p + 1 < rest->end && is_one_of(p[1], "/*")))
+        p++;
+    struct span code = span_trim((struct span){rest->start, p});
+    bool opens_block = p < rest->end && *p == '/' && p[1] == '*';
+    if (opens_block)
+        hostfile->comment_start = (struct ini_line){line->number, line->start, {p, p + 2}};
+    rest->start = opens_block ? p + 2 : rest->end;
+    return code;
+}
+
+static bool read_line(struct hostfile *hostfile, const struct ini_line *line)
+{
+    diagnostics_enter_line(hostfile->diagnostics, line->number, line->start);
+    /* The usual line is one name, and there may be millions. */
+    if (!hostfile->comment_start.number && !span_is_empty(line->text) &&
+        skip_host_characters(line->text.start, line->text.end) == line->text.end)
+        return add_item(hostfile, &hostfile->included, line->text);
+    for (struct span rest = line->text; !span_is_empty(rest);) {
+        struct span code = take_code(hostfile, line, &rest);
+        if (!ini_line_check_bytes(line, code, hostfile->diagnostics) || !read_hosts(hostfile, code))
+            return false;
+    }
+    return true;
+}
+
+static void read_lines(struct hostfile *hostfile, const File *file)
+{
+    struct line_reader reader = {file_text(file), 0};
+    for (struct ini_line line; line_reader_next(&reader, &line);) {
+        if (!read_line(hostfile, &line))
+            return;
+    }
+    const struct ini_line *open = &hostfile->comment_start;
+    if (open->number) {
+        diagnostics_enter_line(hostfile->diagnostics, open->number, open->start);
+        diagnostics_add(hostfile->diagnostics, FAULT_SYNTAX, open->text,
+                        "the comment is never closed");
+    }
+}
+
+struct additions {
+    HostSet *hosts;
+    const HostSet *except; /* or NULL */
+};
+
+static void add_listed_name(const char *name, void *data)
+{
+    const struct additions *additions = data;
+    guint index;
+    if (!additions->except || !host_set_find(additions->except, name, &index))
+        host_set_add(additions->hosts, name);
+}
+
+static void add_items(const GArray *items, struct additions additions)
+{
+    for (guint i = 0; i < items->len; i++)
+        host_list_foreach(g_array_index(items, struct span, i), add_listed_name, &additions);
+}
+
+bool host_set_add_file(HostSet *hosts, const File *file, GError **error)
+{
+    g_autoptr(Diagnostics) diagnostics = diagnostics_new(1);
+    g_autoptr(GArray) included = g_array_new(FALSE, FALSE, sizeof(struct span));
+    g_autoptr(GArray) excluded = g_array_new(FALSE, FALSE, sizeof(struct span));
+    struct hostfile hostfile = {
+        diagnostics, {included, {0}}, {excluded, {0}}, hosts->names->len, {0}};
+
+    /* Counted first, so that a file past the limit is refused before it takes memory. */
+    if (file_is_usable(file, diagnostics))
+        read_lines(&hostfile, file);
+    if (!input_passed(diagnostics, error))
+        return false;
+    g_autoptr(HostSet) except = excluded->len ? host_set_new() : NULL;
+    add_items(excluded, (struct additions){except, NULL});
+    add_items(included, (struct additions){hosts, except});
+    return true;
+}
+
+void host_option_file(HostSet **hosts, const char *path)
+{
+    GError *error = NULL;
+    g_autoptr(File) file = file_load_stream(path);
+    *hosts = *hosts ? *hosts : host_set_new();
+    if (!host_set_add_file(*hosts, file, &error))
+        die("%s", error->message);
+    if ((*hosts)->names->len == 0)
+        die("%s names no host", file->name);
 }

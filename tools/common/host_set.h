@@ -1,7 +1,7 @@
 /* Host names, each once, in the order given. A host is known by its index. */
 #pragma once
 
-#include "file.h"
+#include "base/file.h"
 
 enum {
     HOSTS_MAX = 2000000
@@ -29,8 +29,6 @@ bool host_set_add_file(struct host_set *hosts, const File *file, GError **error)
 /* Open MPI takes an address for a host, but sections match names only. */
 bool host_is_address(const char *name);
 
-/* Takes the next name or range. Commas, blanks and line feeds part them. */
-bool host_list_next(struct span *rest, struct span *item);
 /* Adds a list's names to the count, and reports a bad name or a count past the limit. */
 bool host_list_check(struct span list, guint64 *count, Diagnostics *diagnostics);
 /* Visits the names of a checked list. */
@@ -42,3 +40,8 @@ void host_option_file(struct host_set **hosts, const char *path);
 
 typedef struct host_set HostSet;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HostSet, host_set_free)
+
+/* Folds host names into "node[001-128],r[1-2]n[1-4]", which reads back as a list or a header. */
+
+/* The array holds indexes (guint) of different hosts. */
+char *host_fold(const HostSet *hosts, const GArray *indexes);

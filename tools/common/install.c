@@ -1,12 +1,9 @@
 #include "install.h"
 
-#include "build_facts.h"
+#include "base/text.h"
 #include "built_for.h"
 #include "cli.h"
-#include "elf_file.h"
-#include "lasting.h"
 #include "ompi/names.h"
-#include "param_key.h"
 #include "registry.h"
 
 #include <stdlib.h>
@@ -63,12 +60,13 @@ static char *list_all(const char *program, const char *form, const char *ini_fil
 /* The dynamic loader names the libraries that it would take, and starts none of them. */
 static char *find_libopen_pal(const char *program)
 {
-    g_autoptr(ElfFile) binary = elf_file_open(program);
+
     g_auto(GStrv) environment =
         g_environ_setenv(g_get_environ(), "LD_TRACE_LOADED_OBJECTS", "1", TRUE);
     g_autofree char *listing =
-        binary ? output_of((const char *[]){program, "--version", NULL}, environment, NULL, NULL)
-               : NULL;
+        is_native_program(program)
+            ? output_of((const char *[]){program, "--version", NULL}, environment, NULL, NULL)
+            : NULL;
     g_autoptr(GRegex) line =
         g_regex_new("^\t\\S*open-pal\\S* => (.+) \\(0x", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;

@@ -1,7 +1,7 @@
 /* One installed Open MPI: its folders and programs, and how to run those. */
 #pragma once
 
-#include "sources/setup.h"
+#include "process/setup.h"
 
 /* Its strings live until the process ends. */
 typedef struct {
@@ -38,3 +38,20 @@ char *install_describe(const Install *install, GError **error);
  * is NULL. The caller frees both. A NULL environment is this process's own.
  */
 char *output_of(const char *const *argv, GStrv environment, char **warnings, GError **error);
+
+/*
+ * What an installed Open MPI was built with, read from the file of its libopen-pal. Loading that
+ * library would start libfabric and UCX, which takes some builds 0.4 s.
+ */
+
+/* Only a build that reads its users' files has this folder among its places for plug-ins. */
+#define HOME_COMPONENTS_FOLDER "/.openmpi/components"
+
+/*
+ * Takes OPAL_PREFIX and its like from the environment, as Open MPI does. The build's strings live
+ * until the process ends. Returns false if the file is not a libopen-pal that we understand.
+ */
+bool build_facts_read(Install *install, const char *library);
+
+/* False for a script, and for a program of another kind of machine. */
+bool is_native_program(const char *path);

@@ -1,6 +1,5 @@
-#include "pattern_names.h"
-
-#include "host_pattern.h"
+/* Spells out the names that a pattern stands for. */
+#include "patterns.h"
 
 #define STAR_RUN "****************"
 

@@ -1,6 +1,6 @@
 #include "registry.h"
 
-#include "lasting.h"
+#include "base/text.h"
 #include "ompi/names.h"
 
 static void parameter_free(void *data)

@@ -1,7 +1,7 @@
 /* The parameters and components of one Open MPI, and from 5.0 on of its PRRTE and PMIx. */
 #pragma once
 
-#include "sources/setup.h"
+#include "process/setup.h"
 
 struct choice {
     const char *name;

@@ -1,9 +1,9 @@
 /* Fills a registry from what ompi_info, prte_info and pmix_info print. */
-#include "ini_lines.h"
+#include "base/text.h"
+#include "format/lines.h"
 #include "ompi/names.h"
-#include "printable.h"
+#include "process/launcher_sources.h"
 #include "registry.h"
-#include "sources/launcher_sources.h"
 
 #include <stdlib.h>
 

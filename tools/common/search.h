@@ -11,7 +11,7 @@
  */
 #pragma once
 
-#include "evaluator.h"
+#include "format/evaluator.h"
 
 typedef struct {
     Host host; /* what is known, and all that is assumed so far */

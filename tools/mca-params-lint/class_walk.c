@@ -1,18 +1,100 @@
-/* Takes the checks from host class to host class, and spares them what has not changed. */
-#include "rules/interfaces.h"
-#include "rules/job_options.h"
-#include "rules/merged.h"
-#include "rules/placement.h"
-#include "rules/ports.h"
-#include "rules/session_folders.h"
-#include "rules/transport_callbacks.h"
-#include "rules/transport_devices.h"
-#include "rules/transport_launchers.h"
-#include "rules/transport_libraries.h"
-#include "rules/transport_networks.h"
-#include "rules/transport_reach.h"
+#include "class_walk.h"
 
-static void (*const class_checks[])(const struct group_check *check) = {
+#include "inputs/catalog.h"
+#include "ompi/values.h"
+#include "rules/checks.h"
+
+/* Takes the checks from host class to host class, and spares them what has not changed. */
+
+bool class_turns_on(const struct class_check *check, const char *name)
+{
+    const struct setting *setting = class_setting(check, name);
+    const struct parameter *parameter = setting ? registry_find(check->lint->registry, name) : NULL;
+    long long is_on;
+    return parameter && read_choice(parameter, setting->value, &is_on) && is_on;
+}
+
+const struct setting *later_ini_line(const Lint *lint, const struct setting *a,
+                                     const struct setting *b)
+{
+    if (is_from_ini(a) && is_from_ini(b))
+        return lint_is_before(lint, a, b) ? b : a;
+    if (is_from_ini(a))
+        return a;
+    return is_from_ini(b) ? b : NULL;
+}
+
+bool may_select(const Lint *lint, const char *framework, const char *selection,
+                const char *component)
+{
+    return selection_allows(selection, component) &&
+           (!lint->registry || registry_has_component(lint->registry, framework, component));
+}
+
+bool selects_only(const Lint *lint, const char *framework, const char *selection,
+                  const char *component)
+{
+    /* The other PMLs only wrap one of these. */
+    static const char *const pmls[] = {"ob1", "ucx", "cm", NULL};
+    static const char *const mtls[] = {"ofi", "psm", "psm2", "portals4", NULL};
+    for (const char *const *name = strcmp(framework, "pml") == 0 ? pmls : mtls; *name; name++) {
+        if (may_select(lint, framework, selection, *name) != (strcmp(*name, component) == 0))
+            return false;
+    }
+    return true;
+}
+
+const char *default_value(const Lint *lint, const char *key, const char *usual)
+{
+    const struct parameter *parameter = registry_find(lint->registry, key);
+    return parameter && parameter->value ? parameter->value : usual;
+}
+
+bool class_assumes_interface(const struct class_check *check, struct span name)
+{
+    const GArray *holding = check->view->class->scenario.holding;
+    g_autofree char *text = holding ? span_dup(name) : NULL;
+    for (guint i = 0; holding && i < holding->len; i++) {
+        struct condition condition =
+            condition_of(span_of(check->lint->cluster->conditions->pdata[index_at(holding, i)]));
+        if (condition.kind == CONDITION_INTERFACE &&
+            (condition_matches(&condition, text) || span_has_prefix_nocase(condition.value, text)))
+            return true;
+    }
+    return false;
+}
+
+struct finding *class_report(const struct class_check *check, const struct rule *rule,
+                             const struct setting *setting, const struct setting *other)
+{
+    return findings_add_on(&check->lint->findings, rule, at_setting(setting),
+                           other == setting ? NULL : other, check->class);
+}
+
+struct finding *class_report_pair(const struct class_check *check, const struct rule *rule,
+                                  const struct setting *a, const struct setting *b)
+{
+    const struct setting *line = later_ini_line(check->lint, a, b);
+    return line ? class_report(check, rule, line, line == a ? b : a) : NULL;
+}
+
+bool class_may_use_tcp_btl(const struct class_check *check)
+{
+    return selection_allows(class_pml(check), "ob1") &&
+           selection_allows(value_of(class_setting(check, "btl")), "tcp");
+}
+
+bool class_has_only_ethernet(const struct class_check *check)
+{
+    const struct hardware *hardware = check->hardware;
+    /* Slingshot's adapters are no RDMA devices to the kernel. */
+    return hardware->all_devices && hardware->devices->len == 0 &&
+           !hardware_has_name(hardware, "hsn0");
+}
+
+/* Takes the checks from host class to host class, and spares them what has not changed. */
+
+static void (*const class_checks[])(const struct class_check *check) = {
     check_btls,
     check_placement,
     check_error_notices,
@@ -43,15 +125,15 @@ struct class_walk {
     GPtrArray *reaches;         /* struct mutual_reach */
 };
 
-const struct setting *group_setting(const struct group_check *check, const char *key)
+const struct setting *class_setting(const struct class_check *check, const char *key)
 {
-    const struct setting *winner = group_view_winner(check->view, key);
+    const struct setting *winner = class_view_winner(check->view, key);
     if (check->walk->notes_inputs)
         g_hash_table_insert(check->walk->inputs, (char *)key, (void *)winner);
     return winner;
 }
 
-const DeviceIndex *group_device_index(const struct group_check *check, const char *name,
+const DeviceIndex *class_device_index(const struct class_check *check, const char *name,
                                       const struct setting *list)
 {
     DeviceIndex *index = g_hash_table_lookup(check->walk->device_indexes, list);
@@ -63,20 +145,20 @@ const DeviceIndex *group_device_index(const struct group_check *check, const cha
     return index;
 }
 
-bool group_check_is_anywhere(const struct group_check *check, const struct device_list *list,
-                             const struct device_item *item)
+bool class_device_is_anywhere(const struct class_check *check, const struct device_list *list,
+                              const struct device_item *item)
 {
     guint known = GPOINTER_TO_UINT(g_hash_table_lookup(check->walk->is_anywhere, item->text.start));
     if (!known) {
         known = 1 + device_item_names_any(list, item,
-                                          interfaces_all_names(check->lint->target->interfaces));
+                                          inventory_all_names(check->lint->target->inventory));
         g_hash_table_insert(check->walk->is_anywhere, (void *)item->text.start,
                             GUINT_TO_POINTER(known));
     }
     return known > 1;
 }
 
-struct mutual_reach *group_reach(const struct group_check *check, const struct reach_words *words)
+struct mutual_reach *class_reach(const struct class_check *check, const struct reach_words *words)
 {
     GPtrArray *reaches = check->walk->reaches;
     for (guint i = 0; i < reaches->len; i++) {
@@ -87,10 +169,10 @@ struct mutual_reach *group_reach(const struct group_check *check, const struct r
     return reaches->pdata[reaches->len - 1];
 }
 
-static void follow_change(const struct group_check *check, char *name)
+static void follow_change(const struct class_check *check, char *name)
 {
     struct class_walk *walk = check->walk;
-    const struct setting *winner = group_view_winner(check->view, name);
+    const struct setting *winner = class_view_winner(check->view, name);
     if (is_from_ini(winner) && (winner->interface || is_device_list(name))) {
         g_hash_table_insert(walk->device_lines, name, (void *)winner);
         g_hash_table_add(walk->unsettled, name);
@@ -99,18 +181,18 @@ static void follow_change(const struct group_check *check, char *name)
     }
 }
 
-static bool inputs_have_changed(const struct group_check *check)
+static bool inputs_have_changed(const struct class_check *check)
 {
     struct class_walk *walk = check->walk;
     bool has_changed =
-        walk->hardware != check->hardware || walk->holding != check->view->group->assumed.holding;
+        walk->hardware != check->hardware || walk->holding != check->view->class->scenario.holding;
     walk->hardware = check->hardware;
-    walk->holding = check->view->group->assumed.holding;
+    walk->holding = check->view->class->scenario.holding;
 
     GHashTableIter each;
     g_hash_table_iter_init(&each, walk->inputs);
     for (void *key, *before; !has_changed && g_hash_table_iter_next(&each, &key, &before);) {
-        const struct setting *now = group_view_winner(check->view, key);
+        const struct setting *now = class_view_winner(check->view, key);
         has_changed = g_strcmp0(value_of(now), value_of(before)) != 0 ||
                       is_from_ini(now) != is_from_ini(before);
     }
@@ -125,14 +207,14 @@ static void unsettle(void *name, G_GNUC_UNUSED void *winner, void *unsettled)
 /* Returns whether the line has passed. */
 static gboolean check_device_line(void *name, G_GNUC_UNUSED void *same, void *data)
 {
-    const struct group_check *check = data;
+    const struct class_check *check = data;
     const struct setting *winner = g_hash_table_lookup(check->walk->device_lines, name);
     check->lint->findings.latest = NULL;
     (winner->interface ? check_link_value : check_listed_devices)(check, winner, name);
     return !check->lint->findings.latest;
 }
 
-static void check_device_lines(const struct group_check *check)
+static void check_device_lines(const struct class_check *check)
 {
     struct class_walk *walk = check->walk;
     for (guint i = 0; i < check->view->changed->len; i++)
@@ -158,11 +240,11 @@ void check_host_classes(Lint *lint)
     struct class_walk walk = {device_lines, unsettled, inputs, .device_indexes = indexes,
                               is_anywhere,  reaches};
 
-    g_autoptr(GroupView) view = group_view_new(lint->cluster, lint->flat_values);
+    g_autoptr(ClassView) view = class_view_new(lint->cluster, lint->flat_values);
     view->takes_effect = lint->takes_effect;
-    while (group_view_next(view)) {
-        struct group_check check = {lint, view, view->index,
-                                    interfaces_hardware(lint->target->interfaces, view->group->tag),
+    while (class_view_next(view)) {
+        struct class_check check = {lint, view, view->index,
+                                    inventory_hardware(lint->target->inventory, view->class->tag),
                                     &walk};
         check_device_lines(&check);
         for (size_t i = 0; i < G_N_ELEMENTS(class_checks); i++)
@@ -170,5 +252,5 @@ void check_host_classes(Lint *lint)
     }
     for (guint i = 0; i < reaches->len; i++)
         mutual_reach_finish(reaches->pdata[i], lint);
-    lint->has_sampled |= lint->cluster->lacks_cases;
+    lint->has_sampled |= lint->cluster->is_sampled;
 }

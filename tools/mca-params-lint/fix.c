@@ -1,7 +1,5 @@
-#include "fix.h"
-
+/* --fix: the corrections that cannot change what the author meant. */
 #include "cli.h"
-#include "folder.h"
 #include "lint.h"
 
 #include <errno.h>
@@ -41,40 +39,40 @@ static File *corrected_file(const struct correction *correction, const File *fil
     return mca_params_file_from_text(file->name, text->str, text->len);
 }
 
-static Whole *fix_once(const struct target *target, const Whole *whole, unsigned *counts)
+static FileSet *fix_once(const struct target *target, const FileSet *file_set, unsigned *counts)
 {
-    g_autoptr(Lint) lint = lint_run(target, whole);
-    g_autofree struct correction *corrections = g_new0(struct correction, whole->files->len);
+    g_autoptr(Lint) lint = lint_run(target, file_set);
+    g_autofree struct correction *corrections = g_new0(struct correction, file_set->files->len);
     bool changed = false;
     for (guint i = 0; i < lint->findings.all->len; i++) {
         const struct finding *finding = lint->findings.all->pdata[i];
         if (!finding->fix || finding->suppressed)
             continue;
-        guint index = (guint)whole_index_of(whole, finding->at.file);
-        counts[index] += correct(&corrections[index], whole_file(whole, index),
+        guint index = (guint)file_set_index_of(file_set, finding->at.file);
+        counts[index] += correct(&corrections[index], file_set_file(file_set, index),
                                  lint_text(lint, finding->at), finding->fix);
         changed = true;
     }
     if (!changed)
         return NULL;
     GPtrArray *files = file_list_new();
-    for (guint i = 0; i < whole->files->len; i++)
-        g_ptr_array_add(files, corrected_file(&corrections[i], whole_file(whole, i)));
-    return whole_new(whole->name, files);
+    for (guint i = 0; i < file_set->files->len; i++)
+        g_ptr_array_add(files, corrected_file(&corrections[i], file_set_file(file_set, i)));
+    return file_set_new(file_set->name, files);
 }
 
-Whole *fix_text(const struct target *target, const Whole *whole, unsigned *counts)
+FileSet *fix_text(const struct target *target, const FileSet *file_set, unsigned *counts)
 {
     /* First the syntax, then names and values. The bound guards against a registry with a cycle. */
     enum {
         PASSES_MAX = 4
     };
-    Whole *result = NULL;
+    FileSet *result = NULL;
     for (int pass = 0; pass < PASSES_MAX; pass++) {
-        Whole *next = fix_once(target, result ? result : whole, counts);
+        FileSet *next = fix_once(target, result ? result : file_set, counts);
         if (!next)
             break;
-        whole_free(result);
+        file_set_free(result);
         result = next;
     }
     return result;
@@ -142,10 +140,10 @@ static bool replace_file(const File *file, GError **error)
     return replaced;
 }
 
-bool fix_is_possible(const Whole *whole)
+bool fix_is_possible(const FileSet *file_set)
 {
-    for (guint i = 0; i < whole->files->len; i++) {
-        const File *file = whole_file(whole, i);
+    for (guint i = 0; i < file_set->files->len; i++) {
+        const File *file = file_set_file(file_set, i);
         if (file->failure || !S_ISREG(file->mode) ||
             !g_file_test(file->name, G_FILE_TEST_IS_REGULAR)) {
             complain("%s: %s", file->name,
@@ -167,13 +165,13 @@ static bool save_fixed(const File *file, unsigned count)
     return true;
 }
 
-bool fix_files(const struct target *target, const Whole *whole)
+bool fix_files(const struct target *target, const FileSet *file_set)
 {
-    g_autofree unsigned *counts = g_new0(unsigned, whole->files->len);
-    g_autoptr(Whole) fixed = fix_text(target, whole, counts);
+    g_autofree unsigned *counts = g_new0(unsigned, file_set->files->len);
+    g_autoptr(FileSet) fixed = fix_text(target, file_set, counts);
     bool saved_all = true;
-    for (guint i = 0; i < whole->files->len; i++) {
-        if (counts[i] && !save_fixed(whole_file(fixed, i), counts[i]))
+    for (guint i = 0; i < file_set->files->len; i++) {
+        if (counts[i] && !save_fixed(file_set_file(fixed, i), counts[i]))
             saved_all = false;
     }
     return saved_all;

@@ -1,28 +1,96 @@
 #include "lint.h"
 
-#include "index_list.h"
-#include "inputs/samples.h"
+#include "base/text.h"
+#include "inputs/libraries.h"
 #include "ompi/names.h"
-#include "param_key.h"
-#include "rules/agreement.h"
-#include "rules/builds.h"
-#include "rules/certainty.h"
-#include "rules/coverage.h"
-#include "rules/daemon_lines.h"
-#include "rules/deployment.h"
-#include "rules/faults.h"
-#include "rules/headers.h"
-#include "rules/lists.h"
-#include "rules/liveness.h"
-#include "rules/names.h"
-#include "rules/permissions.h"
-#include "rules/precedence.h"
-#include "rules/suppressions.h"
-#include "rules/transport_devices.h"
-#include "rules/transport_libraries.h"
-#include "rules/values.h"
-#include "rules/variables.h"
-#include "rules/variables_unexpanded.h"
+#include "rules/checks.h"
+
+struct span lint_text(const Lint *lint, struct location at)
+{
+    const char *start = file_set_line(lint->file_set, at.file, at.line).start + at.place.column - 1;
+    return (struct span){start, start + at.place.length};
+}
+
+struct location lint_at_part(const Lint *lint, struct location line, struct span part)
+{
+    const char *start = file_set_line(lint->file_set, line.file, line.line).start;
+    line.place = (struct place){(unsigned)(part.start - start) + 1, (unsigned)span_length(part)};
+    return line;
+}
+
+int lint_compare_lines(const Lint *lint, struct location a, struct location b)
+{
+    if (a.file != b.file)
+        return file_set_index_of(lint->file_set, a.file) -
+               file_set_index_of(lint->file_set, b.file);
+    return (a.line > b.line) - (a.line < b.line);
+}
+
+const struct section *lint_section_at(const Lint *lint, struct location at)
+{
+    const struct section *found = NULL;
+    for (guint low = 0, high = at.line ? lint->document->sections->len : 0; low < high;) {
+        guint middle = (low + high) / 2;
+        const struct section *section = document_section(lint->document, middle);
+        if (lint_compare_lines(lint, (struct location){section->file, section->line, {0}}, at) >
+            0) {
+            high = middle;
+        } else {
+            found = section;
+            low = middle + 1;
+        }
+    }
+    return found;
+}
+
+guint32 lint_builds_at(const Lint *lint, struct location at)
+{
+    const struct section *section = lint_section_at(lint, at);
+    return section ? lint->section_builds[section - document_section(lint->document, 0)]
+                   : G_MAXUINT32 >> (BUILDS_MAX - lint->builds->len);
+}
+
+/* The cluster's place among all, and then the first scenario of each of the classes. */
+static GArray *host_ranges(const Lint *lint, const Cluster *cluster, const GArray *classes)
+{
+    GArray *ranges = index_list_new();
+    for (guint i = 0; i < classes->len; i++)
+        g_array_append_val(ranges, cluster_class(cluster, index_at(classes, i))->first_scenario);
+    index_list_sort(ranges);
+    guint place = 0;
+    g_ptr_array_find(lint->clusters, cluster, &place);
+    return g_array_prepend_val(ranges, place);
+}
+
+static char *fold_ranges(const Lint *lint, const Cluster *cluster, const GArray *ranges)
+{
+    g_autoptr(GArray) hosts = index_list_new();
+    for (guint i = 1; i < ranges->len; i++)
+        index_list_extend(hosts, cluster_class(cluster, index_at(ranges, i))->hosts);
+    return samples_tidy(host_fold(lint->hosts, hosts));
+}
+
+const char *lint_hosts(Lint *lint, const Cluster *cluster, const GArray *classes)
+{
+    /* Findings may share one long list, which is not worth even hashing each time. */
+    char *folded = g_hash_table_lookup(lint->folded_by_address, classes);
+    if (folded)
+        return folded;
+    g_autoptr(GArray) ranges = host_ranges(lint, cluster, classes);
+    folded = g_hash_table_lookup(lint->folded, ranges);
+    if (!folded) {
+        folded = fold_ranges(lint, cluster, ranges);
+        g_hash_table_insert(lint->folded, g_array_ref(ranges), folded);
+    }
+    g_hash_table_insert(lint->folded_by_address, g_array_ref((GArray *)classes), folded);
+    return folded;
+}
+
+const char *lint_suggest(Lint *lint, struct span typo, const GPtrArray *names)
+{
+    g_autofree char *text = span_dup(typo);
+    return suggest(text, names, &lint->suggestion_budget);
+}
 
 enum {
     SUGGESTION_BUDGET = 500000,
@@ -90,14 +158,14 @@ static void tell_hosts_apart(const Lint *lint)
     for (guint i = 0; i < flat->all->len; i++)
         add_networks(networks, ((const struct other_assignment *)flat->all->pdata[i])->assignment,
                      flat->release);
-    interfaces_tell_apart(lint->target->interfaces, networks);
+    inventory_tell_apart(lint->target->inventory, networks);
 }
 
 static void enter_cluster(Lint *lint, const Given *given, const char *version)
 {
     struct cluster_options options = {.known = {.given = given, .openmpi = version},
-                                      .interfaces = lint->target->interfaces,
-                                      .try_outcomes = true};
+                                      .inventory = lint->target->inventory,
+                                      .try_scenarios = true};
     Cluster *cluster = cluster_build(lint->document, lint->hosts, &options);
     g_ptr_array_add(lint->clusters, cluster);
     lint->cluster = cluster;
@@ -119,9 +187,9 @@ static void check_build(Lint *lint, guint index, GPtrArray *findings)
     lint->registry = build->registry;
     lint->flat_values = build->registry ? build->registry->flat_values : lint->no_flat_values;
     lint->known_variables = known_variables_new(lint->registry ? lint->registry->bindir : NULL);
-    if (lint->target->interfaces)
+    if (lint->target->inventory)
         tell_hosts_apart(lint);
-    if (lint->target->interfaces || lint->target->given ||
+    if (lint->target->inventory || lint->target->given ||
         headers_ask_for_version(lint->clusters->pdata[0]))
         enter_cluster(lint, lint->target->given, build->version);
 
@@ -172,14 +240,14 @@ static int compare_places(const void *left, const void *right, void *lint)
     return order ? order : (int)a.place.column - (int)b.place.column;
 }
 
-Lint *lint_run(const struct target *target, const Whole *whole)
+Lint *lint_run(const struct target *target, const FileSet *file_set)
 {
     Lint *lint = g_new(Lint, 1);
     *lint = (Lint){
         .target = target,
-        .whole = whole,
-        .document =
-            document_read((File *const *)whole->files->pdata, whole->files->len, DIAGNOSTICS_MAX),
+        .file_set = file_set,
+        .document = document_read((File *const *)file_set->files->pdata, file_set->files->len,
+                                  DIAGNOSTICS_MAX),
         .hosts = target->hosts,
         .builds = g_array_new(FALSE, FALSE, sizeof(struct build)),
         .suggestion_budget = SUGGESTION_BUDGET,

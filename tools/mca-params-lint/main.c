@@ -1,7 +1,5 @@
 #include "cli.h"
-#include "fix.h"
-#include "lint.h"
-#include "report/report.h"
+#include "report.h"
 
 #include <getopt.h>
 #include <signal.h>
@@ -69,7 +67,7 @@ struct options {
     struct target target;
     GArray *builds; /* struct build_option */
     Given *given;
-    const char *interfaces;
+    const char *inventory;
     enum report_format format;
     int color;
     bool fix;
@@ -85,7 +83,7 @@ static const struct rule *rule_or_die(const char *name)
 
 static void list_rules(void)
 {
-    for (const struct rule *rule = rules; rule->name; rule++)
+    for (const struct rule *const *each = rules, *rule; (rule = *each); each++)
         printf("%-25s %-8s %s\n", rule->name, severity_name(rule->severity), rule->summary);
 }
 
@@ -132,7 +130,7 @@ static bool read_option(struct options *options, int code, char **argv)
         host_option_file(&options->target.hosts, optarg);
         return true;
     case 'I':
-        options->interfaces = optarg;
+        options->inventory = optarg;
         return true;
     case 'g':
         given_option(&options->given, optarg);
@@ -183,15 +181,15 @@ static bool wants_color(int mode)
 
 static int lint_path(const struct options *options, struct report *report, const char *path)
 {
-    g_autoptr(Whole) whole = whole_load(path);
-    if (!whole || (options->fix && !fix_is_possible(whole)))
+    g_autoptr(FileSet) file_set = file_set_load(path);
+    if (!file_set || (options->fix && !fix_is_possible(file_set)))
         return EXIT_TROUBLE;
-    bool had_trouble = options->fix && !fix_files(&options->target, whole);
+    bool had_trouble = options->fix && !fix_files(&options->target, file_set);
     if (options->fix) {
-        whole_free(whole);
-        whole = whole_load(path);
+        file_set_free(file_set);
+        file_set = file_set_load(path);
     }
-    g_autoptr(Lint) lint = whole ? lint_run(&options->target, whole) : NULL;
+    g_autoptr(Lint) lint = file_set ? lint_run(&options->target, file_set) : NULL;
     bool failed = lint && report_findings(report, lint);
     if (had_trouble || !lint)
         return EXIT_TROUBLE;
@@ -229,9 +227,9 @@ static int lint_files(struct options *options, char **paths)
         die("no file to check; try --help");
     load_builds(options);
     target->given = options->given;
-    target->interfaces = options->interfaces ? interfaces_load(options->interfaces) : NULL;
-    if (!target->hosts && target->interfaces)
-        target->hosts = target->interfaces->hosts;
+    target->inventory = options->inventory ? inventory_load(options->inventory) : NULL;
+    if (!target->hosts && target->inventory)
+        target->hosts = target->inventory->hosts;
 
     struct report report = {options->format, wants_color(options->color), 0};
     int worst = EXIT_SUCCESS;

@@ -1,18 +1,137 @@
-/* Whose settings differ between two sets of files, and how. */
+/* `diff`: whose settings differ between two sets of files, and how. */
+#include "diff.h"
+
+#include "base/text.h"
 #include "cli.h"
-#include "diff_cases.h"
-#include "diff_lines.h"
 #include "display.h"
-#include "folder.h"
-#include "index_list.h"
-#include "ini_inputs.h"
 #include "setups.h"
-#include "string_order.h"
 #include "verbs.h"
 
 #include <stdio.h>
 
-/* The two views move from group to group together, and only what differs is looked at again. */
+/* The last section of that file that starts at or before the line, or NULL. */
+static const struct section *section_of_fault(const Document *document, guint *next,
+                                              const struct mca_params_diagnostic *fault)
+{
+    const struct section *found = NULL;
+    for (guint i = *next; i < document->sections->len; i++) {
+        const struct section *section = document_section(document, i);
+        if (strcmp(section->file, fault->file) == 0 && section->line <= fault->line) {
+            found = section;
+            *next = i;
+        } else if (found) {
+            break;
+        }
+    }
+    return found;
+}
+
+/* A bad line stops the hosts of its section. Any other fault stops all. */
+static void place_faults(struct side *side)
+{
+    const Document *document = side->document;
+    const struct mca_params_diagnostic *fault;
+    guint index = 0;
+    for (size_t i = 0;
+         !side->fault_for_all && (fault = mca_params_diagnostics_get(document->diagnostics, i));
+         i++) {
+        const struct section *section = section_of_fault(document, &index, fault);
+        if (!section || section->broken || !section->line || i + 1 == document->diagnostics->limit)
+            side->fault_for_all = fault;
+        else if (!g_hash_table_contains(side->fault_of_section, GUINT_TO_POINTER(index)))
+            g_hash_table_insert(side->fault_of_section, GUINT_TO_POINTER(index), (void *)fault);
+    }
+    g_autoptr(GArray) sound = index_list_new();
+    for (guint i = 0; i < document->sections->len; i++) {
+        if (!g_hash_table_contains(side->fault_of_section, GUINT_TO_POINTER(i)))
+            g_array_append_val(sound, i);
+    }
+    side->sound_sections = index_set_toggle(side->cluster->sets, EMPTY_SET, sound);
+}
+
+static void side_init(struct side *side, const Document *document, const HostSet *hosts,
+                      const struct cluster_options *options, const OtherSources *others)
+{
+    Cluster *cluster = cluster_build(document, hosts, options);
+    *side = (struct side){
+        .document = document,
+        .cluster = cluster,
+
+        .view = class_view_new(cluster, others),
+        .fault_of_section = g_hash_table_new(NULL, NULL),
+    };
+
+    if (document->diagnostics->seen)
+        place_faults(side);
+}
+
+/* Borrows all. The document may have faults. */
+static void side_clear(struct side *side)
+{
+    g_hash_table_unref(side->fault_of_section);
+    class_view_free(side->view);
+
+    cluster_free(side->cluster);
+}
+
+/* The index of each host's class. The caller frees the list. */
+static GArray *side_class_of_each_host(const struct side *side, const HostSet *hosts)
+{
+    GArray *classes = g_array_set_size(index_list_new(), hosts->names->len);
+    for (guint i = 0; i < side->cluster->classes->len; i++) {
+        const GArray *own = cluster_class(side->cluster, i)->hosts;
+        for (guint j = 0; j < own->len; j++)
+            g_array_index(classes, guint, index_at(own, j)) = i;
+    }
+    return classes;
+}
+
+/* A fault that stops those hosts' ranks, or may stop some of them. Else NULL. */
+static const struct mca_params_diagnostic *side_fault(const struct side *side,
+                                                      const struct host_class *class)
+{
+    if (side->fault_for_all || !side->document->diagnostics->seen)
+        return side->fault_for_all;
+    g_autoptr(GArray) broken = index_list_new();
+    index_set_subtract(side->cluster->sets, class->sections, side->sound_sections, broken);
+    index_set_subtract(side->cluster->sets, class->undecided, side->sound_sections, broken);
+    return broken->len
+               ? g_hash_table_lookup(side->fault_of_section, GUINT_TO_POINTER(index_at(broken, 0)))
+               : NULL;
+}
+
+static void append_line(GString *text, const char *sign, const struct setting *setting,
+                        const char *condition, Release release)
+{
+    gsize start = text->len;
+    const char *limit = limit_of_setting(setting, release);
+    bool has_remark = limit || !is_from_ini(setting);
+    display_assignment(g_string_append(text, sign), setting->key, setting->value);
+    if (condition || has_remark)
+        display_comment(text, start);
+    if (limit)
+        g_string_append(text, limit);
+    else if (has_remark)
+        display_place(text, setting->file, setting->line);
+    if (condition)
+        g_string_append_printf(text, "%sif %s", has_remark ? ", " : "", condition);
+    g_string_append_c(text, '\n');
+}
+
+void append_change(GString *text, const struct setting *before, const struct setting *after,
+                   const char *condition, Release release)
+{
+    /* A flat file's value is news only where no line of an INI file shows the change. */
+    bool shows_flat_value = !is_from_ini(before) && !is_from_ini(after);
+    if (before && (is_from_ini(before) || shows_flat_value))
+        append_line(text, "- ", before, condition, release);
+    if (after && (is_from_ini(after) || shows_flat_value))
+        append_line(text, "+ ", after, condition, release);
+}
+
+/* Whose settings differ between two sets of files, and how. */
+
+/* The two views move from class to class together, and only what differs is looked at again. */
 struct walk {
     struct comparison comparison;
     const HostSet *hosts;
@@ -25,7 +144,7 @@ struct walk {
 
 static const struct setting *winner_on(const struct walk *walk, guint which, const char *name)
 {
-    return group_view_winner(walk->comparison.sides[which].view, name);
+    return class_view_winner(walk->comparison.sides[which].view, name);
 }
 
 static void compare_again(struct walk *walk, const GPtrArray *names)
@@ -70,20 +189,20 @@ static void describe_changes(GString *text, const struct walk *walk)
 }
 
 static void describe_repair(GString *text, const struct mca_params_diagnostic *fault,
-                            GroupView *view)
+                            ClassView *view)
 {
     g_autofree char *cause = diagnostic_to_string(fault);
     g_string_append_printf(text, "- # stops at %s\n", cause);
-    group_view_complete(view);
+    class_view_complete(view);
     for (guint i = 0; i < view->settings->len; i++)
         append_change(text, NULL, view->settings->pdata[i], NULL, view->outcome->release);
 }
 
-static void move_to(struct walk *walk, const struct host_group *after)
+static void move_to(struct walk *walk, const struct host_class *after)
 {
     const struct side *sides = walk->comparison.sides;
-    group_view_move(sides[OLD].view, cluster_group(sides[OLD].cluster, after->tag));
-    group_view_move(sides[NEW].view, after);
+    class_view_move(sides[OLD].view, cluster_class(sides[OLD].cluster, after->tag));
+    class_view_move(sides[NEW].view, after);
     compare_again(walk, sides[OLD].view->changed);
     compare_again(walk, sides[NEW].view->changed);
     if (walk->undecided && undecided_changes_hold(walk->undecided, &walk->comparison))
@@ -94,11 +213,11 @@ static void move_to(struct walk *walk, const struct host_group *after)
     walk->has_news = true;
 }
 
-static void compare_group(struct walk *walk, const struct host_group *after)
+static void compare_class(struct walk *walk, const struct host_class *after)
 {
     move_to(walk, after);
     const struct side *sides = walk->comparison.sides;
-    const struct mca_params_diagnostic *fault = side_fault(&sides[OLD], sides[OLD].view->group);
+    const struct mca_params_diagnostic *fault = side_fault(&sides[OLD], sides[OLD].view->class);
     if (!fault && !walk->has_news) {
         if (walk->latest)
             index_list_extend(walk->latest->hosts, after->hosts);
@@ -117,9 +236,9 @@ static void name_undecided(const struct side *side)
 {
     g_autoptr(GArray) indexes = index_list_new();
     IndexSet previous = EMPTY_SET;
-    for (guint i = 0; i < side->cluster->groups->len; i++) {
+    for (guint i = 0; i < side->cluster->classes->len; i++) {
         IndexSet undecided =
-            cluster_undecided_in_ranks(side->cluster, cluster_group(side->cluster, i));
+            cluster_undecided_in_ranks(side->cluster, cluster_class(side->cluster, i));
         index_set_subtract(side->cluster->sets, undecided, previous, indexes);
         previous = undecided;
     }
@@ -138,19 +257,18 @@ static bool print_changes(const Document *old, const Document *new, const struct
     g_autoptr(GHashTable) differing = g_hash_table_new(g_str_hash, g_str_equal);
     struct walk walk = {.hosts = options->hosts, .differing = differing};
     walk.comparison = (struct comparison){
-        .others = others, .given = options->given, .interfaces = options->interfaces};
-    struct cluster_options known = {.known.given = options->given,
-                                    .interfaces = options->interfaces};
+        .others = others, .given = options->given, .inventory = options->inventory};
+    struct cluster_options known = {.known.given = options->given, .inventory = options->inventory};
     struct side *sides = walk.comparison.sides;
-    /* Tagged with their old groups, the new ones hold hosts that are alike before and after. */
+    /* Tagged with their old classes, the new ones hold hosts that are alike before and after. */
     side_init(&sides[OLD], old, walk.hosts, &known, others);
-    g_autoptr(GArray) old_groups = side_group_of_each_host(&sides[OLD], walk.hosts);
-    known.tags = old_groups;
+    g_autoptr(GArray) old_classes = side_class_of_each_host(&sides[OLD], walk.hosts);
+    known.tags = old_classes;
     side_init(&sides[NEW], new, walk.hosts, &known, others);
 
     blocks_init(&walk.blocks);
-    for (guint i = 0; i < sides[NEW].cluster->groups->len; i++)
-        compare_group(&walk, cluster_group(sides[NEW].cluster, i));
+    for (guint i = 0; i < sides[NEW].cluster->classes->len; i++)
+        compare_class(&walk, cluster_class(sides[NEW].cluster, i));
     blocks_sort(&walk.blocks);
     for (guint i = 0; i < walk.blocks.all->len; i++) {
         const struct block *block = walk.blocks.all->pdata[i];

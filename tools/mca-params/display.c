@@ -1,11 +1,9 @@
 #include "display.h"
 
+#include "base/text.h"
 #include "cli.h"
-#include "host_fold.h"
-#include "index_list.h"
+#include "indexes.h"
 #include "ini_parser.h"
-#include "ompi/names.h"
-#include "printable.h"
 #include "process/process.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Pieces of output that several verbs share. */
 #pragma once
 
-#include "assignment.h"
+#include "format/assignment.h"
 #include "host_set.h"
 #include "ompi/release.h"
 

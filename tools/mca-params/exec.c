@@ -1,11 +1,10 @@
 /* Becomes the command, so that its exit status and signals are its own. */
 #include "cli.h"
 #include "export.h"
-#include "ini_inputs.h"
-#include "job/report.h"
-#include "job/stop.h"
+#include "ompi/launcher_flags.h"
+#include "process/report.h"
+#include "process/stop.h"
 #include "setups.h"
-#include "sources/launcher_flags.h"
 #include "verbs.h"
 
 #include <errno.h>

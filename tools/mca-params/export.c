@@ -1,11 +1,9 @@
 #include "export.h"
 
 #include "cli.h"
-#include "ompi/names.h"
-#include "param_key.h"
+#include "handoff/journal.h"
+#include "process/launcher_sources.h"
 #include "setups.h"
-#include "sources/env_journal.h"
-#include "sources/launcher_sources.h"
 
 /* A variable cannot take a flat file's value away, but for a bandwidth or latency this is none. */
 #define AUTO_DETECT "0"

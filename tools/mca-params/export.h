@@ -2,7 +2,7 @@
 #pragma once
 
 #include "process/process.h"
-#include "sources/setup.h"
+#include "process/setup.h"
 
 /* Who gets the variables. The last two hand them on to other hosts. */
 enum receiver {

@@ -1,13 +1,9 @@
 /* Per-host flat files become one INI: a section for each set of hosts that share lines. */
+#include "import.h"
+
+#include "class_view.h"
 #include "cli.h"
 #include "display.h"
-#include "group_view.h"
-#include "host_fold.h"
-#include "import_profile.h"
-#include "import_scan.h"
-#include "index_list.h"
-#include "ini_inputs.h"
-#include "ompi/names.h"
 #include "setups.h"
 #include "verbs.h"
 
@@ -127,16 +123,16 @@ static void verify(const struct import *import, const GString *ini)
     g_autoptr(Cluster) cluster = cluster_build(
         document, import->hosts, &(struct cluster_options){.tags = import->profile_of_host});
     g_autoptr(OtherSources) names = names_only(document->assignments, NULL);
-    g_autoptr(GroupView) view = group_view_new(cluster, names);
-    while (group_view_next(view)) {
-        const struct host_group *group = view->group;
-        const struct profile *profile = import->profiles->pdata[group->tag];
+    g_autoptr(ClassView) view = class_view_new(cluster, names);
+    while (class_view_next(view)) {
+        const struct host_class *class = view->class;
+        const struct profile *profile = import->profiles->pdata[class->tag];
 
-        group_view_complete(view);
+        class_view_complete(view);
         const char *key = first_difference(view->settings, profile);
         if (key)
             die("%s would not get its own %s: is its name there both with and without a domain?",
-                (char *)import->hosts->names->pdata[index_at(group->hosts, 0)], key);
+                (char *)import->hosts->names->pdata[index_at(class->hosts, 0)], key);
     }
 }
 

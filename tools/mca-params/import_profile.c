@@ -1,17 +1,14 @@
-#include "import_profile.h"
-
+/* Reads one host's flat file, and turns it into the lines of an INI. */
+#include "base/text.h"
 #include "cli.h"
 #include "display.h"
-#include "index_list.h"
+#include "import.h"
+#include "indexes.h"
 #include "ini_parser.h"
-#include "ini_value.h"
-#include "ompi/names.h"
-#include "param_key.h"
-#include "printable.h"
+#include "ompi/flat_file.h"
 #include "setups.h"
-#include "sources/flat_file.h"
 
-struct reading {
+struct flat_import {
     OtherSources *values;
     Diagnostics *diagnostics;
 };
@@ -67,8 +64,8 @@ static void keep(OtherSources *values, const Assignment *assignment, const struc
 
 static void add_entry(const struct flat_entry *entry, void *data)
 {
-    const struct reading *reading = data;
-    Diagnostics *diagnostics = reading->diagnostics;
+    const struct flat_import *import = data;
+    Diagnostics *diagnostics = import->diagnostics;
     g_autofree char *key = span_dup(entry->key);
     if (!entry->value.start) {
         complain("%s:%u: left out '-x %s': an INI file cannot pass on mpirun's own value",
@@ -90,7 +87,7 @@ static void add_entry(const struct flat_entry *entry, void *data)
                  diagnostics->file, diagnostics->line, EXCERPT_STR(key), EXCERPT_STR(variable),
                  EXCERPT(entry->value));
     else if (assignment && can_be_written(assignment, entry, diagnostics))
-        keep(reading->values, assignment, entry);
+        keep(import->values, assignment, entry);
 }
 
 /* The key of the list that this setting can be an item of, or NULL. */
@@ -182,7 +179,7 @@ struct profile *profile_read(const File *file, GStringChunk *strings)
 {
     g_autoptr(OtherSources) values = other_sources_new(release_of(this_build()->version));
     g_autoptr(Diagnostics) diagnostics = diagnostics_new(1);
-    flat_file_read(file, diagnostics, add_entry, &(struct reading){values, diagnostics});
+    flat_file_read(file, diagnostics, add_entry, &(struct flat_import){values, diagnostics});
     if (diagnostics->seen)
         die("%s", diagnostic_to_string(mca_params_diagnostics_get(diagnostics, 0)));
     g_autoptr(Outcome) outcome = outcome_without_ini(values);

@@ -1,8 +1,8 @@
-#include "import_scan.h"
-
+/* Finds each host's flat file in a folder. */
 #include "cli.h"
-#include "host_pattern.h"
-#include "sources/flat_sources.h"
+#include "format/host_pattern.h"
+#include "import.h"
+#include "process/sources.h"
 
 #include <sys/stat.h>
 

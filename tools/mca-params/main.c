@@ -76,9 +76,9 @@ static const struct verb *find_verb(const char *name)
 
 static void take_interfaces(struct options *options, const char *path)
 {
-    if (options->interfaces)
+    if (options->inventory)
         die("--interfaces takes one file, which may hold the output of several commands");
-    options->interfaces = interfaces_load(path);
+    options->inventory = inventory_load(path);
 }
 
 /* Returns false after --help or --version. Adds the options that it saw to a string of codes. */

@@ -52,3 +52,16 @@ OtherSources *names_only(const GPtrArray *lines, void *given);
 
 /* What the query gives where the local rank is unknown, unless it is stated. */
 ProcessValues *values_for_any_rank(struct query query);
+
+/* The INI files that a verb works on. The caller frees each result. */
+
+/* The named files and folders, or without any those that the plug-in would read. The last wins. */
+GPtrArray *ini_inputs_load(const GPtrArray *paths);
+/* Dies on a fault. The files must outlive the result. */
+Document *ini_inputs_parse(const GPtrArray *files);
+
+/* Takes NULL, and then returns. */
+void die_on_fault(const struct mca_params_diagnostic *fault);
+
+/* Dies on a fault. */
+ProcessValues *values_or_die(const struct query *query);

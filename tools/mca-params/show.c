@@ -1,14 +1,13 @@
 /* What one host gets. */
+#include "show.h"
+
+#include "base/text.h"
 #include "cli.h"
 #include "display.h"
 #include "export.h"
-#include "host_pattern.h"
-#include "ini_inputs.h"
-#include "printable.h"
+#include "format/host_pattern.h"
+#include "handoff/journal.h"
 #include "setups.h"
-#include "show_script.h"
-#include "shown.h"
-#include "sources/inheritance.h"
 #include "verbs.h"
 
 static bool has_ini_line(const struct decision *decision)
@@ -117,7 +116,7 @@ static void check_arguments(const struct options *options)
     if (options->operand_count && !is_host_name(options->operands[0]))
         die("'%s' is no host name; for several hosts use --hosts",
             EXCERPT_STR(options->operands[0]));
-    if (!options->operand_count && options->interfaces)
+    if (!options->operand_count && options->inventory)
         die("--interfaces needs a HOST or --hosts; without them, show looks at this machine");
 }
 
@@ -130,7 +129,7 @@ int verb_show(const struct options *options)
     check_arguments(options);
 
     const char *name = options->operand_count ? options->operands[0] : NULL;
-    g_autoptr(Hardware) listed = name ? interfaces_of_host(options->interfaces, name) : NULL;
+    g_autoptr(Hardware) listed = name ? inventory_of_host(options->inventory, name) : NULL;
     g_autoptr(GPtrArray) files = ini_inputs_load(options->files);
     struct query query = {
         .host = name ? (Host){name, options->given, .hardware = listed} : this_host(options->given),

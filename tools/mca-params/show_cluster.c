@@ -1,25 +1,80 @@
-/* Many hosts at a glance: those with equal settings stand together. */
+/* `show --hosts`: those with equal settings stand together. */
+#include "base/text.h"
+#include "class_view.h"
 #include "cli.h"
 #include "display.h"
-#include "group_view.h"
-#include "host_fold.h"
-#include "index_list.h"
-#include "ini_inputs.h"
-#include "link_table.h"
+#include "param_value.h"
 #include "setups.h"
 #include "verbs.h"
 
 #include <stdio.h>
+
+/* A table of one class's interfaces, with their bandwidth and latency. */
+
+#define INCLUDE "_if_include"
+
+/* A row is "component interface", which sorts as it should. */
+static void add_row(GPtrArray *rows, struct span component, struct span interface)
+{
+    g_ptr_array_add(rows, g_strdup_printf("%.*s %.*s", (int)span_length(component), component.start,
+                                          (int)span_length(interface), interface.start));
+}
+
+static void add_rows(GPtrArray *rows, const struct setting *setting)
+{
+    const char *key = setting->key;
+    struct link_key link;
+    if (setting->interface && link_key_parse(key, &link)) {
+        add_row(rows, (struct span){key, link.component.end}, span_of(setting->interface));
+    } else if (g_str_has_prefix(key, "btl_") && g_str_has_suffix(key, INCLUDE)) {
+        struct span rest = span_of(setting->value);
+        for (struct span item; span_split(&rest, ',', &item);) {
+            if (is_interface_name(item))
+                add_row(rows, (struct span){key, key + strlen(key) - strlen(INCLUDE)}, item);
+        }
+    }
+}
+
+/* The interface's own number, or else its component's. */
+static const char *cell(const Outcome *outcome, char **row, const char *quantity)
+{
+    g_autofree char *general = g_strjoin("_", row[0], quantity, NULL);
+    g_autofree char *own = g_strjoin("_", general, row[1], NULL);
+    const struct setting *setting = outcome_winner(outcome, own);
+    setting = setting ? setting : outcome_winner(outcome, general);
+    return setting && *setting->value ? setting->value : "-";
+}
+
+/* Prints nothing if the settings name no interface. */
+static void link_table_print(const Outcome *outcome)
+{
+    g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < outcome->winners->len; i++)
+        add_rows(rows, outcome->winners->pdata[i]);
+    g_ptr_array_sort(rows, compare_strings);
+
+#define ROW "  %-12s %-15s %16s %14s\n"
+    if (rows->len)
+        printf(ROW, "component", "interface", "bandwidth (Mbps)", "latency (us)");
+    for (guint i = 0; i < rows->len; i++) {
+        g_auto(GStrv) row = g_strsplit(rows->pdata[i], " ", 2);
+        if (i == 0 || strcmp(rows->pdata[i], rows->pdata[i - 1]) != 0)
+            printf(ROW, row[0], row[1], cell(outcome, row, "bandwidth"),
+                   cell(outcome, row, "latency"));
+    }
+}
+
+/* Many hosts at a glance: those with equal settings stand together. */
 
 static void clear_section(void *data)
 {
     g_free((char *)((struct mca_params_section *)data)->patterns);
 }
 
-static GArray *undecided_sections(const GroupView *view)
+static GArray *undecided_sections(const ClassView *view)
 {
     g_autoptr(GArray) indexes =
-        index_set_list(view->cluster->sets, cluster_undecided_in_ranks(view->cluster, view->group));
+        index_set_list(view->cluster->sets, cluster_undecided_in_ranks(view->cluster, view->class));
     GArray *sections = g_array_new(FALSE, FALSE, sizeof(struct mca_params_section));
     g_array_set_clear_func(sections, clear_section);
     for (guint i = 0; i < indexes->len; i++) {
@@ -30,11 +85,11 @@ static GArray *undecided_sections(const GroupView *view)
     return sections;
 }
 
-static void describe(GString *text, GroupView *view)
+static void describe(GString *text, ClassView *view)
 {
-    group_view_complete(view);
-    g_string_printf(text, "%u\n", cluster_undecided_in_ranks(view->cluster, view->group));
-    g_autoptr(GPtrArray) ineffective = cluster_ineffective_lines(view->cluster, view->group);
+    class_view_complete(view);
+    g_string_printf(text, "%u\n", cluster_undecided_in_ranks(view->cluster, view->class));
+    g_autoptr(GPtrArray) ineffective = cluster_ineffective_lines(view->cluster, view->class);
     display_ineffective(text, ineffective);
     for (guint i = 0; i < view->settings->len; i++) {
         const struct setting *setting = view->settings->pdata[i];
@@ -43,12 +98,12 @@ static void describe(GString *text, GroupView *view)
     }
 }
 
-static void group_by_settings(struct blocks *blocks, GroupView *view)
+static void class_by_settings(struct blocks *blocks, ClassView *view)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    while (group_view_next(view)) {
+    while (class_view_next(view)) {
         describe(text, view);
-        blocks_add(blocks, text->str, view->group->hosts, view->group);
+        blocks_add(blocks, text->str, view->class->hosts, view->class);
     }
     blocks_sort(blocks);
 }
@@ -65,7 +120,7 @@ static void add_setting(GString *text, const struct setting *setting, Release re
     g_string_append_c(text, '\n');
 }
 
-static void print_text(const struct block *block, const HostSet *hosts, const GroupView *view)
+static void print_text(const struct block *block, const HostSet *hosts, const ClassView *view)
 {
     const GPtrArray *settings = view->settings;
     g_autoptr(GString) text = g_string_new(settings->len ? "" : "(no settings)\n");
@@ -78,13 +133,13 @@ static void print_text(const struct block *block, const HostSet *hosts, const Gr
     fputs(text->str, stdout);
     link_table_print(view->outcome);
     g_autoptr(GArray) undecided = undecided_sections(view);
-    g_autoptr(GPtrArray) ineffective = cluster_ineffective_lines(view->cluster, view->group);
+    g_autoptr(GPtrArray) ineffective = cluster_ineffective_lines(view->cluster, view->class);
     display_ineffective(g_string_truncate(text, 0), ineffective);
     display_undecided(text, undecided);
     fputs(text->str, stdout);
 }
 
-static void print_json(const struct block *block, const HostSet *hosts, const GroupView *view)
+static void print_json(const struct block *block, const HostSet *hosts, const ClassView *view)
 {
     const GPtrArray *settings = view->settings;
     g_autofree char *folded = host_fold(hosts, block->hosts);
@@ -99,7 +154,7 @@ static void print_json(const struct block *block, const HostSet *hosts, const Gr
     g_autoptr(GArray) undecided = undecided_sections(view);
     if (undecided->len)
         json_object_set_new(object, "undecided", sections_as_json(undecided));
-    g_autoptr(GPtrArray) ineffective = cluster_ineffective_lines(view->cluster, view->group);
+    g_autoptr(GPtrArray) ineffective = cluster_ineffective_lines(view->cluster, view->class);
     if (ineffective->len)
         json_object_set_new(object, "ineffective", ineffective_as_json(ineffective));
     json_print(object);
@@ -114,19 +169,18 @@ int verb_show_cluster(const struct options *options)
     g_autoptr(Document) document = ini_inputs_parse(files);
     g_autoptr(OtherSources) names = names_only(document->assignments, options->given);
     split_off_launcher_sections(document, names->release);
-    g_autoptr(Cluster) cluster =
-        cluster_build(document, options->hosts,
-                      &(struct cluster_options){.known.given = options->given,
-                                                .interfaces = options->interfaces});
-    g_autoptr(GroupView) view = group_view_new(cluster, names);
+    g_autoptr(Cluster) cluster = cluster_build(
+        document, options->hosts,
+        &(struct cluster_options){.known.given = options->given, .inventory = options->inventory});
+    g_autoptr(ClassView) view = class_view_new(cluster, names);
     struct blocks blocks;
     blocks_init(&blocks);
-    group_by_settings(&blocks, view);
+    class_by_settings(&blocks, view);
 
     for (guint i = 0; i < blocks.all->len; i++) {
         const struct block *block = blocks.all->pdata[i];
-        group_view_move(view, block->example);
-        group_view_complete(view);
+        class_view_move(view, block->example);
+        class_view_complete(view);
         if (json)
             fputs(i ? ",\n" : "{\"groups\": [\n", stdout);
         (json ? print_json : print_text)(block, options->hosts, view);

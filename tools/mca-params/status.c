@@ -1,14 +1,10 @@
 /* Does this host obey its files? */
 #include "status.h"
 
+#include "base/text.h"
 #include "cli.h"
 #include "cluster.h"
-#include "folder.h"
-#include "ompi/names.h"
-#include "printable.h"
 #include "setups.h"
-#include "sources/ini_search.h"
-#include "sources/mpirun_variables.h"
 #include "verbs.h"
 
 #include <stdio.h>
@@ -84,14 +80,14 @@ static void check_further_ranks(struct status *status)
 {
     g_autoptr(Document) document =
         document_read((File **)status->files->pdata, status->files->len, DIAGNOSTICS_MAX);
-    struct cluster_options options = {.known = this_host(NULL), .try_outcomes = true};
+    struct cluster_options options = {.known = this_host(NULL), .try_scenarios = true};
     options.known.local_rank = NULL;
     g_autoptr(HostSet) hosts = host_set_new();
     host_set_add(hosts, options.known.name);
     g_autoptr(Cluster) cluster = cluster_build(document, hosts, &options);
-    for (guint i = 0; i < cluster->groups->len; i++) {
-        if (cluster_group(cluster, i)->assumed.local_rank > 0)
-            check_rank(status, cluster_group(cluster, i)->assumed.local_rank);
+    for (guint i = 0; i < cluster->classes->len; i++) {
+        if (cluster_class(cluster, i)->scenario.local_rank > 0)
+            check_rank(status, cluster_class(cluster, i)->scenario.local_rank);
     }
 }
 

@@ -1,14 +1,17 @@
 /* Asks a real rank of mpirun, and the real prte_info, whether the plug-ins load and what they
  * apply. */
-#include "ompi/names.h"
-#include "param_key.h"
-#include "printable.h"
+#include "base/text.h"
+#include "cli.h"
+#include "handoff/pmix_lines.h"
 #include "registry.h"
 #include "setups.h"
-#include "sources/launcher_lines.h"
 #include "status.h"
 #include "verbs.h"
 
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* The job of one rank must start on this host, whatever the site says of real jobs. */
@@ -100,7 +103,7 @@ static void prepare_own_job(void)
 }
 
 /* One of the two programs that are asked. */
-struct witness {
+struct asked_program {
     const char *plugin;
     const char *name; /* for messages */
     bool is_launchers;
@@ -108,11 +111,11 @@ struct witness {
     const char *answers;    /* a file that it writes, or NULL for its standard output */
 };
 
-static bool is_applied_by(const struct witness *witness, const struct decision *decision)
+static bool is_applied_by(const struct asked_program *program, const struct decision *decision)
 {
     Release release = this_setup()->release;
     return is_from_ini(decision->winner) && !is_too_early(decision->name, release) &&
-           is_launcher_key(decision->name, release) == witness->is_launchers;
+           is_launcher_key(decision->name, release) == program->is_launchers;
 }
 
 /* A value that a parameter refuses leaves a warning, and still counts as its source. */
@@ -152,18 +155,18 @@ static char *why_not_taken(const Registry *listed, const char *warnings,
     return g_strconcat("it gives the source as ", found->source, NULL);
 }
 
-static void check_values(struct status *status, const struct witness *witness,
+static void check_values(struct status *status, const struct asked_program *program,
                          const Registry *listed, const char *warnings)
 {
-    for (guint i = 0; witness->outcome && i < witness->outcome->decisions->len; i++) {
-        const struct decision *decision = witness->outcome->decisions->pdata[i];
+    for (guint i = 0; program->outcome && i < program->outcome->decisions->len; i++) {
+        const struct decision *decision = program->outcome->decisions->pdata[i];
         const struct setting *line = decision->winner;
         g_autofree char *cause =
-            is_applied_by(witness, decision) ? why_not_taken(listed, warnings, decision) : NULL;
+            is_applied_by(program, decision) ? why_not_taken(listed, warnings, decision) : NULL;
         if (cause)
             status_add_problem(status, PROBLEM_VALUE_NOT_TAKEN,
                                "%s:%u: %s did not take %s = %s: %s", line->file, line->line,
-                               witness->name, line->key, EXCERPT_STR(line->value), cause);
+                               program->name, line->key, EXCERPT_STR(line->value), cause);
     }
     /* Only the plug-in knows which components the launcher has. */
     const char *fault = strstr(warnings, DAEMONS_STOP_AT);
@@ -171,41 +174,41 @@ static void check_values(struct status *status, const struct witness *witness,
         status_add_problem(status, PROBLEM_BAD_FILE, "%.*s", (int)strcspn(fault, "\n"), fault);
 }
 
-static const char *version_in(const struct witness *witness, const Registry *listed)
+static const char *version_in(const struct asked_program *program, const Registry *listed)
 {
-    if (witness->is_launchers)
+    if (program->is_launchers)
         return listed->pmix_plugin_version;
     /* The first release did not say its version. */
     bool is_first = !listed->plugin_version && registry_find(listed, INI_FILES_PARAMETER);
     return is_first ? "0.1.0" : listed->plugin_version;
 }
 
-static void ask(struct status *status, const struct witness *witness, const char *const *argv,
+static void ask(struct status *status, const struct asked_program *program, const char *const *argv,
                 struct plugin_state *state)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *warnings = NULL;
     g_autofree char *output = output_of(argv, NULL, &warnings, &error);
-    if (output && witness->answers) {
+    if (output && program->answers) {
         g_free(output);
-        g_file_get_contents(witness->answers, &output, NULL, &error);
+        g_file_get_contents(program->answers, &output, NULL, &error);
     }
     if (!output) {
         status_add_problem(status, PROBLEM_OPEN_MPI, "%s", error->message);
         return;
     }
     g_autoptr(Registry) listed = registry_read(span_of(output));
-    *state = (struct plugin_state){true, g_strdup(version_in(witness, listed))};
+    *state = (struct plugin_state){true, g_strdup(version_in(program, listed))};
     if (!state->version)
         status_add_problem(status, PROBLEM_MISSING_PLUGIN,
-                           "the %s plug-in is missing: %s does not load it", witness->plugin,
-                           witness->name);
+                           "the %s plug-in is missing: %s does not load it", program->plugin,
+                           program->name);
     else if (strverscmp(state->version, MCA_PARAMS_VERSION) < 0)
         status_add_problem(status, PROBLEM_OUTDATED_PLUGIN,
                            "the %s plug-in is outdated: it is %s, and mca-params is %s",
-                           witness->plugin, state->version, MCA_PARAMS_VERSION);
+                           program->plugin, state->version, MCA_PARAMS_VERSION);
     else
-        check_values(status, witness, listed, warnings);
+        check_values(status, program, listed, warnings);
 }
 
 static void ask_prte_info(struct status *status, const char *prte_info, bool tries_files)
@@ -215,7 +218,7 @@ static void ask_prte_info(struct status *status, const char *prte_info, bool tri
     /* Without a file, the plug-in shows itself only for an empty list. */
     if (status->files->len == 0)
         g_setenv(MCA_ENV_PREFIX "opal_" INI_FILES_PARAMETER, "", TRUE);
-    ask(status, &(struct witness){"PMIx", prte_info, true, outcome, NULL},
+    ask(status, &(struct asked_program){"PMIx", prte_info, true, outcome, NULL},
         (const char *[]){prte_info, "--all", NULL}, &status->pmix_plugin);
 }
 
@@ -242,7 +245,7 @@ static void ask_rank(struct status *status, const char *mpirun, bool tries_files
         return;
     }
     close(descriptor);
-    struct witness rank = {"Open MPI", "a rank of mpirun", false, outcome, answers};
+    struct asked_program rank = {"Open MPI", "a rank of mpirun", false, outcome, answers};
 
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *libmpi = find_libmpi(this_install());
@@ -310,4 +313,72 @@ void check_plugins(struct status *status)
     if (install_prte_info(install))
         ask_prte_info(status, install_prte_info(install), prepare_to_try_files(status));
     ask_rank(status, mpirun, prepare_to_try_files(status));
+}
+
+/* A real rank of any Open MPI: loads its libmpi, starts it, and says what it has taken. */
+
+enum {
+    MPI_THREAD_SINGLE = 0,
+    DUMP_PARSABLE = 1,
+};
+
+static void *require(void *library, const char *symbol)
+{
+    void *address = dlsym(library, symbol);
+    if (!address)
+        die("this MPI library has no %s", symbol);
+    return address;
+}
+
+/* The lines are those of `ompi_info --parsable`. */
+static void print_parameter(void *library, const char *name)
+{
+    int (*find)(const char *name, int *index);
+    int (*dump)(int index, char ***lines, int form);
+    *(void **)&find = require(library, "mca_base_var_find_by_name");
+    *(void **)&dump = require(library, "mca_base_var_dump");
+    int index;
+    g_auto(GStrv) lines = NULL;
+    if (find(name, &index) != 0 || dump(index, &lines, DUMP_PARSABLE) != 0)
+        return;
+    for (char **line = lines; *line; line++)
+        puts(*line);
+}
+
+/* A variable that is set shows as a parameter too, with its value escaped to fit one line. */
+static void print_variable(const char *key)
+{
+    const char *value = getenv(param_key_env_name(key));
+    g_autofree char *escaped = value ? g_uri_escape_string(value, NULL, FALSE) : NULL;
+    if (escaped)
+        printf("mca:env:base:param:%s:value:%s\n", key, escaped);
+}
+
+/* The operands are the path of libmpi, the file to write, and then the keys. */
+int verb_be_rank(const struct options *options)
+{
+    void *library =
+        options->operand_count >= 2 ? dlopen(options->operands[0], RTLD_LAZY | RTLD_GLOBAL) : NULL;
+    if (!library)
+        die("cannot load the MPI library: %s",
+            options->operand_count >= 2 ? dlerror() : "none is named");
+    int (*init)(int *argc, char ***argv);
+    int (*register_all_components)(int thread_level, int *provided);
+    int (*finalize)(void);
+    *(void **)&init = require(library, "MPI_Init");
+    *(void **)&register_all_components = require(library, "MPI_T_init_thread");
+    *(void **)&finalize = require(library, "MPI_Finalize");
+
+    init(NULL, NULL);
+    register_all_components(MPI_THREAD_SINGLE, &(int){0});
+    if (!freopen(options->operands[1], "w", stdout))
+        die("cannot write %s: %s", options->operands[1], strerror(errno));
+    for (char **key = options->operands + 2; *key; key++) {
+        if (param_key_env_name(*key))
+            print_variable(*key);
+        else
+            print_parameter(library, *key);
+    }
+    fflush(stdout);
+    return finalize();
 }

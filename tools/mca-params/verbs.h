@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/given.h"
-#include "interfaces.h"
+#include "inventory.h"
 
 enum format {
     FORMAT_TEXT,
@@ -12,10 +12,10 @@ enum format {
 };
 
 struct options {
-    GPtrArray *files;              /* from --file */
-    HostSet *hosts;                /* or NULL */
-    Given *given;                  /* or NULL */
-    struct interfaces *interfaces; /* or NULL */
+    GPtrArray *files;            /* from --file */
+    HostSet *hosts;              /* or NULL */
+    Given *given;                /* or NULL */
+    struct inventory *inventory; /* or NULL */
     enum format format;
     bool trace;
     char **operands;

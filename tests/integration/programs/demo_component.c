@@ -1,5 +1,5 @@
 /* A BTL that Open MPI has never heard of. It registers plain parameters and prints what it got. */
-#include "opal/abi.h"
+#include "plugins/ompi/abi.h"
 
 #include <stdio.h>
 #include <unistd.h>

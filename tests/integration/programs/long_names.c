@@ -1,5 +1,5 @@
 /* Prints each variable's name and its name with the project, which ompi_info does not show. */
-#include "opal/abi.h"
+#include "plugins/ompi/abi.h"
 
 #include <mpi.h>
 

@@ -1,5 +1,5 @@
 /* Usage: other_loader PLUGIN. Loads the plug-in as Open MPI would, but has no variable system. */
-#include "opal/abi.h"
+#include "plugins/ompi/abi.h"
 
 #include <dlfcn.h>
 

@@ -1,8 +1,9 @@
 /* Gathers what a file is checked against. These die when something named cannot be had. */
 #pragma once
 
+#include "format/document.h"
 #include "host/given.h"
-#include "interfaces.h"
+#include "inventory.h"
 #include "registry.h"
 
 /* What a file is checked against. Each part may be NULL. */
@@ -10,7 +11,7 @@ struct target {
     GPtrArray *registries; /* one for each build; may be empty */
     const Given *given;
     HostSet *hosts;
-    struct interfaces *interfaces;
+    struct inventory *inventory;
     GHashTable *ignored; /* a set of struct rule */
 };
 
@@ -19,3 +20,13 @@ struct registry *load_registry(const char *saved, const char *program);
 
 /* Reads saved output, and adds what the catalog knows beyond it. */
 struct registry *registry_parse(const File *file, GError **error);
+
+/* Hosts made up from a file's own patterns, for when nobody lists the real ones. */
+
+/* Wildcards stay in the names; see pattern_names.h. */
+HostSet *sample_hosts(const Document *document);
+/* From the patterns and groups that checked terms take in, as if they excluded nothing. */
+HostSet *sample_hosts_of_terms(const Groups *groups, struct span terms);
+
+/* Shortens the runs of '*' in folded sample names, in place. */
+char *samples_tidy(char *folded);

@@ -1,12 +1,8 @@
-#include "agreement.h"
-
-#include "index_list.h"
+/* Values that every rank of a job must share. */
+#include "base/text.h"
+#include "checks.h"
 #include "inputs/catalog.h"
-#include "inputs/ompi_reading.h"
-#include "model/selection.h"
-#include "ompi/names.h"
-#include "printable.h"
-#include "transport_group.h"
+#include "ompi/values.h"
 
 /* docs/evidence.md says how we know which parameters the ranks of a job must share. */
 enum agreement_scope {
@@ -28,10 +24,10 @@ static enum agreement_scope agreement_scope_of(const char *name, Release release
                                                                       : FREE_TO_DIFFER;
 }
 
-/* The groups that have one value for one parameter. */
+/* The classes that have one value for one parameter. */
 struct side {
     const struct setting *setting; /* the earliest line that gives it; NULL if none does */
-    GArray *groups;
+    GArray *classes;
     guint host_count;
 };
 
@@ -49,7 +45,7 @@ struct watched {
 static void side_free(void *data)
 {
     struct side *side = data;
-    g_array_unref(side->groups);
+    g_array_unref(side->classes);
     g_free(side);
 }
 
@@ -134,7 +130,7 @@ static struct side *side_for(const Lint *lint, struct watched *watched,
     struct side *side = g_hash_table_lookup(watched->by_value, value);
     if (!side) {
         side = g_new(struct side, 1);
-        *side = (struct side){.groups = index_list_new()};
+        *side = (struct side){.classes = index_list_new()};
         g_ptr_array_add(watched->sides, side);
         g_hash_table_insert(watched->by_value, g_steal_pointer(&value), side);
     }
@@ -144,19 +140,19 @@ static struct side *side_for(const Lint *lint, struct watched *watched,
 }
 
 /* True if the component is left out, or if this is its priority and it has no rival. */
-static bool is_moot(const struct watched *watched, const GroupView *view)
+static bool is_moot(const struct watched *watched, const ClassView *view)
 {
     if (!watched->component || watched->scope != SHARED_BY_THE_JOB)
         return false;
-    const char *selection = value_of(group_view_winner(view, watched->framework));
+    const char *selection = value_of(class_view_winner(view, watched->framework));
     return !selection_allows(selection, watched->component) ||
            (g_str_has_suffix(watched->name, "_priority") &&
             g_strcmp0(selection, watched->component) == 0);
 }
 
-static void join(const Lint *lint, struct watched *watched, const GroupView *view)
+static void join(const Lint *lint, struct watched *watched, const ClassView *view)
 {
-    const struct setting *winner = group_view_winner(view, watched->name);
+    const struct setting *winner = class_view_winner(view, watched->name);
     const struct setting *setting = is_from_ini(winner) ? winner : NULL;
     /* The registry has no values for the launcher's parameters. */
     if (winner && !setting && !watched->usual)
@@ -166,8 +162,8 @@ static void join(const Lint *lint, struct watched *watched, const GroupView *vie
         side = side_for(lint, watched, setting);
         g_hash_table_insert(watched->by_setting, (void *)setting, side);
     }
-    index_list_add(side->groups, view->index);
-    side->host_count += view->group->hosts->len;
+    index_list_add(side->classes, view->index);
+    side->host_count += view->class->hosts->len;
 }
 
 static char *describe(const struct watched *watched, const struct side *side)
@@ -179,12 +175,23 @@ static char *describe(const struct watched *watched, const struct side *side)
                            : g_strdup("not set");
 }
 
+const struct rule RULE_HOSTS_DISAGREE = {
+    "hosts-disagree",
+    SEVERITY_WARNING,
+    0,
+    "a value that must be equal within a job, and is not",
+    "Some values choose a component, an algorithm or a step of start-up that all ranks must go "
+    "through together. A job across hosts, or local ranks, that differ in one hangs or crashes. "
+    "The list comes from real jobs with each parameter changed on one host. If no job spans those "
+    "hosts, allow this rule on either line.",
+};
+
 static void report_disagreement(Lint *lint, const struct watched *watched, const struct side *side,
                                 const struct side *other, bool is_on_one_host)
 {
     g_autofree char *other_value = describe(watched, other);
     struct finding *finding =
-        findings_add(&lint->findings, RULE_HOSTS_DISAGREE, at_setting(side->setting),
+        findings_add(&lint->findings, &RULE_HOSTS_DISAGREE, at_setting(side->setting),
                      "%s is '%s' here but %s on other %s, so a job across both can hang or fail",
                      EXCERPT_STR(side->setting->key), EXCERPT_STR(side->setting->value),
                      other_value, is_on_one_host ? "local ranks" : "hosts");
@@ -192,19 +199,30 @@ static void report_disagreement(Lint *lint, const struct watched *watched, const
                  is_on_one_host
                      ? "give all local ranks one value"
                      : "give all hosts one value, or allow this rule if no job spans them");
-    finding->groups = g_array_ref(side->groups);
-    finding->other_groups = g_array_ref(other->groups);
+    finding->classes = g_array_ref(side->classes);
+    finding->other_classes = g_array_ref(other->classes);
     finding_cite(finding, other->setting);
 }
+
+const struct rule RULE_LAUNCHER_ONLY = {
+    "launcher-only",
+    SEVERITY_WARNING,
+    0,
+    "a value that counts only where mpirun runs",
+    "mpirun maps, binds and launches for the whole job with its own host's values, so the line "
+    "does nothing for ranks on other hosts. Give all hosts one value, or allow this rule on a "
+    "line that is meant for the hosts where jobs are launched. No launcher gets a line under "
+    "local_rank=.",
+};
 
 static void report_launcher_only(Lint *lint, const struct side *side)
 {
     struct finding *finding =
-        findings_add(&lint->findings, RULE_LAUNCHER_ONLY, at_key(side->setting->assignment),
+        findings_add(&lint->findings, &RULE_LAUNCHER_ONLY, at_key(side->setting->assignment),
                      "only the value of %s on mpirun's host counts, and it holds for the whole job",
                      EXCERPT_STR(side->setting->key));
     finding_hint(finding, "give all hosts one value, or allow this rule if jobs are launched here");
-    finding->groups = g_array_ref(side->groups);
+    finding->classes = g_array_ref(side->classes);
 }
 
 /* The side without a line comes first, and then the most common value. */
@@ -223,14 +241,14 @@ static int compare_sides(const void *left, const void *right, void *lint)
 static const struct side *find_neighbour(const Lint *lint, GHashTable *seen, struct side *side)
 {
     const struct side *neighbour = NULL;
-    for (guint i = 0; i < side->groups->len; i++) {
-        const struct host_group *group = cluster_group(lint->cluster, index_at(side->groups, i));
-        if (group->assumed.local_rank == ANY_LOCAL_RANK)
+    for (guint i = 0; i < side->classes->len; i++) {
+        const struct host_class *class = cluster_class(lint->cluster, index_at(side->classes, i));
+        if (class->scenario.local_rank == ANY_LOCAL_RANK)
             continue;
         /* Groups that differ in nothing else differ in the local rank. */
-        g_autofree char *all_else =
-            g_strdup_printf("%u %p %p", group->first_case, (const void *)group->assumed.holding,
-                            (const void *)group->assumed.openmpi);
+        g_autofree char *all_else = g_strdup_printf("%u %p %p", class->first_scenario,
+                                                    (const void *)class->scenario.holding,
+                                                    (const void *)class->scenario.openmpi);
         const struct side *first = g_hash_table_lookup(seen, all_else);
         if (!first)
             g_hash_table_insert(seen, g_steal_pointer(&all_else), side);
@@ -293,8 +311,8 @@ void check_agreement(Lint *lint)
     g_autoptr(GHashTable) all = find_watched(lint);
     if (g_hash_table_size(all) == 0)
         return;
-    g_autoptr(GroupView) view = group_view_new(lint->cluster, lint->flat_values);
-    while (group_view_next(view)) {
+    g_autoptr(ClassView) view = class_view_new(lint->cluster, lint->flat_values);
+    while (class_view_next(view)) {
         GHashTableIter each;
         g_hash_table_iter_init(&each, all);
         for (void *watched; g_hash_table_iter_next(&each, NULL, &watched);) {

@@ -1,8 +1,8 @@
-#include "coverage.h"
-
-#include "folder.h"
-#include "index_list.h"
-#include "printable.h"
+/*
+ * Hosts that the files do not reach, builds that lack the plug-in, and checks that could not run.
+ */
+#include "base/text.h"
+#include "checks.h"
 
 static const char *find_address(const HostSet *hosts)
 {
@@ -40,7 +40,7 @@ static bool goes_by_names(const Document *document)
 static void report_address(Lint *lint, const char *address)
 {
     struct finding *finding = findings_add(
-        &lint->findings, RULE_NOT_A_HOST, AT_WHOLE,
+        &lint->findings, &RULE_NOT_A_HOST, AT_ALL_FILES,
         "the hosts are listed by address, as in %s, but sections match host names", address);
     finding_hint(finding,
                  "list the names that hostname prints; to go by address, write a header such as "
@@ -77,16 +77,25 @@ static GArray *find_unmatched(const Lint *lint)
             g_array_append_val(preambles, i);
     }
     IndexSet bare = index_set_toggle(lint->cluster->sets, EMPTY_SET, preambles);
-    for (guint i = 0; i < lint->cluster->groups->len;
-         i = cluster_group(lint->cluster, i)->end_case) {
-        bool is_matched = cluster_group(lint->cluster, i)->lacks_cases;
-        for (guint j = i; !is_matched && j < cluster_group(lint->cluster, i)->end_case; j++)
-            is_matched = cluster_group(lint->cluster, j)->sections != bare;
+    for (guint i = 0; i < lint->cluster->classes->len;
+         i = cluster_class(lint->cluster, i)->end_scenario) {
+        bool is_matched = cluster_class(lint->cluster, i)->is_sampled;
+        for (guint j = i; !is_matched && j < cluster_class(lint->cluster, i)->end_scenario; j++)
+            is_matched = cluster_class(lint->cluster, j)->sections != bare;
         if (!is_matched)
             g_array_append_val(unmatched, i);
     }
     return unmatched;
 }
+
+const struct rule RULE_UNMATCHED_HOST = {
+    "unmatched-host",
+    SEVERITY_WARNING,
+    NEEDS_HOSTS,
+    "a listed host that no section matches",
+    "The host gets only the lines before the first section. If that is meant, add an empty "
+    "section for it.",
+};
 
 static void check_listed_hosts(Lint *lint)
 {
@@ -97,34 +106,95 @@ static void check_listed_hosts(Lint *lint)
         return;
     g_autoptr(GArray) unmatched = find_unmatched(lint);
     if (unmatched->len)
-        findings_add(&lint->findings, RULE_UNMATCHED_HOST, AT_WHOLE,
+        findings_add(&lint->findings, &RULE_UNMATCHED_HOST, AT_ALL_FILES,
                      "no section matches these listed hosts")
-            ->groups = g_steal_pointer(&unmatched);
+            ->classes = g_steal_pointer(&unmatched);
 }
+
+const struct rule RULE_CHECKS_SKIPPED = {
+    "checks-skipped",
+    SEVERITY_NOTE,
+    0,
+    "checks that could not run",
+    "Names, values and flat files need an ompi_info or --registry. A host's interfaces need its "
+    "lines in --interfaces.",
+};
 
 /* Ranks read a main file and its drop-in files together, so either alone tells only a part. */
 static void check_rest_of_folder(Lint *lint)
 {
-    g_autofree char *folder = g_path_get_dirname(lint->whole->name);
-    g_autofree char *name = g_path_get_basename(lint->whole->name);
+    g_autofree char *folder = g_path_get_dirname(lint->file_set->name);
+    g_autofree char *name = g_path_get_basename(lint->file_set->name);
     g_autofree char *drop_ins = g_build_filename(folder, DROP_IN_FOLDER_NAME, NULL);
     bool is_main = strcmp(name, INI_NAME) == 0 && g_file_test(drop_ins, G_FILE_TEST_IS_DIR);
     if (!is_main && !g_str_has_suffix(folder, DROP_IN_FOLDER_NAME))
         return;
     g_autofree char *whole = is_main ? g_strdup(folder) : g_path_get_dirname(folder);
-    finding_hint(findings_add(&lint->findings, RULE_CHECKS_SKIPPED, AT_WHOLE,
+    finding_hint(findings_add(&lint->findings, &RULE_CHECKS_SKIPPED, AT_ALL_FILES,
                               "left out the other files that ranks read with this one"),
                  "lint the folder '%s'", EXCERPT_STR(whole));
 }
 
+const struct rule RULE_EMPTY_FILE = {
+    "empty-file",
+    SEVERITY_WARNING,
+    0,
+    "a file that sets nothing",
+    "Deploying it would withdraw every setting. A failed copy or template leaves such a file.",
+};
+
 void check_coverage(Lint *lint)
 {
-    if (!lint->whole->is_folder)
+    if (!lint->file_set->is_folder)
         check_rest_of_folder(lint);
     if (!lint->samples)
         check_listed_hosts(lint);
     if (lint->document->assignments->len == 0 && !lint->document->diagnostics->seen &&
         lint->document->groups->all->len == 0)
-        findings_add(&lint->findings, RULE_EMPTY_FILE, AT_WHOLE, "the %s is empty: it sets nothing",
-                     lint->whole->is_folder ? "folder" : "file");
+        findings_add(&lint->findings, &RULE_EMPTY_FILE, AT_ALL_FILES,
+                     "the %s is empty: it sets nothing",
+                     lint->file_set->is_folder ? "folder" : "file");
+}
+
+static void check_interface_data(Lint *lint)
+{
+    g_autoptr(GArray) unknown = index_list_new();
+    for (guint class = 0; class < lint->cluster->classes->len; class ++) {
+        if (cluster_class(lint->cluster, class)->tag == 0)
+            g_array_append_val(unknown, class);
+    }
+    if (unknown->len)
+        findings_add(&lint->findings, &RULE_CHECKS_SKIPPED, AT_ALL_FILES,
+                     "left out missing-interface for hosts that --interfaces does not list")
+            ->classes = g_steal_pointer(&unknown);
+}
+
+const struct rule RULE_PLUGIN_MISSING = {
+    "plugin-missing",
+    SEVERITY_NOTE,
+    NEEDS_REGISTRY,
+    "the target Open MPI does not load the plug-in",
+    "Without mca_if_ini.so among its components, Open MPI never reads the file. A key of the "
+    "launcher needs the plug-in for PMIx, which prte_info must list.",
+};
+
+void check_deployment(Lint *lint)
+{
+    struct findings *findings = &lint->findings;
+    if (!lint->registry)
+        finding_hint(
+            findings_add(findings, &RULE_CHECKS_SKIPPED, AT_ALL_FILES,
+                         "found no ompi_info, so left out the checks of parameter names, value "
+                         "types, component names, flat files and the plug-in"),
+            "give --ompi-info or --registry");
+    else if (!registry_find(lint->registry, "mca_base_ini_files"))
+        finding_hint(
+            findings_add(
+                findings, &RULE_PLUGIN_MISSING, AT_ALL_FILES,
+                "the plug-in is not installed in this Open MPI %s, so the file would do nothing",
+                lint->registry->version),
+            "install it, or start ranks with 'mca-params exec'");
+
+    if (lint->target->inventory)
+        check_interface_data(lint);
 }

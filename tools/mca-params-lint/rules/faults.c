@@ -1,4 +1,5 @@
-#include "faults.h"
+/* The faults that the reader found, with those corrections that are safe where they stand. */
+#include "checks.h"
 
 /*
  * The reader sees one line at a time. But below "gpu01:" or "if [ $host = gpu01 ]; then", a line is
@@ -14,15 +15,15 @@ static bool is_pasted_command(const Lint *lint, const struct finding *finding)
 {
     struct span text = lint_text(lint, finding->at);
     struct span word = span_take_word(&text);
-    return finding->rule == &rules[RULE_FOREIGN_SYNTAX] &&
+    return finding->rule == &RULE_FOREIGN_SYNTAX &&
            (span_equals(word, "export") || (span_length(word) > 1 && *word.start == '-'));
 }
 
 static bool may_name_hosts(const Lint *lint, const struct finding *finding)
 {
     return !finding->fix && !is_pasted_command(lint, finding) &&
-           (finding->rule == &rules[RULE_FOREIGN_SYNTAX] || finding->rule == &rules[RULE_SYNTAX] ||
-            finding->rule == &rules[RULE_ENCODING]);
+           (finding->rule == &RULE_FOREIGN_SYNTAX || finding->rule == &RULE_SYNTAX ||
+            finding->rule == &RULE_ENCODING);
 }
 
 /* YAML may also name the hosts after the values, as in "hosts: gpu01". */
@@ -44,7 +45,7 @@ static void guard_fix(Lint *lint, struct scope *scope, struct finding *finding)
         *scope = (struct scope){section, lint->findings.all->len - 1, false};
     if (may_name_hosts(lint, finding)) {
         scope->is_unclear = true;
-        if (span_find(whole_line(lint->whole, finding->at.file, finding->at.line), ':'))
+        if (span_find(file_set_line(lint->file_set, finding->at.file, finding->at.line), ':'))
             withdraw_earlier_pairs(lint, scope);
     }
     if (scope->is_unclear)
@@ -58,16 +59,16 @@ void report_faults(Lint *lint)
     struct scope scope = {0};
     for (size_t i = 0; (fault = mca_params_diagnostics_get(diagnostics, i)); i++) {
         /* A fault outlives its file, and so has a copy of the name. */
-        const File *file = whole_file(lint->whole, (guint)whole_index_of(lint->whole, fault->file));
+        const File *file =
+            file_set_file(lint->file_set, (guint)file_set_index_of(lint->file_set, fault->file));
         struct location at = {file->name, fault->line, {fault->column, fault->length}};
         struct finding *finding =
-            findings_add(&lint->findings, (enum rule_id)(rule_find(fault->rule) - rules), at, "%s",
-                         fault->message);
+            findings_add(&lint->findings, rule_find(fault->rule), at, "%s", fault->message);
         finding->hint = g_strdup(fault->hint);
         finding->fix = g_strdup(fault->fix);
         guard_fix(lint, &scope, finding);
     }
     if (diagnostics->seen >= diagnostics->limit)
-        findings_add(&lint->findings, RULE_LIMIT, AT_WHOLE,
+        findings_add(&lint->findings, &RULE_LIMIT, AT_ALL_FILES,
                      "stopped reading after %zu errors; the rest is unchecked", diagnostics->limit);
 }

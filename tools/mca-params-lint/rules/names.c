@@ -1,14 +1,100 @@
-#include "names.h"
-
-#include "inputs/catalog.h"
-#include "inputs/catalog_successors.h"
-#include "meant_parameter.h"
+/* Is this key a parameter, and can this file set it? */
 #include "ompi/names.h"
-#include "param_key.h"
-#include "printable.h"
-#include "variables.h"
+#include "base/text.h"
+#include "checks.h"
+#include "inputs/catalog.h"
 
-static struct finding *report(Lint *lint, const Assignment *assignment, enum rule_id rule,
+static char *without_launcher_project(const Lint *lint, struct span typo)
+{
+    g_autofree char *key = span_dup(typo);
+    return g_strdup(
+        release_has(lint->registry->release, TRAIT_HAS_ORTE) ? key : launcher_parameter_name(key));
+}
+
+static bool is_worth_setting(const Lint *lint, const char *name)
+{
+    return !registry_find(lint->registry, name)->is_informational &&
+           !catalog_is_never_read(name, lint->registry->release);
+}
+
+static bool is_same_word(const char *typed, const char *word)
+{
+    size_t limit = edits_allowed(strlen(typed));
+    return g_str_has_prefix(word, typed) || g_str_has_prefix(typed, word) ||
+           edit_distance(typed, word, limit) <= limit;
+}
+
+/* In a long name, a few edits also turn "enable" into "disable", or "oob" into "btl". */
+static bool has_same_words(const char *typo, const char *name)
+{
+    g_auto(GStrv) typed = g_strsplit(typo, "_", -1);
+    g_auto(GStrv) words = g_strsplit(name, "_", -1);
+    if (g_strv_length(typed) != g_strv_length(words))
+        return edit_distance(typo, name, 2) <= 2;
+    for (guint i = 0; words[i]; i++) {
+        if (!is_same_word(typed[i], words[i]))
+            return edit_distance(typo, name, 1) <= 1;
+    }
+    return true;
+}
+
+const char *misspelt_parameter(Lint *lint, struct span typo)
+{
+    g_autofree char *text = without_launcher_project(lint, typo);
+    const char *name = suggest(text, lint->registry->names, &lint->suggestion_budget);
+    return name && has_same_words(text, name) && is_worth_setting(lint, name) ? name : NULL;
+}
+
+/* The word may be the first, but not the last. */
+static bool has_one_more_word(const char *longer, const char *shorter)
+{
+    size_t same = 0;
+    for (size_t i = 0; longer[i] && longer[i] == shorter[i]; i++)
+        same = longer[i] == '_' ? i + 1 : same;
+    const char *after_word = strchr(longer + same, '_');
+    return after_word && strcmp(after_word + 1, shorter + same) == 0;
+}
+
+static bool lacks_a_word(const char *typo, const char *name)
+{
+    return has_one_more_word(name, typo) ||
+           (g_str_has_prefix(name, typo) && strrchr(name, '_') == name + strlen(typo));
+}
+
+/* Without its first word, a name would be of another framework. */
+static bool has_a_spare_word(const char *typo, const char *name)
+{
+    return strncmp(typo, name, strcspn(typo, "_") + 1) == 0 && has_one_more_word(typo, name);
+}
+
+/* Few know which part of PRRTE has what, as with rmaps_default_binding_policy. */
+static bool has_wrong_framework(const char *typo, const char *name)
+{
+    const char *rest = strchr(typo, '_');
+    /* Many frameworks have a verbosity, and a single word says too little. */
+    return rest && g_strcmp0(rest, strchr(name, '_')) == 0 && strchr(rest + 1, '_') &&
+           strcmp(rest, "_base_verbose") != 0 && launcher_project_of(typo) == PROJECT_PRRTE &&
+           launcher_project_of(name) == PROJECT_PRRTE;
+}
+
+/* The name lacks a word, has one too many, or starts with the wrong one. */
+static const char *misworded_parameter(Lint *lint, struct span typo)
+{
+    g_autofree char *text = without_launcher_project(lint, typo);
+    const GPtrArray *names = lint->registry->names;
+    const char *best = NULL;
+    for (guint i = 0; i < names->len && lint->suggestion_budget > 0; i++) {
+        const char *name = names->pdata[i];
+        lint->suggestion_budget--;
+        bool fits = lacks_a_word(text, name) || has_a_spare_word(text, name) ||
+                    has_wrong_framework(text, name);
+        if (fits && is_worth_setting(lint, name) && (!best || strlen(name) < strlen(best)))
+            best = name;
+    }
+    return best;
+}
+
+static struct finding *report(Lint *lint, const Assignment *assignment, const struct rule *rule,
                               const char *verdict)
 {
     return findings_add(&lint->findings, rule, at_key(assignment), "'%s' %s",
@@ -23,10 +109,19 @@ static void hint_at_replacement(const Lint *lint, struct finding *finding,
         finding_hint(finding, "remove the line");
 }
 
+const struct rule RULE_NOT_PER_HOST = {
+    "not-per-host",
+    SEVERITY_ERROR,
+    NEEDS_REGISTRY,
+    "a parameter that this file cannot set",
+    "Some parameters only report a fact. Others are acted on before any plug-in loads; the "
+    "plug-in leaves them alone, and they need the environment, a flat file or 'mca-params exec'.",
+};
+
 static void report_too_early(Lint *lint, const Assignment *assignment)
 {
     const char *key = assignment->key;
-    struct finding *finding = report(lint, assignment, RULE_NOT_PER_HOST,
+    struct finding *finding = report(lint, assignment, &RULE_NOT_PER_HOST,
                                      "is read before this file, so it cannot be set here");
     if (catalog_is_never_read(key, registry_release(lint->registry)))
         hint_at_replacement(lint, finding, assignment);
@@ -48,20 +143,37 @@ static void check_launcher_plugin(Lint *lint, const Assignment *assignment)
     const struct registry *registry = lint->registry;
     if (registry->bindir && registry->has_prte_info && !registry->pmix_plugin_version &&
         registry_find(registry, "mca_base_ini_files"))
-        finding_hint(report(lint, assignment, RULE_PLUGIN_MISSING,
+        finding_hint(report(lint, assignment, &RULE_PLUGIN_MISSING,
                             "needs the plug-in for PMIx, which this launcher does not load"),
                      "install it, or the line does nothing");
 }
 
+const struct rule RULE_DEPRECATED_PARAMETER = {
+    "deprecated-parameter",
+    SEVERITY_WARNING,
+    NEEDS_REGISTRY,
+    "a deprecated name",
+    "Open MPI may warn about it in every job. --fix writes the current name.",
+};
+
+const struct rule RULE_UNREAD_PARAMETER = {
+    "unread-parameter",
+    SEVERITY_WARNING,
+    NEEDS_REGISTRY,
+    "a launcher parameter that nothing reads",
+    "PRRTE lists a few parameters, such as prte_default_dash_host, whose values it never looks "
+    "at. They do nothing in any file, nor on the command line.",
+};
+
 static bool check_known(Lint *lint, const Assignment *assignment, const struct parameter *parameter)
 {
     if (parameter->is_informational) {
-        report(lint, assignment, RULE_NOT_PER_HOST, "only reports a fact, and cannot be set");
+        report(lint, assignment, &RULE_NOT_PER_HOST, "only reports a fact, and cannot be set");
         return false;
     }
     if (catalog_is_never_read(parameter->name, lint->registry->release)) {
         hint_at_replacement(lint,
-                            report(lint, assignment, RULE_UNREAD_PARAMETER,
+                            report(lint, assignment, &RULE_UNREAD_PARAMETER,
                                    "is listed by prte_info, but has no effect"),
                             assignment);
         return false;
@@ -70,12 +182,23 @@ static bool check_known(Lint *lint, const Assignment *assignment, const struct p
         check_launcher_plugin(lint, assignment);
     if (parameter->deprecated) {
         struct finding *finding =
-            report(lint, assignment, RULE_DEPRECATED_PARAMETER, "is deprecated");
+            report(lint, assignment, &RULE_DEPRECATED_PARAMETER, "is deprecated");
         if (parameter->synonym_of)
             finding_hint(finding, "write '%s'", EXCERPT_STR(parameter->synonym_of));
     }
     return true;
 }
+
+const struct rule RULE_MOVED_PARAMETER = {
+    "moved-parameter",
+    SEVERITY_WARNING,
+    NEEDS_REGISTRY,
+    "a launcher parameter that Open MPI 5.0 renamed or dropped",
+    "From 5.0 on, mpirun and its daemons are PRRTE, which has other names for much of what 4.1 "
+    "called orte_, plm_rsh_ and rmaps_base_. The hint gives the line to write, here or in "
+    "prte-mca-params.conf. Put a line that is meant for 4.1 under [openmpi=4.1]. "
+    "On 4.1, a key of PRRTE or PMIx is reported likewise.",
+};
 
 /* The line was copied from an environment. */
 static bool check_pasted(Lint *lint, const Assignment *assignment)
@@ -88,7 +211,7 @@ static bool check_pasted(Lint *lint, const Assignment *assignment)
         (!g_str_has_prefix(key, "prte_mca_") && !g_str_has_prefix(key, "pmix_mca_")))
         return false;
     hint_at_key(lint,
-                report(lint, assignment, RULE_MOVED_PARAMETER,
+                report(lint, assignment, &RULE_MOVED_PARAMETER,
                        "is an environment variable of PRRTE or PMIx, and has no effect here"),
                 key + strlen("prte_mca_"));
     return true;
@@ -102,11 +225,19 @@ static bool check_too_new(Lint *lint, const Assignment *assignment)
     if (!release_has(lint->registry->release, TRAIT_HAS_ORTE) || is_of_both ||
         !launcher_project_of(key) || !catalog_has_launcher_parameter(launcher_parameter_name(key)))
         return false;
-    finding_hint(report(lint, assignment, RULE_MOVED_PARAMETER,
+    finding_hint(report(lint, assignment, &RULE_MOVED_PARAMETER,
                         "belongs to PRRTE or PMIx, and has no effect here before Open MPI 5.0"),
                  "put it under [!openmpi=4]");
     return true;
 }
+
+const struct rule RULE_REPLACED_PARAMETER = {
+    "replaced-parameter",
+    SEVERITY_WARNING,
+    NEEDS_REGISTRY,
+    "a name that Open MPI has dropped",
+    "The parameter or its component is gone, so the line does nothing.",
+};
 
 static bool check_gone(Lint *lint, const Assignment *assignment)
 {
@@ -118,8 +249,8 @@ static bool check_gone(Lint *lint, const Assignment *assignment)
     enum fate fate = fate_of(lint->registry, assignment->key);
     if (fate == FATE_UNKNOWN)
         return false;
-    enum rule_id rule =
-        fate == FATE_LEFT_WITH_ORTE ? RULE_MOVED_PARAMETER : RULE_REPLACED_PARAMETER;
+    const struct rule *rule =
+        fate == FATE_LEFT_WITH_ORTE ? &RULE_MOVED_PARAMETER : &RULE_REPLACED_PARAMETER;
     struct finding *finding = report(lint, assignment, rule, verdicts[fate]);
     if (fate != FATE_GONE_BEFORE_4_1)
         finding->hint = successor_advice(lint->registry, assignment->key, assignment->value);
@@ -127,6 +258,16 @@ static bool check_gone(Lint *lint, const Assignment *assignment)
         finding_suggest(finding, renamed_parameter(lint->registry, assignment->key));
     return true;
 }
+
+const struct rule RULE_ABSENT_COMPONENT = {
+    "absent-component",
+    SEVERITY_WARNING,
+    NEEDS_REGISTRY,
+    "a parameter of a component or an option that is not built",
+    "Open MPI has this component, but the target build does not list it, so the line does nothing "
+    "there. A component whose libraries are missing on this machine looks the same; use "
+    "--registry with output saved on a compute node.",
+};
 
 static bool check_absent(Lint *lint, const Assignment *assignment)
 {
@@ -143,7 +284,7 @@ static bool check_absent(Lint *lint, const Assignment *assignment)
     if (!lacks_framework &&
         (!component || registry_has_component(lint->registry, framework, component)))
         return false;
-    findings_add(&lint->findings, RULE_ABSENT_COMPONENT, at_key(assignment),
+    findings_add(&lint->findings, &RULE_ABSENT_COMPONENT, at_key(assignment),
                  "the %s '%s' is not in this build of Open MPI %s",
                  lacks_framework ? "framework" : "component",
                  lacks_framework ? framework : component, lint->registry->version);
@@ -154,7 +295,7 @@ static bool check_absent_feature(Lint *lint, const Assignment *assignment)
 {
     const char *feature = catalog_missing_feature(lint->registry, assignment->key);
     if (feature)
-        findings_add(&lint->findings, RULE_ABSENT_COMPONENT, at_key(assignment),
+        findings_add(&lint->findings, &RULE_ABSENT_COMPONENT, at_key(assignment),
                      "this parameter needs %s, which this build of Open MPI %s does not list",
                      feature, lint->registry->version);
     return feature != NULL;
@@ -170,6 +311,15 @@ static char *advice_for_new_prefix(const Lint *lint, const Assignment *assignmen
     return successor_advice(lint->registry, old_name, assignment->value);
 }
 
+const struct rule RULE_UNKNOWN_PARAMETER = {
+    "unknown-parameter",
+    SEVERITY_ERROR,
+    NEEDS_REGISTRY,
+    "a name that this Open MPI does not know",
+    "Open MPI ignores a misspelt name silently. If the parameter is real but ompi_info does not "
+    "list it, allow this rule on that line.",
+};
+
 static void report_unknown(Lint *lint, const Assignment *assignment, const struct link_key *link)
 {
     const char *key = assignment->key;
@@ -178,7 +328,7 @@ static void report_unknown(Lint *lint, const Assignment *assignment, const struc
     if (!meant && check_bare_variable(lint, assignment, true))
         return;
     meant = meant ? meant : misworded_parameter(lint, name);
-    struct finding *finding = findings_add(&lint->findings, RULE_UNKNOWN_PARAMETER,
+    struct finding *finding = findings_add(&lint->findings, &RULE_UNKNOWN_PARAMETER,
                                            at_key(assignment), "Open MPI %s has no parameter '%s'",
                                            lint->registry->version, EXCERPT_STR(key));
     g_autofree char *whole = meant ? g_strconcat(meant, name.end, NULL) : NULL;

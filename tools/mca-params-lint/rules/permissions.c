@@ -1,10 +1,7 @@
-#include "permissions.h"
-
-#include "folder.h"
-#include "model/levels.h"
+/* Every user's ranks must be able to read the files, and nobody else to write them. */
+#include "base/text.h"
+#include "checks.h"
 #include "ompi/names.h"
-#include "printable.h"
-#include "sources/ini_search.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -62,10 +59,19 @@ static char *find_sysconfdir(GHashTable *live, const char *path, const char *hom
     return is_default && g_file_test(flat_file, G_FILE_TEST_EXISTS) ? g_strdup(home) : NULL;
 }
 
+const struct rule RULE_PRIVATE_FILE = {
+    "private-file",
+    SEVERITY_ERROR,
+    0,
+    "a file that other users cannot read",
+    "Each rank reads the file as its own user, and stops if it cannot. The folders on the way "
+    "count too. It is a note for a file that no Open MPI reads yet.",
+};
+
 static void report_closed(Lint *lint, const File *file, bool is_live, const char *folder)
 {
     struct finding *finding = findings_add(
-        &lint->findings, RULE_PRIVATE_FILE, at_file(file->name), "other users cannot %s%s, %s",
+        &lint->findings, &RULE_PRIVATE_FILE, at_file(file->name), "other users cannot %s%s, %s",
         folder ? "open the folder " : "read this file", folder ? EXCERPT_STR(folder) : "",
         is_live ? "so their jobs stop" : "so their jobs would stop if it were installed so");
     finding_hint(finding, "run chmod a+r%s on it", folder ? "x" : "");
@@ -112,19 +118,27 @@ static void check_readable(Lint *lint, const File *file, GHashTable *live, GHash
     check_folders(lint, file, target_folder, sysconfdir, seen);
 }
 
+const struct rule RULE_WORLD_WRITABLE = {
+    "world-writable",
+    SEVERITY_WARNING,
+    0,
+    "a file that anyone can write",
+    "Whoever can write the file sets parameters and environment variables in everyone's jobs.",
+};
+
 static void report_open(Lint *lint, struct location at, const char *what)
 {
-    finding_hint(findings_add(&lint->findings, RULE_WORLD_WRITABLE, at,
+    finding_hint(findings_add(&lint->findings, &RULE_WORLD_WRITABLE, at,
                               "anyone can write %s, and so change everyone's jobs", what),
                  "run chmod o-w on it");
 }
 
 static void check_drop_in_folder(Lint *lint)
 {
-    g_autofree char *path = g_build_filename(lint->whole->name, DROP_IN_FOLDER_NAME, NULL);
+    g_autofree char *path = g_build_filename(lint->file_set->name, DROP_IN_FOLDER_NAME, NULL);
     struct stat status;
     if (stat(path, &status) == 0 && (status.st_mode & S_IWOTH))
-        report_open(lint, AT_WHOLE, "to " DROP_IN_FOLDER_NAME);
+        report_open(lint, AT_ALL_FILES, "to " DROP_IN_FOLDER_NAME);
 }
 
 void check_permissions(Lint *lint)
@@ -133,8 +147,8 @@ void check_permissions(Lint *lint)
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < lint->builds->len; i++)
         add_live_files(live, lint_build(lint, i)->registry);
-    for (guint i = 0; i < lint->whole->files->len; i++) {
-        const File *file = whole_file(lint->whole, i);
+    for (guint i = 0; i < lint->file_set->files->len; i++) {
+        const File *file = file_set_file(lint->file_set, i);
         if (!S_ISREG(file->mode))
             continue;
         if (file->mode & S_IWOTH)
@@ -142,6 +156,6 @@ void check_permissions(Lint *lint)
         if (g_file_test(file->name, G_FILE_TEST_IS_REGULAR))
             check_readable(lint, file, live, seen);
     }
-    if (lint->whole->is_folder)
+    if (lint->file_set->is_folder)
         check_drop_in_folder(lint);
 }

@@ -1,9 +1,7 @@
-#include "precedence.h"
-
-#include "model/levels.h"
+/* Lines that lose to the override file or to their own section, and old names to replace. */
+#include "base/text.h"
+#include "checks.h"
 #include "ompi/names.h"
-#include "param_key.h"
-#include "printable.h"
 
 static bool has_value_above_ini(const OtherSources *sources)
 {
@@ -22,11 +20,23 @@ static const Assignment *victor_over(const Outcome *outcome, const struct settin
     return decision->winner ? decision->winner->assignment : decision->withdrawn_by;
 }
 
+const struct rule RULE_OVERRIDDEN = {
+    "overridden",
+    SEVERITY_WARNING,
+    NEEDS_REGISTRY,
+    "a value that a flat file masks",
+    "openmpi-mca-params-override.conf outranks this file, under every name of a parameter. For "
+    "the keys of PRRTE and PMIx it is pmix-mca-params-override.conf that does. A "
+    "bandwidth or latency list there also masks the values of the interfaces that it names. An "
+    "env. key loses to a variable that mpirun sets from mca_base_env_list, or on 4.1 from a -x "
+    "line, in the system's flat files.",
+};
+
 static void report_masked(Lint *lint, const char *key, struct location at, const Assignment *by)
 {
     const char *source =
         param_key_env_name(key) ? "under mpirun, a flat file" : "the override file";
-    finding_cite(findings_add(&lint->findings, RULE_OVERRIDDEN, at, "%s masks this value of %s",
+    finding_cite(findings_add(&lint->findings, &RULE_OVERRIDDEN, at, "%s masks this value of %s",
                               source, EXCERPT_STR(key)),
                  by->settings);
 }
@@ -42,7 +52,7 @@ static void check_hidden_list(Lint *lint, const Outcome *outcome, const struct s
         strcmp(flat->value, "0") != 0 || flat->assignment->other->is_list)
         return;
     struct finding *finding = findings_add(
-        &lint->findings, RULE_OVERRIDDEN, at_setting(setting),
+        &lint->findings, &RULE_OVERRIDDEN, at_setting(setting),
         "the override file masks this value if its %s is a list that names the interface", list);
     finding->severity = SEVERITY_NOTE;
     finding_hint(finding, "saved output shows a list as 0; --ompi-info reads the file itself");
@@ -72,16 +82,33 @@ void check_override(Lint *lint, const Assignment *assignment)
     }
 }
 
+const struct rule RULE_DUPLICATE_KEY = {
+    "duplicate-key",
+    SEVERITY_WARNING,
+    0,
+    "a key twice in one section",
+    "Only the last one counts. Synonyms, and names with their project in front, are one key.",
+};
+
 static void report_duplicate(Lint *lint, const Assignment *first, const Assignment *second)
 {
     struct finding *finding = findings_add(
-        &lint->findings, RULE_DUPLICATE_KEY, at_key(second),
+        &lint->findings, &RULE_DUPLICATE_KEY, at_key(second),
         "'%s' is set twice in this section, and only this one counts", EXCERPT_STR(second->key));
     if (strcmp(first->key, second->key) != 0)
         finding_hint(finding, "'%s' is another name of the same parameter",
                      EXCERPT_STR(first->key));
     finding_cite_line(finding, at_key(first));
 }
+
+const struct rule RULE_INCLUDE_EXCLUDE_CONFLICT = {
+    "include-exclude-conflict",
+    SEVERITY_WARNING,
+    0,
+    "an include list and an exclude list in one section",
+    "Open MPI cannot use both, so the later one withdraws the earlier. Between sections, or "
+    "against a flat file, that is how an exception is written, and nothing is reported.",
+};
 
 static void check_opposites(Lint *lint, GHashTable *earlier, const Assignment *line,
                             const char *name)
@@ -92,7 +119,7 @@ static void check_opposites(Lint *lint, GHashTable *earlier, const Assignment *l
         if (!loser || !rules_out_opposites(*other, loser->value, lint->flat_values->release) ||
             !rules_out_opposites(name, line->value, lint->flat_values->release))
             continue;
-        struct finding *finding = findings_add(&lint->findings, RULE_INCLUDE_EXCLUDE_CONFLICT,
+        struct finding *finding = findings_add(&lint->findings, &RULE_INCLUDE_EXCLUDE_CONFLICT,
                                                at_key(line), "%s withdraws %s of the same section",
                                                EXCERPT_STR(line->key), EXCERPT_STR(loser->key));
         finding_hint(finding, "only one of them can be in force; remove the other");
@@ -122,7 +149,7 @@ void offer_synonym_fixes(Lint *lint)
 {
     for (guint i = 0; i < lint->findings.all->len; i++) {
         struct finding *finding = lint->findings.all->pdata[i];
-        if (finding->rule != &rules[RULE_DEPRECATED_PARAMETER])
+        if (finding->rule != &RULE_DEPRECATED_PARAMETER)
             continue;
         g_autofree char *key =
             param_key_parse(lint_text(lint, finding->at), lint->document->diagnostics);

@@ -1,14 +1,8 @@
-#include "values.h"
-
-#include "inputs/catalog.h"
-#include "inputs/catalog_forms.h"
-#include "inputs/catalog_policies.h"
-#include "inputs/ompi_reading.h"
-#include "job_options.h"
-#include "ompi/names.h"
+/* Does Open MPI read this value as it was meant? */
 #include "ompi/values.h"
-#include "ports.h"
-#include "printable.h"
+#include "base/text.h"
+#include "checks.h"
+#include "inputs/catalog.h"
 
 static const struct integer_type {
     const char *name;
@@ -44,13 +38,22 @@ static void hint_at_choices(Lint *lint, struct finding *finding, const struct pa
         finding_hint(finding, "it takes %s", list->len ? list->str : "false, true");
 }
 
+const struct rule RULE_INVALID_VALUE = {
+    "invalid-value",
+    SEVERITY_ERROR,
+    NEEDS_REGISTRY,
+    "a value of the wrong type, or not one of the choices",
+    "Open MPI refuses it, or reads it as 0; or mpirun refuses it, as with a bad policy for "
+    "mapping. --fix corrects spellings with one meaning, such as 'off' for 'false'.",
+};
+
 static void check_tcp_can_send(Lint *lint, const Assignment *assignment,
                                const struct parameter *parameter, long long flags)
 {
     long long send;
     if (strcmp(parameter->name, "btl_tcp_flags") == 0 && flags &&
         read_choice(parameter, "send", &send) && !(flags & send))
-        finding_hint(findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
+        finding_hint(findings_add(&lint->findings, &RULE_INVALID_VALUE, at_value(assignment),
                                   "without the flag 'send', no message goes over TCP"),
                      "add it, or leave tcp out of btl");
 }
@@ -60,7 +63,7 @@ static void check_tmpdir_survives(Lint *lint, const Assignment *assignment,
 {
     const char *pmix = lint->registry->pmix_version;
     if (is_on && pmix && launcher_key_empties_tmpdir(parameter->name, release_of(pmix)))
-        finding_hint(findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
+        finding_hint(findings_add(&lint->findings, &RULE_INVALID_VALUE, at_value(assignment),
                                   "with PMIx %s, mpirun would delete all that it can in TMPDIR, "
                                   "so jobs stop",
                                   EXCERPT_STR(pmix)),
@@ -78,7 +81,7 @@ static void check_choice(Lint *lint, const Assignment *assignment,
         return;
     }
     struct finding *finding =
-        findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
+        findings_add(&lint->findings, &RULE_INVALID_VALUE, at_value(assignment),
                      *value ? "Open MPI refuses '%s' for %s" : "%sthe empty value is 0 for %s",
                      EXCERPT_STR(value), EXCERPT_STR(parameter->name));
 
@@ -100,6 +103,15 @@ static bool only_names_bytes(const char *text, const char *ignored)
            (g_ascii_strcasecmp(ignored, "B") == 0 || g_ascii_strcasecmp(ignored, "iB") == 0);
 }
 
+const struct rule RULE_OUT_OF_RANGE = {
+    "out-of-range",
+    SEVERITY_ERROR,
+    NEEDS_REGISTRY,
+    "a number that does not fit its type, or stops every job",
+    "Open MPI refuses it, or wraps it around. Some that fit, such as btl_tcp_links = 0, stop "
+    "every job.",
+};
+
 static void check_working_range(Lint *lint, const Assignment *assignment, gint64 number)
 {
     Release release = lint->registry->release;
@@ -109,11 +121,20 @@ static void check_working_range(Lint *lint, const Assignment *assignment, gint64
     bool is_low = lowest && number < g_ascii_strtoll(lowest->value, NULL, 10);
     if (is_low || (highest && number > g_ascii_strtoll(highest->value, NULL, 10)))
         finding_hint(
-            findings_add(&lint->findings, RULE_OUT_OF_RANGE, at_value(assignment),
+            findings_add(&lint->findings, &RULE_OUT_OF_RANGE, at_value(assignment),
                          "jobs fail with %s at %lld",
                          EXCERPT_STR(key_without_project(assignment->key)), (long long)number),
             "it must be at %s %s", is_low ? "least" : "most", (is_low ? lowest : highest)->value);
 }
+
+const struct rule RULE_MISREAD_VALUE = {
+    "misread-value",
+    SEVERITY_ERROR,
+    NEEDS_REGISTRY,
+    "a number that Open MPI reads differently",
+    "Open MPI drops what it does not understand without a word: 1.5 is 1, 010 is 8, and 100Mbps "
+    "is 104857600. Only K, M and G, as powers of 1024, may follow a number.",
+};
 
 static void check_integer(Lint *lint, const Assignment *assignment, const char *value,
                           const struct integer_type *type)
@@ -127,20 +148,20 @@ static void check_integer(Lint *lint, const Assignment *assignment, const char *
 
     if (!reading.has_digits) {
         struct finding *finding =
-            findings_add(findings, RULE_INVALID_VALUE, at,
+            findings_add(findings, &RULE_INVALID_VALUE, at,
                          "'%s' is not an integer: Open MPI would use 0", EXCERPT_STR(value));
         if (!*value)
             finding_hint(finding, "'unset' withdraws an earlier value");
     } else if (reading.is_octal ||
                (*reading.ignored && !only_names_bytes(value, reading.ignored))) {
-        finding_hint(findings_add(findings, RULE_MISREAD_VALUE, at, "Open MPI reads '%s' as %lld",
+        finding_hint(findings_add(findings, &RULE_MISREAD_VALUE, at, "Open MPI reads '%s' as %lld",
                                   EXCERPT_STR(value), (long long)reading.bits),
                      "%s",
                      reading.is_octal
                          ? "a leading 0 means octal"
                          : "write a whole number, with at most K, M or G right after it");
     } else if (!fits) {
-        finding_hint(findings_add(findings, RULE_OUT_OF_RANGE, at, "'%s' does not fit the type %s",
+        finding_hint(findings_add(findings, &RULE_OUT_OF_RANGE, at, "'%s' does not fit the type %s",
                                   EXCERPT_STR(value), type->name),
                      "it takes %lld to %llu", (long long)type->lowest,
                      (unsigned long long)type->highest);
@@ -155,7 +176,7 @@ static void check_double(Lint *lint, const Assignment *assignment)
     double number = g_ascii_strtod(assignment->value, &end);
     if (*end || end == assignment->value)
         findings_add(&lint->findings,
-                     end == assignment->value ? RULE_INVALID_VALUE : RULE_MISREAD_VALUE,
+                     end == assignment->value ? &RULE_INVALID_VALUE : &RULE_MISREAD_VALUE,
                      at_value(assignment), "Open MPI reads '%s' as %g",
                      EXCERPT_STR(assignment->value), number);
 }
@@ -166,7 +187,7 @@ static void check_policy(Lint *lint, const Assignment *assignment)
     if (!find_policy_fault(lint->registry, assignment->key, assignment->value, &fault))
         return;
     struct finding *finding =
-        findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
+        findings_add(&lint->findings, &RULE_INVALID_VALUE, at_value(assignment),
                      "the mpirun of Open MPI %s refuses '%s' %s", lint->registry->version,
                      EXCERPT(fault.word), fault.is_an_option ? "as a default" : "here");
     if (span_skip_nocase(&fault.word, "pe-list="))
@@ -182,11 +203,11 @@ static void check_modifiers(Lint *lint, const Assignment *assignment)
     const char *const *pair = contradiction_in_mapping(assignment->value);
     struct span ignored = ignored_modifiers(lint->registry, assignment->value);
     if (pair)
-        finding_hint(findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
+        finding_hint(findings_add(&lint->findings, &RULE_INVALID_VALUE, at_value(assignment),
                                   "mpirun cannot obey both '%s' and '%s'", pair[0], pair[1]),
                      "keep one of them");
     else if (!span_is_empty(ignored))
-        finding_hint(findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
+        finding_hint(findings_add(&lint->findings, &RULE_INVALID_VALUE, at_value(assignment),
                                   "the mpirun of Open MPI %s ignores '%s'", lint->registry->version,
                                   EXCERPT(ignored)),
                      "it reads only one modifier after a policy");
@@ -195,7 +216,7 @@ static void check_modifiers(Lint *lint, const Assignment *assignment)
 static void warn_of_bound_daemons(Lint *lint, const Assignment *assignment)
 {
     struct finding *finding =
-        findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
+        findings_add(&lint->findings, &RULE_INVALID_VALUE, at_value(assignment),
                      "with this line, PRRTE crashes each rank that it does not bind");
     finding->severity = SEVERITY_WARNING;
     finding_hint(finding, "remove it, unless no job runs with '--bind-to none'");
@@ -207,7 +228,7 @@ static void check_launcher_string(Lint *lint, const Assignment *assignment)
     const char *value = assignment->value;
     const char *form = form_that_value_misses(lint->registry, name, value);
     if (form)
-        finding_hint(findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
+        finding_hint(findings_add(&lint->findings, &RULE_INVALID_VALUE, at_value(assignment),
                                   "jobs stop with '%s' for %s", EXCERPT_STR(value), name),
                      "it takes %s", form);
     if (strcmp(name, "mapby") == 0)
@@ -219,7 +240,7 @@ static void check_launcher_string(Lint *lint, const Assignment *assignment)
     if (g_str_has_suffix(name, "_tmpdir_base") && *value && *value != '/' &&
         !g_str_has_prefix(value, "~/"))
         finding_hint(
-            findings_add(&lint->findings, RULE_INVALID_VALUE, at_value(assignment),
+            findings_add(&lint->findings, &RULE_INVALID_VALUE, at_value(assignment),
                          "daemons and ranks find the relative path '%s' in different folders",
                          EXCERPT_STR(value)),
             "write the whole path");

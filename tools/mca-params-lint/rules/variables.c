@@ -1,9 +1,8 @@
-#include "variables.h"
-
-#include "meant_parameter.h"
+/* Environment variables, and what a shell or a template has left in a value. */
+#include "base/text.h"
+#include "checks.h"
+#include "inputs/libraries.h"
 #include "ompi/names.h"
-#include "param_key.h"
-#include "printable.h"
 
 static const char *const variable_prefixes[] = {"UCX_",  "UCC_",   "NCCL_", "FI_",   "PSM2_",
                                                 "PSM3_", "HCOLL_", "CUDA_", "ROCR_", "HIP_",
@@ -46,6 +45,16 @@ static bool is_all_capitals(struct span name)
     return !span_has_prefix_nocase(name, MCA_ENV_PREFIX);
 }
 
+const struct rule RULE_BARE_VARIABLE = {
+    "bare-variable",
+    SEVERITY_ERROR,
+    NEEDS_REGISTRY,
+    "an environment variable without 'env.'",
+    "UCX_NET_DEVICES = ... names an MCA parameter that does not exist. Write env.UCX_NET_DEVICES. "
+    "An MCA parameter needs neither 'env.' nor 'OMPI_MCA_', nor from 5.0 on 'PRTE_MCA_' or "
+    "'PMIX_MCA_'.",
+};
+
 bool check_bare_variable(Lint *lint, const Assignment *assignment, bool is_unknown)
 {
     struct span name = lint_text(lint, at_key(assignment));
@@ -55,7 +64,7 @@ bool check_bare_variable(Lint *lint, const Assignment *assignment, bool is_unkno
     if (!is_famous && !(is_unknown && is_all_capitals(name)))
         return false;
     g_autofree char *capitals = g_ascii_strup(EXCERPT(name), -1);
-    finding_hint(findings_add(&lint->findings, RULE_BARE_VARIABLE, at_key(assignment),
+    finding_hint(findings_add(&lint->findings, &RULE_BARE_VARIABLE, at_key(assignment),
                               "'%s' is an environment variable, not an MCA parameter",
                               EXCERPT(name)),
                  "write '" ENV_KEY_PREFIX "%s'", capitals);
@@ -80,11 +89,20 @@ static const char *why_always_set(const Lint *lint, const char *name)
     return is_from_5 && strcmp(name, "LD_LIBRARY_PATH") == 0 ? "by mpirun" : NULL;
 }
 
+const struct rule RULE_ALWAYS_SET = {
+    "always-set",
+    SEVERITY_WARNING,
+    0,
+    "a variable that every rank has already",
+    "An env. line never replaces a variable that is set, even under 'mca-params exec'. Every rank "
+    "has PATH, HOME and its launcher's variables, and under the mpirun of 5.0 LD_LIBRARY_PATH.",
+};
+
 static bool check_always_set(Lint *lint, const Assignment *assignment, const char *name)
 {
     const char *why = assignment->value ? why_always_set(lint, name) : NULL;
     if (why)
-        finding_hint(findings_add(&lint->findings, RULE_ALWAYS_SET, at_key(assignment),
+        finding_hint(findings_add(&lint->findings, &RULE_ALWAYS_SET, at_key(assignment),
                                   "'%s' is always set already, %s, so this line is never applied",
                                   EXCERPT_STR(name), why),
                      "%s",
@@ -125,10 +143,20 @@ static void check_parameter_variable(Lint *lint, const Assignment *assignment, s
         return;
     }
     hint_at_key(lint,
-                findings_add(&lint->findings, RULE_BARE_VARIABLE, at_key(assignment),
+                findings_add(&lint->findings, &RULE_BARE_VARIABLE, at_key(assignment),
                              "'%s' is an MCA parameter; %s", EXCERPT(name), harm),
                 name.start);
 }
+
+const struct rule RULE_EARLY_VARIABLE = {
+    "early-variable",
+    SEVERITY_NOTE,
+    0,
+    "a variable that the plug-in sets too late",
+    "The plug-in runs inside MPI_Init. The loader, OpenMP run-times and some libraries read their "
+    "variables before that, and other MPIs load no plug-in. Start the program with 'mca-params "
+    "exec -- COMMAND'.",
+};
 
 void check_variable(Lint *lint, const Assignment *assignment, const char *name)
 {
@@ -143,19 +171,130 @@ void check_variable(Lint *lint, const Assignment *assignment, const char *name)
 
     if (cause && assignment->value) {
         finding_hint(
-            findings_add(&lint->findings, RULE_EARLY_VARIABLE, at_key(assignment), "'%s' %s",
+            findings_add(&lint->findings, &RULE_EARLY_VARIABLE, at_key(assignment), "'%s' %s",
                          EXCERPT(text), cause),
             "it takes effect under 'mca-params exec -- COMMAND', unless it is set already");
     }
     check_parameter_variable(lint, assignment, text);
 }
 
+const struct rule RULE_MISSPELT_VARIABLE = {
+    "misspelt-variable",
+    SEVERITY_WARNING,
+    0,
+    "a near miss of a variable of UCX, NCCL or libfabric",
+    "The library ignores it. The real names come from a built-in list, and from the ucx_info and "
+    "fi_info beside the target's ompi_info or on PATH. A name that is near none is not judged.",
+};
+
 void check_variable_spelling(Lint *lint, const Assignment *assignment, const char *name)
 {
     const char *meant = known_variables_correct(lint->known_variables, name);
     if (meant)
-        finding_suggest(findings_add(&lint->findings, RULE_MISSPELT_VARIABLE, at_key(assignment),
+        finding_suggest(findings_add(&lint->findings, &RULE_MISSPELT_VARIABLE, at_key(assignment),
                                      "'%s' is no known variable, and would be ignored",
                                      EXCERPT_STR(name)),
                         meant);
+}
+
+enum leftover {
+    OF_SHELL = 1,
+    OF_TEMPLATE,
+    OF_HOME,
+    OF_SCRIPT,
+};
+
+/* Each kind is the group of its number. */
+static const char leftover_pattern[] =
+    "(\\$(?!\\{?(?:ORIGIN|LIB|PLATFORM)\\b)(?:\\{[^}]*\\}|\\(.*\\)|[A-Za-z_]\\w*)|`[^`]*`)|"
+    "(\\{\\{.*?\\}\\}|\\{%.*?%\\}|<%.*?%>|%\\(\\w+\\)s|%\\{[\\w:.]+\\}|@[A-Z][A-Z0-9_]+@|"
+    "(?<![\\w>])<[A-Za-z][\\w -]*>(?!\\w))|"
+    "((?<![^:])~\\w*(?=/|$))|"
+    "(; *export\\b.*|(?<!\\\\)\\\\$)";
+
+/* A shell or a formatter gets these values as they are, and does the expanding. */
+static bool is_expanded_later(const char *key)
+{
+    static const char *const endings[] = {"_agent",   "_args", "_debugger", "_FORMAT",
+                                          "_COMMAND", "PS1",   "PS4"};
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        if (g_str_has_suffix(key, endings[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool is_meant(const Assignment *assignment, struct span value, enum leftover kind)
+{
+    bool in_single_quotes = assignment->quoted && value.start[-1] == '\'';
+    /* Open MPI itself expands "~/" in its parameters. */
+    if (kind == OF_HOME && !param_key_env_name(assignment->key))
+        return true;
+    return kind != OF_TEMPLATE && in_single_quotes;
+}
+
+static bool mentions(struct span text, const char *pattern)
+{
+    g_autofree char *copy = span_dup(text);
+    return g_regex_match_simple(pattern, copy, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+static void hint_at_leftover(struct finding *finding, const Assignment *assignment,
+                             struct span value, struct span text, enum leftover kind)
+{
+    if (kind == OF_SCRIPT)
+        finding_hint(finding, "write one 'key = value' on one line");
+    else if (kind == OF_HOME)
+        finding_hint(finding, "write the whole path");
+    else if (mentions(text, "local_?(id|rank)|node_?rank"))
+        finding_hint(
+            finding, "give each rank a section: '[local_rank=0]' with '%s = %s0%s', and so on",
+            EXCERPT_STR(assignment->key), EXCERPT(((struct span){value.start, text.start})),
+            EXCERPT(((struct span){text.end, value.end})));
+    else if (kind == OF_TEMPLATE)
+        finding_hint(finding, "fill in the template, and lint what it gives");
+    else
+        finding_hint(finding, "write the value itself; where it differs, use a section for each "
+                              "host or local_rank=");
+}
+
+static const GRegex *leftover_regex(void)
+{
+    static GRegex *regex;
+    if (!regex)
+        regex = g_regex_new(leftover_pattern, G_REGEX_RAW, 0, NULL);
+    return regex;
+}
+
+const struct rule RULE_UNEXPANDED_VALUE = {
+    "unexpanded-value",
+    SEVERITY_WARNING,
+    0,
+    "a leftover of a shell or a template",
+    "Nothing expands $X, `command`, ~ or {{ name }}: ranks get that very text. Use a section for "
+    "each host, or for each local_rank=. Single quotes say that a '$' is meant as text.",
+};
+
+bool check_leftovers(Lint *lint, const Assignment *assignment)
+{
+    if (!strpbrk(assignment->value, "$`{<%@~;\\") || is_expanded_later(assignment->key))
+        return true;
+    struct span value = lint_text(lint, at_value(assignment));
+    /* A leftover further on is no reason to search a line of a megabyte over and over. */
+    const gssize searched = (gssize)MIN(span_length(value), 4096);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match_full(leftover_regex(), value.start, searched, 0, 0, &match, NULL))
+        return true;
+    enum leftover kind = (enum leftover)(g_match_info_get_match_count(match) - 1);
+    if (is_meant(assignment, value, kind))
+        return true;
+    int start;
+    int end;
+    g_match_info_fetch_pos(match, 0, &start, &end);
+    struct span text = {value.start + start, value.start + end};
+    hint_at_leftover(findings_add(&lint->findings, &RULE_UNEXPANDED_VALUE,
+                                  lint_at_part(lint, at_value(assignment), text),
+                                  "nothing is expanded, so ranks get the text '%s'", EXCERPT(text)),
+                     assignment, value, text, kind);
+    return false;
 }

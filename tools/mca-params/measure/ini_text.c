@@ -1,8 +1,6 @@
-#include "ini_text.h"
-
-#include "figures.h"
-#include "host_fold.h"
-#include "index_list.h"
+/* A finished survey as a mca-params.ini, and what an admin should know beside it. */
+#include "indexes.h"
+#include "survey.h"
 
 static const struct likeness like_bandwidth = {1.07, 0};
 /* Waking a process adds tens of microseconds to a round trip, or does not. */
@@ -157,4 +155,193 @@ char *ini_text_of(const Survey *survey)
     }
     append_sections(ini, survey, entries);
     return g_string_free(ini, FALSE);
+}
+
+/* A link is slow below this share of its network's median, or above this latency. */
+static const double slow_share = 0.7;
+static const struct likeness usual_latency = {3, 200};
+static const struct likeness same_remark = {1.1, 0};
+
+static const char unmatched[] =
+    "other hosts have another network in its place, and Open MPI 4.1 would hang on pairing the "
+    "two; if no job spans both groups, measure each alone";
+
+static const char *const fault_texts[FAULT_COUNT] = {
+    [FAULT_DOWN] = "down",
+    [FAULT_NO_CARRIER] = "no carrier",
+    [FAULT_NO_ADDRESS] = "no IPv4 address",
+    [FAULT_BAD_NAME] = "Open MPI's lists need a letter first, then letters, digits and '._:-'",
+    [FAULT_ALIAS] = "an alias, which Open MPI 4.1 calls all the same if its device is included",
+    [FAULT_SEVERAL_ADDRESSES] = "it has several addresses, on which Open MPI 4.1 can hang",
+    [FAULT_PEERS_LEFT_OUT] = "the other hosts' interfaces on its network are left out",
+    [FAULT_CANNOT_LISTEN] = "cannot listen on its address",
+    [FAULT_NO_ROUTE] = "no route to the other hosts of its subnet",
+    [FAULT_PEER_DETOUR] = "the other hosts answer it through another interface",
+    [FAULT_NO_ANSWER] = "no other host answers on it",
+    [FAULT_REFUSED] = "connections are refused, by a firewall or by a machine outside this job",
+    [FAULT_SILENT] = "connections open, but nothing comes through",
+    [FAULT_STRANGER] = "a machine outside this job answers at the other hosts' addresses",
+    [FAULT_DETOUR] = "its traffic leaves through another interface on the same subnet",
+    [FAULT_OWN_ADDRESS] =
+        "other hosts have the same address, so a connection never leaves the host",
+    [FAULT_ALONE] = "it reaches no other host",
+    [FAULT_SOME_UNREACHED] = "some connections to or from it fail; is there a firewall?",
+    [FAULT_STALLED] = "it connects, but a transfer failed; did the link die, or do MTUs differ?",
+    [FAULT_UNMATCHED] = unmatched,
+};
+
+/* Links that have a text in common, in the order in which the texts first came. */
+struct groups {
+    GPtrArray *texts;
+    GHashTable *links; /* text -> index list */
+};
+
+static struct groups groups_new(void)
+{
+    return (struct groups){g_ptr_array_new_with_free_func(g_free),
+                           g_hash_table_new_full(g_str_hash, g_str_equal, NULL, index_list_free)};
+}
+
+static void groups_clear(struct groups *groups)
+{
+    g_hash_table_unref(groups->links);
+    g_ptr_array_unref(groups->texts);
+}
+
+/* The groups take the text. */
+static void groups_add(struct groups *groups, char *text, guint link)
+{
+    GArray *links = g_hash_table_lookup(groups->links, text);
+    if (links) {
+        g_free(text);
+    } else {
+        links = index_list_new();
+        g_ptr_array_add(groups->texts, text);
+        g_hash_table_insert(groups->links, text, links);
+    }
+    g_array_append_val(links, link);
+}
+
+static const GArray *groups_links(const struct groups *groups, guint group)
+{
+    return g_hash_table_lookup(groups->links, groups->texts->pdata[group]);
+}
+
+/* The names of a host's links that have the same fault as this one, if this is the first. */
+static char *names_with_fault_of(const Survey *survey, guint link)
+{
+    const struct link *own = survey_link(survey, link);
+    const struct host *host = survey_host(survey, own->host);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = host->first_link; i < host->end_link; i++) {
+        const struct link *other = survey_link(survey, i);
+        if (other->fault != own->fault)
+            continue;
+        if (i < link)
+            return NULL;
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", other->interface.name);
+    }
+    return g_strdup(names->str);
+}
+
+static void remark_on_fault(GPtrArray *lines, const Survey *survey, enum fault fault)
+{
+    struct groups groups = groups_new();
+    for (guint link = 0; link < survey->links->len; link++) {
+        bool has_it = survey_link(survey, link)->fault == fault;
+        char *names = has_it ? names_with_fault_of(survey, link) : NULL;
+        if (names)
+            groups_add(&groups, names, link);
+    }
+    for (guint i = 0; i < groups.texts->len; i++) {
+        g_autofree char *hosts = survey_fold_hosts_of(survey, groups_links(&groups, i));
+        g_ptr_array_add(lines,
+                        g_strdup_printf("left out %s on %s: %s", (char *)groups.texts->pdata[i],
+                                        hosts, fault_texts[fault]));
+    }
+    groups_clear(&groups);
+}
+
+/* One of the three figures, for each link of a network. */
+struct column {
+    double *values;
+    double usual;
+};
+
+static struct column column_of(const Survey *survey, const GArray *network, glong field)
+{
+    double *values = g_new(double, network->len);
+    for (guint i = 0; i < network->len; i++)
+        values[i] = G_STRUCT_MEMBER(double, survey_link(survey, index_at(network, i)), field);
+    merge_alike(values, network->len, same_remark);
+    return (struct column){values, median(values, network->len)};
+}
+
+static char *slowness(const char *verb, const struct column *column, guint member, const char *unit)
+{
+    return g_strdup_printf("it %s %u %s, where %u is usual", verb,
+                           round_figure(column->values[member]), unit, round_figure(column->usual));
+}
+
+static struct groups find_slow_links(const Survey *survey, const GArray *network)
+{
+    struct column sent = column_of(survey, network, offsetof(struct link, sent_mbps));
+    struct column received = column_of(survey, network, offsetof(struct link, received_mbps));
+    struct column delay = column_of(survey, network, offsetof(struct link, latency_us));
+    struct groups groups = groups_new();
+    for (guint i = 0; i < network->len; i++) {
+        guint link = index_at(network, i);
+        if (sent.values[i] < slow_share * sent.usual)
+            groups_add(&groups, slowness("sends", &sent, i, "Mbps"), link);
+        /* Of two hosts, one receives just what the other sends. */
+        else if (network->len > 2 && received.values[i] < slow_share * received.usual)
+            groups_add(&groups, slowness("receives", &received, i, "Mbps"), link);
+        else if (delay.values[i] > delay.usual &&
+                 !are_alike(delay.values[i], delay.usual, usual_latency))
+            groups_add(&groups, slowness("has a latency of", &delay, i, "us"), link);
+    }
+    g_free(sent.values);
+    g_free(received.values);
+    g_free(delay.values);
+    return groups;
+}
+
+static void remark_on_slow_links(GPtrArray *lines, const Survey *survey, const GArray *network)
+{
+    struct groups groups = find_slow_links(survey, network);
+    for (guint i = 0; i < groups.texts->len; i++) {
+        g_autofree char *links = survey_describe_network(survey, groups_links(&groups, i));
+        g_autofree char *hosts = survey_fold_hosts_of(survey, groups_links(&groups, i));
+        g_ptr_array_add(lines, g_strdup_printf("%s is slow on %s: %s", links, hosts,
+                                               (char *)groups.texts->pdata[i]));
+    }
+    groups_clear(&groups);
+}
+
+static void remark_on_several_addresses(GPtrArray *lines, const Survey *survey,
+                                        const GArray *network)
+{
+    g_autoptr(GArray) links = index_list_new();
+    for (guint i = 0; i < network->len; i++) {
+        if (survey_link(survey, index_at(network, i))->interface.has_more_addresses)
+            index_list_add(links, index_at(network, i));
+    }
+    if (!links->len)
+        return;
+    g_autofree char *names = survey_describe_network(survey, links);
+    g_autofree char *hosts = survey_fold_hosts_of(survey, links);
+    g_ptr_array_add(lines, g_strdup_printf("kept %s on %s, for lack of another network, though %s",
+                                           names, hosts, fault_texts[FAULT_SEVERAL_ADDRESSES]));
+}
+
+GPtrArray *remarks_on(const Survey *survey)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    for (enum fault fault = FAULT_NONE + 1; fault < FAULT_COUNT; fault++)
+        remark_on_fault(lines, survey, fault);
+    for (guint i = 0; i < survey->networks->len; i++) {
+        remark_on_several_addresses(lines, survey, survey->networks->pdata[i]);
+        remark_on_slow_links(lines, survey, survey->networks->pdata[i]);
+    }
+    return lines;
 }

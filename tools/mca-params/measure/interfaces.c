@@ -1,6 +1,6 @@
-#include "interfaces.h"
-
+/* This host's interfaces and routes, as Open MPI's TCP BTL will find them. */
 #include "cli.h"
+#include "job.h"
 #include "param_value.h"
 
 #include <arpa/inet.h>

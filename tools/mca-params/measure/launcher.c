@@ -1,6 +1,6 @@
-#include "launcher.h"
-
+/* The job's processes find each other through their launcher. Only this loads libpmix. */
 #include "cli.h"
+#include "job.h"
 
 #include <dlfcn.h>
 #include <pmix.h>

@@ -4,8 +4,6 @@ measure_model = static_library(
   'figures.c',
   'ini_text.c',
   'networks.c',
-  'pairing.c',
-  'remarks.c',
   'survey.c',
   dependencies: tools_common_dep,
 )
@@ -20,11 +18,8 @@ pmix = dependency('pmix', version: '>= 3.1', include_type: 'system', required: g
 if pmix.found()
   measure = static_library(
     'measure',
-    'calls.c',
     'interfaces.c',
-    'job.c',
     'launcher.c',
-    'listener.c',
     'measure.c',
     'wire.c',
     c_args: '-DLIBPMIX_FOLDER="@0@"'.format(pmix.get_variable(pkgconfig: 'libdir')),

@@ -1,6 +1,6 @@
-#include "networks.h"
-
-#include "index_list.h"
+/* From trial calls to the networks that a job can use. */
+#include "indexes.h"
+#include "survey.h"
 
 static bool is_on_subnet(const Survey *survey, guint host, const struct interface *interface)
 {

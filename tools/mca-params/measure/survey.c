@@ -1,9 +1,8 @@
 #include "survey.h"
 
 #include "cli.h"
-#include "host_fold.h"
-#include "host_pattern.h"
-#include "index_list.h"
+#include "format/host_pattern.h"
+#include "indexes.h"
 
 enum {
     NAMES_SHOWN_MAX = 4

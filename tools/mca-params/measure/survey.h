@@ -117,3 +117,77 @@ static inline bool same_subnet(const struct interface *a, const struct interface
 {
     return a->mask == b->mask && (a->address & a->mask) == (b->address & b->mask);
 }
+
+/* From trial calls to the networks that a job can use. Nothing here does I/O. */
+
+/* The calls (struct trial) that a host should try. Their number grows with the hosts' logarithm. */
+GArray *networks_plan_probes(const Survey *survey, guint host);
+
+/* Fills the survey's networks from all hosts' probes, and gives each other link its fault. */
+void networks_find(Survey *survey, const GArray *probes);
+
+/* Takes out the links that got no figures, or are to blame for transfers that failed. */
+void networks_drop_stalled(Survey *survey, const GArray *transfers);
+
+/*
+ * Leaves each network only hosts that the one before it has too. Otherwise two hosts would each
+ * have a link that the other lacks, and Open MPI 4.1 would pair those and hang.
+ */
+void networks_nest(Survey *survey);
+
+/*
+ * Who measures with whom. A pair shows only the slower of its two links, so each member of a
+ * network gets several partners, and one that looks slow gets a fast one. Nothing here does I/O.
+ */
+
+enum {
+    PAIRING_ROUNDS = 3
+};
+
+/* A member's partner in each round. One that sits a round out is its own partner. */
+struct partners {
+    guint in_round[PAIRING_ROUNDS];
+};
+
+/* The last round is needless if all members have come out equal. */
+bool pairing_needs_round(const double *rates, guint count, guint round);
+/* Fills in one round, given the earlier ones and each member's best rate so far, or 0. */
+void pairing_plan_round(struct partners *members, const double *rates, guint count, guint round);
+
+/* The arithmetic of measuring. Nothing here does I/O. */
+
+/* How much of a stream had arrived at a time, counted from its first bytes. */
+struct arrival {
+    double seconds;
+    double bytes;
+};
+
+/* Whether a stream with these arrivals has run long enough. */
+bool arrivals_suffice(const GArray *arrivals);
+/* The steady rate, which neither a burst at the start nor a few stalls move. 0 if too short. */
+double arrivals_mbps(const GArray *arrivals);
+
+/* Two values are alike if the larger is at most `ratio` times the smaller, plus `slack`. */
+struct likeness {
+    double ratio;
+    double slack;
+};
+
+bool are_alike(double a, double b, struct likeness likeness);
+/* Replaces each value by the median of the run of alike values that it is in. */
+void merge_alike(double *values, guint count, struct likeness likeness);
+
+/* Of two middle values, the larger. The count is not 0. */
+double median(const double *values, guint count);
+/* To three digits, at least 1, and within what Open MPI's parameters hold. */
+guint round_figure(double value);
+
+/* A finished survey as a mca-params.ini. Nothing here does I/O. */
+
+/* The networks are nested, and the first has every host. The caller frees the text. */
+char *ini_text_of(const Survey *survey);
+
+/* What an admin should know beside the file. Nothing here does I/O. */
+
+/* Returns lines on the links that are left out or slow, with hosts folded. The caller frees it. */
+GPtrArray *remarks_on(const Survey *survey);

@@ -1,12 +1,37 @@
-#include "wire.h"
-
-#include "figures.h"
+/* Both ends of the trial calls and of the streams. */
+#include "cli.h"
+#include "job.h"
 
 #include <errno.h>
+#include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/random.h>
 #include <time.h>
 #include <unistd.h>
+
+/*
+ * What two processes say on a connection. The caller sends a greeting and gets an answer, and then
+ * both run their side of its purpose. All sockets are non-blocking, and every wait has a limit.
+ */
+
+enum purpose {
+    PURPOSE_PROBE,
+    PURPOSE_PING,
+    PURPOSE_UPLOAD,
+    PURPOSE_DOWNLOAD,
+};
+
+struct greeting {
+    guint8 call_token[TOKEN_BYTES];
+    guint8 purpose;
+};
+
+struct welcome {
+    guint8 answer_token[TOKEN_BYTES];
+    guint8 takes_detour; /* the way back leaves through another interface */
+};
 
 enum {
     PINGS_MIN = 10,
@@ -26,13 +51,13 @@ static double now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-struct sockaddr_in wire_address(guint32 address, guint16 port)
+static struct sockaddr_in wire_address(guint32 address, guint16 port)
 {
     return (struct sockaddr_in){
         .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(address)}};
 }
 
-int wire_open(guint32 address)
+static int wire_open(guint32 address)
 {
     int fd = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd < 0)
@@ -45,25 +70,27 @@ int wire_open(guint32 address)
     return -1;
 }
 
-void wire_close(int fd)
+/* A TCP socket that is bound to the address, or -1. */
+static void wire_close(int fd)
 {
     setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
     close(fd);
 }
 
-bool wire_wait(int fd, short events, int limit_ms)
+static bool wire_wait(int fd, short events, int limit_ms)
 {
     int ready = (int)TEMP_FAILURE_RETRY(poll(&(struct pollfd){fd, events, 0}, 1, limit_ms));
     errno = ready ? errno : ETIMEDOUT;
     return ready > 0;
 }
 
-bool wire_write(int fd, const void *bytes, size_t size)
+static bool wire_write(int fd, const void *bytes, size_t size)
 {
     return send(fd, bytes, size, MSG_NOSIGNAL) == (ssize_t)size;
 }
 
-bool wire_read(int fd, void *bytes, size_t size)
+/* These are for a few bytes. When reading fails, errno is ETIMEDOUT only for silence. */
+static bool wire_read(int fd, void *bytes, size_t size)
 {
     /* With this mark, one wait covers all the bytes, however slowly they come. */
     if (size > 1)
@@ -75,7 +102,7 @@ bool wire_read(int fd, void *bytes, size_t size)
     return whole;
 }
 
-double wire_ping(int fd)
+static double wire_ping(int fd)
 {
     double start = now();
     double shortest = G_MAXDOUBLE;
@@ -90,14 +117,15 @@ double wire_ping(int fd)
     return 1e6 * shortest / 2;
 }
 
-void wire_echo(int fd)
+/* Returns half the shortest round trip in microseconds, or 0 on failure. */
+static void wire_echo(int fd)
 {
     for (char byte; wire_read(fd, &byte, 1) && wire_write(fd, &byte, 1);)
         continue;
 }
 
 /* Sends until the receiver has seen enough, which it says by sending its figure. */
-double wire_send_stream(int fd)
+static double wire_send_stream(int fd)
 {
     static char filler[1 << 18];
     struct pollfd peer = {fd, POLLIN | POLLOUT, 0};
@@ -142,7 +170,8 @@ static double watch_stream(int fd)
     return arrivals_mbps(arrivals);
 }
 
-double wire_receive_stream(int fd)
+/* The two ends of a stream. Both return the rate that the receiver saw in Mbps, or 0 on failure. */
+static double wire_receive_stream(int fd)
 {
     double mbps = watch_stream(fd);
     if (!mbps || !wire_write(fd, &mbps, sizeof mbps))
@@ -151,4 +180,237 @@ double wire_receive_stream(int fd)
     for (double start = now(); discard(fd, LAST_WORD_MS) && now() - start < stream_limit_seconds;)
         continue;
     return mbps;
+}
+
+enum {
+    /* Callers that have yet to greet. The oldest gives way, so silent strangers block nothing. */
+    WAITING_MAX = 256
+};
+
+struct listener {
+    GThread *thread;
+    GArray *interfaces; /* struct interface */
+    /* The waiting callers, then a port for each interface, then the signal to stop. */
+    struct pollfd *polled;
+    guint called[WAITING_MAX]; /* the interface at which each caller waits */
+    guint next_place;
+};
+
+static struct pollfd *port_of(const Listener *listener, guint interface)
+{
+    return &listener->polled[WAITING_MAX + interface];
+}
+
+static struct pollfd *stop_signal(const Listener *listener)
+{
+    return port_of(listener, listener->interfaces->len);
+}
+
+static int open_port(struct interface *interface)
+{
+    if (getentropy(interface->call_token, TOKEN_BYTES) != 0 ||
+        getentropy(interface->answer_token, TOKEN_BYTES) != 0)
+        die("cannot get random bytes: %s", strerror(errno));
+    int fd = wire_open(interface->address);
+    struct sockaddr_in local = {0};
+    if (fd >= 0 && listen(fd, SOMAXCONN) == 0 &&
+        getsockname(fd, (struct sockaddr *)&local, &(socklen_t){sizeof local}) == 0) {
+        interface->port = ntohs(local.sin_port);
+        return fd;
+    }
+    if (fd >= 0)
+        close(fd);
+    interface->fault = FAULT_CANNOT_LISTEN;
+    return -1;
+}
+
+static void hang_up(struct pollfd *place)
+{
+    if (place->fd >= 0)
+        close(place->fd);
+    *place = (struct pollfd){-1, POLLIN, 0};
+}
+
+static void admit_caller(Listener *listener, guint interface)
+{
+    int fd = accept4(port_of(listener, interface)->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (fd < 0)
+        return;
+    /* The socket is then ready only with a whole greeting, or at its end. */
+    setsockopt(fd, SOL_SOCKET, SO_RCVLOWAT, &(int){sizeof(struct greeting)}, sizeof(int));
+    guint place = listener->next_place++ % WAITING_MAX;
+    hang_up(&listener->polled[place]);
+    listener->polled[place].fd = fd;
+    listener->called[place] = interface;
+}
+
+static bool send_answer(int fd, const struct interface *interface)
+{
+    struct sockaddr_in caller = {0};
+    if (getpeername(fd, (struct sockaddr *)&caller, &(socklen_t){sizeof caller}) != 0)
+        return false;
+    struct welcome answer = {.takes_detour =
+                                 interface_route_fault(interface, ntohl(caller.sin_addr.s_addr)) !=
+                                 FAULT_NONE};
+    memcpy(answer.answer_token, interface->answer_token, TOKEN_BYTES);
+    return wire_write(fd, &answer, sizeof answer);
+}
+
+/* A host has one partner at a time, so a transfer keeps no other caller waiting. */
+static void serve(int fd, const struct interface *interface)
+{
+    struct greeting greeting;
+    if (!wire_read(fd, &greeting, sizeof greeting) ||
+        memcmp(greeting.call_token, interface->call_token, TOKEN_BYTES) != 0 ||
+        !send_answer(fd, interface) || greeting.purpose == PURPOSE_PROBE) {
+        close(fd);
+        return;
+    }
+    if (greeting.purpose == PURPOSE_PING)
+        wire_echo(fd);
+    else if (greeting.purpose == PURPOSE_UPLOAD)
+        wire_receive_stream(fd);
+    else
+        wire_send_stream(fd);
+    wire_close(fd);
+}
+
+static void *answer_calls(void *data)
+{
+    Listener *listener = data;
+    guint count = listener->interfaces->len;
+    while (TEMP_FAILURE_RETRY(poll(listener->polled, WAITING_MAX + count + 1, -1)) > 0 &&
+           !stop_signal(listener)->revents) {
+        for (guint place = 0; place < WAITING_MAX; place++) {
+            struct pollfd *caller = &listener->polled[place];
+            if (!caller->revents)
+                continue;
+            serve(caller->fd,
+                  &g_array_index(listener->interfaces, struct interface, listener->called[place]));
+            caller->fd = -1;
+        }
+        for (guint interface = 0; interface < count; interface++) {
+            if (port_of(listener, interface)->revents)
+                admit_caller(listener, interface);
+        }
+    }
+    return NULL;
+}
+
+Listener *listener_start(GArray *interfaces)
+{
+    Listener *listener = g_new0(Listener, 1);
+    listener->interfaces = g_array_new(FALSE, FALSE, sizeof(struct interface));
+    listener->polled = g_new(struct pollfd, WAITING_MAX + interfaces->len + 1);
+    for (guint i = 0; i <= WAITING_MAX + interfaces->len; i++)
+        listener->polled[i] = (struct pollfd){-1, POLLIN, 0};
+    for (guint i = 0; i < interfaces->len; i++) {
+        struct interface *interface = &g_array_index(interfaces, struct interface, i);
+        if (interface->fault)
+            continue;
+        port_of(listener, listener->interfaces->len)->fd = open_port(interface);
+        g_array_append_vals(listener->interfaces, interface, 1);
+    }
+    stop_signal(listener)->fd = eventfd(0, EFD_CLOEXEC);
+    if (stop_signal(listener)->fd < 0)
+        die("cannot start to listen: %s", strerror(errno));
+    listener->thread = g_thread_new("listener", answer_calls, listener);
+    return listener;
+}
+
+void listener_stop(Listener *listener)
+{
+    eventfd_write(stop_signal(listener)->fd, 1);
+    g_thread_join(listener->thread);
+    for (struct pollfd *place = listener->polled; place <= stop_signal(listener); place++)
+        hang_up(place);
+    g_array_unref(listener->interfaces);
+    g_free(listener->polled);
+    g_free(listener);
+}
+
+enum {
+    /* Kernels connect without their processes, so load hardly matters. One lost packet may. */
+    PROBE_CONNECT_MS = 1200,
+    PROBES_AT_ONCE = 256,
+};
+
+static enum fault connect_to(int fd, const struct interface *to, int limit_ms)
+{
+    struct sockaddr_in peer = wire_address(to->address, to->port);
+    int cause = connect(fd, (struct sockaddr *)&peer, sizeof peer) == 0 ? 0 : errno;
+    if (cause == EINPROGRESS && wire_wait(fd, POLLOUT, limit_ms))
+        getsockopt(fd, SOL_SOCKET, SO_ERROR, &cause, &(socklen_t){sizeof cause});
+    if (cause == ECONNREFUSED)
+        return FAULT_REFUSED;
+    return cause ? FAULT_NO_ANSWER : FAULT_NONE;
+}
+
+static enum fault greet(int fd, const struct interface *to, enum purpose purpose)
+{
+    struct greeting greeting = {.purpose = purpose};
+    memcpy(greeting.call_token, to->call_token, TOKEN_BYTES);
+    struct welcome answer;
+    if (!wire_write(fd, &greeting, sizeof greeting) || !wire_read(fd, &answer, sizeof answer))
+        return errno == ETIMEDOUT ? FAULT_SILENT : FAULT_STRANGER;
+    if (memcmp(answer.answer_token, to->answer_token, TOKEN_BYTES) != 0)
+        return FAULT_STRANGER;
+    return answer.takes_detour ? FAULT_PEER_DETOUR : FAULT_NONE;
+}
+
+/* Returns a connection to the proven peer, or -1 with the trial's fault set. */
+static int call(const Survey *survey, struct trial *trial, enum purpose purpose)
+{
+    const struct interface *from = &survey_link(survey, trial->from)->interface;
+    const struct interface *to = &survey_link(survey, trial->to)->interface;
+    trial->fault = interface_route_fault(from, to->address);
+    if (trial->fault)
+        return -1;
+    /* Like Open MPI, this binds to the address and leaves the rest to the routing table. */
+    int fd = wire_open(from->address);
+    if (fd < 0)
+        die("%s: cannot open a socket on %s: %s", g_get_host_name(), from->name, strerror(errno));
+    trial->fault = connect_to(fd, to, purpose == PURPOSE_PROBE ? PROBE_CONNECT_MS : SILENCE_MS);
+    if (!trial->fault)
+        trial->fault = greet(fd, to, purpose);
+    if (!trial->fault)
+        return fd;
+    wire_close(fd);
+    return -1;
+}
+
+static void probe(void *trial, void *survey)
+{
+    int fd = call(survey, trial, PURPOSE_PROBE);
+    if (fd >= 0)
+        wire_close(fd);
+}
+
+void calls_probe(const Survey *survey, GArray *probes)
+{
+    GThreadPool *pool = g_thread_pool_new(probe, (void *)survey, PROBES_AT_ONCE, FALSE, NULL);
+    for (guint i = 0; i < probes->len; i++)
+        g_thread_pool_push(pool, &g_array_index(probes, struct trial, i), NULL);
+    g_thread_pool_free(pool, FALSE, TRUE);
+}
+
+static float measure(const Survey *survey, struct trial *trial, enum purpose purpose,
+                     double (*run)(int fd))
+{
+    int fd = trial->fault ? -1 : call(survey, trial, purpose);
+    if (fd < 0)
+        return 0;
+    double figure = run(fd);
+    wire_close(fd);
+    trial->fault = figure > 0 ? FAULT_NONE : FAULT_STALLED;
+    return (float)figure;
+}
+
+struct trial calls_measure(const Survey *survey, guint from, guint to)
+{
+    struct trial trial = {.from = from, .to = to};
+    trial.latency_us = measure(survey, &trial, PURPOSE_PING, wire_ping);
+    trial.sent_mbps = measure(survey, &trial, PURPOSE_UPLOAD, wire_send_stream);
+    trial.received_mbps = measure(survey, &trial, PURPOSE_DOWNLOAD, wire_receive_stream);
+    return trial;
 }

@@ -1,0 +1,92 @@
+/* One "key = value": what its key names, and the settings that it stands for. */
+#pragma once
+
+#include "base/diagnostics.h"
+
+/* What a key names, and its one canonical spelling. */
+
+#define ENV_KEY_PREFIX "env."
+#define MCA_ENV_PREFIX "OMPI_MCA_"
+
+/* Returns the canonical key, or NULL after reporting why the text is none. */
+char *param_key_parse(struct span text, Diagnostics *diagnostics);
+
+/* NAME for "env.NAME", else NULL. */
+const char *param_key_env_name(const char *key);
+
+/* True if the value lists interfaces, devices or components, whose names hold no blanks. */
+bool param_key_takes_names(const char *key);
+
+/* A key of the shape <framework>_<component>_bandwidth[_<interface>], or the same with latency. */
+struct link_key {
+    enum mca_params_quantity quantity;
+    struct span framework;
+    struct span component;
+    struct span list;      /* the key without its interface */
+    const char *interface; /* or NULL */
+    /* False where the shape may be chance, as in coll_x_max_latency or coll_x_latency_mode. */
+    bool certain;
+    bool has_project; /* before the framework; a value that is no list is then left to Open MPI */
+};
+
+bool link_key_parse(const char *key, struct link_key *link);
+
+/* One "key = value", and the settings that it stands for. */
+
+/* Where a piece of text stands in its line. */
+struct place {
+    unsigned column;
+    unsigned length;
+};
+
+struct assignment;
+struct other_assignment;
+
+/* One key with one value. It belongs to its assignment, as do its strings. */
+struct setting {
+    char *key;
+    char *value;
+    const char *file;
+    unsigned line;
+    const struct assignment *assignment;
+    const char *interface; /* the end of the key, for a per-interface value; else NULL */
+    struct place place;    /* of the interface's name, or else of the value */
+};
+
+struct assignment {
+    char *key;
+    char *value;      /* NULL for `unset` */
+    const char *file; /* NULL for the environment */
+    unsigned line;
+    const struct other_assignment *other; /* NULL for a line of an INI file */
+    struct place key_place;
+    struct place value_place; /* without quotes */
+    bool quoted;
+    unsigned setting_count;
+    struct setting *settings;
+};
+
+struct assignment_text {
+    struct span key;
+    struct span value;
+    bool quoted;      /* the value is taken as it stands, unless it lists names */
+    bool is_variable; /* the key is a variable's name, without "env." */
+};
+
+static inline bool is_unset(struct span value)
+{
+    return span_skip_nocase(&value, "unset") && span_is_empty(value);
+}
+
+/*
+ * Takes the file and line from the diagnostics; the file's name must outlive the result.
+ * Returns NULL after reporting every fault.
+ */
+struct assignment *assignment_new(const struct assignment_text *text, Diagnostics *diagnostics);
+/* Copies the key and the value without reading either. The file's name must outlive the result. */
+struct assignment *assignment_new_verbatim(const char *key, const char *value, const char *file,
+                                           unsigned line);
+void assignment_free(void *assignment);
+
+typedef struct assignment Assignment;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Assignment, assignment_free)

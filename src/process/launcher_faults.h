@@ -1,0 +1,31 @@
+/* The INI lines that leave a launcher no interface or no port on a host. */
+#pragma once
+
+#include "host/hardware.h"
+#include "precedence/levels.h"
+
+/* Which of a host's interfaces the launcher's include list or exclude list leaves. */
+
+/* The INI line that leaves a launcher or a daemon none of these addresses, or NULL. */
+const struct setting *launcher_line_without_address(const Outcome *outcome,
+                                                    const Hardware *hardware, bool spans_hosts);
+/* Names that line, or gives NULL. The text is safe to print, and the caller frees it. */
+char *launcher_interfaces_fault(const Outcome *outcome, const Hardware *hardware, bool spans_hosts);
+/*
+ * Likewise names the first item of an INI's exclude list that can fit no host. The job may hang on
+ * the link that was meant, but it may run as well, so this is no fault.
+ */
+char *launcher_interfaces_warning(const Outcome *outcome);
+
+/* The lists of ports on which mpirun and its daemons listen. */
+
+/*
+ * Names the INI line whose list holds no port, on which PRRTE crashes, or gives NULL. The text is
+ * safe to print, and the caller frees it.
+ */
+char *launcher_ports_fault(const Outcome *outcome);
+
+/* The same for a list whose IPv4 ports are all in use just now, or closed to this user. */
+char *launcher_ports_taken(const Outcome *outcome);
+/* The same for the one port of the PMIx server, without which no rank can start. */
+char *pmix_port_taken(const Outcome *outcome);

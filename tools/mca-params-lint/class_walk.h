@@ -1,0 +1,122 @@
+/* One host class, as its checks see it. They keep no state: what must last stands in the walk. */
+#pragma once
+
+#include "class_view.h"
+#include "lint.h"
+#include "ompi/device_list.h"
+
+struct class_check {
+    Lint *lint;
+    const ClassView *view;
+    guint class;
+    const struct hardware *hardware;
+    struct class_walk *walk;
+};
+
+/* The winner, of an INI file or a flat file, or NULL. Takes any spelling that lives on. */
+const struct setting *class_setting(const struct class_check *check, const char *key);
+
+/* The names in the value of a list of interfaces or devices. */
+const DeviceIndex *class_device_index(const struct class_check *check, const char *name,
+                                      const struct setting *list);
+
+/* Whether any listed host has an interface or device that the item names. */
+bool class_device_is_anywhere(const struct class_check *check, const struct device_list *list,
+                              const struct device_item *item);
+
+struct reach_words;
+struct mutual_reach;
+
+/* What the classes so far have said under these words. See transport_reach.h. */
+struct mutual_reach *class_reach(const struct class_check *check, const struct reach_words *words);
+
+/* Runs the checks of host classes for the build that is being checked. */
+void check_host_classes(Lint *lint);
+
+static inline const char *value_of(const struct setting *setting)
+{
+    return setting ? setting->value : NULL;
+}
+
+/* Whether a line turns on this switch of the build. Takes its one name. */
+bool class_turns_on(const struct class_check *check, const char *name);
+
+static inline const char *class_pml(const struct class_check *check)
+{
+    return value_of(class_setting(check, "pml"));
+}
+
+/* The INI line that is read later, or NULL if neither is one. */
+const struct setting *later_ini_line(const Lint *lint, const struct setting *a,
+                                     const struct setting *b);
+
+/* Whether the selection lets the component in, and the build has it or is unknown. */
+bool may_select(const Lint *lint, const char *framework, const char *selection,
+                const char *component);
+/* Whether it lets no other one in either. */
+bool selects_only(const Lint *lint, const char *framework, const char *selection,
+                  const char *component);
+
+/* What a host has where nothing sets the parameter: the build's value, or else the usual one. */
+const char *default_value(const Lint *lint, const char *key, const char *usual);
+
+/* False if the list of hosts names only one, so that no job needs a network. */
+static inline bool may_span_hosts(const Lint *lint)
+{
+    return lint->samples || lint->hosts->names->len > 1;
+}
+
+bool class_may_use_tcp_btl(const struct class_check *check);
+
+/* True if the listing shows that TCP is all that the hosts have. */
+bool class_has_only_ethernet(const struct class_check *check);
+
+/* True if the class stands for the scenario that the host has this, which the listing omits. */
+bool class_assumes_interface(const struct class_check *check, struct span name);
+
+/* Adds the class to a finding at the setting's value. Returns the finding if it is new. */
+struct finding *class_report(const struct class_check *check, const struct rule *rule,
+                             const struct setting *setting, const struct setting *other);
+/* The same at the later INI line of the two, of which either may be NULL. NULL if neither is one.
+ */
+struct finding *class_report_pair(const struct class_check *check, const struct rule *rule,
+                                  const struct setting *a, const struct setting *b);
+
+/*
+ * Can every two hosts reach each other? Each class says what it can use, be that BTLs, providers
+ * or networks, and in the end those with nothing in common are reported.
+ */
+
+struct reach_words {
+    const struct rule *rule;
+    const char *nothing_in_common;
+    const char *nothing_at_all; /* for hosts that cannot even reach their own kind */
+    const char *hint;
+    /* Where hosts that do have means in common can fail too, this says when. Else it is NULL. */
+    bool (*clash)(const GArray *means, const GArray *other_means);
+    bool needs_line;    /* hosts are reported only if an INI line on either side makes it so */
+    bool may_be_routed; /* the means are networks, which routers may join */
+};
+
+struct mutual_reach {
+    const struct reach_words *words;
+    GHashTable *by_means;
+    GPtrArray *reaches;
+    guint lone_hosts; /* whose networks no other host has */
+};
+
+/* Borrows the words. */
+struct mutual_reach *mutual_reach_new(const struct reach_words *words);
+
+/*
+ * The means are a sorted index list, which is copied. The setting is a line that makes it so, or
+ * NULL. A finding is no graver than the severity of either side.
+ */
+void mutual_reach_see(const struct class_check *check, const struct reach_words *words,
+                      const GArray *means, const struct setting *setting, enum severity severity);
+/* The same, where each of the means is a bit. */
+void mutual_reach_see_bits(const struct class_check *check, const struct reach_words *words,
+                           guint bits, const struct setting *setting, enum severity severity);
+
+/* Reports the hosts that cannot reach each other, and frees all. */
+void mutual_reach_finish(struct mutual_reach *all, Lint *lint);

@@ -1,0 +1,179 @@
+/* Holds the files against this host's permissions, folders and interfaces. */
+#include "base/text.h"
+#include "handoff/pmix_lines.h"
+#include "ompi/device_list.h"
+#include "process/launcher_faults.h"
+#include "setups.h"
+#include "status.h"
+
+#include <net/if.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+/* Root can read everything, so this goes by the modes. */
+
+/* Whoever can use this Open MPI at all can pass the folders above it, be it a group or one user. */
+static bool leads_to_open_mpi(const char *folder)
+{
+    const char *program = this_install()->ompi_info;
+    g_autofree char *real_program = program ? realpath(program, NULL) : NULL;
+    g_autofree char *real_folder = realpath(folder, NULL);
+    return real_program && real_folder && g_str_has_prefix(real_program, real_folder) &&
+           real_program[strlen(real_folder)] == '/';
+}
+
+static void check_mode(struct status *status, const char *path, bool is_on_the_way)
+{
+    struct stat found;
+    if (stat(path, &found) != 0)
+        return;
+    mode_t needed = (is_on_the_way ? 0 : S_IROTH) | (S_ISDIR(found.st_mode) ? S_IXOTH : 0);
+    if ((found.st_mode & needed) != needed && !leads_to_open_mpi(path))
+        status_add_problem(status, PROBLEM_UNREADABLE, "other users cannot %s %s (mode %04o)",
+                           S_ISDIR(found.st_mode) && !(found.st_mode & S_IXOTH) ? "enter" : "read",
+                           path, found.st_mode & ALLPERMS);
+}
+
+static void check_way(struct status *status, const char *path)
+{
+    for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
+        g_autofree char *folder = g_strndup(path, (size_t)(slash - path));
+        check_mode(status, folder, true);
+    }
+}
+
+void check_access(struct status *status, const char *path)
+{
+    g_autofree char *target = realpath(path, NULL);
+    check_way(status, path);
+    if (target)
+        check_way(status, target);
+    check_mode(status, path, false);
+}
+
+/* The lines at which the PMIx plug-in would stop this host's daemon. */
+
+/* Root can write anywhere, so this goes by the mode. An install of one user's needs only theirs. */
+static bool serves_all_users(const char *path, const char *sysconfdir)
+{
+    struct stat folder;
+    struct stat install;
+    if (stat(path, &folder) != 0 || !S_ISDIR(folder.st_mode))
+        return false;
+    return (folder.st_mode & (S_IWGRP | S_IWOTH)) ||
+           (folder.st_uid != 0 && stat(sysconfdir, &install) == 0 &&
+            install.st_uid == folder.st_uid);
+}
+
+/* The first job makes a missing folder, but for its own user alone. */
+static void check_folder(struct status *status, const struct setting *line)
+{
+    g_autofree char *site = g_strconcat(site_setup()->ini_sysconfdir, "/", NULL);
+    if (!is_from_ini(line) || *line->value != '/' || !g_str_has_prefix(line->file, site) ||
+        serves_all_users(line->value, site))
+        return;
+    g_autofree char *fault =
+        describe_line(line, "is no folder that all users' daemons can write to");
+    status_add_problem(status, PROBLEM_BAD_FILE, "%s", fault);
+}
+
+void check_daemon(struct status *status, const Outcome *outcome)
+{
+    g_autofree char *fault =
+        launcher_interfaces_fault(outcome, hardware_fetch_all(this_host(NULL).hardware), true);
+    fault = fault ? fault : launcher_ports_fault(outcome);
+    if (fault)
+        status_add_problem(status, PROBLEM_BAD_FILE, DAEMONS_STOP_AT "%s", fault);
+    check_folder(status, outcome_winner(outcome, "prte_tmpdir_base"));
+    check_folder(status, outcome_winner(outcome, "prte_remote_tmpdir_base"));
+}
+
+/* The interfaces, RDMA devices and networks that this host's values name, against those it has. */
+
+static bool is_here(const struct device_list *list, const struct device_item *item,
+                    const Hardware *hardware)
+{
+    return item->is_valid && device_item_is_on(list, item, hardware) != ANSWER_NO;
+}
+
+static void report(struct status *status, const struct setting *setting, struct span item,
+                   const char *verdict)
+{
+    status_add_problem(status, PROBLEM_MISSING_INTERFACE, "%s:%u: %s names '%s', %s", setting->file,
+                       setting->line, setting->assignment->key, EXCERPT(item), verdict);
+}
+
+static const char *why_missing(const struct device_list *list, const struct device_item *item,
+                               const Hardware *hardware)
+{
+    if (item->is_network)
+        return item->is_valid ? "where this host has no address" : "which is read as a network";
+    return device_item_names_any(list, item, hardware->names) ? "which is down or has no address"
+                                                              : "which this host lacks";
+}
+
+static bool has_any(struct device_list list, const Hardware *hardware)
+{
+    for (struct device_item item; device_list_next(&list, &item);) {
+        if (is_here(&list, &item, hardware))
+            return true;
+    }
+    return false;
+}
+
+static void check_list(struct status *status, const struct setting *setting,
+                       struct device_list list, const Hardware *hardware)
+{
+    bool is_launchers = list.traits & LIST_OF_LAUNCHER;
+    bool is_served = has_any(list, hardware) && !(list.traits & LIST_WARNS);
+    for (struct device_item item; device_list_next(&list, &item);) {
+        /* These items are offered as choices, unless each job would warn. */
+        bool is_choice = is_launchers || item.is_network || (list.traits & LIST_BY_PREFIX);
+        if (!(is_choice && is_served) && !is_here(&list, &item, hardware))
+            report(status, setting, item.text, why_missing(&list, &item, hardware));
+    }
+}
+
+/* A host that has no network at all is no fault of the list. PRRTE's lists stop its daemons. */
+static void check_one_is_left(struct status *status, const struct setting *setting,
+                              struct device_list list, const Hardware *hardware)
+{
+    struct device_list all;
+    device_list_open(&all, TCP_EXCLUDE_LIST, span_of(""));
+    if (!(list.traits & LIST_OF_NETWORKS) || is_launcher_key(list.name, this_setup()->release) ||
+        !*setting->value || !device_list_keeps_one(all, hardware, true) ||
+        device_list_keeps_one(list, hardware, true))
+        return;
+    g_autofree char *fault =
+        describe_line(setting, "leaves no interface that reaches another host");
+    status_add_problem(status, PROBLEM_MISSING_INTERFACE, "%s", fault);
+}
+
+/* The value may be for an alias or a link of the interface, or for a port of the device. */
+static void check_own_value(struct status *status, const struct setting *setting,
+                            const Hardware *hardware)
+{
+    g_autofree char *name = g_strndup(setting->interface, strcspn(setting->interface, ":"));
+    if (!hardware_has_name(hardware, name))
+        report(status, setting, span_of(setting->interface), "which this host lacks");
+}
+
+void check_interfaces(struct status *status, const Outcome *outcome)
+{
+    const Hardware *hardware = hardware_fetch_all(this_host(NULL).hardware);
+    for (guint i = 0; i < outcome->decisions->len; i++) {
+        const struct decision *decision = outcome->decisions->pdata[i];
+        const struct setting *winner = decision->winner;
+        struct device_list list;
+        if (winner && winner->interface)
+            check_own_value(status, winner, hardware);
+        if (!winner || !device_list_open(&list, decision->name, span_of(winner->value)))
+            continue;
+        guint before = status->problems->len;
+        if (!(list.traits & LIST_EXCLUDES))
+            check_list(status, winner, list, hardware);
+        if (status->problems->len == before &&
+            ((list.traits & LIST_EXCLUDES) || has_any(list, hardware)))
+            check_one_is_left(status, winner, list, hardware);
+    }
+}
