@@ -7,7 +7,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from collections import defaultdict, namedtuple
+from collections import Counter, defaultdict, namedtuple
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -244,7 +244,9 @@ class OpenMpi:
         return result
 
     def mpirun(self, *command, hosts=(NODE1, NODE2), flags=(), **options):
-        launcher = [self.command("mpirun"), "--bind-to", "none", "--host", ",".join(hosts)]
+        # PRRTE 5 cannot map a list that names a host twice.
+        slots = ",".join(f"{host}:{count}" for host, count in Counter(hosts).items())
+        launcher = [self.command("mpirun"), "--bind-to", "none", "--host", slots]
         return self.on(HEAD, *launcher, "-np", len(hosts), *flags, *command, **options)
 
     @contextmanager

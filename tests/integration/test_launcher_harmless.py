@@ -139,8 +139,10 @@ def test_slurmstepd_runs_on_with_a_broken_file(mpi, home):
 
 
 @pytest.fixture
-def shifted(home):
-    compile_with("cc", "shift_pmix_layout", home / "shift.so", "-shared", "-fPIC")
+def shifted(mpi, home):
+    # PMIx 7 clears a list by the size that its class claims, and would overrun it.
+    flags = ["-DKEEP_LISTS"] * (mpi.major > 5)
+    compile_with("cc", "shift_pmix_layout", home / "shift.so", "-shared", "-fPIC", *flags)
     return {"LD_PRELOAD": home / "shift.so"}
 
 

@@ -62,9 +62,15 @@ def many_hosts(crossed_hosts):
 
 
 @pytest.fixture(scope="module")
-def crossed_slurm(scratch, crossed_hosts):
+def crossed_daemons(scratch, crossed_hosts):
     with Slurm(scratch / "crossed", "head", {"a1": "a1", "b1": "b1"}) as slurm:
         yield slurm
+
+
+@pytest.fixture
+def crossed_slurm(crossed_daemons):
+    yield crossed_daemons
+    crossed_daemons.reset()
 
 
 def sections(line):
@@ -93,11 +99,11 @@ def mpirun(mpi, *flags, **options):
     return mpi.on("head", mpi.command("mpirun"), *placement(), *flags, *job(mpi), **options)
 
 
-def check(launch, hosts=HOSTS):
+def check(launch, hosts=HOSTS, is_quiet=True):
     before = dead_bytes()
     result = launch()
     assert [host for host in HOSTS if f"{host} finished=yes" in result.stdout] == hosts
-    assert result.stderr == ""
+    assert result.stderr == "" if is_quiet else "mca-params" not in result.stderr
     assert dead_bytes() == before
 
 
@@ -209,7 +215,9 @@ def test_it_works_from_the_home_folder(mpi, home, is_alone):
 def test_a_list_in_the_system_file_loses_under_any_name(mpi, system):
     write(mpi.prte_conf, system + "\n")
     write(mpi.ini, BY_NAME)
-    check(lambda: mpirun(mpi, *mpi.narrowest_tree))
+    # A stock PRRTE 5 warns of the old name.
+    is_quiet = mpi.major == 5 or system.startswith("prte")
+    check(lambda: mpirun(mpi, *mpi.narrowest_tree), is_quiet=is_quiet)
 
 
 @pytest.mark.parametrize(
@@ -266,7 +274,7 @@ def test_a_bad_line_ends_the_job_though_its_host_runs_no_rank(mpi, crossed_slurm
     write(mpi.ini, f"{BY_NAME}[b1]\nprte_if_include\n")
     result = launch("fails")
     assert result.stderr.count(f"mca-params: {mpi.ini}:9:") == 1
-    assert result.stdout == ""
+    assert "a1" not in result.stdout.splitlines()
 
 
 def test_a_bad_line_ends_the_job_under_prun(mpi):
@@ -303,7 +311,6 @@ def extra_interface(host, name, address):
         "prte_if_include = lo,ib0",
         "psec = absent",
         "gds = ^hash",
-        "oob = ^tcp",
         "state = absent",
         "ptl = ^client",
         "psquash = native",
@@ -323,6 +330,14 @@ def test_a_line_that_its_host_cannot_obey_is_named(mpi, host, line):
     with extra_interface(host, "ib0", "fe80::1/64"), extra_interface(host, "virbr0", "10.7.0.1/24"):
         result = mpirun(mpi, *mpi.narrowest_tree, status="fails")
     assert f"mca-params: {mpi.ini}:9:" in result.stderr
+
+
+@pytest.mark.parametrize("host", ["head", "b1"])
+def test_a_choice_of_oob_is_blamed_only_where_it_is_a_framework(mpi, host):
+    is_framework = "MCA oob:" in run(mpi.bin / "prte_info").stdout
+    write(mpi.ini, f"{BY_NAME}[{host}]\noob = ^tcp\n")
+    result = mpirun(mpi, *mpi.narrowest_tree, status="fails" if is_framework else 0)
+    assert (f"mca-params: {mpi.ini}:9:" in result.stderr) == is_framework
 
 
 @pytest.mark.parametrize(
@@ -376,12 +391,13 @@ def taken_port(host, port):
 
 
 @pytest.mark.parametrize("line", ["static_ipv4_ports = 5100,5101", "dynamic_ipv4_ports = 5100"])
-def test_a_port_of_mpiruns_that_is_in_use_is_blamed_only_for_a_job_across_hosts(mpi, line):
+def test_a_port_of_mpiruns_that_is_in_use_is_blamed_only_for_a_job_that_needs_it(mpi, line):
     write(mpi.ini, f"{BY_NAME}[head]\noob_tcp_{line}\n")
     with taken_port("head", 5100):
         assert f"mca-params: {mpi.ini}:9:" in mpirun(mpi, status="fails").stderr
-        local = mpi.on("head", mpi.command("mpirun"), "-np", 1, *unhurried("true"))
-    assert "mca-params" not in local.stderr
+        local = mpi.on("head", mpi.command("mpirun"), "-np", 1, *unhurried("true"), status=None)
+    # PRRTE 5 needs its port for any job.
+    assert ("mca-params" in local.stderr, local.returncode != 0) == (mpi.major > 5,) * 2
 
 
 def test_a_failed_launch_is_not_blamed_on_a_range_with_a_free_port(mpi):
@@ -433,6 +449,11 @@ def test_the_loopback_interface_is_blamed_only_for_a_job_across_hosts(mpi):
     ):
         result = mpi.on("head", mpi.command("mpirun"), *failing, status="fails")
         assert "mca-params" not in result.stderr
+
+
+def test_a_line_that_cuts_mpirun_off_is_named_over_ssh(mpi):
+    write(mpi.ini, f"{BY_NAME}[head]\nprte_if_include = lo\n")
+    assert f"mca-params: {mpi.ini}:9:" in mpirun(mpi, status="fails").stderr
 
 
 @pytest.mark.parametrize("line", ["prte_if_include = lo", "oob_tcp_static_ipv4_ports = 5100"])

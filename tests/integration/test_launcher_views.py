@@ -94,6 +94,8 @@ def test_trace_knows_where_pmixs_override_file_loses_in_a_rank(mpi, home, rival)
     assert job.stdout == f"{HEAD} gds={gds['value']} (pmix)\n"
     orders = dict.fromkeys(["pmix_conf", "prte_conf"], "^ini ^override ^rival")
     orders["none"] = "^override ^ini"
+    if mpi.major > 5:
+        orders.update(pmix_conf="^override ^ini ^rival", user="^override ^rival ^ini")
     order = " ".join(it["value"] for it in (gds, *gds["overrides"]))
     assert order == orders.get(rival, "^rival ^override ^ini")
     assert [it["source"] for it in of_daemons] == ["override-file"] * 2

@@ -373,4 +373,4 @@ def test_a_long_message_is_one_write(home):
     trace = ["strace", "-qq", "-o", home / "trace", "-e", "trace=write,writev"]
     said = run(*trace, TOOL, "show", "--file", home / ("long" * 50), status="fails").stderr
     assert len(said) > 200
-    assert len((home / "trace").read_text().splitlines()) == 1
+    assert len(re.findall(r"^writev?\(2,", (home / "trace").read_text(), re.M)) == 1

@@ -22,5 +22,7 @@ static void grow(const char *symbol)
 __attribute__((constructor)) static void shift_layout(void)
 {
     grow("pmix_object_t_class");
+#ifndef KEEP_LISTS
     grow("pmix_list_t_class");
+#endif
 }
