@@ -35,6 +35,15 @@ btl_tcp_bandwidth = eth0=1000,mryi0=2000
 # mpirun's own, and harmless: on a busy machine, its child may start ssh before this call.
 SETPGID_RACE = re.compile(r"^\[\S+\] plm:(rsh|ssh): Warning: setpgid\(.*failed in parent.*\n", re.M)
 
+# Some releases keep these on the stack, so that they read as noise.
+UNSTABLE = {
+    "mpi_ft_verbose",
+    "pml_ucx_multi_send_nb",
+    "coll_ftagree_agreement",
+    *(f"coll_tuned_alltoall_{it}_msg" for it in ("small", "intermediate", "large")),
+    "coll_tuned_alltoall_min_procs",
+}
+
 Value = namedtuple("Value", "value source")
 
 # The lines that a distribution ships in PRRTE's and PMIx's flat files, by path. Debian's cost the

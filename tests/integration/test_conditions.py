@@ -80,7 +80,7 @@ def test_an_interface_counts_in_any_state_and_so_does_an_rdma_device(mpi):
 def test_paths_and_versions(mpi, home):
     write(home / "marker", "")
     (home / "dangling").symlink_to("gone")
-    version = re.search(r" v(\S+)", mpi.ompi_info("--version").stdout)[1]
+    version = re.search(r" v([\d.]+)", mpi.ompi_info("--version").stdout)[1]
     holding = [f"path={home}/marker", f"path={home}", f"!path={home}/marker/below"]
     holding += [f"openmpi={it}" for it in (version, version[:3], mpi.major, "[4-6]", "?.?")]
     failing = [f"path={home}/dangling", f"path={home}/Marker", f"openmpi={9 - mpi.major}"]

@@ -84,7 +84,9 @@ def plugin_with_swapped_fields(folder, struct, first, second):
 
     commands = json.loads((BUILD / "compile_commands.json").read_text())
     link = run("ninja", "-C", BUILD, "-t", "commands", "-s", "src/mca_if_ini.so").stdout
-    for entry in (it for it in commands if "/src/plugins/ompi/" in it["file"] and it["output"] in link):
+    for entry in (
+        it for it in commands if "/src/plugins/ompi/" in it["file"] and it["output"] in link
+    ):
         source = folder / Path(entry["file"]).name
         flags = shlex.split(entry["command"].split(" -MD ")[0])
         run(*flags, "-O0", "-c", source, "-o", source.with_suffix(".o"), cwd=BUILD)

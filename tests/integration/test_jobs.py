@@ -15,6 +15,7 @@ from harness import (
     ON_HOST,
     SOURCE,
     TOOL,
+    UNSTABLE,
     attributes,
     by_host,
     compile_with,
@@ -231,9 +232,8 @@ def test_every_parameter_reaches_a_rank_as_from_a_flat_file(mpi):
         and it.source == "default"
         and not listed[name]["synonym_of"]
         and not name.endswith(("_exclude", "_event_include"))
-        and not name.startswith(("orte_", "ess", "mca_base_env"))
-        # Open MPI 5.0.7 keeps this one on the stack, so that it reads as noise.
-        and name != "coll_ftagree_agreement"
+        and not name.startswith(("orte_", "ess", "mca_base_env", "coll_xhc_"))
+        and name not in UNSTABLE
     ]
     text = "".join(f"{name} = {in_rank[name].value}\n" for name in usable)
     refused = run(

@@ -483,7 +483,7 @@ def test_a_spawned_rank_gets_nothing_from_its_parents_host(mpi):
 
 
 def test_conditions_and_drop_ins_hold_in_the_launcher(mpi):
-    version = re.search(r"v(\S+)", mpi.ompi_info("--version").stdout)[1]
+    version = re.search(r"v([\d.]+)", mpi.ompi_info("--version").stdout)[1]
     write(mpi.ini, f"[openmpi={version}]\n{tmpdir('version')}[openmpi=4]\n{tmpdir('old')}")
     text = f"[interface=myri0]\n{tmpdir('myrinet')}[local_rank=0]\n{tmpdir('rank')}"
     write(mpi.drop_ins / "a.ini", text)

@@ -4,12 +4,11 @@ import re
 
 import pytest
 
-from harness import CLUSTER_INI, HEAD, LINT, NODE1, ON_HOST, Value, attributes, run, write
+from harness import CLUSTER_INI, HEAD, LINT, NODE1, ON_HOST, UNSTABLE, Value, attributes, run, write
 
 pytestmark = pytest.mark.every_release
 
 # Open MPI keeps these on the stack, so ompi_info shows whatever is there by then.
-UNSTABLE = {"mpi_ft_verbose", "pml_ucx_multi_send_nb", "coll_ftagree_agreement"}
 
 
 def per_interface(mpi, host):
@@ -79,7 +78,7 @@ def other_value(name, it):
     # Others make Open MPI refuse to start, or change which parameters there are.
     is_delicate = name.endswith(("verbose", "_flags", "_stddiag_to_stdout", "_cuda_support"))
     is_delicate = is_delicate or name.startswith("btl_openib_")
-    if is_delicate or kind not in ("bool", "int", "unsigned_int", "size_t"):
+    if is_delicate or kind not in ("bool", "int", "unsigned_int", "size_t") or value == "unset":
         return value
     if kind == "bool":
         return {"true": "false", "false": "true"}[value]

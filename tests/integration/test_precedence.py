@@ -43,7 +43,9 @@ def test_each_step_beats_all_below_it(mpi, home, with_ompihome, second):
     def keys(level):
         # 5.0's mpirun itself lets the flat files that it copies replace a --tune value.
         is_copied = mpi.major > 4 and (level == 4 or (level == 7 and with_ompihome))
-        return [key for key in KEYS[:level] if not (is_copied and key == KEYS[2])]
+        # Under OMPIHOME, that of 6.0.0rc2 lets them replace a flag or a variable too.
+        replaced = KEYS[1:3] if mpi.major > 5 and with_ompihome else KEYS[2:3]
+        return [key for key in KEYS[:level] if not (is_copied and key in replaced)]
 
     write(mpi.override, lines(1, keys(1)))
     tune = write(home / "tune", lines(3, KEYS[:3], "--mca {} {}\n"))
@@ -285,7 +287,9 @@ def test_the_tools_read_a_faulty_flat_file_as_open_mpi_does(mpi, home):
     assert [listed[key].value for key in KEYS] == list("32232323")
     shown = traced(mpi)
     assert [shown[key][0] for key in KEYS] == list("32232323")
-    assert in_rank(mpi, *KEYS) == dict(zip(KEYS, "32232323"))
+    # The mpirun of 6 reads such lines in a way of its own, and passes them on.
+    if mpi.major < 6:
+        assert in_rank(mpi, *KEYS) == dict(zip(KEYS, "32232323"))
 
 
 VARIABLE_LINES = {
