@@ -12,22 +12,30 @@ here = meson.current_source_dir()
 if cmocka.found()
   support = static_library('support', 'support.c', dependencies: [cmocka, core_dep])
   unit_test_dep = declare_dependency(
+    include_directories: '.',
     link_with: [support, naive_match],
     dependencies: [cmocka, lint_dep, measure_model_dep],
   )
-  foreach file : run_command(list_tests, here, check: true).stdout().split()
-    name = file.split('.')[0]
+  # A unit test stands where its subject does: format/ tests src/format, and tools/ the tools.
+  list_unit_tests = ['sh', '-c', 'cd "$0" && ls test_*.c */test_*.c']
+  foreach file : run_command(list_unit_tests, here, check: true).stdout().split()
+    name = file.split('test_')[1].split('.')[0]
     if name == 'opal_abi'
       continue
     endif
-    program = executable('test_' + name, 'test_' + file, dependencies: unit_test_dep)
+    program = executable('test_' + name, file, dependencies: unit_test_dep)
     test(name, program, suite: 'unit', timeout: 300)
   endforeach
 
   # Only some builds of Open MPI install their internal headers.
   opal_include = ['-isystem', ompi_paths['pkgincludedir'], '-isystem', ompi_paths['incdir']]
   if cc.check_header('opal/mca/base/mca_base_vari.h', args: opal_include)
-    program = executable('test_opal_abi', 'test_opal_abi.c', c_args: opal_include, dependencies: unit_test_dep)
+    program = executable(
+      'test_opal_abi',
+      'plugins/test_opal_abi.c',
+      c_args: opal_include,
+      dependencies: unit_test_dep,
+    )
     test('opal_abi', program, suite: 'unit')
   else
     # Status 77 makes Meson count it as skipped.

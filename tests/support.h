@@ -1,6 +1,8 @@
 /* What the unit tests share. */
 #pragma once
 
+#include "base/environment.h"
+
 #include <glib.h>
 #include <mca-params/mca-params.h>
 
@@ -36,3 +38,16 @@ const char *pick(GRand *random, const char *const *choices, size_t count);
 /* From a small alphabet, so that they often match each other. */
 char *random_host(GRand *random);
 char *random_pattern(GRand *random);
+
+/* From "NAME=value NAME=value". The second call changes an environment in the same way. */
+Environment *environment_of(const char *variables);
+void set_variables(Environment *environment, const char *variables);
+/* Compares all of its variables, in any order, with text of that form. */
+void assert_environment(const Environment *environment, const char *expected);
+
+/* Runs the test in an empty working folder of its own. */
+#define TEST_IN_FOLDER(name) cmocka_unit_test_setup_teardown(name, enter_new_folder, remove_folder)
+int enter_new_folder(void **state);
+int remove_folder(void **state);
+/* Makes the folders of the path too. */
+void write_file(const char *text, const char *path_format, ...) G_GNUC_PRINTF(2, 3);
