@@ -16,6 +16,8 @@ def seconds_once(command: Command, status: int = 0, stdin: Path = Path(os.devnul
         # It discards output too. With /dev/null, grep would stop at the first match.
         (os.POSIX_SPAWN_OPEN, 1, "/dev/zero", os.O_WRONLY, 0),
     ]
+    if status:  # Such a command's complaints are expected.
+        files.append((os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0))
     start = time.perf_counter()
     process = os.posix_spawnp(command[0], tuple(command), os.environ, file_actions=files)
     result = os.waitstatus_to_exitcode(os.waitpid(process, 0)[1])
