@@ -317,6 +317,24 @@ static bool ini_report_foreign_syntax(struct span line, Diagnostics *diagnostics
     return true;
 }
 
+/* A word is a prefix only before another, so "pick = 1" still sets a key of that name. */
+static unsigned take_prefixes(struct span *key)
+{
+    static const char *const words[] = {"force", "each", "pick"};
+    unsigned prefixes = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(words);) {
+        struct span rest = *key;
+        bool is_next = !(prefixes & 1U << i) && span_skip_nocase(&rest, words[i]) &&
+                       !span_is_empty(rest) && is_blank(*rest.start);
+        if (is_next) {
+            prefixes |= 1U << i;
+            *key = span_trim(rest);
+        }
+        i = is_next ? 0 : i + 1;
+    }
+    return prefixes;
+}
+
 struct assignment *ini_parse_assignment(const struct ini_line *line, Diagnostics *diagnostics)
 {
     diagnostics_enter_line(diagnostics, line->number, line->start);
@@ -342,6 +360,7 @@ struct assignment *ini_parse_assignment(const struct ini_line *line, Diagnostics
     }
     if (!text.quoted && !ini_check_stray_quotes(text.value, diagnostics))
         return NULL;
+    text.prefixes = take_prefixes(&text.key);
     return assignment_new(&text, diagnostics);
 }
 

@@ -1,9 +1,8 @@
 /* The public calls of libmca-params on several files, and on what they give one host. */
+#include "host/probe.h"
 #include "process/process.h"
 
 #include <stdlib.h>
-
-/* The public calls on several files at once. */
 
 struct mca_params_files {
     GPtrArray *all;
@@ -51,7 +50,8 @@ Diagnostics *mca_params_file_check(const File *file)
 
 struct mca_params_settings {
     ProcessValues *values;
-    struct mca_params_setting *winners; /* in the outcome's order */
+    GArray *winners; /* struct mca_params_setting, in the outcome's order */
+    GArray *open;    /* likewise, those that the facts leave open */
 };
 
 struct mca_params_facts {
@@ -120,11 +120,13 @@ struct mca_params_settings *mca_params_resolve_with_facts(File *const *files, si
     settings->values = values_of(files, count, host, facts);
 
     const GPtrArray *winners = settings->values->outcome->winners;
-    settings->winners = g_new(struct mca_params_setting, winners->len);
+    settings->winners = g_array_new(FALSE, FALSE, sizeof(struct mca_params_setting));
+    settings->open = g_array_new(FALSE, FALSE, sizeof(struct mca_params_setting));
     for (guint i = 0; i < winners->len; i++) {
         const struct setting *winner = winners->pdata[i];
-        settings->winners[i] =
-            (struct mca_params_setting){winner->key, winner->value, winner->file, winner->line};
+        struct mca_params_setting setting = {winner->key, winner->value, winner->file,
+                                             winner->line};
+        g_array_append_val(winner->is_open ? settings->open : settings->winners, setting);
     }
     return settings;
 }
@@ -142,13 +144,25 @@ mca_params_settings_error(const struct mca_params_settings *settings)
 
 size_t mca_params_settings_count(const struct mca_params_settings *settings)
 {
-    return settings->values->outcome->winners->len;
+    return settings->winners->len;
+}
+
+static const struct mca_params_setting *setting_at(const GArray *settings, size_t index)
+{
+    return index < settings->len ? &g_array_index(settings, struct mca_params_setting, index)
+                                 : NULL;
 }
 
 const struct mca_params_setting *mca_params_settings_get(const struct mca_params_settings *settings,
                                                          size_t index)
 {
-    return index < mca_params_settings_count(settings) ? &settings->winners[index] : NULL;
+    return setting_at(settings->winners, index);
+}
+
+const struct mca_params_setting *
+mca_params_settings_undecided_value(const struct mca_params_settings *settings, size_t index)
+{
+    return setting_at(settings->open, index);
 }
 
 static int compare_with_key(const void *key, const void *setting)
@@ -160,10 +174,10 @@ const struct mca_params_setting *
 mca_params_settings_find(const struct mca_params_settings *settings, const char *key)
 {
     const struct setting *winner = outcome_winner(settings->values->outcome, key);
-    if (!winner)
+    if (!winner || winner->is_open)
         return NULL;
-    return bsearch(winner->key, settings->winners, mca_params_settings_count(settings),
-                   sizeof *settings->winners, compare_with_key);
+    return bsearch(winner->key, settings->winners->data, settings->winners->len,
+                   sizeof(struct mca_params_setting), compare_with_key);
 }
 
 const struct mca_params_section *
@@ -184,7 +198,8 @@ void mca_params_settings_free(struct mca_params_settings *settings)
 {
     if (!settings)
         return;
-    g_free(settings->winners);
+    g_array_unref(settings->winners);
+    g_array_unref(settings->open);
     process_values_free(settings->values);
     g_free(settings);
 }

@@ -1,5 +1,6 @@
 #include "param_value.h"
 
+#include "base/ip_network.h"
 #include "base/text.h"
 
 /* Each unit multiplies by a power of ten, so decimals stay exact. */
@@ -113,8 +114,8 @@ static bool scale_number(const struct number_text *number, const struct unit *un
     return true;
 }
 
-static bool parse_number(enum mca_params_quantity quantity, struct span text, uint32_t *result,
-                         Diagnostics *diagnostics)
+bool link_number_parse(enum mca_params_quantity quantity, struct span text, uint32_t *result,
+                       Diagnostics *diagnostics)
 {
     struct number_text number = split_number(text);
     if (span_is_empty(number.whole) && span_is_empty(number.fraction)) {
@@ -157,7 +158,13 @@ static bool parse_item(enum mca_params_quantity quantity, struct span text, bool
     item->interface = span_trim((struct span){text.start, equals ? equals : text.start});
     item->number_text = span_trim((struct span){equals ? equals + 1 : text.start, text.end});
 
-    if (equals && !is_interface_name(item->interface)) {
+    if (equals && span_find(item->interface, '/')) {
+        if (!ip_network_parse(item->interface, &(struct ip_network){0})) {
+            diagnostics_add(diagnostics, FAULT_LINK_VALUE, item->interface, "'%s' is no network",
+                            EXCERPT(item->interface));
+            return diagnostics_hint(diagnostics, "write it as in 10.8.1.0/24");
+        }
+    } else if (equals && !is_interface_name(item->interface)) {
         diagnostics_add(diagnostics, FAULT_LINK_VALUE, item->interface, "'%s' is no interface name",
                         EXCERPT(item->interface));
         return diagnostics_hint(diagnostics, "a name holds letters, digits and '._:-'");
@@ -167,7 +174,16 @@ static bool parse_item(enum mca_params_quantity quantity, struct span text, bool
                         "the bare number '%s' may only come first", EXCERPT(text));
         return diagnostics_hint(diagnostics, "write INTERFACE=NUMBER, with no comma in a number");
     }
-    return parse_number(quantity, item->number_text, &item->number, diagnostics);
+    return link_number_parse(quantity, item->number_text, &item->number, diagnostics);
+}
+
+static char *one_spelling(struct span interface)
+{
+    struct ip_network network;
+    if (!ip_network_parse(interface, &network))
+        return span_dup(interface);
+    network = ip_network_of(&network, network.prefix);
+    return ip_network_to_string(&network);
 }
 
 GArray *link_items_parse(enum mca_params_quantity quantity, struct span text,
@@ -184,9 +200,11 @@ GArray *link_items_parse(enum mca_params_quantity quantity, struct span text,
         struct link_item item = {0};
         parse_item(quantity, piece, first, &item, diagnostics);
         first = false;
-        if (!span_is_empty(item.interface) && !g_hash_table_add(named, span_dup(item.interface))) {
-            diagnostics_add(diagnostics, FAULT_DUPLICATE_INTERFACE, item.interface,
-                            "interface '%s' is named twice", EXCERPT(item.interface));
+        if (!span_is_empty(item.interface) &&
+            !g_hash_table_add(named, one_spelling(item.interface))) {
+            diagnostics_add(
+                diagnostics, FAULT_DUPLICATE_INTERFACE, item.interface, "%s '%s' is named twice",
+                span_find(item.interface, '/') ? "network" : "interface", EXCERPT(item.interface));
             diagnostics_hint(diagnostics, "keep one");
         }
         g_array_append_val(items, item);

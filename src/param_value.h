@@ -4,7 +4,7 @@
 #include "base/diagnostics.h"
 
 struct link_item {
-    struct span interface; /* empty for the leading bare number */
+    struct span interface; /* or a network; empty for the leading bare number */
     struct span number_text;
     uint32_t number;
 };
@@ -12,6 +12,10 @@ struct link_item {
 /* Returns an array of struct link_item, or NULL after reporting every fault. */
 GArray *link_items_parse(enum mca_params_quantity quantity, struct span text,
                          Diagnostics *diagnostics);
+
+/* Reads one number, with or without a unit. */
+bool link_number_parse(enum mca_params_quantity quantity, struct span text, uint32_t *result,
+                       Diagnostics *diagnostics);
 
 bool is_interface_name(struct span name);
 

@@ -84,7 +84,7 @@ void mca_params_diagnostics_free(struct mca_params_diagnostics *diagnostics);
 /* Where the answer comes from for a condition that no statement decides. */
 enum mca_params_lookup {
     MCA_PARAMS_STATEMENTS_ONLY,
-    /* For interface=, network= and path=. The other two must be stated. */
+    /* For the hardware, and for `pick`. The version and the local rank must be stated. */
     MCA_PARAMS_LOOK_AT_THIS_MACHINE,
 };
 
@@ -124,6 +124,13 @@ mca_params_settings_section(const struct mca_params_settings *settings, size_t i
 /* Likewise those that would apply or not by a fact that is not known. */
 const struct mca_params_section *
 mca_params_settings_undecided(const struct mca_params_settings *settings, size_t index);
+/*
+ * The winning `pick` and `each` lines, and the items for networks, whose values hang on such a
+ * fact. Each has its value as it was written, and is not among the settings. NULL past the end.
+ */
+const struct mca_params_setting *
+mca_params_settings_undecided_value(const struct mca_params_settings *settings, size_t index);
+
 void mca_params_settings_free(struct mca_params_settings *settings);
 
 enum mca_params_quantity {

@@ -21,19 +21,30 @@ RULE(HOST_PATTERN, "host-pattern", SEVERITY_ERROR, 0, "a bad host pattern",
      "Brackets hold numbers and ascending ranges, as in [01-16,20], or one character, as in [a-d]. "
      "A bad pattern stops every host.")
 RULE(CONDITION, "condition", SEVERITY_ERROR, 0, "a condition that cannot be read",
-     "The conditions are interface=PATTERN, network=CIDR, path=/ABSOLUTE/PATH, openmpi=PATTERN and "
-     "local_rank=PATTERN. A bad one stops every host.")
+     "The conditions are network=CIDR and path=/ABSOLUTE/PATH, and with a pattern interface=, "
+     "rdma=, "
+     "cpu=, product=, openmpi= and local_rank=. A bad one stops every host.")
 RULE(GROUP, "group", SEVERITY_ERROR, 0, "a group that is undefined, cyclic or badly written",
      "Write '@name = terms' before the first section of any of the files that are read together. "
      "A bad group stops every host.")
 RULE(LINK_VALUE, "link-value", SEVERITY_ERROR, 0, "a bad bandwidth or latency",
-     "Write a number, INTERFACE=NUMBER items, or a number and then items. Each must come to a "
-     "whole number of Mbps or microseconds that fits 32 bits.")
+     "Write a number, INTERFACE=NUMBER or NETWORK=NUMBER items, or a number and then items. Each "
+     "must come to a whole number of Mbps or microseconds that fits 32 bits.")
 RULE(AMBIGUOUS_NUMBER, "ambiguous-number", SEVERITY_ERROR, 0,
      "a bandwidth or latency with two readings",
      "10G, 10GB/s, 010 and 1.000 each mean one thing to Open MPI and another to most people. Write "
      "the unit out, as in 10Gbps.")
 RULE(DUPLICATE_INTERFACE, "duplicate-interface", SEVERITY_ERROR, 0,
      "an interface named twice in one list", "Give each interface one bandwidth and one latency.")
+RULE(LINE_PREFIX, "line-prefix", SEVERITY_ERROR, 0, "pick, each or force where it cannot stand",
+     "'pick' is for lists of interfaces and RDMA devices, and 'force' for env. keys. 'each' needs "
+     "two or more items with '|' between them, unless it stands beside 'pick'.")
+RULE(PICK_TERM, "pick-term", SEVERITY_ERROR, 0, "a term of a pick line that cannot be read",
+     "The terms are patterns for names, rdma=PATTERN, network=CIDR, rate=100Gbps, any of those "
+     "after a '!', and nearest.")
+RULE(NOTHING_FITS, "nothing-fits", SEVERITY_ERROR, NEEDS_INTERFACES,
+     "a pick line that finds no live device",
+     "Jobs on that host end. The linter needs the output of 'mca-params facts' to see it. A header "
+     "such as [rdma=infiniband] lets a host go on without the line.")
 RULE(UNREADABLE_FILE, "unreadable-file", SEVERITY_ERROR, 0, "a file that cannot be read",
      "A file that is there and cannot be read, or is no regular file, stops every host.")

@@ -1,8 +1,10 @@
 #include "assignment.h"
 
 #include "base/text.h"
+#include "ompi/device_list.h"
 #include "ompi/names.h"
 #include "param_value.h"
+#include "pick_terms.h"
 
 /* The only capitals in Open MPI's own parameter names. */
 static const char *const mixed_case_words[] = {"RUNTIME_QUERY", "memcpyD2H", "memcpyH2D"};
@@ -82,7 +84,7 @@ bool link_key_parse(const char *whole_key, struct link_key *link)
     return false;
 }
 
-/* The same for the name of an environment variable. */
+/* Like param_key_parse(), for the name of an environment variable. */
 static char *param_key_for_variable(struct span name, Diagnostics *diagnostics)
 {
     bool valid = !span_is_empty(name) && !g_ascii_isdigit(*name.start);
@@ -154,8 +156,7 @@ static char *join_trimmed(struct span list)
     return joined;
 }
 
-/* The setting takes over the key and the value, unless they are the assignment's own. */
-static struct setting *add_setting(Assignment *assignment, char *key, char *value)
+struct setting *assignment_add_setting(Assignment *assignment, char *key, char *value)
 {
     struct setting *setting = &assignment->settings[assignment->setting_count++];
     *setting = (struct setting){
@@ -179,10 +180,12 @@ static void add_link_settings(Assignment *assignment, const struct link_key *lin
         char *key = length
                         ? g_strdup_printf("%s_%.*s", assignment->key, length, item->interface.start)
                         : g_strdup(assignment->key);
-        struct setting *setting = add_setting(assignment, key, g_strdup_printf("%u", item->number));
+        struct setting *setting =
+            assignment_add_setting(assignment, key, g_strdup_printf("%u", item->number));
         if (length) {
             setting->interface = key + strlen(assignment->key) + 1;
             setting->place = place_of(item->interface, diagnostics);
+            setting->is_open = span_find(item->interface, '/');
         } else if (link->interface && link->certain) {
             setting->interface = key + (link->interface - assignment->key);
             setting->place.length = (unsigned)strlen(link->interface);
@@ -218,13 +221,18 @@ static bool expand_link_value(Assignment *assignment, const struct link_key *lin
     return items != NULL;
 }
 
-Assignment *assignment_new(const struct assignment_text *text, Diagnostics *diagnostics)
+const char *prefixes_to_string(unsigned prefixes)
 {
-    char *key = text->is_variable ? param_key_for_variable(text->key, diagnostics)
-                                  : param_key_parse(text->key, diagnostics);
-    if (!key)
-        return NULL;
-    g_autoptr(Assignment) assignment = g_new(Assignment, 1);
+    static const char *const texts[] = {"",      "force ",      "each ",      "force each ",
+                                        "pick ", "force pick ", "each pick ", "force each pick "};
+    return texts[prefixes];
+}
+
+/* Takes the key. */
+static Assignment *start_assignment(char *key, const struct assignment_text *text,
+                                    const Diagnostics *diagnostics)
+{
+    Assignment *assignment = g_new(Assignment, 1);
     *assignment = (Assignment){
         .key = key,
         .file = diagnostics->file,
@@ -232,21 +240,141 @@ Assignment *assignment_new(const struct assignment_text *text, Diagnostics *diag
         .key_place = place_of(text->key, diagnostics),
         .value_place = place_of(text->value, diagnostics),
         .quoted = text->quoted,
+        .prefixes = text->prefixes,
     };
-    if (!text->quoted && is_unset(text->value))
-        return g_steal_pointer(&assignment);
+    return assignment;
+}
 
+static bool read_plain_value(Assignment *assignment, const struct assignment_text *text,
+                             Diagnostics *diagnostics)
+{
+    const char *key = assignment->key;
+    if (!text->quoted && is_unset(text->value)) {
+        if (!(text->prefixes & PREFIX_FORCE))
+            return true;
+        diagnostics_add(diagnostics, FAULT_LINE_PREFIX, text->value,
+                        "force cannot remove a variable");
+        return diagnostics_hint(diagnostics,
+                                "write \"\" for an empty one, or 'unset' without force");
+    }
     bool verbatim = text->quoted ? !param_key_takes_names(key) : param_key_env_name(key) != NULL;
     assignment->value = verbatim ? span_dup(text->value) : join_trimmed(text->value);
 
     struct link_key link;
-    if (!link_key_parse(key, &link) || !is_link_value(&link, text->value)) {
-        assignment->settings = g_new(struct setting, 1);
-        add_setting(assignment, key, assignment->value);
-    } else if (!expand_link_value(assignment, &link, text->value, diagnostics)) {
-        return NULL;
+    if (link_key_parse(key, &link) && is_link_value(&link, text->value))
+        return expand_link_value(assignment, &link, text->value, diagnostics);
+    assignment->settings = g_new(struct setting, 1);
+    assignment_add_setting(assignment, assignment->key, assignment->value);
+    return true;
+}
+
+/* Takes the text up to the next '|' that is not between an item's quotes. */
+static struct assignment_text take_item(struct span *rest, const struct assignment_text *line)
+{
+    struct span text = span_trim(*rest);
+    const char *closing = !span_is_empty(text) && is_one_of(*text.start, "\"'")
+                              ? span_find((struct span){text.start + 1, text.end}, *text.start)
+                              : NULL;
+    const char *bar = span_find((struct span){closing ? closing : text.start, text.end}, '|');
+    text = span_trim((struct span){text.start, bar ? bar : text.end});
+    rest->start = bar ? bar + 1 : NULL;
+
+    bool quoted = closing && closing + 1 == text.end;
+    return (struct assignment_text){line->key,
+                                    quoted ? (struct span){text.start + 1, closing} : text, quoted,
+                                    .prefixes = line->prefixes};
+}
+
+static bool read_items(Assignment *assignment, const struct assignment_text *text,
+                       Diagnostics *diagnostics)
+{
+    assignment->items = g_ptr_array_new_with_free_func(assignment_free);
+    bool is_sound = true;
+    for (struct span rest = text->value; rest.start && !text->quoted;) {
+        struct assignment_text part = take_item(&rest, text);
+        Assignment *item = start_assignment(g_strdup(assignment->key), &part, diagnostics);
+        g_ptr_array_add(assignment->items, item);
+        if (span_is_empty(part.value) && !part.quoted) {
+            diagnostics_add(diagnostics, FAULT_LINE_PREFIX, part.value,
+                            "an item of each is missing here");
+            return diagnostics_hint(diagnostics, "write \"\" for an empty value");
+        }
+        is_sound = read_plain_value(item, &part, diagnostics) && is_sound;
     }
-    return g_steal_pointer(&assignment);
+    if (assignment->items->len > 1)
+        return is_sound;
+    diagnostics_add(diagnostics, FAULT_LINE_PREFIX, text->value,
+                    "each has only one item, so all ranks would get the same");
+    return diagnostics_hint(diagnostics, "put '|' between the items, as in 0 | 1 | 2 | 3%s",
+                            text->quoted ? ", and quote each by itself" : "");
+}
+
+static bool check_pick(const char *key, const struct assignment_text *text,
+                       Diagnostics *diagnostics)
+{
+    if (!pickable_traits(key)) {
+        g_autofree char *keys = pickable_keys();
+        diagnostics_add(diagnostics, FAULT_LINE_PREFIX, text->key,
+                        "pick cannot choose the value of %s", EXCERPT_STR(key));
+        return diagnostics_hint(diagnostics, "it is for %s", keys);
+    }
+    g_autoptr(GArray) terms = pick_terms_parse(text->value, diagnostics);
+    const struct pick_term *nearest = terms ? pick_terms_find(terms, PICK_NEAREST) : NULL;
+    if (!nearest || !(text->prefixes & PREFIX_EACH))
+        return terms != NULL;
+    diagnostics_add(diagnostics, FAULT_PICK_TERM, nearest->text, "nearest cannot stand with each");
+    return diagnostics_hint(diagnostics,
+                            "each goes by the local rank, and nearest by the binding; keep one");
+}
+
+static bool read_value(Assignment *assignment, const struct assignment_text *text,
+                       Diagnostics *diagnostics)
+{
+    if ((text->prefixes & PREFIX_FORCE) && !param_key_env_name(assignment->key)) {
+        diagnostics_add(diagnostics, FAULT_LINE_PREFIX, text->key, "force is only for env. keys");
+        return diagnostics_hint(
+            diagnostics,
+            "to overrule users on a parameter, set it in openmpi-mca-params-override.conf");
+    }
+    if (!(text->prefixes & (PREFIX_PICK | PREFIX_EACH)))
+        return read_plain_value(assignment, text, diagnostics);
+    assignment->value = span_dup(text->value);
+    assignment->settings = g_new(struct setting, 1);
+    assignment_add_setting(assignment, assignment->key, assignment->value)->is_open = true;
+    return text->prefixes & PREFIX_PICK ? check_pick(assignment->key, text, diagnostics)
+                                        : read_items(assignment, text, diagnostics);
+}
+
+Assignment *assignment_new(const struct assignment_text *text, Diagnostics *diagnostics)
+{
+    char *key = text->is_variable ? param_key_for_variable(text->key, diagnostics)
+                                  : param_key_parse(text->key, diagnostics);
+    g_autoptr(Assignment) assignment = key ? start_assignment(key, text, diagnostics) : NULL;
+    return assignment && read_value(assignment, text, diagnostics) ? g_steal_pointer(&assignment)
+                                                                   : NULL;
+}
+
+Assignment *assignment_new_on_host(const Assignment *written, const char *value, guint room)
+{
+    Assignment *assignment = g_new(Assignment, 1);
+    *assignment = *written;
+    assignment->key = g_strdup(written->key);
+    assignment->value = g_strdup(value);
+    assignment->setting_count = 0;
+    assignment->settings = g_new(struct setting, room);
+    assignment->items = NULL;
+    assignment->on_host = g_new0(struct on_host, 1);
+    assignment->on_host->written = written;
+    return assignment;
+}
+
+bool assignment_is_open(const Assignment *assignment)
+{
+    for (unsigned i = 0; i < assignment->setting_count; i++) {
+        if (assignment->settings[i].is_open)
+            return true;
+    }
+    return false;
 }
 
 Assignment *assignment_new_verbatim(const char *key, const char *value, const char *file,
@@ -261,7 +389,8 @@ Assignment *assignment_new_verbatim(const char *key, const char *value, const ch
         .quoted = true,
         .settings = g_new(struct setting, 1),
     };
-    struct setting *setting = add_setting(assignment, assignment->key, assignment->value);
+    struct setting *setting =
+        assignment_add_setting(assignment, assignment->key, assignment->value);
     struct link_key link;
     if (link_key_parse(setting->key, &link) && link.certain && *value &&
         !value[strspn(value, "0123456789")])
@@ -282,6 +411,13 @@ void assignment_free(void *data)
             g_free(setting->value);
         }
     }
+    if (assignment->on_host) {
+        g_free(assignment->on_host->failure);
+        g_free(assignment->on_host->choices);
+        g_clear_pointer(&assignment->on_host->verdicts, g_ptr_array_unref);
+    }
+    g_free(assignment->on_host);
+    g_clear_pointer(&assignment->items, g_ptr_array_unref);
     g_free(assignment->settings);
     g_free(assignment->key);
     g_free(assignment->value);

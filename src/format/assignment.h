@@ -3,8 +3,6 @@
 
 #include "base/diagnostics.h"
 
-/* What a key names, and its one canonical spelling. */
-
 #define ENV_KEY_PREFIX "env."
 #define MCA_ENV_PREFIX "OMPI_MCA_"
 
@@ -31,7 +29,15 @@ struct link_key {
 
 bool link_key_parse(const char *key, struct link_key *link);
 
-/* One "key = value", and the settings that it stands for. */
+/* The words that may stand before a key. */
+enum prefix {
+    PREFIX_FORCE = 1 << 0,
+    PREFIX_EACH = 1 << 1,
+    PREFIX_PICK = 1 << 2,
+};
+
+/* As in "force each ". The text is static. */
+const char *prefixes_to_string(unsigned prefixes);
 
 /* Where a piece of text stands in its line. */
 struct place {
@@ -51,6 +57,12 @@ struct setting {
     const struct assignment *assignment;
     const char *interface; /* the end of the key, for a per-interface value; else NULL */
     struct place place;    /* of the interface's name, or else of the value */
+
+    /*
+     * No process can take it as it stands: the value is that of a `pick` or `each` line as it was
+     * written, or the interface is a network. See line_on_host().
+     */
+    bool is_open;
 };
 
 struct assignment {
@@ -64,6 +76,18 @@ struct assignment {
     bool quoted;
     unsigned setting_count;
     struct setting *settings;
+
+    unsigned prefixes;
+    GPtrArray *items;        /* of `each`, an assignment for each; else NULL */
+    struct on_host *on_host; /* NULL unless line_on_host() has made it */
+};
+
+/* How a line came to its value on one host. */
+struct on_host {
+    const struct assignment *written;
+    char *failure;       /* nothing fits a `pick`: the reasons, safe to print; else NULL */
+    char *choices;       /* what an open `pick` can give, or NULL */
+    GPtrArray *verdicts; /* on each device, if it was traced; else NULL */
 };
 
 struct assignment_text {
@@ -71,6 +95,7 @@ struct assignment_text {
     struct span value;
     bool quoted;      /* the value is taken as it stands, unless it lists names */
     bool is_variable; /* the key is a variable's name, without "env." */
+    unsigned prefixes;
 };
 
 static inline bool is_unset(struct span value)
@@ -86,6 +111,20 @@ struct assignment *assignment_new(const struct assignment_text *text, Diagnostic
 /* Copies the key and the value without reading either. The file's name must outlive the result. */
 struct assignment *assignment_new_verbatim(const char *key, const char *value, const char *file,
                                            unsigned line);
+/* A copy of the line that has no settings yet, and room for that many. */
+struct assignment *assignment_new_on_host(const struct assignment *written, const char *value,
+                                          guint room);
+/* It takes over the key and the value, unless they are the assignment's own. */
+struct setting *assignment_add_setting(struct assignment *assignment, char *key, char *value);
+
+/* True if line_on_host() has work to do on it. */
+bool assignment_is_open(const struct assignment *assignment);
+/* False for NULL too. */
+static inline bool is_open(const struct setting *setting)
+{
+    return setting && setting->is_open;
+}
+
 void assignment_free(void *assignment);
 
 typedef struct assignment Assignment;

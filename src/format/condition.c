@@ -13,12 +13,16 @@ static const struct {
     const char *name;
     const char *example;
 } kinds[] = {
-    [CONDITION_INTERFACE] = {"interface", "ib0"},
-    [CONDITION_NETWORK] = {"network", "10.8.0.0/16"},
-    [CONDITION_PATH] = {"path", "/dev/nvidia0"},
-    [CONDITION_OPENMPI] = {"openmpi", "4.1"},
-    [CONDITION_LOCAL_RANK] = {"local_rank", "[0-3]"},
+    [CONDITION_INTERFACE] = {"interface", "ib0"}, [CONDITION_NETWORK] = {"network", "10.8.0.0/16"},
+    [CONDITION_PATH] = {"path", "/dev/nvidia0"},  [CONDITION_RDMA] = {"rdma", "infiniband"},
+    [CONDITION_CPU] = {"cpu", "*EPYC*"},          [CONDITION_PRODUCT] = {"product", "DGX*"},
+    [CONDITION_OPENMPI] = {"openmpi", "4.1"},     [CONDITION_LOCAL_RANK] = {"local_rank", "[0-3]"},
 };
+
+static bool ignores_case(enum condition_kind kind)
+{
+    return kind == CONDITION_RDMA || kind == CONDITION_CPU || kind == CONDITION_PRODUCT;
+}
 
 static struct span name_of(struct span text)
 {
@@ -57,6 +61,8 @@ static const char *suggest_kind(struct span name)
         {"subnet", "network"},  {"cidr", "network"},     {"ip", "network"},
         {"file", "path"},       {"exists", "path"},      {"ompi", "openmpi"},
         {"version", "openmpi"}, {"rank", "local_rank"},  {"localid", "local_rank"},
+        {"arch", "cpu"},        {"vendor", "cpu"},       {"model", "product"},
+        {"link_layer", "rdma"}, {"ib", "rdma"},
     };
     g_autofree char *typo = span_dup(name);
     for (size_t i = 0; i < G_N_ELEMENTS(other_words); i++) {
@@ -79,7 +85,8 @@ static bool report_unknown(struct span name, Diagnostics *diagnostics)
     if (meant)
         return diagnostics_hint(diagnostics, "did you mean '%s='?", meant);
     return diagnostics_hint(diagnostics,
-                            "there are interface=, network=, path=, openmpi= and local_rank=");
+                            "there are interface=, network=, path=, rdma=, cpu=, product=, "
+                            "openmpi= and local_rank=");
 }
 
 static bool check_network(struct span value, Diagnostics *diagnostics)
@@ -116,15 +123,30 @@ static bool check_pattern(const struct condition *condition, Diagnostics *diagno
 {
     struct span value = condition->value;
     const char *p = skip_host_characters(value.start, value.end);
-    if (p == value.end || !is_one_of(*p, ":<>+/$\"'"))
+    if (p == value.end ||
+        !is_one_of(*p, ignores_case(condition->kind) ? ":<>+/$\"'()@" : ":<>+/$\"'"))
         return pattern_check(value, diagnostics);
     diagnostics_add(diagnostics, FAULT_CONDITION, (struct span){p, p + 1},
                     "'%c' cannot stand in a pattern", *p);
+    if (ignores_case(condition->kind))
+        return diagnostics_hint(diagnostics,
+                                "write no quotes, and '?' or '*' for a blank or a sign");
     if (*p == ':' && condition->kind == CONDITION_INTERFACE)
         return diagnostics_hint(diagnostics, "name the device, without a port or an alias");
     return diagnostics_hint(diagnostics,
                             "write one value as in %s=%s, with '*', '?' and [1-9] for more",
                             kinds[condition->kind].name, kinds[condition->kind].example);
+}
+
+static bool check_link_layer(const struct condition *condition, Diagnostics *diagnostics)
+{
+    /* The kernel calls that of Amazon's EFA unknown. */
+    if (condition_matches(condition, "infiniband") || condition_matches(condition, "ethernet") ||
+        condition_matches(condition, "unknown"))
+        return true;
+    diagnostics_add(diagnostics, FAULT_CONDITION, condition->value, "'%s' is no link layer",
+                    EXCERPT(condition->value));
+    return diagnostics_hint(diagnostics, "write infiniband, ethernet for RoCE, or * for any");
 }
 
 static bool check_value(const struct condition *condition, Diagnostics *diagnostics)
@@ -141,7 +163,8 @@ static bool check_value(const struct condition *condition, Diagnostics *diagnost
         return check_network(value, diagnostics);
     if (condition->kind == CONDITION_PATH)
         return check_path(value, diagnostics);
-    return check_pattern(condition, diagnostics);
+    return check_pattern(condition, diagnostics) &&
+           (condition->kind != CONDITION_RDMA || check_link_layer(condition, diagnostics));
 }
 
 bool condition_check(struct span text, Diagnostics *diagnostics)
@@ -154,15 +177,25 @@ bool condition_check(struct span text, Diagnostics *diagnostics)
 
 char *condition_to_string(const struct condition *condition)
 {
-
     g_autofree char *value = condition->kind == CONDITION_NETWORK
                                  ? ip_network_to_string(&condition->network)
                                  : span_dup(condition->value);
     return g_strconcat(kinds[condition->kind].name, "=", value, NULL);
 }
 
+static bool matches_in_any_case(struct span pattern, const char *name)
+{
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    struct matcher matcher = {.pattern = pattern};
+    bool matches = matcher_matches_text(&matcher, span_of(lower));
+    matcher_clear(&matcher);
+    return matches;
+}
+
 bool condition_matches(const struct condition *condition, const char *name)
 {
+    if (ignores_case(condition->kind))
+        return matches_in_any_case(condition->value, name);
     /* One pattern meets a thousand ranks, and most of them fail on their first digit. */
     if (is_host_character(*condition->value.start) && *condition->value.start != *name)
         return false;
@@ -192,10 +225,11 @@ bool condition_implies(const struct condition *first, const struct condition *se
                ip_network_contains(&second->network, &first->network);
     if (first->kind == CONDITION_PATH)
         return path_lies_in(first->value, second->value);
-    if (first->kind != CONDITION_INTERFACE)
+    if (condition_has_one_value(first->kind))
         return false;
     g_autofree char *name = span_dup(first->value);
-    return is_host_name(name) && condition_matches(second, name);
+    return span_equals(second->value, "*") ||
+           (is_host_name(name) && condition_matches(second, name));
 }
 
 static void *list_likely_ranks(G_GNUC_UNUSED void *data)

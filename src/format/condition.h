@@ -20,6 +20,9 @@ enum condition_kind {
     CONDITION_INTERFACE,
     CONDITION_NETWORK,
     CONDITION_PATH,
+    CONDITION_RDMA,
+    CONDITION_CPU,
+    CONDITION_PRODUCT,
     CONDITION_OPENMPI,
     CONDITION_LOCAL_RANK,
 };
@@ -36,7 +39,7 @@ struct condition condition_of(struct span text);
 /* One spelling for all ways to write the condition. The caller frees it. */
 char *condition_to_string(const struct condition *condition);
 
-/* Holds the pattern against the name of an interface, a version, or the number of a rank. */
+/* Holds the pattern against a name, a link layer, a version, or the number of a rank. */
 bool condition_matches(const struct condition *condition, const char *name);
 /* True if the second is sure to hold wherever the first does. It may miss that between patterns. */
 bool condition_implies(const struct condition *first, const struct condition *second);

@@ -86,6 +86,7 @@ static void add_assignment(Resolution *result, const struct ini_line *line, enum
     Diagnostics unreported = {.file = result->diagnostics->file};
     Assignment *assignment =
         ini_parse_assignment(line, applies == ANSWER_YES ? result->diagnostics : &unreported);
+    result->asked_for_rank |= assignment && (assignment->prefixes & PREFIX_EACH);
     if (assignment)
         g_ptr_array_add(applies == ANSWER_YES ? result->assignments : result->undecided_lines,
                         assignment);
@@ -136,7 +137,7 @@ static Resolution *resolution_new(void)
     return result;
 }
 
-static void drop_results_after_fault(Resolution *result)
+void resolution_drop_results(Resolution *result)
 {
     if (!result->diagnostics->seen)
         return;
@@ -160,8 +161,8 @@ Resolution *resolve(File *const *files, size_t count, const Host *host, bool tra
     struct resolver resolver = {result, groups, evaluator, &name, 0, traces};
     for (size_t i = 0; i < count && !result->diagnostics->seen; i++)
         apply_file(&resolver, files[i]);
-    result->asked_for_rank = evaluator_asked_for_rank(evaluator);
-    drop_results_after_fault(result);
+    result->asked_for_rank |= evaluator_asked_for_rank(evaluator);
+    resolution_drop_results(result);
     return result;
 }
 
@@ -178,7 +179,7 @@ void resolution_require_decided(Resolution *resolution)
         resolution->diagnostics, FAULT_CONDITION, terms,
         "cannot tell whether [%s] applies: a fact that it asks for could not be found out",
         EXCERPT(terms));
-    drop_results_after_fault(resolution);
+    resolution_drop_results(resolution);
 }
 
 char *resolution_describe_sections(const Resolution *resolution)

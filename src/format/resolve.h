@@ -18,7 +18,7 @@ struct resolution {
     GArray *undecided;          /* the same, for those that an unknown fact keeps from applying */
     GPtrArray *undecided_lines; /* the sound lines of those */
     GArray *verdicts;           /* struct verdict, for every header; empty unless it was traced */
-    bool asked_for_rank;        /* so that a launcher may get other sections than a rank */
+    bool asked_for_rank;        /* so that a launcher may get other lines than a rank */
     GStringChunk *strings;
     Diagnostics *diagnostics;
 };
@@ -27,6 +27,8 @@ struct resolution {
 struct resolution *resolve(File *const *files, size_t count, const Host *host, bool traces);
 /* For those who apply the result: makes a fault of the first undecided section. */
 void resolution_require_decided(struct resolution *resolution);
+/* Does nothing unless there is a fault. */
+void resolution_drop_results(struct resolution *resolution);
 void resolution_free(struct resolution *resolution);
 
 /* As in "[gpu*] (FILE:LINE), [*] (FILE:LINE)", for those that apply. The caller frees it. */

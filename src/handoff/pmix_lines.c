@@ -16,7 +16,8 @@ static GPtrArray *pmix_lines_among(const GPtrArray *assignments)
 {
     GPtrArray *lines = g_ptr_array_new();
     for (guint i = 0; assignments && i < assignments->len; i++) {
-        if (launcher_project_of(((const Assignment *)assignments->pdata[i])->key) == PROJECT_PMIX)
+        const Assignment *line = assignments->pdata[i];
+        if (launcher_project_of(line->key) == PROJECT_PMIX && !assignment_is_open(line))
             g_ptr_array_add(lines, assignments->pdata[i]);
     }
     return lines;

@@ -1,39 +1,30 @@
 #include "hardware.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <ifaddrs.h>
-#include <net/if.h>
-#include <netinet/in.h>
-#include <sys/stat.h>
-
-#define RDMA_DEVICES "/sys/class/infiniband"
+#include "probe.h"
 
 const struct host_address loopback_address = {
     "lo", "lo", {{127, 0, 0, 1}, 8, false}, .is_loopback = true};
 
-struct probe {
-    GStringChunk *names;
-    GHashTable *paths; /* path -> answer */
-    bool has_fetched_interfaces;
-    bool has_fetched_devices;
-};
+static void device_free(void *data)
+{
+    struct device *device = data;
+    g_clear_pointer(&device->addresses, g_ptr_array_unref);
+    g_clear_pointer(&device->interfaces, g_ptr_array_unref);
+    g_clear_pointer(&device->gids, g_array_unref);
+    g_free(device);
+}
 
 Hardware *hardware_new(void)
 {
     Hardware *hardware = g_new(Hardware, 1);
-    *hardware = (Hardware){g_ptr_array_new(), g_ptr_array_new(),
-                           .addresses = g_array_new(FALSE, FALSE, sizeof(struct host_address))};
-    return hardware;
-}
-
-Hardware *hardware_of_this_machine(void)
-{
-    Hardware *hardware = hardware_new();
-    hardware->probe = g_new(struct probe, 1);
-    *hardware->probe =
-        (struct probe){g_string_chunk_new(256),
-                       .paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    *hardware = (Hardware){
+        .names = g_ptr_array_new(),
+        .devices = g_ptr_array_new(),
+        .addresses = g_array_new(FALSE, FALSE, sizeof(struct host_address)),
+        .interfaces = g_ptr_array_new_with_free_func(device_free),
+        .ports = g_ptr_array_new_with_free_func(device_free),
+        .strings = g_string_chunk_new(256),
+    };
     return hardware;
 }
 
@@ -41,79 +32,79 @@ void hardware_free(Hardware *hardware)
 {
     if (!hardware)
         return;
-    if (hardware->probe) {
-        g_string_chunk_free(hardware->probe->names);
-        g_hash_table_unref(hardware->probe->paths);
-        g_free(hardware->probe);
-    }
+    probe_free(hardware->probe);
+    g_clear_pointer(&hardware->paths, g_hash_table_unref);
     g_ptr_array_unref(hardware->names);
     g_ptr_array_unref(hardware->devices);
     g_array_unref(hardware->addresses);
+    g_ptr_array_unref(hardware->interfaces);
+    g_ptr_array_unref(hardware->ports);
+    g_string_chunk_free(hardware->strings);
     g_free(hardware);
 }
 
-/* Each interface comes once without an IP address. An address may come under an alias. */
-static void add_entry(Hardware *hardware, const struct ifaddrs *entry)
+const char *hardware_keep(Hardware *hardware, const char *text)
 {
-    GStringChunk *names = hardware->probe->names;
-    char *label = g_string_chunk_insert(names, entry->ifa_name);
-    struct host_address address = {.label = label,
-                                   .is_loopback = entry->ifa_flags & IFF_LOOPBACK,
-                                   .is_down = !(entry->ifa_flags & IFF_UP)};
-    if (!ip_address_of_socket(entry->ifa_addr, &address.ip)) {
-        g_ptr_array_add(hardware->names, label);
-        return;
+    return text ? g_string_chunk_insert(hardware->strings, text) : NULL;
+}
+
+/* Port 0 makes it an interface. */
+struct device *hardware_add_device(Hardware *hardware, const char *name, guint port)
+{
+    struct device *device = g_new(struct device, 1);
+    *device = (struct device){.name = hardware_keep(hardware, name), .port = port, .numa_node = -1};
+    if (port) {
+        g_autofree char *whole = g_strdup_printf("%s:%u", name, port);
+        device->card = device->name;
+        device->name = hardware_keep(hardware, whole);
+        device->interfaces = g_ptr_array_new();
+        device->gids = g_array_new(FALSE, FALSE, sizeof(struct gid));
+    } else {
+        device->addresses = g_ptr_array_new();
     }
-    address.interface = g_string_chunk_insert_len(names, label, (gssize)strcspn(label, ":"));
-    g_array_append_val(hardware->addresses, address);
+    g_ptr_array_add(port ? hardware->ports : hardware->interfaces, device);
+    return device;
 }
 
-/* /sys/class/net would show the network namespace of whoever mounted it, which may not be ours. */
-static void fetch_interfaces(Hardware *hardware)
+void hardware_note_path(Hardware *hardware, const char *path, enum answer exists)
 {
-    if (!hardware->probe || hardware->probe->has_fetched_interfaces)
-        return;
-    hardware->probe->has_fetched_interfaces = true;
-    struct ifaddrs *list;
-    if (getifaddrs(&list) != 0)
-        return;
-    hardware->all_interfaces = hardware->all_addresses = true;
-    for (const struct ifaddrs *entry = list; entry; entry = entry->ifa_next)
-        add_entry(hardware, entry);
-    freeifaddrs(list);
+    if (!hardware->paths)
+        hardware->paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_hash_table_insert(hardware->paths, g_strdup(path), GUINT_TO_POINTER(exists));
 }
 
-/* Other errors, such as a lack of memory or a failing disk, tell nothing. */
-static bool means_absent(int error)
+void hardware_file_addresses(Hardware *hardware)
 {
-    return error == ENOENT || error == ENOTDIR || error == EACCES || error == ELOOP ||
-           error == ENAMETOOLONG;
-}
-
-static void fetch_devices(Hardware *hardware)
-{
-    if (!hardware->probe || hardware->probe->has_fetched_devices)
-        return;
-    hardware->probe->has_fetched_devices = true;
-    DIR *folder = opendir(RDMA_DEVICES);
-    hardware->all_devices = folder || means_absent(errno);
-    if (!folder)
-        return;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (*entry->d_name == '.')
-            continue;
-        char *name = g_string_chunk_insert(hardware->probe->names, entry->d_name);
-        g_ptr_array_add(hardware->names, name);
-        g_ptr_array_add(hardware->devices, name);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < hardware->interfaces->len; i++) {
+        struct device *interface = hardware->interfaces->pdata[i];
+        g_hash_table_insert(by_name, (char *)interface->name, interface);
     }
-    closedir(folder);
+    for (guint i = 0; i < hardware->addresses->len; i++) {
+        const struct host_address *address = host_address_at(hardware, i);
+        struct device *interface = g_hash_table_lookup(by_name, address->interface);
+        if (interface)
+            g_ptr_array_add(interface->addresses, (void *)address);
+    }
 }
 
-Hardware *hardware_fetch_all(Hardware *hardware)
+struct device *device_named(const GPtrArray *devices, struct span name)
 {
-    fetch_interfaces(hardware);
-    fetch_devices(hardware);
-    return hardware;
+    for (guint i = 0; i < devices->len; i++) {
+        if (span_equals(name, ((struct device *)devices->pdata[i])->name))
+            return devices->pdata[i];
+    }
+    return NULL;
+}
+
+const struct host_address *device_ipv4_address(const struct device *interface)
+{
+    for (guint i = 0; i < interface->addresses->len; i++) {
+        const struct host_address *address = interface->addresses->pdata[i];
+        if (!address->ip.is_ipv6)
+            return address;
+    }
+    return NULL;
 }
 
 bool hardware_has_name(const Hardware *hardware, const char *name)
@@ -132,10 +123,10 @@ static bool any_matches(const GPtrArray *names, const struct condition *conditio
 
 static enum answer has_interface(Hardware *hardware, const struct condition *condition)
 {
-    fetch_interfaces(hardware);
+    hardware_fetch(hardware, FETCH_ADDRESSES);
     if (any_matches(hardware->names, condition))
         return ANSWER_YES;
-    fetch_devices(hardware);
+    hardware_fetch(hardware, FETCH_RDMA_DEVICES);
     if (any_matches(hardware->devices, condition))
         return ANSWER_YES;
     enum name_kind kind = name_kind_of(condition->value);
@@ -146,7 +137,7 @@ static enum answer has_interface(Hardware *hardware, const struct condition *con
 
 static enum answer is_in_network(Hardware *hardware, const struct ip_network *network)
 {
-    fetch_interfaces(hardware);
+    hardware_fetch(hardware, FETCH_ADDRESSES);
     for (guint i = 0; i < hardware->addresses->len; i++) {
         if (ip_network_contains(network, &host_address_at(hardware, i)->ip))
             return ANSWER_YES;
@@ -154,17 +145,43 @@ static enum answer is_in_network(Hardware *hardware, const struct ip_network *ne
     return hardware->all_addresses ? ANSWER_NO : ANSWER_UNKNOWN;
 }
 
-static enum answer has_path(const struct probe *probe, struct span text)
+static enum answer has_path(Hardware *hardware, struct span text)
 {
     g_autofree char *path = span_dup(text);
     void *known;
-    if (g_hash_table_lookup_extended(probe->paths, path, NULL, &known))
+    if (hardware->paths && g_hash_table_lookup_extended(hardware->paths, path, NULL, &known))
         return GPOINTER_TO_UINT(known);
-    enum answer answer = ANSWER_YES;
-    if (stat(path, &(struct stat){0}) != 0)
-        answer = means_absent(errno) ? ANSWER_NO : ANSWER_UNKNOWN;
-    g_hash_table_insert(probe->paths, g_steal_pointer(&path), GUINT_TO_POINTER(answer));
-    return answer;
+    return hardware->probe ? probe_path(hardware, path) : ANSWER_UNKNOWN;
+}
+
+static enum answer has_active_port(Hardware *hardware, const struct condition *link_layer)
+{
+    hardware_fetch(hardware, FETCH_PORTS);
+    for (guint i = 0; i < hardware->ports->len; i++) {
+        const struct device *port = hardware->ports->pdata[i];
+        if (device_is_up(port) && condition_matches(link_layer, port->link_layer))
+            return ANSWER_YES;
+    }
+    bool knows_all = hardware->all_devices && (hardware->has_facts || !hardware->devices->len);
+    return knows_all ? ANSWER_NO : ANSWER_UNKNOWN;
+}
+
+/* The field is read only after the fetch. */
+static enum answer has_text(Hardware *hardware, enum hardware_part part, const char *const *field,
+                            const struct condition *condition)
+{
+    hardware_fetch(hardware, part);
+    return hardware->has_facts ? answer_of(*field && condition_matches(condition, *field))
+                               : ANSWER_UNKNOWN;
+}
+
+static enum answer has_cpu(Hardware *hardware, const struct condition *condition)
+{
+    enum answer answer = has_text(hardware, FETCH_MACHINE, &hardware->machine, condition);
+    if (answer == ANSWER_NO)
+        answer = has_text(hardware, FETCH_CPU, &hardware->cpu_vendor, condition);
+    return answer == ANSWER_NO ? has_text(hardware, FETCH_CPU, &hardware->cpu_model, condition)
+                               : answer;
 }
 
 enum answer hardware_answer(Hardware *hardware, const struct condition *condition)
@@ -175,7 +192,13 @@ enum answer hardware_answer(Hardware *hardware, const struct condition *conditio
     case CONDITION_NETWORK:
         return is_in_network(hardware, &condition->network);
     case CONDITION_PATH:
-        return hardware->probe ? has_path(hardware->probe, condition->value) : ANSWER_UNKNOWN;
+        return has_path(hardware, condition->value);
+    case CONDITION_RDMA:
+        return has_active_port(hardware, condition);
+    case CONDITION_CPU:
+        return has_cpu(hardware, condition);
+    case CONDITION_PRODUCT:
+        return has_text(hardware, FETCH_PRODUCT, &hardware->product, condition);
     default:
         return ANSWER_UNKNOWN;
     }

@@ -15,9 +15,14 @@ typedef struct {
     const char *openmpi; /* the whole version */
     const char *local_rank;
     bool is_launcher; /* mpirun or a daemon, which has no local rank whatever is stated */
+    bool is_unbound;  /* `nearest` then keeps all devices, even of another host */
 } Host;
 
 enum answer host_answer(const Host *host, const struct condition *condition);
+
+/* The process's local rank, or NO_LOCAL_RANK; NULL unless the host or its statements give just one.
+ */
+const char *host_local_rank(const Host *host);
 
 /* What the nearest launcher says of this process, or NO_LOCAL_RANK. */
 const char *own_local_rank(void);

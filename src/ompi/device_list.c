@@ -12,8 +12,8 @@ enum {
     /* The PMIx plug-in applies these in PRRTE's stead. */
     PRRTE_LIST = TCP_LIST | LIST_OF_LAUNCHER | LIST_IGNORES_ALIASES | LIST_TAKES_ANY_ITEM,
     PMIX_LIST = TCP_LIST | LIST_OF_LAUNCHER | LIST_SERVES_OWN_HOST | LIST_WARNS_OF_NETWORKS,
-    NCCL_LIST = LIST_BY_PREFIX | LIST_TAKES_CARET | LIST_TAKES_EQUALS,
-    ONE_INTERFACE = LIST_OF_INTERFACES | LIST_OF_ONE,
+    NCCL_LIST = LIST_CAN_PICK | LIST_BY_PREFIX | LIST_TAKES_CARET | LIST_TAKES_EQUALS,
+    ONE_INTERFACE = LIST_CAN_PICK | LIST_OF_INTERFACES | LIST_OF_ONE,
 };
 
 static const struct syntax {
@@ -21,19 +21,19 @@ static const struct syntax {
     const char *reader;
     unsigned traits;
 } syntaxes[] = {
-    {TCP_INCLUDE_LIST, "Open MPI", BTL_LIST | LIST_NEEDS_EACH | LIST_WARNS},
+    {TCP_INCLUDE_LIST, "Open MPI", LIST_CAN_PICK | BTL_LIST | LIST_NEEDS_EACH | LIST_WARNS},
     {TCP_EXCLUDE_LIST, "Open MPI", BTL_LIST | LIST_EXCLUDES | LIST_BY_PREFIX},
     {"btl_openib_if_include", "Open MPI", LIST_OF_DEVICES | LIST_WARNS},
     {"btl_openib_if_exclude", "Open MPI", LIST_OF_DEVICES | LIST_EXCLUDES},
-    {ORTE_INCLUDE_LIST, "Open MPI", ORTE_LIST},
+    {ORTE_INCLUDE_LIST, "Open MPI", LIST_CAN_PICK | ORTE_LIST},
     {ORTE_EXCLUDE_LIST, "Open MPI", ORTE_LIST | LIST_EXCLUDES},
-    {PRRTE_INCLUDE_LIST, "PRRTE", PRRTE_LIST},
+    {PRRTE_INCLUDE_LIST, "PRRTE", LIST_CAN_PICK | PRRTE_LIST},
     {PRRTE_EXCLUDE_LIST, "PRRTE", PRRTE_LIST | LIST_EXCLUDES},
-    {PMIX_INCLUDE_LIST, "PMIx", PMIX_LIST},
+    {PMIX_INCLUDE_LIST, "PMIx", LIST_CAN_PICK | PMIX_LIST},
     {PMIX_EXCLUDE_LIST, "PMIx", PMIX_LIST | LIST_EXCLUDES | LIST_IGNORES_ALIASES},
     {"env.UCX_NET_DEVICES", "UCX",
      LIST_OF_INTERFACES | LIST_OF_DEVICES | LIST_TAKES_CARET | LIST_TAKES_ALL | LIST_TAKES_RANGES |
-         LIST_WARNS},
+         LIST_WARNS | LIST_CAN_PICK},
     {"env.NCCL_SOCKET_IFNAME", "NCCL", LIST_OF_INTERFACES | NCCL_LIST},
     {"env.NCCL_IB_HCA", "NCCL", LIST_OF_DEVICES | NCCL_LIST},
     {"env.FI_TCP_IFACE", "libfabric", ONE_INTERFACE},
@@ -42,7 +42,8 @@ static const struct syntax {
     {"env.FI_SOCKETS_IFACE", "libfabric", ONE_INTERFACE},
     {"env.FI_VERBS_IFACE", "libfabric", ONE_INTERFACE | LIST_BY_PREFIX},
     {"env.FI_VERBS_DEVICE_NAME", "libfabric", LIST_OF_DEVICES | LIST_OF_ONE | LIST_BY_PREFIX},
-    {"env.FI_EFA_IFACE", "libfabric", LIST_OF_DEVICES | LIST_TAKES_ALL},
+    {"env.FI_EFA_IFACE", "libfabric",
+     LIST_CAN_PICK | LIST_OF_DEVICES | LIST_WITHOUT_PORTS | LIST_TAKES_ALL},
 };
 
 static const struct syntax *find_syntax(const char *name)
@@ -57,6 +58,25 @@ static const struct syntax *find_syntax(const char *name)
 bool is_device_list(const char *name)
 {
     return find_syntax(name) != NULL;
+}
+
+unsigned pickable_traits(const char *key)
+{
+    /* ORTE's list is the stricter one of the two that its name stands for. */
+    g_autofree char *old_name = parameter_name(key, releases_with(TRAIT_HAS_ORTE));
+    const struct syntax *syntax = find_syntax(old_name);
+    syntax = syntax ? syntax : find_syntax(launcher_parameter_name(key));
+    return syntax && (syntax->traits & LIST_CAN_PICK) ? syntax->traits : 0;
+}
+
+char *pickable_keys(void)
+{
+    GString *names = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(syntaxes); i++) {
+        if (syntaxes[i].traits & LIST_CAN_PICK)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", syntaxes[i].name);
+    }
+    return g_string_free(names, FALSE);
 }
 
 bool device_list_open(struct device_list *list, const char *name, struct span value)

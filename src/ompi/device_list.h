@@ -24,6 +24,8 @@ enum list_trait {
     LIST_JOINS_ADDRESSES = 1 << 16, /* a network that holds one address of eth0 covers its others */
     LIST_OF_LAUNCHER = 1 << 17,     /* which passes over libvirt's bridges */
     LIST_SERVES_OWN_HOST = 1 << 18, /* as PMIx does, so that the loopback interface is enough */
+    LIST_CAN_PICK = 1 << 19,
+    LIST_WITHOUT_PORTS = 1 << 20, /* it names whole RDMA devices */
 };
 
 #define TCP_INCLUDE_LIST "btl_tcp_if_include"
@@ -51,6 +53,11 @@ struct device_item {
 /* Takes a parameter's one name, or "env.NAME". False if that is no such list. */
 bool is_device_list(const char *name);
 bool device_list_open(struct device_list *list, const char *name, struct span value);
+/* The traits of the list that a key sets in any release, if `pick` can write it; else 0. */
+unsigned pickable_traits(const char *key);
+/* The names of those lists, with commas. The caller frees the text. */
+char *pickable_keys(void);
+
 /* Passes over empty items, and the blanks around an item. */
 bool device_list_next(struct device_list *list, struct device_item *item);
 

@@ -145,13 +145,34 @@ static int compare_highest_first(const void *left, const void *right)
     return order ? order : compare_spellings(a, b);
 }
 
+/* Gives the set of the lines that it has weighed, or NULL for none. */
+static GHashTable *weigh_forced_lines(Outcome *outcome, const GPtrArray *ini)
+{
+    guint first = 0;
+    while (first < ini->len && !(((const Assignment *)ini->pdata[first])->prefixes & PREFIX_FORCE))
+        first++;
+    if (first == ini->len)
+        return NULL;
+    GHashTable *forced = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) later_keys = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = ini->len; i-- > first;) {
+        Assignment *line = ini->pdata[i];
+        if (g_hash_table_add(later_keys, line->key) && (line->prefixes & PREFIX_FORCE)) {
+            weigh(outcome, line);
+            g_hash_table_add(forced, line);
+        }
+    }
+    return forced;
+}
+
 /* Weighs either the lines that lose to the system's file, or the rest. */
 static void weigh_lines(Outcome *outcome, const GPtrArray *ini, const OtherSources *others,
-                        bool losing)
+                        GHashTable *forced, bool losing)
 {
     for (guint i = ini->len; i-- > 0;) {
         const Assignment *line = ini->pdata[i];
-        if (losing == (others->predicts_rank_of_mpirun && is_too_early(line->key, others->release)))
+        if (!(forced && g_hash_table_contains(forced, line)) &&
+            losing == (others->predicts_rank_of_mpirun && is_too_early(line->key, others->release)))
             weigh(outcome, line);
     }
 }
@@ -197,17 +218,18 @@ static void weigh_all(Outcome *outcome, const GPtrArray *ini, const OtherSources
     g_ptr_array_sort(sorted, compare_highest_first);
     struct other_assignment **other = (struct other_assignment **)sorted->pdata;
 
+    g_autoptr(GHashTable) forced = weigh_forced_lines(outcome, ini);
     guint next = 0;
     for (; next < sorted->len && other[next]->origin.level > LEVEL_INI; next++)
         weigh(outcome, other[next]->assignment);
     for (guint i = 0; i < next; i++)
         stand_in_for_list(outcome, other[i]->assignment);
-    weigh_lines(outcome, ini, others, false);
+    weigh_lines(outcome, ini, others, forced, false);
     for (; next < sorted->len; next++)
         weigh(outcome, other[next]->assignment);
     if (!others->predicts_rank_of_mpirun)
         return;
-    weigh_lines(outcome, ini, others, true);
+    weigh_lines(outcome, ini, others, forced, true);
     for (guint i = 0; i < outcome->decisions->len; i++)
         yield_pmix_override(outcome->decisions->pdata[i], outcome->release);
 }
@@ -287,6 +309,14 @@ const struct setting *decision_ini_line(const struct decision *decision)
             return loser;
     }
     return NULL;
+}
+
+const struct setting *decision_replaced_value(const struct decision *decision)
+{
+    const struct setting *highest = loser_count(decision) ? decision->losers->pdata[0] : NULL;
+    return is_from_ini(decision->winner) && highest && level_of(highest->assignment) > LEVEL_INI
+               ? highest
+               : NULL;
 }
 
 bool decision_has_rival_synonym(const struct decision *decision, const struct setting *loser)

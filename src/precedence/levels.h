@@ -3,6 +3,7 @@
  *
  * - A higher level beats a lower one, under any of a parameter's names.
  * - Among INI lines the later one wins, and `unset` withdraws the earlier ones.
+ * - A variable's last line beats every level if it has `force`.
  * - A value for a list's key replaces a lower list whole; the items then compete one by one.
  * - Of two parameters that exclude each other, the higher or later one withdraws the other.
  * - Within one flat file or the environment, Open MPI's own choice between two spellings stands.
@@ -55,6 +56,9 @@ void outcome_sort(struct outcome *outcome);
 /* These two take any spelling, and give NULL if there is nothing. */
 const struct decision *outcome_decision(const struct outcome *outcome, const char *key);
 const struct setting *outcome_winner(const struct outcome *outcome, const char *key);
+
+/* The variable's value that a winner with `force` has replaced, or NULL. */
+const struct setting *decision_replaced_value(const struct decision *decision);
 
 /* The highest value that an INI file gives the parameter, whether it has won or lost; or NULL. */
 const struct setting *decision_ini_line(const struct decision *decision);

@@ -164,7 +164,7 @@ Plan *plan_new(const Outcome *outcome, const OtherSources *others, bool for_laun
         plan_removal(&planner, others->all->pdata[i]);
     for (guint i = 0; i < outcome->decisions->len; i++) {
         const struct decision *decision = outcome->decisions->pdata[i];
-        if (decision->winner)
+        if (decision->winner && !decision->winner->is_open)
             plan_decision(&planner, decision);
     }
     return plan;

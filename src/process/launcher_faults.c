@@ -48,7 +48,7 @@ static Hardware *without_families(const Hardware *hardware, bool lacks_ipv4, boo
 static const struct setting *ini_list(const Outcome *outcome, const char *name)
 {
     const struct setting *line = outcome_winner(outcome, name);
-    return is_from_ini(line) && *line->value ? line : NULL;
+    return is_from_ini(line) && *line->value && !line->is_open ? line : NULL;
 }
 
 /* The INI line that leaves no address, by itself or with the families that are disabled; or NULL.

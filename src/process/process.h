@@ -20,8 +20,9 @@ struct query {
 
     bool
         with_launcher; /* the keys that only launchers read get the values of the rank's launcher */
-    bool must_decide;  /* a section that the facts leave open is a fault */
-    bool traces;       /* the resolution gets its verdicts */
+    bool must_decide;  /* a section or a value that the facts leave open is a fault */
+    bool traces;       /* the resolution and each `pick` get their verdicts */
+    bool may_pick_nothing; /* such a line then stays open, and is no fault */
 };
 
 /* It owns all of its parts. After a fault, only the resolution is there. */
@@ -30,6 +31,7 @@ typedef struct {
     Resolution *of_launcher; /* NULL where it would be the same */
     GPtrArray *lines;        /* in force, in order */
     GPtrArray *ineffective;  /* those that a rank gets, but only a launcher could use */
+    GPtrArray *made;         /* see line_on_host() */
     OtherSources *sources;
     Outcome *outcome;
 } ProcessValues;

@@ -4,6 +4,7 @@
 #include "handoff/journal.h"
 #include "launcher_sources.h"
 #include "ompi/values.h"
+#include "on_host.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -209,6 +210,20 @@ static void say_overruled(const struct report *report, const struct setting *lin
     say(report, "%s has no effect: Open MPI decides this value itself", text);
 }
 
+static void say_nothing_fits(const struct report *report, const struct setting *line)
+{
+    g_autofree char *text = describe(line);
+    say(report, "pick %s finds no live device: %s", text, pick_failure(line));
+}
+
+static void say_forced(const struct report *report, const struct setting *line,
+                       const struct setting *old)
+{
+    g_autofree char *text = describe(line);
+    g_autofree char *value = shortened(old->value, VALUE_BYTES_MAX);
+    say(report, "%s replaces '%s'", text, value);
+}
+
 static void say_only_unset(const struct report *report, const struct decision *decision)
 {
     g_autofree char *place = place_of_assignment(decision->unset_by);
@@ -226,6 +241,10 @@ static void say_decision(const struct report *report, const struct decision *dec
     else if (line && line == decision->winner && overruled &&
              g_hash_table_contains(overruled, decision->name))
         say_overruled(report, line);
+    else if (pick_failure(line))
+        say_nothing_fits(report, line);
+    else if (decision_replaced_value(decision))
+        say_forced(report, line, decision_replaced_value(decision));
     else if (line && (line == decision->winner || was_exported(decision, line)))
         say_in_force(report, line, line != decision->winner);
     else if (line)
@@ -267,7 +286,7 @@ static void say_all(const struct report *report)
 {
     const struct report_subject *subject = report->subject;
     struct query query = *subject->query;
-    query.with_launcher = true;
+    query.with_launcher = query.may_pick_nothing = true;
     query.read_sources = read_launchers_sources;
     query.data = (void *)subject;
     g_autoptr(ProcessValues) values = process_values(&query);

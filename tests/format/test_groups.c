@@ -1,6 +1,7 @@
 /* Groups and conditions, through the public calls where those can tell. */
 #include "format/evaluator.h"
 #include "format/resolve.h"
+#include "host/probe.h"
 #include "ompi/release.h"
 #include "support.h"
 

@@ -16,7 +16,7 @@ static struct inventory *parse(const char *text, GError **error)
 }
 
 /* The names, the addresses, and a letter for each of interfaces, devices and addresses if whole. */
-static void describe(GString *text, const struct hardware *hardware)
+static void describe(GString *text, const Hardware *hardware)
 {
     for (guint i = 0; i < hardware->names->len; i++)
         g_string_append_printf(text, "%s ", (char *)hardware->names->pdata[i]);
@@ -182,7 +182,7 @@ UNIT_TEST(one_host_is_found_with_or_without_its_domain)
         parse(ETH0("a: ", "10.0.0.1/8") ETH0("b.example.org: ", "10.0.0.2/8"), NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GString) text = g_string_new("");
-        struct hardware *hardware = inventory_of_host(inventory, cases[i][0]);
+        Hardware *hardware = inventory_of_host(inventory, cases[i][0]);
         if (hardware)
             describe(text, hardware);
         else

@@ -1,6 +1,7 @@
 #include "class_view.h"
 
 #include "ompi/names.h"
+#include "process/on_host.h"
 
 #define NO_LINE G_MAXUINT
 
@@ -33,7 +34,36 @@ struct view_state {
     GArray *switched;   /* scratch: the sections that a step switches on or off */
     GPtrArray *touched; /* the parameters whose lines the step has changed */
     GPtrArray *stale;   /* the families to decide again */
+
+    Host host;                  /* of the class */
+    GHashTable *open_families;  /* the set of those with a line that depends on that */
+    GHashTable *lines_on_hosts; /* the set of struct line_on_host, so that settings stay valid */
+    GPtrArray *made;
 };
+
+struct line_on_host {
+    struct {
+        const Assignment *written;
+        const Hardware *hardware;
+        const char *local_rank;
+    } key;
+    const Assignment *line;
+};
+
+static guint hash_line_on_host(const void *data)
+{
+    const struct line_on_host *it = data;
+    return (g_direct_hash(it->key.written) * 31 + g_direct_hash(it->key.hardware)) * 31 +
+           g_direct_hash(it->key.local_rank);
+}
+
+static gboolean same_line_on_host(const void *left, const void *right)
+{
+    const struct line_on_host *a = left;
+    const struct line_on_host *b = right;
+    return a->key.written == b->key.written && a->key.hardware == b->key.hardware &&
+           a->key.local_rank == b->key.local_rank;
+}
 
 static void parameter_free(void *data)
 {
@@ -74,6 +104,14 @@ static struct view_parameter *parameter_for(struct view_state *state, const char
     return parameter;
 }
 
+static void make_stale(void *data, G_GNUC_UNUSED void *same, void *state)
+{
+    struct family *family = data;
+    if (!family->is_stale)
+        g_ptr_array_add(((struct view_state *)state)->stale, family);
+    family->is_stale = true;
+}
+
 /* Also has the family decided again in this step. */
 static struct family *touch_family(struct view_state *state, struct view_parameter *parameter)
 {
@@ -86,9 +124,7 @@ static struct family *touch_family(struct view_state *state, struct view_paramet
             (struct family){.others = g_ptr_array_new(), .assigned = g_hash_table_new(NULL, NULL)};
         g_hash_table_insert(state->families, g_steal_pointer(&name), family);
     }
-    if (!family->is_stale)
-        g_ptr_array_add(state->stale, family);
-    family->is_stale = true;
+    make_stale(family, NULL, state);
     return parameter->family = family;
 }
 
@@ -105,6 +141,9 @@ ClassView *class_view_new(const Cluster *cluster, const OtherSources *others)
         .switched = index_list_new(),
         .touched = g_ptr_array_new(),
         .stale = g_ptr_array_new(),
+        .open_families = g_hash_table_new(NULL, NULL),
+        .lines_on_hosts = g_hash_table_new_full(hash_line_on_host, same_line_on_host, g_free, NULL),
+        .made = made_lines_new(),
     };
     for (guint i = 0; i < others->all->len; i++) {
         struct other_assignment *other = others->all->pdata[i];
@@ -145,6 +184,9 @@ void class_view_free(ClassView *view)
     g_array_unref(state->switched);
     g_ptr_array_unref(state->touched);
     g_ptr_array_unref(state->stale);
+    g_hash_table_unref(state->open_families);
+    g_hash_table_unref(state->lines_on_hosts);
+    g_ptr_array_unref(state->made);
     g_free(state);
     g_free(view);
 }
@@ -221,16 +263,37 @@ static void add_last_line(void *parameter, G_GNUC_UNUSED void *same, void *lines
     index_list_add(lines, ((const struct view_parameter *)parameter)->last_line);
 }
 
-static Outcome *decide(const ClassView *view, const struct family *family)
+static const Assignment *on_this_host(struct view_state *state, const Assignment *written)
 {
+    struct line_on_host wanted = {.key = {written, state->host.hardware, state->host.local_rank}};
+    struct line_on_host *known = g_hash_table_lookup(state->lines_on_hosts, &wanted);
+    if (!known) {
+        known = g_new(struct line_on_host, 1);
+        *known = (struct line_on_host){wanted.key,
+                                       line_on_host(written, &state->host, false, state->made)};
+        g_hash_table_add(state->lines_on_hosts, known);
+    }
+    return known->line ? known->line : written;
+}
+
+static Outcome *decide(const ClassView *view, struct family *family)
+{
+    struct view_state *state = view->state;
     g_autoptr(GArray) indexes = index_list_new();
     g_hash_table_foreach(family->assigned, add_last_line, indexes);
     index_list_sort(indexes);
     g_autoptr(GPtrArray) lines = g_ptr_array_sized_new(indexes->len);
-    for (guint i = 0; i < indexes->len; i++)
-        g_ptr_array_add(lines, (void *)line_at(view, index_at(indexes, i)));
+    g_hash_table_remove(state->open_families, family);
+    for (guint i = 0; i < indexes->len; i++) {
+        const Assignment *line = line_at(view, index_at(indexes, i));
+        if (assignment_is_open(line)) {
+            g_hash_table_add(state->open_families, family);
+            line = on_this_host(state, line);
+        }
+        g_ptr_array_add(lines, (void *)line);
+    }
 
-    OtherSources others = *view->state->others;
+    OtherSources others = *state->others;
     others.all = family->others;
     Outcome *outcome = outcome_decide(lines, &others);
     for (guint i = 0; view->takes_effect && i < indexes->len; i++) {
@@ -279,6 +342,10 @@ void class_view_move(ClassView *view, const struct host_class *class)
     state->sections = class->sections;
     state->step++;
     view->class = class;
+    Host host = cluster_host_of(view->cluster, class);
+    if (host.hardware != state->host.hardware || host.local_rank != state->host.local_rank)
+        g_hash_table_foreach(state->open_families, make_stale, state);
+    state->host = host;
 
     for (guint i = 0; i < state->touched->len; i++)
         note_last_line(view, state->touched->pdata[i]);

@@ -1,7 +1,9 @@
 #include "cluster.h"
 
 #include "base/text.h"
+#include "host/pick.h"
 #include "patterns.h"
+#include "process/on_host.h"
 
 enum {
     /* What walking through all scenarios may cost a view, in lines that it switches on. */
@@ -17,8 +19,10 @@ struct alike {
         IndexSet undecided;
         IndexSet unknowns;
         guint tag;
+        guint hardware_tag;
     } key;
     GArray *hosts;
+    Hardware *hardware;
     const struct scenario_list *scenarios; /* NULL if nothing is to be assumed */
 };
 
@@ -29,6 +33,7 @@ struct host_walk {
     const struct cluster_options *options;
     GArray *hardware_tags;       /* for each host, or NULL */
     GArray *hardware_conditions; /* those that depend on them */
+    bool has_each;
     GPtrArray *alikes;
     GHashTable *by_key;
 };
@@ -37,7 +42,7 @@ static guint hash_alike(const void *data)
 {
     const struct alike *it = data;
     return ((it->key.sections * 8191 + it->key.undecided) * 8191 + it->key.unknowns) * 8191 +
-           it->key.tag;
+           it->key.tag + 127 * it->key.hardware_tag;
 }
 
 static gboolean same_alike(const void *left, const void *right)
@@ -52,18 +57,23 @@ static void alike_free(void *alike)
     g_free(alike);
 }
 
-static struct alike *alike_for(struct host_walk *walk, const Host *host, guint tag)
+static struct alike *alike_for(struct host_walk *walk, const Host *host, guint tag,
+                               guint hardware_tag)
 {
     const struct graph *graph = walk->graph;
     bool has_unknowns = graph->undecided.set != EMPTY_SET;
-    bool has_scenarios = has_unknowns && walk->options->try_scenarios;
+    bool has_scenarios = (has_unknowns || walk->has_each) && walk->options->try_scenarios;
     struct alike wanted = {.key = {graph->applying.set, graph->undecided.set,
-                                   has_unknowns ? graph->unknowns.set : EMPTY_SET, tag}};
+                                   has_unknowns ? graph->unknowns.set : EMPTY_SET, tag,
+                                   hardware_tag}};
     struct alike *alike = g_hash_table_lookup(walk->by_key, &wanted);
     if (!alike) {
         alike = g_new(struct alike, 1);
         *alike = wanted;
         alike->hosts = index_list_new();
+        alike->hardware = walk->options->known.hardware
+                              ? walk->options->known.hardware
+                              : inventory_hardware(walk->options->inventory, hardware_tag);
         alike->scenarios =
             has_scenarios ? scenario_finder_find(walk->cluster->scenario_finder, host) : NULL;
         g_ptr_array_add(walk->alikes, alike);
@@ -90,6 +100,8 @@ static void answer_conditions(struct host_walk *walk, const HostSet *hosts)
         if (kind == CONDITION_NETWORK)
             g_array_append_val(networks, it->condition.network);
     }
+    for (guint i = 0; inventory && i < walk->graph->document->assignments->len; i++)
+        line_add_networks(walk->graph->document->assignments->pdata[i], networks);
     if (inventory) {
         inventory_tell_apart(inventory, networks);
         walk->hardware_tags = inventory_tags(inventory, hosts);
@@ -134,8 +146,10 @@ static void sort_out_hosts(struct host_walk *walk, const HostSet *hosts)
         pattern_sweep_move(sweep, here.name, g_array_set_size(flips, 0));
         flip_patterns(walk->graph, flips);
         guint tag = tags ? index_at(tags, host) : 0;
-        if (graph_settle(walk->graph) || !alike || alike->key.tag != tag)
-            alike = alike_for(walk, &here, tag);
+        guint hardware_tag = walk->hardware_tags ? index_at(walk->hardware_tags, host) : 0;
+        if (graph_settle(walk->graph) || !alike || alike->key.tag != tag ||
+            alike->key.hardware_tag != hardware_tag)
+            alike = alike_for(walk, &here, tag, hardware_tag);
         alike_of[host] = alike;
     }
     for (guint host = 0; host < order->len; host++)
@@ -152,6 +166,7 @@ static void add_classes(Cluster *cluster, const struct alike *alike, guint count
         *class = (struct host_class){
             .hosts = g_array_ref(alike->hosts),
             .tag = alike->key.tag,
+            .hardware = alike->hardware,
             .sections = alike->key.sections,
             .undecided = alike->key.undecided,
             .unknowns = alike->key.unknowns,
@@ -215,6 +230,26 @@ static void find_used_sections(Cluster *cluster, bool tried_scenarios)
     }
 }
 
+/* How many local ranks it takes to see every value of each `each` line. */
+static guint count_ranks_of_each(const Document *document, const struct cluster_options *options)
+{
+    const GPtrArray *listed = options->inventory ? options->inventory->hardware : NULL;
+    guint most = 0;
+    for (guint i = 0; i < document->assignments->len; i++) {
+        const Assignment *line = document->assignments->pdata[i];
+        guint count = line->items ? line->items->len : 0;
+        if (!line->items && (line->prefixes & PREFIX_EACH)) {
+            count = pick_count_places(line, options->known.hardware);
+            for (guint tag = 0; listed && tag < listed->len; tag++) {
+                guint places = pick_count_places(line, listed->pdata[tag]);
+                count = MAX(count, places);
+            }
+        }
+        most = MAX(most, count);
+    }
+    return most;
+}
+
 static void class_free(void *class)
 {
     g_array_unref(((struct host_class *)class)->hosts);
@@ -231,19 +266,26 @@ Cluster *cluster_build(const Document *document, const HostSet *hosts,
     Cluster *cluster = g_new(Cluster, 1);
     *cluster = (Cluster){
         .document = document,
+        .known = options->known,
         .classes = g_ptr_array_new_with_free_func(class_free),
         .conditions = g_ptr_array_new_with_free_func(g_free),
         .sets = graph->section_sets,
         .is_used = g_byte_array_new_take(g_malloc0(section_count), section_count),
         .graph = graph,
-        .scenario_finder = options->try_scenarios ? scenario_finder_new(graph) : NULL,
+
     };
 
     g_autoptr(GArray) hardware_conditions = index_list_new();
     g_autoptr(GPtrArray) alikes = g_ptr_array_new_with_free_func(alike_free);
     g_autoptr(GHashTable) by_key = g_hash_table_new(hash_alike, same_alike);
-    struct host_walk walk = {cluster, graph, options, NULL, hardware_conditions, alikes, by_key};
+    struct host_walk walk = {cluster, graph,  options, NULL, hardware_conditions,
+                             false,   alikes, by_key};
     answer_conditions(&walk, hosts);
+    if (options->try_scenarios) {
+        guint ranks = host_local_rank(&options->known) ? 0 : count_ranks_of_each(document, options);
+        walk.has_each = ranks > 0;
+        cluster->scenario_finder = scenario_finder_new(graph, ranks, options->lists_every_rank);
+    }
     sort_out_hosts(&walk, hosts);
     index_list_free(walk.hardware_tags);
     make_classes(cluster, alikes);
@@ -261,6 +303,29 @@ void cluster_free(Cluster *cluster)
     scenario_finder_free(cluster->scenario_finder);
     graph_free(cluster->graph);
     g_free(cluster);
+}
+
+GArray *cluster_class_of_each_host(const Cluster *cluster, const HostSet *hosts)
+{
+    GArray *classes = g_array_set_size(index_list_new(), hosts->names->len);
+    for (guint i = 0; i < cluster->classes->len; i++) {
+        const GArray *own = cluster_class(cluster, i)->hosts;
+        for (guint j = 0; j < own->len; j++)
+            g_array_index(classes, guint, index_at(own, j)) = i;
+    }
+    return classes;
+}
+
+Host cluster_host_of(const Cluster *cluster, const struct host_class *class)
+{
+    Host host = cluster->known;
+    host.hardware = class->hardware;
+    if (class->scenario.local_rank != ANY_LOCAL_RANK) {
+        char rank[16];
+        g_snprintf(rank, sizeof rank, "%d", class->scenario.local_rank);
+        host.local_rank = lasting_string(rank);
+    }
+    return host;
 }
 
 IndexSet cluster_undecided_in_ranks(const Cluster *cluster, const struct host_class *class)

@@ -7,6 +7,7 @@
 struct host_class {
     GArray *hosts; /* ascending */
     guint tag;
+    Hardware *hardware; /* never NULL; its addresses stand for those of all the hosts */
     IndexSet sections;  /* those that apply */
     IndexSet undecided; /* those that the known facts leave open; none applies unless assumed */
 
@@ -27,17 +28,19 @@ struct cluster_options {
     const GArray *tags;
     Host known;                  /* what holds for all hosts */
     struct inventory *inventory; /* or NULL; the cluster makes its tags finer */
-    bool try_scenarios; /* makes a class for each way in which the unknown facts can turn out */
+    bool try_scenarios;    /* makes a class for each way in which the unknown facts can turn out */
+    bool lists_every_rank; /* up to the last that differs, and not one of each kind */
 };
 
 struct cluster {
     const Document *document;
+    Host known;
     /* Neighbours differ little, so that a view moves quickly through them in this order. */
     GPtrArray *classes;
     GPtrArray *conditions; /* the text of each different condition */
     IndexSets *sets;
     GByteArray *is_used; /* for each section */
-    bool is_sampled;     /* some class does */
+    bool is_sampled;     /* some class is */
     struct graph *graph;
     struct scenario_finder *scenario_finder;
 };
@@ -57,6 +60,12 @@ static inline bool cluster_uses_section(const struct cluster *cluster, guint sec
 {
     return cluster->is_used->data[section];
 }
+
+/* The index of each host's class, in a cluster without scenarios. The caller frees the list. */
+GArray *cluster_class_of_each_host(const struct cluster *cluster, const HostSet *hosts);
+
+/* A rank on the class's hosts, as far as line_on_host() asks. */
+Host cluster_host_of(const struct cluster *cluster, const struct host_class *class);
 
 /* The class's undecided sections, without those that were split off for daemons. */
 IndexSet cluster_undecided_in_ranks(const struct cluster *cluster, const struct host_class *class);

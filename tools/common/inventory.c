@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli.h"
+#include "facts.h"
 #include "indexes.h"
 
 #include <stdlib.h>
@@ -24,12 +25,13 @@ struct address_owners {
 };
 
 /* What hosts must have in common, of one entry, to share their hardware. */
-struct trait {
+struct feature {
     guint kind_and_flags;
     guint name;
     guint label;
     guint link;
     guint named_network;
+    guint position; /* among the host's IPv4 addresses, since 4.1 depends on their order */
 };
 
 static GHashTable *network_table_new(void)
@@ -138,41 +140,44 @@ static struct host_address address_of(const struct inventory *inventory,
     return address;
 }
 
-static struct trait trait_of(const struct inventory *inventory, const struct listing_entry *entry)
+static struct feature feature_of(const struct inventory *inventory,
+                                 const struct listing_entry *entry)
 {
-    struct trait trait = {entry->kind, entry->name, entry->label, 0, 0};
+    struct feature feature = {entry->kind, entry->name, entry->label, 0, 0, 0};
     if (entry->kind != ENTRY_ADDRESS)
-        return trait;
+        return feature;
     struct host_address address = address_of(inventory, entry);
     struct ip_network named;
-    trait.kind_and_flags |= (guint)address.ip.prefix << 8 | (guint)address.ip.is_ipv6 << 16 |
-                            (guint)address.is_alone << 17 | (guint)address.is_repeated << 18;
-    trait.link = address.is_alone ? 0 : ipv4_number(&address.link);
-    trait.named_network = (guint)network_set_find(inventory->named, &address.ip, false, &named);
-    return trait;
+    feature.kind_and_flags |= (guint)address.ip.prefix << 8 | (guint)address.ip.is_ipv6 << 16 |
+                              (guint)address.is_alone << 17 | (guint)address.is_repeated << 18;
+    feature.link = address.is_alone ? 0 : ipv4_number(&address.link);
+    feature.named_network = (guint)network_set_find(inventory->named, &address.ip, false, &named);
+    return feature;
 }
 
-static int compare_traits(const void *left, const void *right)
+static int compare_features(const void *left, const void *right)
 {
-    return memcmp(left, right, sizeof(struct trait));
+    return memcmp(left, right, sizeof(struct feature));
 }
 
-/* Fills the index list with the host's traits, in one order and without repeats. */
+/* Fills the index list with the host's features, in one order and without repeats. */
 static void describe(const struct inventory *inventory, guint host, GArray *key)
 {
-    const guint width = sizeof(struct trait) / sizeof(guint);
+    const guint width = sizeof(struct feature) / sizeof(guint);
     g_array_set_size(key, 0);
+    guint position = 0;
     for (const struct listing_entry *it = listing_latest(inventory->listing, host); it;
          it = listing_follow(inventory->listing, it->previous)) {
-        struct trait trait = trait_of(inventory, it);
-        g_array_append_vals(key, &trait, width);
+        struct feature feature = feature_of(inventory, it);
+        feature.position = is_ipv4_address(it) ? position++ : 0;
+        g_array_append_vals(key, &feature, width);
     }
-    struct trait *traits = (void *)key->data;
-    qsort(traits, key->len / width, sizeof *traits, compare_traits);
+    struct feature *features = (void *)key->data;
+    qsort(features, key->len / width, sizeof *features, compare_features);
     guint kept = 0;
     for (guint i = 0; i < key->len / width; i++) {
-        if (kept == 0 || compare_traits(&traits[i], &traits[kept - 1]) != 0)
-            traits[kept++] = traits[i];
+        if (kept == 0 || compare_features(&features[i], &features[kept - 1]) != 0)
+            features[kept++] = features[i];
     }
     g_array_set_size(key, kept * width);
 }
@@ -189,17 +194,30 @@ static void sort_without_repeats(GPtrArray *names)
     g_ptr_array_set_size(names, (gint)kept);
 }
 
-static int compare_addresses(const void *left, const void *right)
+static int compare_labels(const void *left, const void *right)
 {
-    const struct host_address *a = left;
-    const struct host_address *b = right;
-    int order = strcmp(a->label, b->label);
-    return order ? order : memcmp(a->ip.bytes, b->ip.bytes, sizeof a->ip.bytes);
+    return strcmp(((const struct host_address *)left)->label,
+                  ((const struct host_address *)right)->label);
 }
 
-static void hardware_add(struct hardware *hardware, const struct inventory *inventory,
+static bool has_address(const Hardware *hardware, const struct host_address *address)
+{
+    for (guint i = 0; i < hardware->addresses->len; i++) {
+        const struct host_address *known = host_address_at(hardware, i);
+        if (known->interface == address->interface && ip_network_equal(&known->ip, &address->ip))
+            return true;
+    }
+    return false;
+}
+
+static void hardware_add(Hardware *hardware, const struct inventory *inventory,
                          const struct listing_entry *entry)
 {
+    if (entry->kind == ENTRY_FACTS) {
+        if (!hardware->has_facts)
+            facts_fill(hardware, inventory->listing->facts->pdata[entry->name]);
+        return;
+    }
     hardware->all_interfaces |= entry->kind == ENTRY_INTERFACE;
     hardware->all_devices |= entry->kind == ENTRY_DEVICE || entry->kind == ENTRY_NO_DEVICES;
     hardware->all_addresses |= entry->kind == ENTRY_ADDRESS;
@@ -211,12 +229,13 @@ static void hardware_add(struct hardware *hardware, const struct inventory *inve
         g_ptr_array_add(hardware->devices, name);
     if (entry->kind == ENTRY_ADDRESS) {
         struct host_address address = address_of(inventory, entry);
-        g_array_append_val(hardware->addresses, address);
+        if (!has_address(hardware, &address))
+            g_array_prepend_val(hardware->addresses, address);
     }
 }
 
 /* Every host has it, though a listing may leave it out. */
-static void add_loopback(struct hardware *hardware)
+static void add_loopback(Hardware *hardware)
 {
 
     for (guint i = 0; i < hardware->addresses->len; i++) {
@@ -226,9 +245,24 @@ static void add_loopback(struct hardware *hardware)
     g_array_append_val(hardware->addresses, loopback_address);
 }
 
-static struct hardware *hardware_of(const struct inventory *inventory, guint host)
+/* Facts list the interfaces. `ip -o addr` gives those with an address, in the kernel's order. */
+static void match_interfaces_and_addresses(Hardware *hardware)
 {
-    struct hardware *hardware = hardware_new();
+    for (guint i = 0; i < hardware->addresses->len; i++) {
+        struct host_address *address = &g_array_index(hardware->addresses, struct host_address, i);
+        const struct device *interface =
+            device_named(hardware->interfaces, span_of(address->interface));
+        if (!interface && !hardware->has_facts)
+            hardware_add_device(hardware, address->interface, 0);
+        address->is_down = interface && g_strcmp0(interface->state, "down") == 0;
+    }
+    g_array_sort(hardware->addresses, compare_labels);
+    hardware_file_addresses(hardware);
+}
+
+static Hardware *hardware_of(const struct inventory *inventory, guint host)
+{
+    Hardware *hardware = hardware_new();
     for (const struct listing_entry *it = listing_latest(inventory->listing, host); it;
          it = listing_follow(inventory->listing, it->previous))
         hardware_add(hardware, inventory, it);
@@ -239,7 +273,7 @@ static struct hardware *hardware_of(const struct inventory *inventory, guint hos
         add_loopback(hardware);
     sort_without_repeats(hardware->names);
     sort_without_repeats(hardware->devices);
-    g_array_sort(hardware->addresses, compare_addresses);
+    match_interfaces_and_addresses(hardware);
     return hardware;
 }
 
@@ -254,6 +288,7 @@ static void give_tags(struct inventory *inventory)
         if (!tag) {
             tag = inventory->hardware->len;
             g_ptr_array_add(inventory->hardware, hardware_of(inventory, host));
+            g_ptr_array_add(inventory->all_hardware, inventory->hardware->pdata[tag]);
             g_hash_table_insert(tags, index_list_extend(index_list_new(), key),
                                 GUINT_TO_POINTER(tag));
         }
@@ -270,11 +305,12 @@ static struct inventory *inventory_new(struct listing *listing)
         .owners = address_owners_new(listing),
         .named = g_new0(struct network_set, 1),
         .tags = index_list_new(),
-        .hardware = g_ptr_array_new_with_free_func((GDestroyNotify)hardware_free),
+        .hardware = g_ptr_array_new(),
+        .all_hardware = g_ptr_array_new_with_free_func((GDestroyNotify)hardware_free),
         .long_names = index_list_new(),
     };
     inventory->named->members = network_table_new();
-    g_ptr_array_add(inventory->hardware, hardware_new());
+    g_ptr_array_add(inventory->hardware, inventory_hardware(NULL, 0));
     return inventory;
 }
 
@@ -301,6 +337,7 @@ void inventory_free(struct inventory *inventory)
         return;
     g_array_unref(inventory->tags);
     g_ptr_array_unref(inventory->hardware);
+    g_ptr_array_unref(inventory->all_hardware);
     listing_free(inventory->listing);
     address_owners_free(inventory->owners);
     g_hash_table_unref(inventory->named->members);
@@ -372,7 +409,7 @@ GArray *inventory_tags(struct inventory *inventory, const HostSet *hosts)
     return tags;
 }
 
-struct hardware *inventory_of_host(struct inventory *inventory, const char *name)
+Hardware *inventory_of_host(struct inventory *inventory, const char *name)
 {
     guint host;
     return inventory && find_host(inventory, name, &host) ? hardware_of(inventory, host) : NULL;
@@ -383,10 +420,10 @@ const GPtrArray *inventory_all_names(const struct inventory *inventory)
     return inventory->listing->names;
 }
 
-struct hardware *inventory_hardware(const struct inventory *inventory, guint tag)
+Hardware *inventory_hardware(const struct inventory *inventory, guint tag)
 {
-    static GPtrArray no_names;
-    static GArray no_addresses;
-    static struct hardware unknown = {&no_names, &no_names, .addresses = &no_addresses};
-    return inventory ? inventory->hardware->pdata[tag] : &unknown;
+    static Hardware *unknown;
+    if (!unknown)
+        unknown = hardware_new();
+    return inventory ? inventory->hardware->pdata[tag] : unknown;
 }

@@ -1,6 +1,6 @@
 /*
- * What --interfaces says of each host: the output of `clush -a ls /sys/class/net`,
- * `clush -a ip -o addr` and `clush -a ls /sys/class/infiniband`, alone or mixed.
+ * What --interfaces says of each host: the output of `mca-params facts`, or that of
+ * `clush -a ls /sys/class/net`, `clush -a ip -o addr` and `clush -a ls /sys/class/infiniband`.
  */
 #pragma once
 
@@ -15,10 +15,11 @@ struct inventory {
     struct network_set *named; /* those that inventory_tell_apart() was given */
 
     /* These are made when they are first needed. */
-    GArray *tags;         /* for each of those hosts */
-    GPtrArray *hardware;  /* for each tag */
-    HostSet *short_names; /* of the hosts that have a domain */
-    GArray *long_names;   /* for each of those, its host */
+    GArray *tags;            /* for each of those hosts */
+    GPtrArray *hardware;     /* for each tag */
+    GPtrArray *all_hardware; /* owns those, and those of earlier tags */
+    HostSet *short_names;    /* of the hosts that have a domain */
+    GArray *long_names;      /* for each of those, its host */
 };
 
 /* Reads a file, a pipe or "-". Dies on a fault, and complains of lines that it passes over. */
@@ -28,7 +29,7 @@ void inventory_free(struct inventory *inventory);
 
 /*
  * Makes the tags finer, so that hosts with one tag are all inside or all outside each of these
- * networks and of those given before. Tags and hardware from before the call are void.
+ * networks and of those given before. Tags from before the call are void.
  */
 void inventory_tell_apart(struct inventory *inventory, const GArray *ip_networks);
 
@@ -36,10 +37,10 @@ void inventory_tell_apart(struct inventory *inventory, const GArray *ip_networks
 GArray *inventory_tags(struct inventory *inventory, const HostSet *hosts);
 /* The addresses are those of the tag's first host. Never NULL: with no interfaces, or for tag 0,
  * nothing is known. */
-struct hardware *inventory_hardware(const struct inventory *inventory, guint tag);
+Hardware *inventory_hardware(const struct inventory *inventory, guint tag);
 
 /* One host's own, with its exact addresses, or NULL without interfaces. The caller frees it. */
-struct hardware *inventory_of_host(struct inventory *inventory, const char *name);
+Hardware *inventory_of_host(struct inventory *inventory, const char *name);
 
 /* Every name that any host has. */
 const GPtrArray *inventory_all_names(const struct inventory *inventory);

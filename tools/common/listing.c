@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "cli.h"
+#include "facts.h"
 #include "format/lines.h"
-#include "host/hardware.h"
 #include "indexes.h"
 
 #include <errno.h>
@@ -138,7 +138,7 @@ enum {
     LISTING_BYTES_MAX = 2000000000,
 };
 
-#define HOW_TO_LIST "save the output of 'clush -a ip -o addr' or 'clush -a ls /sys/class/net'"
+#define HOW_TO_LIST "save the output of 'clush -a mca-params facts'"
 
 /* `clush -b` and dshbak put the hosts between two rules, above the lines that they share. */
 enum place {
@@ -154,8 +154,11 @@ struct listing_reader {
     GHashTable *ids;   /* name -> index + 1 */
     GByteArray *kinds; /* for each name, what it is if `ls` prints it */
     GString *word;
-    GString *host_list; /* the latest */
-    GArray *line_hosts; /* its hosts, once a line has said something of them */
+    GString *host_list;     /* the latest */
+    GArray *line_hosts;     /* its hosts, once a line has said something of them */
+    GHashTable *facts_ids;  /* a text of listing->facts -> index + 1 */
+    GHashTable *unfinished; /* what stands before a piece of a long line -> the line so far */
+    bool is_ansibles;       /* whose failures take several lines, in no form of ours */
     enum place place;
     unsigned lines;
     unsigned messages;
@@ -251,6 +254,103 @@ static void refuse(struct listing_reader *parser, const struct ini_line *line, c
     diagnostics_hint(parser->diagnostics, HOW_TO_LIST);
 }
 
+static void add_facts_of_interface(struct listing_reader *parser, const json_t *interface)
+{
+    guint name = name_id(parser, span_of(json_string_value(json_object_get(interface, "name"))));
+    add_entry(parser, (struct listing_entry){.name = name, .kind = ENTRY_INTERFACE});
+    struct host_address address;
+    for (size_t i = 0; facts_address(interface, i, &address); i++)
+        add_entry(parser, (struct listing_entry){0, name, name_id(parser, span_of(address.label)),
+                                                 ENTRY_ADDRESS, address.ip});
+}
+
+/* They replace whatever earlier lines have said of the host, as when srun starts several tasks
+ * there. */
+static void add_facts(struct listing_reader *parser, json_t *facts)
+{
+    struct listing *listing = parser->listing;
+    const char *host = json_string_value(json_object_get(facts, "host"));
+    enter_hosts(parser, span_of(host));
+    guint index;
+    if (host_set_find(listing->hosts, host, &index))
+        g_array_index(listing->latest, guint, index) = 0;
+
+    const json_t *interfaces = json_object_get(facts, "interfaces");
+    for (size_t i = 0; i < json_array_size(interfaces); i++)
+        add_facts_of_interface(parser, json_array_get(interfaces, i));
+    const json_t *ports = json_object_get(facts, "ports");
+    for (size_t i = 0; i < json_array_size(ports); i++) {
+        const char *card = json_string_value(json_object_get(json_array_get(ports, i), "device"));
+        add_entry(parser, (struct listing_entry){.name = name_id(parser, span_of(card)),
+                                                 .kind = ENTRY_DEVICE});
+    }
+    g_autofree char *reduced = facts_reduce(facts);
+    guint id = GPOINTER_TO_UINT(g_hash_table_lookup(parser->facts_ids, reduced));
+    if (!id) {
+        g_ptr_array_add(listing->facts, reduced);
+        id = listing->facts->len;
+        g_hash_table_insert(parser->facts_ids, g_steal_pointer(&reduced), GUINT_TO_POINTER(id));
+    }
+    add_entry(parser, (struct listing_entry){.name = id - 1, .kind = ENTRY_FACTS});
+}
+
+/* srun cuts a long line into pieces, and with --label puts the task's number before each. */
+static void read_facts(struct listing_reader *parser, const struct ini_line *line,
+                       struct span label, struct span piece)
+{
+    g_autofree char *key = span_dup(span_trim(label));
+    const char *start = g_hash_table_lookup(parser->unfinished, key);
+    bool is_first = span_has_prefix_nocase(piece, FACTS_MARK);
+    g_autofree char *text =
+        g_strdup_printf("%s%.*s", is_first ? "" : start, (int)span_length(piece), piece.start);
+    json_error_t error;
+    json_t *facts = json_loads(text, JSON_DISABLE_EOF_CHECK, &error);
+    bool may_go_on =
+        !facts && *key && (size_t)error.position >= strlen(text) && strlen(text) < LINE_BYTES_MAX;
+    if (may_go_on) {
+        g_hash_table_insert(parser->unfinished, g_steal_pointer(&key), g_steal_pointer(&text));
+        return;
+    }
+    if (!is_first)
+        g_hash_table_remove(parser->unfinished, key);
+    if (!facts) {
+        diagnostics_add(parser->diagnostics, FAULT_SYNTAX, line->text,
+                        "the facts are cut off, or mixed with other text");
+        diagnostics_hint(parser->diagnostics, "with srun, add --label");
+    } else if (facts_fault(facts)) {
+        refuse(parser, line, facts_fault(facts));
+    } else {
+        add_facts(parser, facts);
+    }
+    json_decref(facts);
+}
+
+/* Returns whether the line holds facts, or a further piece of them. A blank may end a piece. */
+static bool read_line_of_facts(struct listing_reader *parser, const struct ini_line *line,
+                               const char *line_end)
+{
+    const char *mark =
+        memmem(line->text.start, span_length(line->text), FACTS_MARK, strlen(FACTS_MARK));
+    const char *colon =
+        mark || !g_hash_table_size(parser->unfinished) ? NULL : span_find(line->text, ':');
+    struct span label = {line->text.start, colon ? colon + 1 : mark ? mark : line->text.start};
+    g_autofree char *key = colon ? span_dup(label) : NULL;
+    if (!mark && !(key && g_hash_table_contains(parser->unfinished, key)))
+        return false;
+    struct span piece = {mark ? mark : MIN(colon + 2, line->text.end), line->text.end};
+    while (piece.end < line_end && *piece.end == ' ')
+        piece.end++;
+    read_facts(parser, line, label, piece);
+    return true;
+}
+
+/* As in "n1 | CHANGED | rc=0 >>". */
+static bool is_ansibles_heading(struct span text)
+{
+    span_take_word(&text);
+    return span_skip_nocase(&text, "| ");
+}
+
 static bool is_rule(struct span text)
 {
     return span_has_prefix_nocase(text, "----") && text.end[-1] == '-';
@@ -310,18 +410,31 @@ static void read_hosts_line(struct listing_reader *parser, const struct ini_line
     }
 }
 
-static void read_line(struct listing_reader *parser, const struct ini_line *line)
+static void read_other_line(struct listing_reader *parser, const struct ini_line *line)
 {
-    diagnostics_enter_line(parser->diagnostics, line->number, line->start);
     /* Half of each line of ip comes after a backslash, and is not read. */
     const char *backslash = span_find(line->text, '\\');
     struct span code = {line->text.start, backslash ? backslash : line->text.end};
-    if (ini_line_is_comment(line) || !ini_line_check_bytes(line, code, parser->diagnostics))
+    if (!ini_line_check_bytes(line, code, parser->diagnostics))
         return;
-    if (is_rule(line->text) || parser->place == BEFORE_HEADING || parser->place == AFTER_HEADING)
+    parser->is_ansibles |= is_ansibles_heading(line->text);
+    if (parser->is_ansibles) {
+        if (is_ansibles_heading(line->text) && !has_text(line->text, "| rc=0"))
+            pass_over(parser, line);
+    } else if (is_rule(line->text) || parser->place == BEFORE_HEADING ||
+               parser->place == AFTER_HEADING) {
         read_heading(parser, line);
-    else
+    } else {
         read_hosts_line(parser, line);
+    }
+}
+
+static void read_line(struct listing_reader *parser, const struct ini_line *line,
+                      const char *line_end)
+{
+    diagnostics_enter_line(parser->diagnostics, line->number, line->start);
+    if (!ini_line_is_comment(line) && !read_line_of_facts(parser, line, line_end))
+        read_other_line(parser, line);
     if (parser->listing->entries->len == ENTRIES_MAX ||
         parser->listing->hosts->names->len > HOSTS_MAX)
         diagnostics_add(
@@ -334,23 +447,29 @@ static void read_piece(struct listing_reader *parser, const File *piece)
     file_is_usable(piece, parser->diagnostics);
     struct line_reader reader = {file_text(piece), parser->lines};
     for (struct ini_line line; !parser->diagnostics->seen && line_reader_next(&reader, &line);)
-        read_line(parser, &line);
+        read_line(parser, &line, reader.rest.start);
     parser->lines = reader.number;
 }
 
 static struct listing_reader listing_reader_start(void)
 {
     struct listing *listing = g_new(struct listing, 1);
-    *listing = (struct listing){host_set_new(), g_array_new(FALSE, TRUE, sizeof(guint)),
+    *listing = (struct listing){host_set_new(),
+                                g_array_new(FALSE, TRUE, sizeof(guint)),
                                 g_array_new(FALSE, FALSE, sizeof(struct listing_entry)),
-                                g_ptr_array_new_with_free_func(g_free), NULL};
-    return (struct listing_reader){.listing = listing,
-                                   .diagnostics = diagnostics_new(1),
-                                   .ids = g_hash_table_new(g_str_hash, g_str_equal),
-                                   .kinds = g_byte_array_new(),
-                                   .word = g_string_new(""),
-                                   .host_list = g_string_new(""),
-                                   .line_hosts = index_list_new()};
+                                g_ptr_array_new_with_free_func(g_free),
+                                g_ptr_array_new_with_free_func(g_free),
+                                NULL};
+    return (struct listing_reader){
+        .listing = listing,
+        .diagnostics = diagnostics_new(1),
+        .ids = g_hash_table_new(g_str_hash, g_str_equal),
+        .facts_ids = g_hash_table_new(g_str_hash, g_str_equal),
+        .unfinished = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .kinds = g_byte_array_new(),
+        .word = g_string_new(""),
+        .host_list = g_string_new(""),
+        .line_hosts = index_list_new()};
 }
 
 static bool check_listing(const struct listing_reader *parser, const char *name, GError **error)
@@ -358,6 +477,8 @@ static bool check_listing(const struct listing_reader *parser, const char *name,
     const struct listing *listing = parser->listing;
     if (!input_passed(parser->diagnostics, error))
         return false;
+    if (g_hash_table_size(parser->unfinished))
+        return fail(error, "%s: a line of facts is cut off", name);
     if (listing->hosts->names->len)
         return true;
     return listing->passed_over ? fail(error, "%s; " HOW_TO_LIST, listing->passed_over)
@@ -378,6 +499,8 @@ static struct listing *listing_reader_finish(struct listing_reader *parser, cons
     }
     mca_params_diagnostics_free(parser->diagnostics);
     g_hash_table_unref(parser->ids);
+    g_hash_table_unref(parser->facts_ids);
+    g_hash_table_unref(parser->unfinished);
     g_byte_array_unref(parser->kinds);
     g_string_free(parser->word, TRUE);
     g_string_free(parser->host_list, TRUE);
@@ -448,6 +571,7 @@ void listing_free(struct listing *listing)
     g_array_unref(listing->latest);
     g_array_unref(listing->entries);
     g_ptr_array_unref(listing->names);
+    g_ptr_array_unref(listing->facts);
     g_free(listing->passed_over);
     g_free(listing);
 }

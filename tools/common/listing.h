@@ -10,6 +10,7 @@ enum listing_entry_kind {
     ENTRY_INTERFACE_OR_DEVICE,
     ENTRY_NO_DEVICES,
     ENTRY_ADDRESS,
+    ENTRY_FACTS, /* its name is an index into the listing's facts */
 };
 
 /* A host's entries are chained, since hosts answer in any order. */
@@ -26,6 +27,7 @@ struct listing {
     GArray *latest; /* for each host, its latest entry's index + 1 */
     GArray *entries;
     GPtrArray *names;
+    GPtrArray *facts;  /* each different result of facts_reduce() */
     char *passed_over; /* a remark on the lines that are no listing, or NULL */
 };
 

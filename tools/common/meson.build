@@ -3,6 +3,7 @@ common_sources = files(
   'class_view.c',
   'cli.c',
   'cluster.c',
+  'facts.c',
   'graph.c',
   'host_fold.c',
   'host_set.c',

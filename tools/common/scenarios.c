@@ -184,6 +184,7 @@ static GPtrArray *distinct_values(const struct graph *graph, enum condition_kind
 
 enum {
     SCENARIOS_MAX = 1024,
+    FIRST_RANKS_MAX = 256,
     FLAGS_MAX = 10, /* two to this power is SCENARIOS_MAX */
     /* All hosts share this much work, in steps of about ten nanoseconds. */
     WORK_BUDGET = 40000000,
@@ -203,6 +204,8 @@ struct scenario_finder {
     GPtrArray *versions;     /* NULL until they are needed, and so are the ranks */
     GPtrArray *ranks;
     bool has_all_values;
+    guint ranks_of_each;
+    bool lists_every_rank;
     gint64 budget;
 };
 
@@ -224,7 +227,8 @@ static void scenario_list_free(void *data)
     g_free(data);
 }
 
-struct scenario_finder *scenario_finder_new(const struct graph *graph)
+struct scenario_finder *scenario_finder_new(const struct graph *graph, guint ranks_of_each,
+                                            bool lists_every_rank)
 {
     struct scenario_finder *finder = g_new(struct scenario_finder, 1);
     *finder = (struct scenario_finder){
@@ -234,6 +238,8 @@ struct scenario_finder *scenario_finder_new(const struct graph *graph)
         .by_unknowns = g_hash_table_new_full(NULL, NULL, NULL, scenario_list_free),
         .flag_lists = index_list_table_new(NULL),
         .has_all_values = true,
+        .ranks_of_each = ranks_of_each,
+        .lists_every_rank = lists_every_rank,
         .budget = WORK_BUDGET,
     };
     return finder;
@@ -267,19 +273,41 @@ static const GArray *keep_flags(struct scenario_finder *finder, const GArray *fl
     return kept;
 }
 
+static int compare_ranks(const void *left, const void *right)
+{
+    return strverscmp(*(char *const *)left, *(char *const *)right);
+}
+
+static void add_first_ranks(const struct scenario_finder *finder, GPtrArray *ranks)
+{
+    guint64 count = finder->ranks_of_each;
+    for (guint i = 0; finder->lists_every_rank && i < ranks->len; i++)
+        count = MAX(count, span_to_number(span_of(ranks->pdata[i])) + 1);
+    for (guint rank = 0; rank < MIN(count, FIRST_RANKS_MAX); rank++) {
+        g_autofree char *text = g_strdup_printf("%u", rank);
+        if (given_allows(finder->host->given, CONDITION_LOCAL_RANK, text) &&
+            !g_ptr_array_find_with_equal_func(ranks, text, g_str_equal, NULL))
+            g_ptr_array_add(ranks, g_steal_pointer(&text));
+    }
+    g_ptr_array_sort(ranks, compare_ranks);
+}
+
 static const GPtrArray *values_of(struct scenario_finder *finder, enum condition_kind kind)
 {
     GPtrArray **values = kind == CONDITION_OPENMPI ? &finder->versions : &finder->ranks;
-    if (!*values)
-        *values =
-            distinct_values(finder->graph, kind, finder->host->given, &finder->has_all_values);
+    if (*values)
+        return *values;
+    *values = distinct_values(finder->graph, kind, finder->host->given, &finder->has_all_values);
+    if (kind == CONDITION_LOCAL_RANK)
+        add_first_ranks(finder, *values);
     return *values;
 }
 
 static struct choices find_choices(struct scenario_finder *finder)
 {
     const GArray *conditions = finder->unknowns->conditions;
-    struct choices choices = {0};
+    struct choices choices = {
+        .ranks = finder->ranks_of_each ? values_of(finder, CONDITION_LOCAL_RANK) : NULL};
     g_autoptr(GArray) flags = index_list_new();
     for (guint i = 0; i < conditions->len; i++) {
         enum condition_kind kind = condition_at(finder, conditions, i)->kind;

@@ -41,10 +41,14 @@ struct scenario_list {
 
 struct scenario_finder;
 
-/* Borrows the graph. All that it finds lives as long as the finder. */
-struct scenario_finder *scenario_finder_new(const struct graph *graph);
+/*
+ * Borrows the graph. All that it finds lives as long as the finder. It tries the first
+ * `ranks_of_each` local ranks whatever the headers say.
+ */
+struct scenario_finder *scenario_finder_new(const struct graph *graph, guint ranks_of_each,
+                                            bool lists_every_rank);
 void scenario_finder_free(struct scenario_finder *finder);
 
-/* For the host at which the graph stands, which has undecided sections. There is always a scenario.
+/* For the host at which the graph stands. There is always a scenario.
  */
 const struct scenario_list *scenario_finder_find(struct scenario_finder *finder, const Host *host);

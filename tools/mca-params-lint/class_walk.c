@@ -86,7 +86,7 @@ bool class_may_use_tcp_btl(const struct class_check *check)
 
 bool class_has_only_ethernet(const struct class_check *check)
 {
-    const struct hardware *hardware = check->hardware;
+    const Hardware *hardware = check->hardware;
     /* Slingshot's adapters are no RDMA devices to the kernel. */
     return hardware->all_devices && hardware->devices->len == 0 &&
            !hardware_has_name(hardware, "hsn0");
@@ -210,7 +210,12 @@ static gboolean check_device_line(void *name, G_GNUC_UNUSED void *same, void *da
     const struct class_check *check = data;
     const struct setting *winner = g_hash_table_lookup(check->walk->device_lines, name);
     check->lint->findings.latest = NULL;
-    (winner->interface ? check_link_value : check_listed_devices)(check, winner, name);
+    if (winner->interface && !winner->is_open)
+        check_link_value(check, winner, name);
+    else if (winner->assignment->on_host || winner->is_open)
+        check_pick(check, winner, name);
+    else
+        check_listed_devices(check, winner, name);
     return !check->lint->findings.latest;
 }
 
@@ -243,9 +248,7 @@ void check_host_classes(Lint *lint)
     g_autoptr(ClassView) view = class_view_new(lint->cluster, lint->flat_values);
     view->takes_effect = lint->takes_effect;
     while (class_view_next(view)) {
-        struct class_check check = {lint, view, view->index,
-                                    inventory_hardware(lint->target->inventory, view->class->tag),
-                                    &walk};
+        struct class_check check = {lint, view, view->index, view->class->hardware, &walk};
         check_device_lines(&check);
         for (size_t i = 0; i < G_N_ELEMENTS(class_checks); i++)
             class_checks[i](&check);

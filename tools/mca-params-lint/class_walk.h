@@ -9,11 +9,11 @@ struct class_check {
     Lint *lint;
     const ClassView *view;
     guint class;
-    const struct hardware *hardware;
+    const Hardware *hardware;
     struct class_walk *walk;
 };
 
-/* The winner, of an INI file or a flat file, or NULL. Takes any spelling that lives on. */
+/* The winner, of an INI file or a flat file, or NULL. It may be open. The key must live on. */
 const struct setting *class_setting(const struct class_check *check, const char *key);
 
 /* The names in the value of a list of interfaces or devices. */

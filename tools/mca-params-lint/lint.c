@@ -97,27 +97,34 @@ enum {
     PROOF_BUDGET = 30000000
 };
 
-/* A leftover of a shell or a template explains whatever else is wrong with its value. */
-static void check_line(Lint *lint, const Assignment *assignment)
+/* A leftover of a shell or a template explains whatever else is wrong with a value. */
+static void check_one_value(Lint *lint, const Assignment *line, bool is_parameter)
 {
-    const char *variable = param_key_env_name(assignment->key);
-    if (variable)
-        check_variable_spelling(lint, assignment, variable);
-    bool has_value = assignment->value && check_leftovers(lint, assignment);
-    if (has_value) {
-        g_autofree char *name = parameter_name(assignment->key, lint->flat_values->release);
-        check_device_list(lint, assignment, name);
-        check_choice_list(lint, assignment, name);
+    if (!line->value || !check_leftovers(lint, line))
+        return;
+    g_autofree char *name = parameter_name(line->key, lint->flat_values->release);
+    check_device_list(lint, line, name);
+    check_choice_list(lint, line, name);
+    if (is_parameter) {
+        check_value(lint, line);
+        check_lists(lint, line);
     }
+}
+
+static void check_line(Lint *lint, const Assignment *line)
+{
+    const char *variable = param_key_env_name(line->key);
     if (variable) {
-        check_variable(lint, assignment, variable);
-        if (assignment->value)
-            check_override(lint, assignment);
-    } else if (check_name(lint, assignment) && has_value) {
-        check_value(lint, assignment);
-        check_lists(lint, assignment);
-        check_override(lint, assignment);
+        check_variable_spelling(lint, line, variable);
+        check_variable(lint, line, variable);
     }
+    bool is_parameter = !variable && check_name(lint, line);
+    for (guint i = 0; line->items && i < line->items->len; i++)
+        check_one_value(lint, line->items->pdata[i], is_parameter);
+    if (!(line->prefixes & (PREFIX_PICK | PREFIX_EACH)))
+        check_one_value(lint, line, is_parameter);
+    if (line->value && (variable || is_parameter))
+        check_override(lint, line);
 }
 
 static void check_lines(Lint *lint, guint build)
@@ -163,9 +170,10 @@ static void tell_hosts_apart(const Lint *lint)
 
 static void enter_cluster(Lint *lint, const Given *given, const char *version)
 {
-    struct cluster_options options = {.known = {.given = given, .openmpi = version},
-                                      .inventory = lint->target->inventory,
-                                      .try_scenarios = true};
+    struct cluster_options options = {
+        .known = {.given = given, .openmpi = version, .is_unbound = true},
+        .inventory = lint->target->inventory,
+        .try_scenarios = true};
     Cluster *cluster = cluster_build(lint->document, lint->hosts, &options);
     g_ptr_array_add(lint->clusters, cluster);
     lint->cluster = cluster;

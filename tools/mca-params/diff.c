@@ -49,6 +49,7 @@ static void place_faults(struct side *side)
     side->sound_sections = index_set_toggle(side->cluster->sets, EMPTY_SET, sound);
 }
 
+/* Borrows all. The document may have faults. */
 static void side_init(struct side *side, const Document *document, const HostSet *hosts,
                       const struct cluster_options *options, const OtherSources *others)
 {
@@ -65,25 +66,12 @@ static void side_init(struct side *side, const Document *document, const HostSet
         place_faults(side);
 }
 
-/* Borrows all. The document may have faults. */
 static void side_clear(struct side *side)
 {
     g_hash_table_unref(side->fault_of_section);
     class_view_free(side->view);
 
     cluster_free(side->cluster);
-}
-
-/* The index of each host's class. The caller frees the list. */
-static GArray *side_class_of_each_host(const struct side *side, const HostSet *hosts)
-{
-    GArray *classes = g_array_set_size(index_list_new(), hosts->names->len);
-    for (guint i = 0; i < side->cluster->classes->len; i++) {
-        const GArray *own = cluster_class(side->cluster, i)->hosts;
-        for (guint j = 0; j < own->len; j++)
-            g_array_index(classes, guint, index_at(own, j)) = i;
-    }
-    return classes;
 }
 
 /* A fault that stops those hosts' ranks, or may stop some of them. Else NULL. */
@@ -100,13 +88,24 @@ static const struct mca_params_diagnostic *side_fault(const struct side *side,
                : NULL;
 }
 
+bool is_change(const struct setting *before, const struct setting *after)
+{
+    if (!before || !after)
+        return before != after;
+    g_autofree char *was_open = why_open(before);
+    g_autofree char *is_open_now = why_open(after);
+    unsigned other_prefixes = before->assignment->prefixes ^ after->assignment->prefixes;
+    return strcmp(before->value, after->value) != 0 || g_strcmp0(was_open, is_open_now) != 0 ||
+           (before->is_open ? other_prefixes : other_prefixes & PREFIX_FORCE);
+}
+
 static void append_line(GString *text, const char *sign, const struct setting *setting,
                         const char *condition, Release release)
 {
     gsize start = text->len;
-    const char *limit = limit_of_setting(setting, release);
+    g_autofree char *limit = limit_of_setting(setting, release);
     bool has_remark = limit || !is_from_ini(setting);
-    display_assignment(g_string_append(text, sign), setting->key, setting->value);
+    display_setting(g_string_append(text, sign), setting);
     if (condition || has_remark)
         display_comment(text, start);
     if (limit)
@@ -262,7 +261,7 @@ static bool print_changes(const Document *old, const Document *new, const struct
     struct side *sides = walk.comparison.sides;
     /* Tagged with their old classes, the new ones hold hosts that are alike before and after. */
     side_init(&sides[OLD], old, walk.hosts, &known, others);
-    g_autoptr(GArray) old_classes = side_class_of_each_host(&sides[OLD], walk.hosts);
+    g_autoptr(GArray) old_classes = cluster_class_of_each_host(sides[OLD].cluster, walk.hosts);
     known.tags = old_classes;
     side_init(&sides[NEW], new, walk.hosts, &known, others);
 

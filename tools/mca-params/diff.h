@@ -21,10 +21,7 @@ struct side {
 };
 
 /* Another name or another place for the same value is no change. */
-static inline bool is_change(const struct setting *before, const struct setting *after)
-{
-    return g_strcmp0(before ? before->value : NULL, after ? after->value : NULL) != 0;
-}
+bool is_change(const struct setting *before, const struct setting *after);
 
 /* Adds the "-" and "+" lines of one parameter. Either winner may be NULL. The condition, which may
  * be NULL, goes into a comment. */

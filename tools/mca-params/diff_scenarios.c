@@ -3,6 +3,7 @@
  */
 #include "diff.h"
 #include "ompi/names.h"
+#include "process/on_host.h"
 #include "search.h"
 
 enum {
@@ -17,6 +18,7 @@ struct line {
 struct class_comparison {
     const struct comparison *comparison;
     Host host;
+    GPtrArray *made;                   /* see line_on_host() */
     GHashTable *undecided[SIDE_COUNT]; /* a parameter's name -> its struct line, in order */
 };
 
@@ -159,6 +161,7 @@ static bool find_winners(struct result *result, const struct class_comparison *c
         return false;
     }
     for (guint side = 0; side < SIDE_COUNT; side++) {
+        lines_on_host(side == OLD ? old : new, &search->host, false, class->made);
         g_autoptr(Outcome) outcome =
             outcome_decide(side == OLD ? old : new, class->comparison->others);
         result->winners[side] = outcome_winner(outcome, name);
@@ -241,6 +244,7 @@ static void describe_once(struct undecided_changes *changes, const struct class_
 static void describe_items(struct undecided_changes *changes, const struct class_comparison *class,
                            const Assignment *list)
 {
+    list = list ? line_on_host(list, &class->host, false, class->made) : NULL;
     for (unsigned i = 0; list && i < list->setting_count; i++)
         describe_once(changes, class, list->settings[i].key);
 }
@@ -275,8 +279,9 @@ struct undecided_changes *undecided_changes_new(const struct comparison *compari
         .classes = {comparison->sides[OLD].view->class, comparison->sides[NEW].view->class},
     };
     g_autoptr(Hardware) hardware = inventory_of_host(comparison->inventory, host);
-    struct class_comparison class = {comparison,
-                                     .host = {host, comparison->given, .hardware = hardware}};
+    g_autoptr(GPtrArray) made = made_lines_new();
+    struct class_comparison class = {
+        comparison, {host, comparison->given, .hardware = hardware}, .made = made};
     for (guint which = 0; which < SIDE_COUNT; which++)
         class.undecided[which] = index_undecided(&class, &comparison->sides[which]);
     for (guint which = 0; which < SIDE_COUNT; which++) {
@@ -306,7 +311,8 @@ bool undecided_changes_hold(const struct undecided_changes *changes,
         const struct side *side = &comparison->sides[which];
         const struct host_class *now = side->view->class;
         const struct host_class *then = changes->classes[which];
-        if (now->undecided != then->undecided || now->unknowns != then->unknowns)
+        if (now->undecided != then->undecided || now->unknowns != then->unknowns ||
+            now->hardware != then->hardware)
             return false;
         for (guint i = 0; i < side->view->changed->len; i++) {
             if (g_hash_table_contains(changes->inputs, side->view->changed->pdata[i]))

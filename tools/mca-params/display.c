@@ -4,6 +4,7 @@
 #include "cli.h"
 #include "indexes.h"
 #include "ini_parser.h"
+#include "process/on_host.h"
 #include "process/process.h"
 
 #include <stdio.h>
@@ -21,6 +22,31 @@ void display_assignment(GString *out, const char *key, const char *value)
         g_string_append(out, quoted);
     else
         printable_append(out, span_of(value));
+}
+
+void display_setting(GString *out, const struct setting *setting)
+{
+    unsigned prefixes = setting->assignment->prefixes;
+    g_string_append(out, prefixes_to_string(setting->is_open ? prefixes : prefixes & PREFIX_FORCE));
+    if (setting->is_open && !setting->interface) {
+        g_string_append_printf(out, "%s = ", setting->key);
+        printable_append(out, span_of(setting->value));
+    } else {
+        display_assignment(out, setting->key, setting->value);
+    }
+}
+
+char *why_open(const struct setting *setting)
+{
+    const Assignment *line = setting->assignment;
+    if (!setting->is_open)
+        return NULL;
+    if (pick_failure(setting))
+        return g_strconcat("no live device fits: ", pick_failure(setting), NULL);
+    if (line->on_host && line->on_host->choices)
+        return printable(line->on_host->choices);
+    return g_strdup(line->items ? "undecided without --given local_rank=N"
+                                : "undecided without the host's facts in --interfaces");
 }
 
 void display_comment(GString *out, gsize line_start)
@@ -51,11 +77,8 @@ static bool counts_on_mpirun_host_only(const char *key, Release release)
     return is_launcher_key(key, release) && launcher_reach_of(key) == REACH_MPIRUN_HOST;
 }
 
-const char *limit_of_setting(const struct setting *setting, Release release)
+static const char *limit_of_key(const char *key, Release release)
 {
-    const char *key = setting->key;
-    if (setting->assignment->other)
-        return NULL;
     if (is_too_early(key, releases_with(TRAIT_HAS_ORTE)))
         return is_too_early(key, ANY_RELEASE) ? "not applied by the plug-in"
                                               : "not applied by the plug-in in Open MPI 4.1";
@@ -64,8 +87,30 @@ const char *limit_of_setting(const struct setting *setting, Release release)
     return counts_on_mpirun_host_only(key, release) ? "counts only where mpirun runs" : NULL;
 }
 
+char *limit_of_setting(const struct setting *setting, Release release)
+{
+    if (setting->is_open)
+        return why_open(setting);
+    return setting->assignment->other ? NULL : g_strdup(limit_of_key(setting->key, release));
+}
+
+/* A program that reads "value" must never take terms or items for one. */
+static void mark_as_undecided(json_t *object, const struct setting *setting)
+{
+    g_autofree char *why = why_open(setting);
+    g_autoptr(GString) line = g_string_new(NULL);
+    display_setting(line, setting);
+    json_object_set_new(object, "value", json_null());
+    json_object_set_new(object, "written", json_text(line->str));
+    json_object_set_new(object, "undecided", json_text(why));
+}
+
 json_t *with_limits(json_t *object, const struct setting *setting, Release release)
 {
+    if (setting->is_open)
+        mark_as_undecided(object, setting);
+    if (setting->assignment->prefixes & PREFIX_FORCE)
+        json_object_set_new(object, "force", json_true());
     if (setting->assignment->other)
         return object;
     if (is_too_early(setting->key, releases_with(TRAIT_HAS_ORTE)) ||

@@ -10,6 +10,11 @@
 /* Appends "key = value", quoted so that it reads back the same. */
 void display_assignment(GString *out, const char *key, const char *value);
 
+/* The same with `force`, and with `pick` and `each` where the value is still open. */
+void display_setting(GString *out, const struct setting *setting);
+/* Why the value is open, or NULL. The text is safe to print, and the caller frees it. */
+char *why_open(const struct setting *setting);
+
 /* Pads the line that starts at that offset, and opens a comment. */
 void display_comment(GString *out, gsize line_start);
 /* Appends "FILE:LINE". */
@@ -18,8 +23,11 @@ void display_place(GString *out, const char *file, unsigned line);
 void display_section(GString *out, const struct mca_params_section *section);
 json_t *section_as_json(const struct mca_params_section *section);
 
-/* Why an INI file's line may not count, as in "counts only where mpirun runs". Else NULL. */
-const char *limit_of_setting(const struct setting *setting, Release release);
+/*
+ * Why an INI file's line may not count as it stands, as in "counts only where mpirun runs"; or
+ * NULL. The caller frees it.
+ */
+char *limit_of_setting(const struct setting *setting, Release release);
 /* Adds the same to the setting's object, and returns that. */
 json_t *with_limits(json_t *object, const struct setting *setting, Release release);
 

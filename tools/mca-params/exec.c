@@ -64,15 +64,17 @@ static void export_settings(const struct options *options, const Setup *setup,
 {
     g_autoptr(GPtrArray) files =
         options->files->len ? ini_inputs_load(options->files) : setup_load_ini_files(setup);
+    enum receiver receiver = receiver_of(options->operands[0]);
     struct query query = {
+        .kind = receiver == RECEIVER_LAUNCHER && !options->given ? PROCESS_MPIRUN : PROCESS_RANK,
         .host = this_host(options->given),
         .files = files,
         .read_sources = read_sources,
         .data = &(struct destination){setup, for_ranks},
         .must_decide = true,
+        .may_pick_nothing = receiver == RECEIVER_LAUNCHER,
     };
     g_autoptr(ProcessValues) values = values_or_die(&query);
-    enum receiver receiver = receiver_of(options->operands[0]);
     g_autoptr(ProcessValues) any_rank =
         receiver == RECEIVER_LAUNCHER ? values_for_any_rank(query) : NULL;
 

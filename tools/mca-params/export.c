@@ -1,13 +1,16 @@
 #include "export.h"
 
 #include "cli.h"
+#include "display.h"
 #include "handoff/journal.h"
 #include "process/launcher_sources.h"
+#include "process/on_host.h"
 #include "setups.h"
 
 /* A variable cannot take a flat file's value away, but for a bandwidth or latency this is none. */
 #define AUTO_DETECT "0"
 
+#define DIFFERS_BY_RANK "it differs by local rank; start each rank with mca-params exec"
 #define REACHES_OTHER_HOSTS "mpirun would send it to every host"
 
 struct exporter {
@@ -116,12 +119,18 @@ static void hide_system_value(struct exporter *exporter, const struct other_assi
         change(exporter, key_without_project(key), winner->value);
 }
 
+static bool depends_on_host(const Assignment *line)
+{
+    return line->on_host || (line->prefixes & PREFIX_EACH);
+}
+
 static enum export_mark mark_of(const struct exporter *exporter, const struct setting *winner)
 {
     bool is_early = is_too_early(winner->key, exporter->outcome->release);
     if (!is_early && !param_key_env_name(winner->key))
         return strcmp(winner->key, winner->assignment->key) != 0 ? MARK_LIST_ITEM : MARK_NONE;
-    if (resolution_is_for_every_host(exporter->request->values->resolution, winner->assignment))
+    if (!depends_on_host(winner->assignment) &&
+        resolution_is_for_every_host(exporter->request->values->resolution, winner->assignment))
         return MARK_EVERY_HOST;
     return is_early ? MARK_HOST_ONLY : MARK_NONE;
 }
@@ -154,14 +163,15 @@ static void export_winner(struct exporter *exporter, const struct decision *deci
             name_launcher_line(winner, exporter->request->setup);
         return;
     }
-    const char *cause = obstacle(exporter, winner->key);
+    g_autofree char *open = why_open(winner);
+    const char *cause = open ? open : obstacle(exporter, winner->key);
     if (cause) {
         if (receiver == RECEIVER_SHELL)
             name_left_out(winner, cause);
         return;
     }
     if (g_hash_table_contains(exporter->differing_by_rank, decision->name)) {
-        name_left_out(winner, "it differs by local rank; start each rank with mca-params exec");
+        name_left_out(winner, DIFFERS_BY_RANK);
         return;
     }
     enum export_mark mark = mark_of(exporter, winner);
@@ -178,19 +188,54 @@ static void export_winner(struct exporter *exporter, const struct decision *deci
     export_as(exporter, decision->name, winner->value, mark);
 }
 
+static void add_names_of_line(GHashTable *names, const Assignment *line, Release release)
+{
+    g_hash_table_add(names, parameter_name(line->key, release));
+    for (unsigned i = 0; i < line->setting_count; i++)
+        g_hash_table_add(names, parameter_name(line->settings[i].key, release));
+}
+
+/* A launcher would hand this host's devices to other hosts, and no plug-in takes them back in
+ * MPICH. */
+static void leave_out_open_lines(GHashTable *names, const struct export_request *request)
+{
+    const Outcome *outcome = request->any_rank->outcome;
+    const GPtrArray *lines = request->any_rank->resolution->assignments;
+    Release release = request->values->outcome->release;
+    for (guint i = 0; i < lines->len; i++) {
+        const Assignment *line = lines->pdata[i];
+        const Assignment *last = outcome_decision(outcome, line->key)->assigned_by;
+        if (!assignment_is_open(line) || !last || last->line != line->line ||
+            last->file != line->file ||
+            !(request->receiver == RECEIVER_LAUNCHER || line_differs_by_rank(line)))
+            continue;
+        add_names_of_line(names, line, release);
+        if (!outcome_winner(request->values->outcome, line->key))
+            name_left_out(&(struct setting){line->key, .file = line->file, .line = line->line},
+                          line_differs_by_rank(line)
+                              ? DIFFERS_BY_RANK
+                              : "it differs by host; start each rank with mca-params exec");
+    }
+}
+
+/* The names of what must not be exported, since the receiver goes on to start the ranks. */
+static GHashTable *find_differing_by_rank(const struct export_request *request)
+{
+    GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (!request->any_rank || !request->any_rank->outcome)
+        return names;
+    const GPtrArray *lines = request->any_rank->resolution->undecided_lines;
+    for (guint i = 0; i < lines->len; i++)
+        add_names_of_line(names, lines->pdata[i], request->values->outcome->release);
+    leave_out_open_lines(names, request);
+    return names;
+}
+
 void export_winners(Environment *environment, const struct export_request *request)
 {
-    g_autoptr(GHashTable) by_rank = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_rank = find_differing_by_rank(request);
     const Outcome *outcome = request->values->outcome;
     const OtherSources *others = request->values->sources;
-    const GPtrArray *lines =
-        request->any_rank ? request->any_rank->resolution->undecided_lines : NULL;
-    for (guint i = 0; lines && i < lines->len; i++) {
-        const Assignment *line = lines->pdata[i];
-        g_hash_table_add(by_rank, parameter_name(line->key, outcome->release));
-        for (unsigned j = 0; j < line->setting_count; j++)
-            g_hash_table_add(by_rank, parameter_name(line->settings[j].key, outcome->release));
-    }
     struct exporter exporter = {environment, outcome, request, false, by_rank};
     for (guint i = 0; i < others->all->len; i++) {
         const struct other_assignment *other = others->all->pdata[i];

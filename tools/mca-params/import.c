@@ -16,18 +16,31 @@ struct import {
     GStringChunk *strings;
 };
 
+/* Returns all that decides what the files mean. */
+static GBytes *load_files(GPtrArray *files, const GPtrArray *paths)
+{
+    GString *content = g_string_new(NULL);
+    for (guint i = 0; i < paths->len; i++) {
+        File *file = mca_params_file_load(paths->pdata[i]);
+        g_ptr_array_add(files, file);
+        g_string_append_printf(content, "%d %d %zu:", file->failure != NULL, is_variable_file(file),
+                               file->size);
+        g_string_append_len(content, file->bytes, (gssize)file->size);
+    }
+    return g_string_free_to_bytes(content);
+}
+
 static void read_profiles(struct import *import, const char *folder, const HostSet *chosen)
 {
     g_autoptr(GPtrArray) paths = import_scan(folder, chosen, import->hosts);
     g_autoptr(GHashTable) by_content =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     for (guint host = 0; host < paths->len; host++) {
-        g_autoptr(File) file = mca_params_file_load(paths->pdata[host]);
-        g_autoptr(GBytes) content = g_bytes_new(file->bytes, file->size);
-        guint number =
-            file->failure ? 0 : GPOINTER_TO_UINT(g_hash_table_lookup(by_content, content));
+        g_autoptr(GPtrArray) files = file_list_new();
+        g_autoptr(GBytes) content = load_files(files, paths->pdata[host]);
+        guint number = GPOINTER_TO_UINT(g_hash_table_lookup(by_content, content));
         if (!number) {
-            g_ptr_array_add(import->profiles, profile_read(file, import->strings));
+            g_ptr_array_add(import->profiles, profile_read(files, import->strings));
             number = import->profiles->len;
             g_hash_table_insert(by_content, g_steal_pointer(&content), GUINT_TO_POINTER(number));
         }
@@ -169,6 +182,8 @@ int verb_import(const struct options *options)
     g_autoptr(GString) ini = write_ini(&import);
     verify(&import, ini);
     warn_of_too_early(&import);
+    if (ini->len == 0)
+        complain("the files set nothing that an INI file can hold");
     fputs(ini->str, stdout);
     return 0;
 }

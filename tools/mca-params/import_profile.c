@@ -5,7 +5,6 @@
 #include "import.h"
 #include "indexes.h"
 #include "ini_parser.h"
-#include "ompi/flat_file.h"
 #include "setups.h"
 
 struct flat_import {
@@ -72,7 +71,7 @@ static void add_entry(const struct flat_entry *entry, void *data)
                  diagnostics->file, diagnostics->line, EXCERPT_STR(key));
         return;
     }
-    struct assignment_text text = {entry->key, entry->value, true, entry->is_variable};
+    struct assignment_text text = {entry->key, entry->value, true, entry->is_variable, 0};
     /* A comment is part of a flat file's value, but Open MPI ignores it after a number. */
     struct link_key link;
     if (!entry->is_variable && link_key_parse(key, &link) && link.certain)
@@ -175,11 +174,13 @@ static void name_withdrawn_opposite(const struct decision *decision, Release rel
              loser->key, by->key, by->line);
 }
 
-struct profile *profile_read(const File *file, GStringChunk *strings)
+struct profile *profile_read(const GPtrArray *files, GStringChunk *strings)
 {
     g_autoptr(OtherSources) values = other_sources_new(release_of(this_build()->version));
     g_autoptr(Diagnostics) diagnostics = diagnostics_new(1);
-    flat_file_read(file, diagnostics, add_entry, &(struct flat_import){values, diagnostics});
+    for (guint i = 0; i < files->len; i++)
+        (is_variable_file(files->pdata[i]) ? variable_file_read : flat_file_read)(
+            files->pdata[i], diagnostics, add_entry, &(struct flat_import){values, diagnostics});
     if (diagnostics->seen)
         die("%s", diagnostic_to_string(mca_params_diagnostics_get(diagnostics, 0)));
     g_autoptr(Outcome) outcome = outcome_without_ini(values);

@@ -1,4 +1,4 @@
-/* Finds each host's flat file in a folder. */
+/* Finds each host's flat file, and its files of variables, in a folder. */
 #include "cli.h"
 #include "format/host_pattern.h"
 #include "import.h"
@@ -30,6 +30,7 @@ enum rank {
     RANK_USER,
     RANK_OTHER,
     RANK_NEVER,
+    RANK_VARIABLES, /* all of these are taken, beside it */
     RANK_UNRELATED
 };
 
@@ -37,6 +38,8 @@ static enum rank rank_of_name(const char *name)
 {
     if (strcmp(name, SYSTEM_CONF_NAME) == 0)
         return RANK_SYSTEM;
+    if (is_name_of_variable_file(name))
+        return RANK_VARIABLES;
     if (strcmp(name, "mca-params.conf") == 0)
         return RANK_USER;
     if (g_str_has_suffix(name, "-mca-params-override.conf") ||
@@ -71,7 +74,7 @@ static GPtrArray *find_candidates(const char *top)
     return found;
 }
 
-static char *file_in_folder(const char *folder)
+static void add_files_in_folder(GPtrArray *paths, const char *folder)
 {
     g_autoptr(GPtrArray) candidates = find_candidates(folder);
     const char *best = NULL;
@@ -79,16 +82,19 @@ static char *file_in_folder(const char *folder)
         if (rank_of(candidates->pdata[i]) < (best ? rank_of(best) : RANK_NEVER))
             best = candidates->pdata[i];
     }
-    if (!best)
-        die("%s holds no parameter file", folder);
+    if (best)
+        g_ptr_array_add(paths, g_strdup(best));
     for (guint i = 0; i < candidates->len; i++) {
         const char *other = candidates->pdata[i];
-        if (other != best && rank_of(other) == rank_of(best))
+        if (rank_of(other) == RANK_VARIABLES)
+            g_ptr_array_add(paths, g_strdup(other));
+        else if (best && other != best && rank_of(other) == rank_of(best))
             die("cannot tell which is the parameter file: %s or %s", best, other);
-        if (other != best && rank_of(other) != RANK_OTHER)
+        else if (other != best && rank_of(other) != RANK_OTHER && paths->len > 0)
             complain("left out %s: one file for each host is imported", other);
     }
-    return g_strdup(best);
+    if (paths->len == 0)
+        die("%s holds no parameter file", folder);
 }
 
 /* What editors and package managers leave behind a file's name. */
@@ -124,9 +130,9 @@ static char *host_of_file(const char *path, const char *name)
     enum rank rank = rank_of_name(name);
     if (rank == RANK_NEVER)
         return leave_out(path, OTHER_KIND);
-    if (rank != RANK_OTHER)
+    if (rank != RANK_OTHER && g_str_has_suffix(name, ".conf"))
         return leave_out(path, "its name does not say which host it is for");
-    return g_strndup(name, strlen(name) - strlen(".conf"));
+    return span_dup((struct span){name, strrchr(name, '.')});
 }
 
 static char *host_of_folder(const char *path, const char *name)
@@ -145,19 +151,39 @@ static char *host_of(const char *name, const char *path, bool *is_folder)
 {
     const char *copied = strstr(name, ".conf.");
     *is_folder = false;
-    if (copied && g_strstr_len(name, copied - name, "params"))
+    if (copied && (g_strstr_len(name, copied - name, "params") || strstr(name, "nccl.conf.") ||
+                   g_str_has_prefix(name, "ucx.conf.")))
         return host_of_copy(path, (struct span){name, copied + strlen(".conf")},
                             copied + strlen(".conf."));
-    if (*name != '.' && g_str_has_suffix(name, ".conf"))
+    const char *script = strstr(name, ".sh.");
+    if (script)
+        return host_of_copy(path, (struct span){name, script + strlen(".sh")},
+                            script + strlen(".sh."));
+    if (*name != '.' && (g_str_has_suffix(name, ".conf") || is_name_of_variable_file(name)))
         return host_of_file(path, name);
     *is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
     return *is_folder ? host_of_folder(path, name)
                       : leave_out(path, "it is not HOST.conf or a host's folder");
 }
 
+/* A host has one parameter file or folder, and any number of files of variables. */
+static void add_entry(GPtrArray *own, const char *path, bool is_folder)
+{
+    if (own->len > 0) {
+        g_autoptr(File) earlier = mca_params_file_load(own->pdata[own->len - 1]);
+        g_autoptr(File) file = mca_params_file_load(path);
+        if (is_folder || (!is_variable_file(earlier) && !is_variable_file(file)))
+            die("%s and %s are for the same host", (char *)own->pdata[0], path);
+    }
+    if (is_folder)
+        add_files_in_folder(own, path);
+    else
+        g_ptr_array_add(own, g_strdup(path));
+}
+
 GPtrArray *import_scan(const char *folder, const HostSet *chosen, HostSet *hosts)
 {
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *paths = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) names = list_folder(folder);
     guint index;
     for (guint i = 0; i < names->len; i++) {
@@ -170,9 +196,9 @@ GPtrArray *import_scan(const char *folder, const HostSet *chosen, HostSet *hosts
             die("%s: '%s' is no host name", path, host);
         if (paths->len == HOSTS_MAX)
             die("%s holds more hosts than the limit of 2,000,000", folder);
-        if ((index = host_set_add(hosts, host)) < paths->len)
-            die("%s and %s are for the same host", (char *)paths->pdata[index], path);
-        g_ptr_array_add(paths, is_folder ? file_in_folder(path) : g_steal_pointer(&path));
+        if ((index = host_set_add(hosts, host)) == paths->len)
+            g_ptr_array_add(paths, g_ptr_array_new_with_free_func(g_free));
+        add_entry(paths->pdata[index], path, is_folder);
     }
     for (guint i = 0; chosen && i < chosen->names->len; i++) {
         if (!host_set_find(hosts, chosen->names->pdata[i], &index))

@@ -11,6 +11,7 @@ static const char help[] =
     "       mca-params diff [OLD] NEW --hosts LIST\n"
     "       mca-params import DIR [--hosts LIST]\n"
     "       mca-params exec -- COMMAND [ARGUMENT]...\n"
+    "       mca-params facts\n"
     "       mca-params status [--ompi-info PATH] [--format text|json]\n"
     "       mpirun -N 1 mca-params measure\n"
     "\n"
@@ -18,13 +19,14 @@ static const char help[] =
     "  diff    which hosts' settings change between two files, and how\n"
     "  import  print one INI file made from DIR/HOST.conf or DIR/HOST/...\n"
     "  exec    run a command with this host's settings in its environment\n"
+    "  facts    print this host's hardware as one line, for --interfaces\n"
     "  status  prove with a real rank that this host obeys its files\n"
     "  measure time the links between the hosts of a job, and print an INI file\n"
     "\n"
     "  --file FILE        read this file or folder, not those that the plug-in would\n"
     "  --hosts LIST       the hosts, as in 'node[001-512],gpu[1-8]'\n"
     "  --hostfile FILE    the same, from an Open MPI hostfile or a plain list\n"
-    "  --interfaces FILE  the hosts' interfaces, as 'clush -a ip -o addr' prints them\n"
+    "  --interfaces FILE  the hosts' hardware, as 'clush -a mca-params facts' prints it\n"
     "  --given CONDITION  a fact about the hosts, as in local_rank=2 or openmpi=5.0\n"
     "  --ompi-info PATH   the Open MPI for status to try (default: the one on PATH)\n"
     "  --trace             say why each section applies or not, and what wins over what\n"
@@ -59,8 +61,8 @@ static const struct verb {
 } verbs[] = {
     {"show", verb_show, "fHFigot", false}, {"diff", verb_diff, "fHFig", false},
     {"import", verb_import, "HF", false},  {"exec", verb_exec, "fg", true},
-    {"status", verb_status, "oO", false},  {"measure", verb_measure, "", false},
-    {RANK_VERB, verb_be_rank, "", true},
+    {"facts", verb_facts, "f", false},     {"status", verb_status, "oO", false},
+    {"measure", verb_measure, "", false},  {RANK_VERB, verb_be_rank, "", true},
 };
 
 static const struct verb *find_verb(const char *name)

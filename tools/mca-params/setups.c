@@ -2,6 +2,7 @@
 
 #include "cli.h"
 #include "handoff/journal.h"
+#include "host/probe.h"
 #include "host_match.h"
 #include "process/launcher_sources.h"
 
@@ -181,7 +182,8 @@ ProcessValues *values_for_any_rank(struct query query)
     return process_values(&(struct query){.host = query.host,
                                           .files = query.files,
                                           .read_sources = no_other_sources,
-                                          .data = &ANY_RELEASE});
+                                          .data = &ANY_RELEASE,
+                                          .may_pick_nothing = true});
 }
 
 GPtrArray *ini_inputs_load(const GPtrArray *paths)

@@ -138,6 +138,8 @@ int verb_show(const struct options *options)
         .data = &(struct request){options, &query},
         .with_launcher = true,
         .traces = options->trace,
+        /* The reasons are a part of the trace. */
+        .may_pick_nothing = options->trace,
     };
     g_autoptr(ProcessValues) values = values_or_die(&query);
     if (options->format > FORMAT_JSON)

@@ -4,6 +4,7 @@
 #include "cli.h"
 #include "display.h"
 #include "param_value.h"
+#include "rank_table.h"
 #include "setups.h"
 #include "verbs.h"
 
@@ -26,7 +27,8 @@ static void add_rows(GPtrArray *rows, const struct setting *setting)
     struct link_key link;
     if (setting->interface && link_key_parse(key, &link)) {
         add_row(rows, (struct span){key, link.component.end}, span_of(setting->interface));
-    } else if (g_str_has_prefix(key, "btl_") && g_str_has_suffix(key, INCLUDE)) {
+    } else if (!setting->is_open && g_str_has_prefix(key, "btl_") &&
+               g_str_has_suffix(key, INCLUDE)) {
         struct span rest = span_of(setting->value);
         for (struct span item; span_split(&rest, ',', &item);) {
             if (is_interface_name(item))
@@ -42,7 +44,8 @@ static const char *cell(const Outcome *outcome, char **row, const char *quantity
     g_autofree char *own = g_strjoin("_", general, row[1], NULL);
     const struct setting *setting = outcome_winner(outcome, own);
     setting = setting ? setting : outcome_winner(outcome, general);
-    return setting && *setting->value ? setting->value : "-";
+    return setting && *setting->value && (setting->interface || !setting->is_open) ? setting->value
+                                                                                   : "-";
 }
 
 /* Prints nothing if the settings name no interface. */
@@ -85,25 +88,43 @@ static GArray *undecided_sections(const ClassView *view)
     return sections;
 }
 
-static void describe(GString *text, ClassView *view)
+/* What the command prints from. */
+struct overview {
+    const HostSet *hosts;
+    ClassView *view;
+    GPtrArray *rank_tables; /* for each class, a RankTable or NULL */
+};
+
+static const RankTable *table_of(const struct overview *overview, const struct host_class *class)
 {
+    return overview->rank_tables->pdata[class->first_scenario];
+}
+
+static void describe(GString *text, const struct overview *overview)
+{
+    ClassView *view = overview->view;
     class_view_complete(view);
     g_string_printf(text, "%u\n", cluster_undecided_in_ranks(view->cluster, view->class));
     g_autoptr(GPtrArray) ineffective = cluster_ineffective_lines(view->cluster, view->class);
     display_ineffective(text, ineffective);
     for (guint i = 0; i < view->settings->len; i++) {
         const struct setting *setting = view->settings->pdata[i];
+        g_autofree char *open = why_open(setting);
+        g_string_append(text, prefixes_to_string(setting->assignment->prefixes & PREFIX_FORCE));
         g_string_append_c(g_string_append(text, setting->key), '=');
-        g_string_append_c(g_string_append(text, setting->value), '\n');
+        g_string_append_c(g_string_append(g_string_append(text, setting->value), open ? open : ""),
+                          '\n');
     }
+    if (table_of(overview, view->class))
+        rank_table_display(text, table_of(overview, view->class));
 }
 
-static void class_by_settings(struct blocks *blocks, ClassView *view)
+static void class_by_settings(struct blocks *blocks, const struct overview *overview)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    while (class_view_next(view)) {
-        describe(text, view);
-        blocks_add(blocks, text->str, view->class->hosts, view->class);
+    while (class_view_next(overview->view)) {
+        describe(text, overview);
+        blocks_add(blocks, text->str, overview->view->class->hosts, overview->view->class);
     }
     blocks_sort(blocks);
 }
@@ -111,8 +132,8 @@ static void class_by_settings(struct blocks *blocks, ClassView *view)
 static void add_setting(GString *text, const struct setting *setting, Release release)
 {
     gsize start = text->len;
-    const char *limit = limit_of_setting(setting, release);
-    display_assignment(text, setting->key, setting->value);
+    g_autofree char *limit = limit_of_setting(setting, release);
+    display_setting(text, setting);
     if (limit) {
         display_comment(text, start);
         g_string_append(text, limit);
@@ -120,29 +141,36 @@ static void add_setting(GString *text, const struct setting *setting, Release re
     g_string_append_c(text, '\n');
 }
 
-static void print_text(const struct block *block, const HostSet *hosts, const ClassView *view)
+static void print_text(const struct block *block, const struct overview *overview)
 {
+    const ClassView *view = overview->view;
+    const RankTable *table = table_of(overview, view->class);
     const GPtrArray *settings = view->settings;
-    g_autoptr(GString) text = g_string_new(settings->len ? "" : "(no settings)\n");
+    g_autoptr(GString) text = g_string_new(settings->len || table ? "" : "(no settings)\n");
     for (guint i = 0; i < settings->len; i++) {
         const struct setting *setting = settings->pdata[i];
-        if (!setting->interface)
+        if (!setting->interface && !rank_table_has_key(table, setting->key))
             add_setting(text, setting, view->outcome->release);
     }
-    block_print_heading(block, hosts);
+    if (table)
+        rank_table_display(text, table);
+    block_print_heading(block, overview->hosts);
     fputs(text->str, stdout);
     link_table_print(view->outcome);
     g_autoptr(GArray) undecided = undecided_sections(view);
     g_autoptr(GPtrArray) ineffective = cluster_ineffective_lines(view->cluster, view->class);
     display_ineffective(g_string_truncate(text, 0), ineffective);
-    display_undecided(text, undecided);
+    if (!table)
+        display_undecided(text, undecided);
     fputs(text->str, stdout);
 }
 
-static void print_json(const struct block *block, const HostSet *hosts, const ClassView *view)
+static void print_json(const struct block *block, const struct overview *overview)
 {
+    const ClassView *view = overview->view;
+    const RankTable *table = table_of(overview, view->class);
     const GPtrArray *settings = view->settings;
-    g_autofree char *folded = host_fold(hosts, block->hosts);
+    g_autofree char *folded = host_fold(overview->hosts, block->hosts);
     json_t *array = json_array();
     for (guint i = 0; i < settings->len; i++) {
         const struct setting *setting = settings->pdata[i];
@@ -157,6 +185,8 @@ static void print_json(const struct block *block, const HostSet *hosts, const Cl
     g_autoptr(GPtrArray) ineffective = cluster_ineffective_lines(view->cluster, view->class);
     if (ineffective->len)
         json_object_set_new(object, "ineffective", ineffective_as_json(ineffective));
+    if (table)
+        json_object_set_new(object, "by_local_rank", rank_table_as_json(table));
     json_print(object);
 }
 
@@ -169,13 +199,14 @@ int verb_show_cluster(const struct options *options)
     g_autoptr(Document) document = ini_inputs_parse(files);
     g_autoptr(OtherSources) names = names_only(document->assignments, options->given);
     split_off_launcher_sections(document, names->release);
-    g_autoptr(Cluster) cluster = cluster_build(
-        document, options->hosts,
-        &(struct cluster_options){.known.given = options->given, .inventory = options->inventory});
+    struct cluster_options known = {.known.given = options->given, .inventory = options->inventory};
+    g_autoptr(Cluster) cluster = cluster_build(document, options->hosts, &known);
     g_autoptr(ClassView) view = class_view_new(cluster, names);
+    g_autoptr(GPtrArray) rank_tables = rank_tables_of(cluster, options->hosts, known, names);
+    struct overview overview = {options->hosts, view, rank_tables};
     struct blocks blocks;
     blocks_init(&blocks);
-    class_by_settings(&blocks, view);
+    class_by_settings(&blocks, &overview);
 
     for (guint i = 0; i < blocks.all->len; i++) {
         const struct block *block = blocks.all->pdata[i];
@@ -183,7 +214,7 @@ int verb_show_cluster(const struct options *options)
         class_view_complete(view);
         if (json)
             fputs(i ? ",\n" : "{\"groups\": [\n", stdout);
-        (json ? print_json : print_text)(block, options->hosts, view);
+        (json ? print_json : print_text)(block, &overview);
     }
     if (json)
         fputs("\n]}\n", stdout);

@@ -26,7 +26,7 @@ static void add_setting(GString *out, const char *lead, const struct setting *se
                         const char *remark)
 {
     gsize start = out->len;
-    display_assignment(g_string_append(out, lead), setting->key, setting->value);
+    display_setting(g_string_append(out, lead), setting);
     end_with_place(out, start, setting->assignment, remark);
 }
 
@@ -34,6 +34,34 @@ static void add_losers(GString *out, const char *lead, const struct decision *de
 {
     for (guint i = 0; i < loser_count(decision); i++)
         add_setting(out, lead, decision->losers->pdata[i], NULL);
+}
+
+/* NULL unless the setting comes from a `pick` line. */
+static const GPtrArray *verdicts_on_devices(const struct setting *setting)
+{
+    return setting->assignment->on_host ? setting->assignment->on_host->verdicts : NULL;
+}
+
+/* NULL unless the line has given this value by `pick`, `each` or a network. */
+static char *written_line_of(const struct setting *setting)
+{
+    const Assignment *line =
+        setting->assignment->on_host ? setting->assignment->on_host->written : NULL;
+    g_autofree char *text =
+        line && !setting->is_open
+            ? g_strconcat(prefixes_to_string(line->prefixes), line->key, " = ", line->value, NULL)
+            : NULL;
+    return text ? printable(text) : NULL;
+}
+
+static void add_origin(GString *out, const struct setting *setting)
+{
+    g_autofree char *written = written_line_of(setting);
+    if (written)
+        g_string_append_printf(out, "#   from %s\n", written);
+    const GPtrArray *verdicts = verdicts_on_devices(setting);
+    for (guint i = 0; verdicts && i < verdicts->len; i++)
+        g_string_append_printf(out, "#     %s\n", (char *)verdicts->pdata[i]);
 }
 
 static void add_withdrawal(GString *out, const struct decision *decision)
@@ -105,9 +133,12 @@ void show_as_text(const struct shown *shown)
         add_sections(out, shown);
     for (guint i = 0; i < shown->settled->len; i++) {
         const struct decision *decision = shown->settled->pdata[i];
-        add_setting(out, "", decision->winner, limit_of_setting(decision->winner, shown->release));
-        if (shown->trace)
+        g_autofree char *limit = limit_of_setting(decision->winner, shown->release);
+        add_setting(out, "", decision->winner, limit);
+        if (shown->trace) {
+            add_origin(out, decision->winner);
             add_losers(out, "#   overrides ", decision);
+        }
     }
     for (guint i = 0; shown->trace && i < shown->withdrawn->len; i++)
         add_withdrawal(out, shown->withdrawn->pdata[i]);
@@ -160,7 +191,18 @@ static json_t *winner_as_json(const struct shown *shown, const struct decision *
 {
     const struct setting *winner = decision->winner;
     json_t *object = with_limits(setting_as_json(winner), winner, shown->release);
-    return shown->trace ? with_losers(object, decision) : object;
+    if (!shown->trace)
+        return object;
+    g_autofree char *written = written_line_of(winner);
+    if (written)
+        json_object_set_new(object, "written", json_text(written));
+    const GPtrArray *verdicts = verdicts_on_devices(winner);
+    json_t *devices = verdicts ? json_array() : NULL;
+    for (guint i = 0; verdicts && i < verdicts->len; i++)
+        json_array_append_new(devices, json_text(verdicts->pdata[i]));
+    if (devices)
+        json_object_set_new(object, "devices", devices);
+    return with_losers(object, decision);
 }
 
 static json_t *answer_as_json(enum answer answer)
@@ -228,7 +270,10 @@ void show_as_json(const struct shown *shown)
 void print_conf_line(const struct setting *setting, Release release)
 {
     struct span value = span_of(setting->value);
-    if (param_key_env_name(setting->key))
+    g_autofree char *open = why_open(setting);
+    if (open)
+        name_left_out(setting, open);
+    else if (param_key_env_name(setting->key))
         name_left_out(setting, "a flat file holds no environment variables");
     else if (strchr(setting->key, ':'))
         name_left_out(setting, "a flat file holds no key with a ':'");

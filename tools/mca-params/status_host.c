@@ -1,6 +1,7 @@
 /* Holds the files against this host's permissions, folders and interfaces. */
 #include "base/text.h"
 #include "handoff/pmix_lines.h"
+#include "host/probe.h"
 #include "ompi/device_list.h"
 #include "process/launcher_faults.h"
 #include "setups.h"
@@ -79,8 +80,8 @@ static void check_folder(struct status *status, const struct setting *line)
 
 void check_daemon(struct status *status, const Outcome *outcome)
 {
-    g_autofree char *fault =
-        launcher_interfaces_fault(outcome, hardware_fetch_all(this_host(NULL).hardware), true);
+    g_autofree char *fault = launcher_interfaces_fault(
+        outcome, hardware_fetch(this_host(NULL).hardware, FETCH_DEVICES), true);
     fault = fault ? fault : launcher_ports_fault(outcome);
     if (fault)
         status_add_problem(status, PROBLEM_BAD_FILE, DAEMONS_STOP_AT "%s", fault);
@@ -160,11 +161,13 @@ static void check_own_value(struct status *status, const struct setting *setting
 
 void check_interfaces(struct status *status, const Outcome *outcome)
 {
-    const Hardware *hardware = hardware_fetch_all(this_host(NULL).hardware);
+    const Hardware *hardware = hardware_fetch(this_host(NULL).hardware, FETCH_DEVICES);
     for (guint i = 0; i < outcome->decisions->len; i++) {
         const struct decision *decision = outcome->decisions->pdata[i];
         const struct setting *winner = decision->winner;
         struct device_list list;
+        if (is_open(winner))
+            continue;
         if (winner && winner->interface)
             check_own_value(status, winner, hardware);
         if (!winner || !device_list_open(&list, decision->name, span_of(winner->value)))

@@ -33,6 +33,7 @@ int verb_show_cluster(const struct options *options);
 int verb_diff(const struct options *options);
 int verb_import(const struct options *options);
 int verb_exec(const struct options *options);
+int verb_facts(const struct options *options);
 int verb_status(const struct options *options);
 int verb_measure(const struct options *options);
 

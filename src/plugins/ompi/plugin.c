@@ -3,6 +3,7 @@
 #include "built_for.h"
 #include "handoff/journal.h"
 #include "handoff/pmix_lines.h"
+#include "host/probe.h"
 #include "mca_bridge.h"
 #include "own_parameters.h"
 #include "process/report.h"

@@ -112,7 +112,8 @@ void lent_values_give(const struct libpmix *pmix, const Prrte *prrte, const Outc
     struct lender lender = {pmix, prrte, outcome};
     for (guint i = 0; i < outcome->decisions->len; i++) {
         const struct decision *decision = outcome->decisions->pdata[i];
-        if (counts_here(prrte, decision->name) && ini_has_a_say(outcome, decision->name))
+        if (!is_open(decision->winner) && counts_here(prrte, decision->name) &&
+            ini_has_a_say(outcome, decision->name))
             give(&lender, decision);
     }
 }

@@ -2,6 +2,7 @@
 #include "handoff/journal.h"
 #include "handoff/notes.h"
 #include "handoff/pmix_lines.h"
+#include "host/probe.h"
 #include "open_mpi.h"
 #include "plugins/pmix/workarounds/workarounds.h"
 #include "process/launcher_sources.h"

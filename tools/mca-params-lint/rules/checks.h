@@ -116,6 +116,8 @@ void check_device_list(Lint *lint, const Assignment *assignment, const char *nam
 /* Reports the blanks that a variable's value has beside its commas and at its ends, with a fix. */
 void check_blanks(Lint *lint, const Assignment *assignment, const struct rule *rule);
 
+/* For a `pick` line that wins. */
+void check_pick(const struct class_check *check, const struct setting *setting, const char *name);
 /* Holds a list that wins against the class's hardware. */
 void check_listed_devices(const struct class_check *check, const struct setting *setting,
                           const char *name);

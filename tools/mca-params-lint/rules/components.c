@@ -240,7 +240,7 @@ static void check_self(const struct class_check *check, const struct setting *bt
         finding_hint(finding, "write '%s,self'", EXCERPT_STR(btl->value));
 }
 
-static bool lacks_ipv6(const struct hardware *hardware)
+static bool lacks_ipv6(const Hardware *hardware)
 {
     for (guint i = 0; i < hardware->addresses->len; i++) {
         const struct host_address *address = host_address_at(hardware, i);

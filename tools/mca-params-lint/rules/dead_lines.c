@@ -176,6 +176,9 @@ static guint line_that_kills(const struct liveness *liveness, guint idle,
 
     bool has_namesake = namesakes->last_winner > idle;
     guint winner = has_namesake ? namesakes->last_winner : family->last_winner;
+    /* A process without a local rank passes `each` over, and takes the earlier line. */
+    if (line_at(liveness, winner)->prefixes & PREFIX_EACH)
+        return 0;
     if (!has_namesake && is_list(line) && replaces_flat_value(liveness->lint, line))
         return 0;
     bool is_dead =

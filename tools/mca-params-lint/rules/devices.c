@@ -1,6 +1,8 @@
 /* Lists of interfaces and RDMA devices, and per-interface values, against what a host has. */
 #include "base/text.h"
 #include "checks.h"
+#include "ompi/names.h"
+#include "process/on_host.h"
 
 void check_blanks(Lint *lint, const Assignment *assignment, const struct rule *rule)
 {
@@ -152,7 +154,7 @@ static bool is_fallback(const struct class_check *check, const struct device_lis
 static void say_missing(struct finding *finding, const struct class_check *check,
                         const struct device_list *list, const struct device_item *item)
 {
-    const struct hardware *hardware = check->hardware;
+    const Hardware *hardware = check->hardware;
     bool is_device = device_item_is_rdma(list, item);
     struct span name = is_device ? item->name : item->text;
     if (item->is_network && (list->traits & LIST_EXCLUDES)) {
@@ -285,6 +287,21 @@ static bool warns_of(const Lint *lint, const struct device_list *list,
             release_has(lint->flat_values->release, TRAIT_HAS_ORTE));
 }
 
+void check_pick(const struct class_check *check, const struct setting *setting, const char *name)
+{
+    bool is_read = !(pickable_traits(name) & LIST_OF_LAUNCHER) ||
+                   only_daemons_read(name, check->lint->flat_values->release) ||
+                   !check->lint->registry;
+    struct finding *finding = pick_failure(setting) && is_read
+                                  ? class_report(check, &RULE_NOTHING_FITS, setting, NULL)
+                                  : NULL;
+    if (!finding)
+        return;
+    finding_say(finding, "no live device fits, so jobs stop (%s)", pick_failure(setting));
+    finding_hint(finding,
+                 "put the line under a header such as [rdma=infiniband] or [network=CIDR]");
+}
+
 void check_listed_devices(const struct class_check *check, const struct setting *setting,
                           const char *name)
 {
@@ -321,7 +338,7 @@ static char *without_link(const char *name)
 
 static void check_present(const struct class_check *check, const struct setting *setting)
 {
-    const struct hardware *hardware = check->hardware;
+    const Hardware *hardware = check->hardware;
     g_autofree char *device = without_link(setting->interface);
     if (!(hardware->all_interfaces || hardware->all_addresses) ||
         hardware_has_name(hardware, device) || class_assumes_interface(check, span_of(device)))
@@ -380,9 +397,14 @@ void check_link_value(const struct class_check *check, const struct setting *set
     const char *exclude_key = is_tcp ? TCP_EXCLUDE_LIST : "btl_openib_if_exclude";
     const struct setting *include = class_setting(check, include_key);
     const struct setting *exclude = include ? NULL : class_setting(check, exclude_key);
+    if (is_open(include) || is_open(exclude))
+        return;
     const DeviceIndex *included = include ? class_device_index(check, include_key, include) : NULL;
     g_autofree char *device = is_tcp ? without_link(setting->interface) : NULL;
 
+    /* One line by network serves hosts that use only some of those networks. */
+    if (setting->assignment->on_host && span_find(lint_text(check->lint, at_setting(setting)), '/'))
+        return;
     if (names_each_interface(included) && !device_index_find(included, setting->interface) &&
         !(device && device_index_find(included, device)))
         report_unused(check, setting, include, included);

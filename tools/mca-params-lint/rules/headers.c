@@ -6,11 +6,6 @@
 #include "inputs/respell.h"
 #include "patterns.h"
 
-/* Host patterns that do not mean what they seem to. */
-
-/* For a pattern on that line. Returns false, after a finding, if it was not meant as a name. */
-bool check_pattern(Lint *lint, struct location line, const struct term *term, bool stands_alone);
-
 const struct rule RULE_SUSPICIOUS_RANGE = {
     "suspicious-range",
     SEVERITY_WARNING,
@@ -174,7 +169,9 @@ static bool check_address(Lint *lint, struct location line, struct span pattern,
     return true;
 }
 
-bool check_pattern(Lint *lint, struct location line, const struct term *term, bool stands_alone)
+/* Returns false, after a finding, if it was not meant as a name. */
+static bool check_pattern(Lint *lint, struct location line, const struct term *term,
+                          bool stands_alone)
 {
     check_brackets(lint, line, term->text);
     return !check_address(lint, line, term->text, stands_alone || term->excludes) &&
@@ -198,10 +195,6 @@ struct term_summary {
     struct location unmatched;
     char *suggestion; /* for that one; the caller frees it */
 };
-
-/* A typo in a term that includes hosts is reported under the given rule. */
-void check_terms(struct term_check *check, struct location line, struct span terms,
-                 const struct rule *rule, struct term_summary *summary);
 
 const struct rule RULE_NEVER_APPLIES = {
     "never-applies",
@@ -384,6 +377,24 @@ static void report_second_value(Lint *lint, struct location line, const struct t
                  "each value");
 }
 
+/* As the "H100" in "product=DGX H100". */
+static bool check_second_word(Lint *lint, struct location line, struct span terms,
+                              const struct term *term)
+{
+    struct span before = span_trim((struct span){terms.start, term->text.start});
+    struct span word = {before.end, before.end};
+    while (word.start > before.start && !is_one_of(word.start[-1], " \t,!"))
+        word.start--;
+    if (!span_has_prefix_nocase(word, "product=") && !span_has_prefix_nocase(word, "cpu="))
+        return true;
+    finding_hint(findings_add(&lint->findings, &RULE_NOT_A_HOST,
+                              lint_at_part(lint, line, term->text),
+                              "a blank ends the condition, so '%s' is a host name here",
+                              EXCERPT(term->text)),
+                 "write '?' for the blank, or put a comma before a host");
+    return false;
+}
+
 /* Returns false after a finding. */
 static bool check_spelling(struct term_check *check, struct location line, struct span terms,
                            const struct term *term)
@@ -393,7 +404,8 @@ static bool check_spelling(struct term_check *check, struct location line, struc
         return false;
     }
     if (term->kind == TERM_PATTERN)
-        return check_pattern(check->lint, line, term, span_same(span_trim(terms), term->text)) &&
+        return check_second_word(check->lint, line, terms, term) &&
+               check_pattern(check->lint, line, term, span_same(span_trim(terms), term->text)) &&
                (!may_exclude_nothing(check->lint, term) ||
                 check_exclusion(check, line, terms, term));
     struct condition condition = condition_of(term->text);
@@ -403,8 +415,9 @@ static bool check_spelling(struct term_check *check, struct location line, struc
     return false;
 }
 
-void check_terms(struct term_check *check, struct location line, struct span terms,
-                 const struct rule *rule, struct term_summary *summary)
+/* A typo in a term that includes hosts is reported under the given rule. */
+static void check_terms(struct term_check *check, struct location line, struct span terms,
+                        const struct rule *rule, struct term_summary *summary)
 {
     struct span rest = terms;
     for (struct term term; terms_next(&rest, &term);) {

@@ -8,16 +8,18 @@
 #include "ompi/values.h"
 #include "process/launcher_faults.h"
 
-static void check_section(Lint *lint, const struct section *section)
+static void check_section(Lint *lint, const struct section *section, bool is_for_ranks)
 {
     for (guint i = section->first; i < section->end; i++) {
         const Assignment *line = lint->document->assignments->pdata[i];
-        if (only_daemons_read(line->key, lint->flat_values->release))
+        bool has_each = line->prefixes & PREFIX_EACH;
+        if ((is_for_ranks || has_each) && only_daemons_read(line->key, lint->flat_values->release))
             finding_hint(
                 findings_add(&lint->findings, &RULE_LAUNCHER_ONLY, at_key(line),
                              "only mpirun and its daemons read %s, and they have no local rank",
                              EXCERPT_STR(line->key)),
-                "move the line to a section without local_rank=");
+                has_each ? "write one value, without each"
+                         : "move the line to a section without local_rank=");
     }
 }
 
@@ -30,10 +32,11 @@ void check_daemon_lines(Lint *lint, guint build)
     g_autoptr(Evaluator) anyone = evaluator_new(document->groups, &any_process);
     for (guint i = 0; i < document->sections->len; i++) {
         const struct section *section = document_section(document, i);
-        if ((lint->section_builds[i] >> build & 1) && !span_is_empty(section->patterns) &&
-            evaluator_answer(daemon, section->patterns) == ANSWER_NO &&
-            evaluator_answer(anyone, section->patterns) != ANSWER_NO)
-            check_section(lint, section);
+        if (lint->section_builds[i] >> build & 1)
+            check_section(lint, section,
+                          !span_is_empty(section->patterns) &&
+                              evaluator_answer(daemon, section->patterns) == ANSWER_NO &&
+                              evaluator_answer(anyone, section->patterns) != ANSWER_NO);
     }
 }
 

@@ -177,7 +177,8 @@ static void check_ignored(const struct class_check *check, const struct counterp
 static guint transports_of_devices(const struct setting *devices)
 {
     struct device_list list;
-    device_list_open(&list, UCX_DEVICES, span_of(devices ? devices->value : "all"));
+    device_list_open(&list, UCX_DEVICES,
+                     span_of(devices && !devices->is_open ? devices->value : "all"));
     guint named = 0;
     for (struct device_item item; device_list_next(&list, &item);) {
         if (item.is_valid && device_item_is_rdma(&list, &item))

@@ -169,7 +169,7 @@ struct choice_of_interfaces {
 };
 
 /* Open MPI sees an interface only through its IPv4 addresses, which are sorted by their labels. */
-static GPtrArray *chosen_by(const struct hardware *hardware, const char *key, const char *value)
+static GPtrArray *chosen_by(const Hardware *hardware, const char *key, const char *value)
 {
     struct device_list list;
     device_list_open(&list, key, span_of(value));
@@ -199,7 +199,7 @@ static struct choice_of_interfaces choose_interfaces(const struct class_check *c
                                                    exclude ? exclude->value : "127.0.0.1/8,sppp")};
 }
 
-static void add_interface(struct usage *usage, const struct hardware *hardware, const char *name)
+static void add_interface(struct usage *usage, const Hardware *hardware, const char *name)
 {
     const struct host_address *local = NULL;
     bool leads_out = !hardware->all_addresses;
@@ -218,7 +218,7 @@ static void add_interface(struct usage *usage, const struct hardware *hardware, 
     usage->local = usage->local || leads_out ? usage->local : local;
 }
 
-static struct usage usage_of(const struct hardware *hardware, const GPtrArray *names)
+static struct usage usage_of(const Hardware *hardware, const GPtrArray *names)
 {
     struct usage usage = usage_new();
     for (guint i = 0; i < names->len; i++) {
@@ -326,7 +326,7 @@ static bool is_reported_elsewhere(const struct choice_of_interfaces *choice)
 }
 
 /* Only some builds use IPv6, so such a host is not judged. */
-static bool has_only_ipv6(const struct hardware *hardware)
+static bool has_only_ipv6(const Hardware *hardware)
 {
     bool has_ipv6 = false;
     for (guint i = 0; i < hardware->addresses->len; i++) {
@@ -351,9 +351,9 @@ static void compare_with_others(const struct class_check *check, const struct us
 
 void check_tcp_networks(const struct class_check *check)
 {
-    const struct hardware *hardware = check->hardware;
+    const Hardware *hardware = check->hardware;
     if (!may_span_hosts(check->lint) || (!hardware->all_addresses && !hardware->all_interfaces) ||
-        !class_may_use_tcp_btl(check))
+        !class_may_use_tcp_btl(check) || is_open(class_setting(check, TCP_INCLUDE_LIST)))
         return;
     struct choice_of_interfaces choice = choose_interfaces(check);
     g_autoptr(GPtrArray) names = choice.names;
@@ -433,8 +433,7 @@ static struct launcher_choice launcher_choice_of(const struct class_check *check
     return choice;
 }
 
-static struct usage usage_of_launcher(const struct hardware *hardware,
-                                      struct launcher_choice choice)
+static struct usage usage_of_launcher(const Hardware *hardware, struct launcher_choice choice)
 {
     struct usage usage = usage_new();
     for (guint i = 0; i < hardware->addresses->len; i++) {
@@ -453,7 +452,7 @@ static struct usage usage_of_launcher(const struct hardware *hardware,
 }
 
 /* The links from which the launcher calls, and with their mark those on which it takes calls. */
-static GArray *links_of_launcher(const struct hardware *hardware, struct launcher_choice choice,
+static GArray *links_of_launcher(const Hardware *hardware, struct launcher_choice choice,
                                  const struct usage *usage)
 {
     /* Open MPI 4 calls from any interface, whatever its list says. */
@@ -473,6 +472,8 @@ void check_callbacks(const struct class_check *check)
     if (!may_span_hosts(check->lint) || !check->hardware->all_addresses)
         return;
     struct launcher_choice choice = launcher_choice_of(check);
+    if (is_open(choice.setting))
+        return;
     struct usage usage = usage_of_launcher(check->hardware, choice);
     if ((usage.outward || (usage.local && choice.setting)) && !usage.is_routed) {
         g_autoptr(GArray) links = links_of_launcher(check->hardware, choice, &usage);

@@ -29,7 +29,8 @@ struct rule {
 #undef RULE
 
 /* The rules of base/fault_table.h that the linter speaks of by itself. */
-extern const struct rule RULE_ENCODING, RULE_FOREIGN_SYNTAX, RULE_LIMIT, RULE_SYNTAX;
+extern const struct rule RULE_ENCODING, RULE_FOREIGN_SYNTAX, RULE_LIMIT, RULE_NOTHING_FITS,
+    RULE_SYNTAX;
 
 /* Ends with NULL. */
 extern const struct rule *const rules[];

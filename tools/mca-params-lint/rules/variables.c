@@ -94,13 +94,15 @@ const struct rule RULE_ALWAYS_SET = {
     SEVERITY_WARNING,
     0,
     "a variable that every rank has already",
-    "An env. line never replaces a variable that is set, even under 'mca-params exec'. Every rank "
+    "Without 'force', an env. line never replaces a variable that is set. Every rank "
     "has PATH, HOME and its launcher's variables, and under the mpirun of 5.0 LD_LIBRARY_PATH.",
 };
 
 static bool check_always_set(Lint *lint, const Assignment *assignment, const char *name)
 {
-    const char *why = assignment->value ? why_always_set(lint, name) : NULL;
+    const char *why = assignment->value && !(assignment->prefixes & PREFIX_FORCE)
+                          ? why_always_set(lint, name)
+                          : NULL;
     if (why)
         finding_hint(findings_add(&lint->findings, &RULE_ALWAYS_SET, at_key(assignment),
                                   "'%s' is always set already, %s, so this line is never applied",
@@ -247,10 +249,12 @@ static void hint_at_leftover(struct finding *finding, const Assignment *assignme
     else if (kind == OF_HOME)
         finding_hint(finding, "write the whole path");
     else if (mentions(text, "local_?(id|rank)|node_?rank"))
-        finding_hint(
-            finding, "give each rank a section: '[local_rank=0]' with '%s = %s0%s', and so on",
-            EXCERPT_STR(assignment->key), EXCERPT(((struct span){value.start, text.start})),
-            EXCERPT(((struct span){text.end, value.end})));
+        finding_hint(finding, "write 'each %s = %s0%s | %s1%s', with an item for each rank",
+                     EXCERPT_STR(assignment->key),
+                     EXCERPT(((struct span){value.start, text.start})),
+                     EXCERPT(((struct span){text.end, value.end})),
+                     EXCERPT(((struct span){value.start, text.start})),
+                     EXCERPT(((struct span){text.end, value.end})));
     else if (kind == OF_TEMPLATE)
         finding_hint(finding, "fill in the template, and lint what it gives");
     else
