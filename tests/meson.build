@@ -10,7 +10,7 @@ list_tests = ['sh', '-c', 'cd "$0" && for file in test_*; do echo "${file#test_}
 here = meson.current_source_dir()
 
 if cmocka.found()
-  support = static_library('support', 'support.c', dependencies: [cmocka, core_dep])
+  support = static_library('support', 'support.c', 'host/sysfs_tree.c', dependencies: [cmocka, core_dep])
   unit_test_dep = declare_dependency(
     include_directories: '.',
     link_with: [support, naive_match],
