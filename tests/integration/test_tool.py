@@ -260,7 +260,8 @@ def test_help_manual_and_completion_know_the_same_options(program):
     manual = (BUILD / f"man/{program.name}.1").read_text().replace("\\-", "-")
     assert re.fullmatch(rf"{program.name} \d+\.\d+\.\d+\n", run(program, "--version").stdout)
     assert {option for option in options if option not in manual} == set()
-    assert set(completions(program.name, *(["show"] if program == TOOL else []), "--")) == options
+    verbs = [["show"], ["status"]] if program == TOOL else [[]]
+    assert {it for verb in verbs for it in completions(program.name, *verb, "--")} == options
 
 
 def test_completion_of_values():
