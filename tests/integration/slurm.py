@@ -63,7 +63,7 @@ class Slurm:
         write(folder / "cgroup.conf", "CgroupPlugin=cgroup/v1\n")
 
     def __enter__(self):
-        compile_with("cc", "no_setgroups", self.folder / "no_setgroups.so", "-shared", "-fPIC")
+        compile_with("cc", "no_setgroups", self.folder / "no_setgroups")
         self._start(self.controller, "slurmctld", "-D")
         for name, host in self.nodes.items():
             (self.folder / name).mkdir()
@@ -82,8 +82,7 @@ class Slurm:
         return "exec " + shlex.join(map(str, words))
 
     def _start(self, host, *command):
-        preload = f"LD_PRELOAD={self.folder}/no_setgroups.so"
-        words = [ON_HOST, host, self._shell_command(preload, *command)]
+        words = [ON_HOST, host, self._shell_command(self.folder / "no_setgroups", "env", *command)]
         with open(self.folder / f"{host}.log", "a") as log:
             self.daemons.append(
                 subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd="/")
