@@ -225,8 +225,35 @@ static bool is_plain_pair(const struct foreign_line *foreign)
            !span_equals(value, "null");
 }
 
+/* A module file has setenv("NAME", "value") in Lua, and "setenv NAME value" in Tcl, as csh does. */
+static bool split_setenv(struct span rest, struct foreign_line *foreign)
+{
+    if (!span_skip_nocase(&rest, "setenv") || span_is_empty(rest) ||
+        !is_one_of(*rest.start, "( \t"))
+        return false;
+    rest = span_trim(rest);
+    struct span code = ini_strip_comment(rest);
+    struct span name = {0};
+    if (span_skip_nocase(&code, "(") && span_find(code, ',') && code.end[-1] == ')') {
+        span_split(&code, ',', &name);
+        ini_split_value(name, &name, &(bool){0});
+        rest = span_trim((struct span){code.start, code.end - 1});
+    } else if (!span_is_empty(rest) && g_ascii_isalpha(*rest.start)) {
+        name = span_take_word(&rest);
+    } else {
+        return false;
+    }
+    /* Lua and Tcl expand other things than a shell does, so --fix leaves the line alone. */
+    *foreign = (struct foreign_line){"'setenv' belongs in a module file", name, rest,
+                                     .from_shell = true, .is_doubtful = true};
+    foreign->is_variable = !span_skip_nocase(&foreign->key, MCA_ENV_PREFIX);
+    return true;
+}
+
 static bool recognise(struct span line, struct foreign_line *foreign)
 {
+    if (split_setenv(line, foreign))
+        return true;
     struct span rest = line;
     struct span word = span_take_word(&rest);
     if (span_find(word, '=') || (!span_is_empty(rest) && *rest.start == '='))

@@ -40,6 +40,7 @@ core_sources = files(
   'ompi/launcher_flags.c',
   'ompi/names.c',
   'ompi/release.c',
+  'ompi/tcp_pairs.c',
   'ompi/values.c',
   'param_value.c',
   'precedence/levels.c',

@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/text.h"
 

@@ -125,3 +125,12 @@ const char *lasting_string(const char *text)
         strings = g_string_chunk_new(128);
     return text ? g_string_chunk_insert_const(strings, text) : NULL;
 }
+
+bool has_one_more_word(const char *longer, const char *shorter)
+{
+    size_t same = 0;
+    for (size_t i = 0; longer[i] && longer[i] == shorter[i]; i++)
+        same = longer[i] == '_' ? i + 1 : same;
+    const char *after_word = strchr(longer + same, '_');
+    return after_word && strcmp(after_word + 1, shorter + same) == 0;
+}

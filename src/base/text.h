@@ -36,7 +36,8 @@ size_t edit_distance(const char *a, const char *b, size_t limit);
 /* How many edits still make a text of this length a typo. */
 size_t edits_allowed(size_t length);
 
-/* Strings that Open MPI and PMIx point at for good. */
+/* For names with '_' between their words. The word may be the first, but not the last. */
+bool has_one_more_word(const char *longer, const char *shorter);
 
 /* Like g_intern_string(), whose first call would take 4 KB in every rank. Takes NULL. */
 const char *lasting_string(const char *text);

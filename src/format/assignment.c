@@ -38,6 +38,7 @@ bool param_key_takes_names(const char *key)
         "osc_rdma_mtls",
         "schizo_base_personalities",
         "_uct_memory_domains",
+        "_uct_connection_domains",
         "btl_base_include",
         "btl_base_exclude",
         "_v_vprotocol",

@@ -202,7 +202,8 @@ bool condition_matches(const struct condition *condition, const char *name)
     struct matcher matcher = {.pattern = condition->value, .keeps_case = true};
     bool matches = matcher_matches_text(&matcher, span_of(name));
     for (const char *p = name; condition->kind == CONDITION_OPENMPI && !matches && *p; p++)
-        matches = *p == '.' && matcher_matches_text(&matcher, (struct span){name, p});
+        matches = p > name && g_ascii_isdigit(p[-1]) && !g_ascii_isdigit(*p) &&
+                  matcher_matches_text(&matcher, (struct span){name, p});
     matcher_clear(&matcher);
     return matches;
 }

@@ -154,7 +154,8 @@ static int compare_networks(const void *left, const void *right)
 }
 
 /*
- * Interfaces stay in the kernel's order, since 4.1's TCP BTL hangs on any other. Where only the
+ * Interfaces stay in the kernel's order, in which tcp_verdict_on() finds no fault with any two
+ * hosts on the same networks. Where only the
  * first counts, it is the one on the lowest network, so that all hosts take the same.
  */
 static void sort_fitting(const struct picker *picker, bool are_ports)
@@ -164,7 +165,7 @@ static void sort_fitting(const struct picker *picker, bool are_ports)
             device_fetch(picker->hardware, ((struct candidate *)picker->fitting->pdata[i])->device,
                          DETAIL_PLACE);
         g_ptr_array_sort(picker->fitting, compare_pci_addresses);
-    } else if (picker->traits & LIST_OF_ONE) {
+    } else if (picker->traits & (LIST_OF_ONE | LIST_WAS_OF_ONE)) {
         g_ptr_array_sort(picker->fitting, compare_networks);
     }
 }
@@ -254,7 +255,8 @@ static char *write_list(const struct picker *picker)
     GString *list = g_string_new(picker->traits & LIST_TAKES_EQUALS ? "=" : "");
     for (guint i = 0, count = 0; i < picker->fitting->len; i++) {
         struct candidate *candidate = fitting_at(picker, i);
-        if (candidate->is_picked && count > 0 && (picker->traits & LIST_OF_ONE)) {
+        if (candidate->is_picked && count > 0 &&
+            (picker->traits & (LIST_OF_ONE | LIST_WAS_OF_ONE))) {
             candidate->is_picked = false;
             candidate->objection = "the key takes only one";
         }

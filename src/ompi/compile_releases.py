@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROW = re.compile(
-    r"(?P<names>.+?)(?: -> (?P<value>.+?))?(?: @ (?:ompi|prrte|pmix) (?P<releases>[\d.-]+))?"
+    r"(?P<names>.+?)(?: -> (?P<value>.+?))?(?: @ (?:ompi|prrte|pmix|ucx) (?P<releases>[\d.-]+))?"
 )
 BRACES = re.compile(r"\{([^{}]*)\}")
 HIGHEST = 999

@@ -31,16 +31,17 @@ static const struct syntax {
     {PRRTE_EXCLUDE_LIST, "PRRTE", PRRTE_LIST | LIST_EXCLUDES},
     {PMIX_INCLUDE_LIST, "PMIx", LIST_CAN_PICK | PMIX_LIST},
     {PMIX_EXCLUDE_LIST, "PMIx", PMIX_LIST | LIST_EXCLUDES | LIST_IGNORES_ALIASES},
-    {"env.UCX_NET_DEVICES", "UCX",
+    {UCX_DEVICES, "UCX",
      LIST_OF_INTERFACES | LIST_OF_DEVICES | LIST_TAKES_CARET | LIST_TAKES_ALL | LIST_TAKES_RANGES |
          LIST_WARNS | LIST_CAN_PICK},
     {"env.NCCL_SOCKET_IFNAME", "NCCL", LIST_OF_INTERFACES | NCCL_LIST},
-    {"env.NCCL_IB_HCA", "NCCL", LIST_OF_DEVICES | NCCL_LIST},
+    {NCCL_DEVICES, "NCCL", LIST_OF_DEVICES | NCCL_LIST},
     {"env.FI_TCP_IFACE", "libfabric", ONE_INTERFACE},
     {"env.FI_NET_IFACE", "libfabric", ONE_INTERFACE},
     {"env.FI_UDP_IFACE", "libfabric", ONE_INTERFACE},
     {"env.FI_SOCKETS_IFACE", "libfabric", ONE_INTERFACE},
-    {"env.FI_VERBS_IFACE", "libfabric", ONE_INTERFACE | LIST_BY_PREFIX},
+    {"env.FI_VERBS_IFACE", "libfabric",
+     LIST_CAN_PICK | LIST_OF_INTERFACES | LIST_WAS_OF_ONE | LIST_BY_PREFIX},
     {"env.FI_VERBS_DEVICE_NAME", "libfabric", LIST_OF_DEVICES | LIST_OF_ONE | LIST_BY_PREFIX},
     {"env.FI_EFA_IFACE", "libfabric",
      LIST_CAN_PICK | LIST_OF_DEVICES | LIST_WITHOUT_PORTS | LIST_TAKES_ALL},
@@ -203,9 +204,43 @@ static bool covers_an_address(const struct device_list *list, const struct devic
     return false;
 }
 
+static bool device_item_names_port(const struct device_list *list, const struct device_item *item,
+                                   const struct device *port)
+{
+    /* NCCL's items may go on after the port. */
+    struct span after_name = {MIN(item->name.end + 1, item->text.end), item->text.end};
+    struct span number = span_take_digits(&after_name);
+    struct device_item bare = {.text = item->name, .name = item->name};
+    return !item->is_network && device_item_names(list, &bare, port->card) &&
+           (span_is_empty(number) || span_to_number(number) == port->port);
+}
+
+bool device_list_takes_port(struct device_list list, const struct device *port)
+{
+    bool is_named = false;
+    for (struct device_item item; !is_named && device_list_next(&list, &item);)
+        is_named = device_item_names_port(&list, &item, port);
+    return device_is_up(port) && is_named == !(list.traits & LIST_EXCLUDES);
+}
+
+const struct device *device_item_find_port(const struct device_list *list,
+                                           const struct device_item *item, const Hardware *hardware)
+{
+    const struct device *found = NULL;
+    for (guint i = 0; (list->traits & LIST_OF_DEVICES) && i < hardware->ports->len; i++) {
+        const struct device *port = hardware->ports->pdata[i];
+        if (device_item_names_port(list, item, port) && (!found || device_is_up(port)))
+            found = port;
+    }
+    return found;
+}
+
 enum answer device_item_is_on(const struct device_list *list, const struct device_item *item,
                               const Hardware *hardware)
 {
+    const struct device *port = device_item_find_port(list, item, hardware);
+    if (port || (hardware->has_facts && !item->is_network && device_item_is_rdma(list, item)))
+        return answer_of(port && device_is_up(port));
     if (!item->is_network && device_item_is_rdma(list, item))
         return hardware->all_devices ? answer_of(device_item_names_any(list, item, hardware->names))
                                      : ANSWER_UNKNOWN;

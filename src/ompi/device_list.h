@@ -26,8 +26,11 @@ enum list_trait {
     LIST_SERVES_OWN_HOST = 1 << 18, /* as PMIx does, so that the loopback interface is enough */
     LIST_CAN_PICK = 1 << 19,
     LIST_WITHOUT_PORTS = 1 << 20, /* it names whole RDMA devices */
+    LIST_WAS_OF_ONE = 1 << 21,    /* in older releases of its reader */
 };
 
+#define UCX_DEVICES "env.UCX_NET_DEVICES"
+#define NCCL_DEVICES "env.NCCL_IB_HCA"
 #define TCP_INCLUDE_LIST "btl_tcp_if_include"
 #define TCP_EXCLUDE_LIST "btl_tcp_if_exclude"
 
@@ -63,6 +66,13 @@ bool device_list_next(struct device_list *list, struct device_item *item);
 
 /* False for an interface, and for a name that could be either. */
 bool device_item_is_rdma(const struct device_list *list, const struct device_item *item);
+
+/* A port that the item names, and an active one if there is such; or NULL. */
+const struct device *device_item_find_port(const struct device_list *list,
+                                           const struct device_item *item,
+                                           const Hardware *hardware);
+/* Whether the port is active, and the list lets it in. */
+bool device_list_takes_port(struct device_list list, const struct device *port);
 
 /* Whether the host has what a valid item names, in a state in which the list's reader sees it. */
 enum answer device_item_is_on(const struct device_list *list, const struct device_item *item,

@@ -25,7 +25,7 @@ HostSet *host_set_new(void)
 {
     HostSet *hosts = g_new(HostSet, 1);
     *hosts = (HostSet){g_ptr_array_new(), g_hash_table_new(hash_name, same_name),
-                       g_string_chunk_new(1 << 16)};
+                       g_string_chunk_new(1 << 16), g_array_new(FALSE, TRUE, sizeof(guint))};
     return hosts;
 }
 
@@ -36,6 +36,7 @@ void host_set_free(HostSet *hosts)
     g_ptr_array_unref(hosts->names);
     g_hash_table_unref(hosts->indexes);
     g_string_chunk_free(hosts->strings);
+    g_array_unref(hosts->slots);
     g_free(hosts);
 }
 
@@ -381,6 +382,24 @@ static void add_items(const GArray *items, struct additions additions)
         host_list_foreach(g_array_index(items, struct span, i), add_listed_name, &additions);
 }
 
+static void read_slots(HostSet *hosts, const File *file)
+{
+    struct line_reader reader = {file_text(file), 0};
+    for (struct ini_line line; line_reader_next(&reader, &line);) {
+        struct span rest = ini_strip_comment(line.text);
+        struct span host = span_take_word(&rest);
+        while (!span_is_empty(rest) && !span_skip_nocase(&rest, "slots="))
+            span_take_word(&rest);
+        struct span count = span_take_digits(&rest);
+        guint index;
+        if (span_is_empty(count) || span_length(count) > 6 ||
+            !host_set_find(hosts, EXCERPT(without_user_and_count(host)), &index))
+            continue;
+        g_array_set_size(hosts->slots, MAX(hosts->slots->len, index + 1));
+        g_array_index(hosts->slots, guint, index) = (guint)span_to_number(count);
+    }
+}
+
 bool host_set_add_file(HostSet *hosts, const File *file, GError **error)
 {
     g_autoptr(Diagnostics) diagnostics = diagnostics_new(1);
@@ -397,6 +416,8 @@ bool host_set_add_file(HostSet *hosts, const File *file, GError **error)
     g_autoptr(HostSet) except = excluded->len ? host_set_new() : NULL;
     add_items(excluded, (struct additions){except, NULL});
     add_items(included, (struct additions){hosts, except});
+    if (find_text(file_text(file), "slots="))
+        read_slots(hosts, file);
     return true;
 }
 

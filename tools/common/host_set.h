@@ -11,6 +11,7 @@ struct host_set {
     GPtrArray *names;
     GHashTable *indexes; /* name -> index + 1 */
     GStringChunk *strings;
+    GArray *slots; /* for the first hosts, as far as a hostfile gives any */
 };
 
 struct host_set *host_set_new(void);
@@ -25,6 +26,12 @@ bool host_set_add_list(struct host_set *hosts, const char *list, GError **error)
 /* Adds a hostfile or rankfile of Open MPI's, a batch system's node file, or a file of such lists.
  */
 bool host_set_add_file(struct host_set *hosts, const File *file, GError **error);
+
+/* 0 if no hostfile says. */
+static inline guint host_set_slots(const struct host_set *hosts, guint index)
+{
+    return index < hosts->slots->len ? g_array_index(hosts->slots, guint, index) : 0;
+}
 
 /* Open MPI takes an address for a host, but sections match names only. */
 bool host_is_address(const char *name);

@@ -29,7 +29,8 @@ struct registry {
     GHashTable *components; /* framework -> GPtrArray of names */
     /* The values of the system and override files, as far as the output shows them. */
     OtherSources *flat_values;
-    const char *bindir; /* of a build that was asked here; NULL for saved output */
+    const char *bindir;     /* of a build that was asked here; NULL for saved output */
+    const char *saved_text; /* or NULL; ucx_info's and fi_info's output may be in it */
     GStringChunk *strings;
 
     /* Whether the output of these programs was there. If not, the catalog stands in for it. */

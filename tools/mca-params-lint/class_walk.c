@@ -92,8 +92,6 @@ bool class_has_only_ethernet(const struct class_check *check)
            !hardware_has_name(hardware, "hsn0");
 }
 
-/* Takes the checks from host class to host class, and spares them what has not changed. */
-
 static void (*const class_checks[])(const struct class_check *check) = {
     check_btls,
     check_placement,
@@ -106,6 +104,9 @@ static void (*const class_checks[])(const struct class_check *check) = {
     check_ucx,
     check_ofi,
     check_nccl,
+    check_rdma,
+    check_two_proc,
+    check_port_range,
 };
 
 struct class_walk {
@@ -158,15 +159,25 @@ bool class_device_is_anywhere(const struct class_check *check, const struct devi
     return known > 1;
 }
 
-struct mutual_reach *class_reach(const struct class_check *check, const struct reach_words *words)
+struct mutual_reach *class_reach(const struct class_check *check, const struct reach_words *words,
+                                 guint island)
 {
     GPtrArray *reaches = check->walk->reaches;
     for (guint i = 0; i < reaches->len; i++) {
-        if (((struct mutual_reach *)reaches->pdata[i])->words == words)
-            return reaches->pdata[i];
+        struct mutual_reach *reach = reaches->pdata[i];
+        if (reach->words == words && reach->island == island)
+            return reach;
     }
-    g_ptr_array_add(reaches, mutual_reach_new(words));
+    g_ptr_array_add(reaches, mutual_reach_new(words, island));
     return reaches->pdata[reaches->len - 1];
+}
+
+void class_skip(const struct class_check *check, enum skipped checks)
+{
+    GArray *classes = check->lint->classes_without_facts;
+    check->lint->skipped |= checks;
+    if (classes->len == 0 || index_at(classes, classes->len - 1) != check->class)
+        index_list_add(classes, check->class);
 }
 
 static void follow_change(const struct class_check *check, char *name)
@@ -248,8 +259,13 @@ void check_host_classes(Lint *lint)
     g_autoptr(ClassView) view = class_view_new(lint->cluster, lint->flat_values);
     view->takes_effect = lint->takes_effect;
     while (class_view_next(view)) {
-        struct class_check check = {lint, view, view->index, view->class->hardware, &walk};
+        struct class_check check = {
+            lint,        view,
+            view->index, view->class->hardware,
+            &walk,       site_islands_of(lint->site, lint->cluster, view->class)};
         check_device_lines(&check);
+        if (!check.hardware->all_addresses && g_hash_table_size(device_lines))
+            class_skip(&check, SKIPPED_ADDRESSES);
         for (size_t i = 0; i < G_N_ELEMENTS(class_checks); i++)
             class_checks[i](&check);
     }

@@ -11,6 +11,7 @@ struct class_check {
     guint class;
     const Hardware *hardware;
     struct class_walk *walk;
+    guint64 islands; /* see site_islands_of() */
 };
 
 /* The winner, of an INI file or a flat file, or NULL. It may be open. The key must live on. */
@@ -26,9 +27,12 @@ bool class_device_is_anywhere(const struct class_check *check, const struct devi
 
 struct reach_words;
 struct mutual_reach;
+/* What the island's classes so far have said under these words. */
+struct mutual_reach *class_reach(const struct class_check *check, const struct reach_words *words,
+                                 guint island);
 
-/* What the classes so far have said under these words. See transport_reach.h. */
-struct mutual_reach *class_reach(const struct class_check *check, const struct reach_words *words);
+/* Notes that a line calls for a check, and that the class's hardware does not tell enough. */
+void class_skip(const struct class_check *check, enum skipped checks);
 
 /* Runs the checks of host classes for the build that is being checked. */
 void check_host_classes(Lint *lint);
@@ -100,21 +104,25 @@ struct reach_words {
 
 struct mutual_reach {
     const struct reach_words *words;
+    guint island;
     GHashTable *by_means;
     GPtrArray *reaches;
     guint lone_hosts; /* whose networks no other host has */
+    bool differs_by_rank;
 };
 
 /* Borrows the words. */
-struct mutual_reach *mutual_reach_new(const struct reach_words *words);
+struct mutual_reach *mutual_reach_new(const struct reach_words *words, guint island);
 
 /*
- * The means are a sorted index list, which is copied. The setting is a line that makes it so, or
- * NULL. A finding is no graver than the severity of either side.
+ * The means are an index list, sorted unless the words have a `clash`, and are copied. The setting
+ * is a line that makes it so, or NULL. A finding is no graver than the severity of either side.
  */
 void mutual_reach_see(const struct class_check *check, const struct reach_words *words,
                       const GArray *means, const struct setting *setting, enum severity severity);
-/* The same, where each of the means is a bit. */
+/* Counts the class's hosts as ones whose networks no other host has. */
+void mutual_reach_count_lone(const struct class_check *check, const struct reach_words *words);
+/* Like mutual_reach_see(), where each of the means is a bit. */
 void mutual_reach_see_bits(const struct class_check *check, const struct reach_words *words,
                            guint bits, const struct setting *setting, enum severity severity);
 

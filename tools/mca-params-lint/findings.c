@@ -54,6 +54,35 @@ void findings_move(struct findings *findings, GPtrArray *to)
     findings_clear(findings);
 }
 
+static GArray *joined(GArray *classes, const GArray *more)
+{
+    GArray *both = index_list_extend(index_list_extend(index_list_new(), classes), more);
+    g_array_unref(classes);
+    index_list_sort(both);
+    return both;
+}
+
+void findings_drop_repeats(struct findings *findings)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(hash_cause, same_cause);
+    guint kept = 0;
+    for (guint i = 0; i < findings->all->len; i++) {
+        struct finding *finding = g_steal_pointer(&findings->all->pdata[i]);
+        struct finding *twin = finding->other_classes ? g_hash_table_lookup(seen, finding) : NULL;
+        if (twin && strcmp(twin->message, finding->message) == 0) {
+            twin->classes = joined(twin->classes, finding->classes);
+            twin->other_classes = joined(twin->other_classes, finding->other_classes);
+            twin->severity = MAX(twin->severity, finding->severity);
+            finding_free(finding);
+            continue;
+        }
+        if (finding->other_classes)
+            g_hash_table_add(seen, finding);
+        findings->all->pdata[kept++] = finding;
+    }
+    g_ptr_array_set_size(findings->all, (gint)kept);
+}
+
 static struct finding *add(struct findings *findings, struct finding model)
 {
     struct finding *finding = g_new(struct finding, 1);

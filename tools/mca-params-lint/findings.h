@@ -46,6 +46,8 @@ void findings_init(struct findings *findings);
 void findings_clear(struct findings *findings);
 /* Appends the findings to an array that then owns them, and clears the rest. */
 void findings_move(struct findings *findings, GPtrArray *to);
+/* Of the findings on two sets of hosts that several islands have given, keeps one for all. */
+void findings_drop_repeats(struct findings *findings);
 void finding_free(void *finding);
 
 struct finding *findings_add(struct findings *findings, const struct rule *rule, struct location at,

@@ -103,6 +103,7 @@ static void check_one_value(Lint *lint, const Assignment *line, bool is_paramete
     if (!line->value || !check_leftovers(lint, line))
         return;
     g_autofree char *name = parameter_name(line->key, lint->flat_values->release);
+    check_library_value(lint, line);
     check_device_list(lint, line, name);
     check_choice_list(lint, line, name);
     if (is_parameter) {
@@ -165,16 +166,18 @@ static void tell_hosts_apart(const Lint *lint)
     for (guint i = 0; i < flat->all->len; i++)
         add_networks(networks, ((const struct other_assignment *)flat->all->pdata[i])->assignment,
                      flat->release);
+    g_array_append_vals(networks, lint->site->routed->data, lint->site->routed->len);
     inventory_tell_apart(lint->target->inventory, networks);
 }
 
-static void enter_cluster(Lint *lint, const Given *given, const char *version)
+static void enter_cluster(Lint *lint, const Document *document, const Given *given,
+                          const char *version)
 {
     struct cluster_options options = {
         .known = {.given = given, .openmpi = version, .is_unbound = true},
         .inventory = lint->target->inventory,
         .try_scenarios = true};
-    Cluster *cluster = cluster_build(lint->document, lint->hosts, &options);
+    Cluster *cluster = cluster_build(document, lint->hosts, &options);
     g_ptr_array_add(lint->clusters, cluster);
     lint->cluster = cluster;
 }
@@ -194,19 +197,22 @@ static void check_build(Lint *lint, guint index, GPtrArray *findings)
     const struct build *build = lint_build(lint, index);
     lint->registry = build->registry;
     lint->flat_values = build->registry ? build->registry->flat_values : lint->no_flat_values;
-    lint->known_variables = known_variables_new(lint->registry ? lint->registry->bindir : NULL);
+    lint->known_variables = known_variables_new(lint->registry);
     if (lint->target->inventory)
         tell_hosts_apart(lint);
-    if (lint->target->inventory || lint->target->given ||
+    if (lint->target->inventory || lint->target->given || lint->site->island_count > 1 ||
         headers_ask_for_version(lint->clusters->pdata[0]))
-        enter_cluster(lint, lint->target->given, build->version);
+        enter_cluster(lint, &lint->site->document, lint->target->given, build->version);
+    g_autoptr(GArray) without_facts = lint->classes_without_facts = index_list_new();
+    lint->skipped = 0;
 
     findings_init(&lint->findings);
     check_lines(lint, index);
     check_agreement(lint);
     check_host_classes(lint);
-    check_deployment(lint);
+    findings_drop_repeats(&lint->findings);
     weigh_certainty(lint);
+    check_deployment(lint);
     label_findings(lint, 1U << index);
     findings_move(&lint->findings, findings);
     known_variables_free(lint->known_variables);
@@ -267,9 +273,10 @@ Lint *lint_run(const struct target *target, const FileSet *file_set)
     };
     findings_init(&lint->findings);
     lint->takes_effect = g_new0(bool, lint->document->assignments->len);
+    lint->site = site_read(file_set, lint->document, &lint->findings);
     if (!lint->hosts)
-        lint->hosts = lint->samples = sample_hosts(lint->document);
-    enter_cluster(lint, NULL, NULL);
+        lint->hosts = lint->samples = sample_hosts(&lint->site->document);
+    enter_cluster(lint, lint->document, NULL, NULL);
     builds_choose(lint, lint->cluster);
 
     check_text(lint);
@@ -292,6 +299,7 @@ void lint_free(Lint *lint)
     g_free(lint->takes_effect);
     g_array_unref(lint->builds);
     host_set_free(lint->samples);
+    site_free(lint->site);
     document_free(lint->document);
     g_free(lint);
 }

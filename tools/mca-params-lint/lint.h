@@ -1,8 +1,7 @@
 /* What every check works with: one set of files, held against each build of Open MPI in turn. */
 #pragma once
 
-#include "findings.h"
-#include "inputs/file_set.h"
+#include "inputs/site.h"
 #include "inputs/target.h"
 
 enum {
@@ -15,10 +14,18 @@ struct build {
     const char *version;
 };
 
+/* The checks that a line has called for, and that had no facts to go by. */
+enum skipped {
+    SKIPPED_ADDRESSES = 1 << 0,
+    SKIPPED_RDMA = 1 << 1,
+    SKIPPED_PICK = 1 << 2,
+};
+
 struct lint {
     const struct target *target;
     const FileSet *file_set;
     Document *document;
+    Site *site;
     HostSet *samples;
     const HostSet *hosts;    /* the target's, or else the samples */
     GArray *builds;          /* struct build */
@@ -33,6 +40,8 @@ struct lint {
     const struct registry *registry; /* NULL if there is none */
     const OtherSources *flat_values; /* the registry's, or none */
     struct known_variables *known_variables;
+    unsigned skipped;
+    GArray *classes_without_facts;
     /* The same hosts stand in one of its classes for each scenario of what is not known. */
     const Cluster *cluster;
 

@@ -21,13 +21,15 @@ static const char help[] =
     "                     (repeat either to check against several builds)\n"
     "  --format FORMAT    text (default), gcc or json\n"
     "  --color[=WHEN]     auto (default), always or never\n"
+    "  --as PATH           check FILE in the place of this file of a live folder\n"
+    "  --fail-on LEVEL     error, warning (default) or note\n"
     "  --ignore RULE,...  do not report these rules\n"
     "  --fix              make the corrections that cannot change the meaning\n"
     "  --list-rules       list the rules\n"
     "  --explain RULE     explain one rule\n"
     "  --help, --version\n"
     "\n"
-    "Exit status: 0 for no findings or only notes, 1 for a warning or an error,\n"
+    "Exit status: 1 for a finding of the --fail-on level or above, else 0;\n"
     "2 if it could not run.\n";
 
 static const struct option long_options[] = {
@@ -40,6 +42,8 @@ static const struct option long_options[] = {
     {"format", required_argument, NULL, 'f'},
     {"color", optional_argument, NULL, 'c'},
     {"ignore", required_argument, NULL, 'i'},
+    {"as", required_argument, NULL, 'a'},
+    {"fail-on", required_argument, NULL, 'L'},
     {"fix", no_argument, NULL, 'x'},
     {"list-rules", no_argument, NULL, 'l'},
     {"explain", required_argument, NULL, 'e'},
@@ -49,6 +53,7 @@ static const struct option long_options[] = {
 };
 
 static const char *const formats[] = {"text", "gcc", "json", NULL};
+static const char *const severities[] = {"note", "warning", "error", NULL};
 static const char *const color_modes[] = {"never", "always", "auto", NULL};
 enum {
     COLOR_NEVER,
@@ -69,6 +74,8 @@ struct options {
     const char *inventory;
     enum report_format format;
     int color;
+    enum severity fail_on;
+    const char *destination; /* of --as */
     bool fix;
 };
 
@@ -149,6 +156,12 @@ static bool read_option(struct options *options, int code, char **argv)
     case 'i':
         ignore_rules(&options->target, optarg);
         return true;
+    case 'a':
+        options->destination = optarg;
+        return true;
+    case 'L':
+        options->fail_on = (enum severity)choose("--fail-on", optarg, severities);
+        return true;
     case 'x':
         options->fix = true;
         return true;
@@ -180,7 +193,8 @@ static bool wants_color(int mode)
 
 static int lint_path(const struct options *options, struct report *report, const char *path)
 {
-    g_autoptr(FileSet) file_set = file_set_load(path);
+    g_autoptr(FileSet) file_set =
+        options->destination ? file_set_load_as(path, options->destination) : file_set_load(path);
     if (!file_set || (options->fix && !fix_is_possible(file_set)))
         return EXIT_TROUBLE;
     bool had_trouble = options->fix && !fix_files(&options->target, file_set);
@@ -224,13 +238,15 @@ static int lint_files(struct options *options, char **paths)
     struct target *target = &options->target;
     if (!*paths)
         die("no file to check; try --help");
+    if (options->destination && (paths[1] || options->fix))
+        die("--as takes one FILE, and no --fix");
     load_builds(options);
     target->given = options->given;
     target->inventory = options->inventory ? inventory_load(options->inventory) : NULL;
     if (!target->hosts && target->inventory)
         target->hosts = target->inventory->hosts;
 
-    struct report report = {options->format, wants_color(options->color), 0};
+    struct report report = {options->format, wants_color(options->color), options->fail_on, 0};
     int worst = EXIT_SUCCESS;
     report_begin(&report);
     for (; *paths; paths++) {
@@ -248,6 +264,7 @@ static struct options *options_new(void)
         .target = {.registries = g_ptr_array_new(), .ignored = g_hash_table_new(NULL, NULL)},
         .builds = g_array_new(FALSE, FALSE, sizeof(struct build_option)),
         .color = COLOR_AUTO,
+        .fail_on = SEVERITY_WARNING,
     };
     return options;
 }

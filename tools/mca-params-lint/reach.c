@@ -28,11 +28,11 @@ static void reach_free(void *data)
     g_free(reach);
 }
 
-struct mutual_reach *mutual_reach_new(const struct reach_words *words)
+struct mutual_reach *mutual_reach_new(const struct reach_words *words, guint island)
 {
     struct mutual_reach *all = g_new(struct mutual_reach, 1);
-    *all = (struct mutual_reach){words, index_list_table_new(NULL),
-                                 g_ptr_array_new_with_free_func(reach_free), 0};
+    *all = (struct mutual_reach){words, island, index_list_table_new(NULL),
+                                 .reaches = g_ptr_array_new_with_free_func(reach_free)};
     return all;
 }
 
@@ -49,11 +49,14 @@ static struct reach *reach_for(struct mutual_reach *all, const GArray *means)
     return reach;
 }
 
-void mutual_reach_see(const struct class_check *check, const struct reach_words *words,
-                      const GArray *means, const struct setting *setting, enum severity severity)
+static void see_in_island(const struct class_check *check, struct mutual_reach *all,
+                          const GArray *means, const struct setting *setting,
+                          enum severity severity)
 {
-    struct reach *reach = reach_for(class_reach(check, words), means);
+    struct reach *reach = reach_for(all, means);
     const struct host_class *class = check->view->class;
+    all->differs_by_rank |=
+        class->scenario.local_rank > 0 && reach->end_scenario != class->end_scenario;
     g_array_append_val(reach->classes, check->class);
     /* The same hosts stand in a class for each local rank, and each scenario of what is unknown. */
     reach->host_count += class->end_scenario == reach->end_scenario ? 0 : class->hosts->len;
@@ -62,6 +65,23 @@ void mutual_reach_see(const struct class_check *check, const struct reach_words 
     if (is_from_ini(setting) &&
         (!reach->setting || lint_is_before(check->lint, setting, reach->setting)))
         reach->setting = setting;
+}
+
+void mutual_reach_see(const struct class_check *check, const struct reach_words *words,
+                      const GArray *means, const struct setting *setting, enum severity severity)
+{
+    for (guint64 islands = check->islands; islands; islands &= islands - 1)
+        see_in_island(check, class_reach(check, words, (guint)__builtin_ctzll(islands)), means,
+                      setting, severity);
+}
+
+void mutual_reach_count_lone(const struct class_check *check, const struct reach_words *words)
+{
+    /* The same hosts count once, whatever is assumed of them. */
+    const struct host_class *class = check->view->class;
+    for (guint64 islands = check->class == class->first_scenario ? check->islands : 0; islands;
+         islands &= islands - 1)
+        class_reach(check, words, (guint)__builtin_ctzll(islands))->lone_hosts += class->hosts->len;
 }
 
 void mutual_reach_see_bits(const struct class_check *check, const struct reach_words *words,
@@ -105,7 +125,8 @@ static bool looks_routed(const struct mutual_reach *all)
     guint separate = 1;
     for (guint i = 1; i < all->reaches->len; i++)
         separate += are_apart(all, 0, i);
-    return all->words->may_be_routed && MAX(separate, all->lone_hosts) >= ROUTED_NETWORKS_MIN;
+    return all->words->may_be_routed && !all->differs_by_rank &&
+           MAX(separate, all->lone_hosts) >= ROUTED_NETWORKS_MIN;
 }
 
 /* Of two sides, the one with the later line reports, or else the smaller one. */

@@ -265,7 +265,7 @@ bool report_findings(struct report *report, Lint *lint)
         const struct finding *finding = lint->findings.all->pdata[i];
         if (finding->suppressed)
             continue;
-        failed = failed || finding->severity > SEVERITY_NOTE;
+        failed = failed || finding->severity >= report->fail_on;
         g_string_truncate(out, 0);
         if (report->format == REPORT_JSON) {
             /* One at a time: a tree of 200,000 findings would take far more memory than they do. */

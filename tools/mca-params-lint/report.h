@@ -16,11 +16,12 @@ enum report_format {
 struct report {
     enum report_format format;
     bool color;
+    enum severity fail_on;
     size_t printed;
 };
 
 void report_begin(const struct report *report);
-/* Returns whether there was a warning or an error. */
+/* Returns whether one was grave enough to fail on. */
 bool report_findings(struct report *report, Lint *lint);
 void report_end(const struct report *report);
 

@@ -1,6 +1,5 @@
 /* Comments that allow a rule on a line. */
 #include "base/text.h"
-#include "ini_parser.h"
 #include "lint.h"
 
 struct suppression {
@@ -19,19 +18,6 @@ struct suppressions {
     GHashTable *by_line; /* the line that they cover -> the first of them */
     guint placed;        /* how many of them know their line */
 };
-
-/* From where the comment starts; empty if there is none. */
-static struct span comment_of(const struct ini_line *line)
-{
-    if (ini_line_is_comment(line))
-        return line->text;
-    struct span code = ini_strip_comment(line->text);
-    const char *equals = span_find(code, '=');
-    if (equals)
-        code.end = ini_split_value((struct span){equals + 1, line->text.end}, &(struct span){0},
-                                   &(bool){0});
-    return (struct span){code.end, line->text.end};
-}
 
 const struct rule RULE_UNUSED_SUPPRESSION = {
     "unused-suppression",
@@ -55,12 +41,8 @@ static void report_unknown_rule(Lint *lint, struct location at, struct span name
 /* Rule names go on after a comma. Other words after the first are the author's reason. */
 static void read_comment(struct suppressions *suppressions, Lint *lint, const struct ini_line *line)
 {
-    struct span rest = comment_of(line);
-    const char *mark = memmem(rest.start, span_length(rest), "lint:", strlen("lint:"));
-    if (!mark)
-        return;
-    rest.start = mark + strlen("lint:");
-    if (!span_equals(span_take_word(&rest), "allow"))
+    struct span rest = lint_comment_of(line);
+    if (!rest.start || !span_equals(span_take_word(&rest), "allow"))
         return;
 
     for (bool expected = true;; expected = span_skip_nocase(&rest, ",")) {
@@ -110,8 +92,7 @@ static struct suppressions read_suppressions(Lint *lint, const File *file)
 {
     struct suppressions suppressions = {file->name, 0, g_ptr_array_new_with_free_func(g_free),
                                         g_hash_table_new(NULL, NULL), 0};
-    if (!file_set_has_lines(lint->file_set, file->name) ||
-        !memmem(file->bytes, file->size, "lint:", strlen("lint:")))
+    if (!file_set_has_lint_comment(lint->file_set, file))
         return suppressions;
     struct line_reader reader = {file_text(file), 0};
     for (struct ini_line line; line_reader_next(&reader, &line);) {

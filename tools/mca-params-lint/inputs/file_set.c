@@ -44,6 +44,58 @@ FileSet *file_set_load(const char *path)
                         g_steal_pointer(&files));
 }
 
+/* The folder whose mca-params.ini or drop-in file the path is, or NULL. */
+static char *folder_of_part(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *parent = g_path_get_dirname(path);
+    g_autofree char *parents_name = g_path_get_basename(parent);
+    if (strcmp(parents_name, DROP_IN_FOLDER_NAME) == 0)
+        return *name != '.' && g_str_has_suffix(name, ".ini") ? g_path_get_dirname(parent) : NULL;
+    return strcmp(name, INI_NAME) == 0 ? g_steal_pointer(&parent) : NULL;
+}
+
+static void put_in_place(GPtrArray *files, File *file)
+{
+    guint at = 0;
+    int order = 1;
+    /* The main file comes first, though its name sorts after the drop-in folder's. */
+    for (; at < files->len; at++) {
+        const char *other = ((const File *)files->pdata[at])->name;
+        bool is_main = !strstr(file->name, DROP_IN_FOLDER_NAME "/");
+        order = is_main == !strstr(other, DROP_IN_FOLDER_NAME "/") ? strcmp(file->name, other)
+                : is_main                                          ? -1
+                                                                   : 1;
+        if (order <= 0)
+            break;
+    }
+    if (order == 0)
+        g_ptr_array_remove_index(files, at);
+    g_ptr_array_insert(files, (gint)at, file);
+}
+
+FileSet *file_set_load_as(const char *draft, const char *destination)
+{
+    g_autofree char *folder = folder_of_part(destination);
+    g_autoptr(File) text = folder ? file_load_stream(draft) : NULL;
+    if (!folder)
+        complain("ranks would not read %s: name FOLDER/" INI_NAME " or FOLDER/" DROP_IN_FOLDER_NAME
+                 "/NAME.ini",
+                 destination);
+    else if (text->failure)
+        complain("%s: %s", text->name, text->failure);
+    if (!folder || text->failure)
+        return NULL;
+    g_autofree char *name = g_path_get_basename(destination);
+    g_autofree char *parent = g_path_get_dirname(destination);
+    g_autofree char *path = g_build_filename(
+        folder, strcmp(parent, folder) != 0 ? DROP_IN_FOLDER_NAME : "", name, NULL);
+    GPtrArray *files = file_list_new();
+    file_list_add_default(files, folder);
+    put_in_place(files, mca_params_file_from_text(path, text->bytes, text->size));
+    return file_set_new(folder, files);
+}
+
 FileSet *file_set_of_file(File *file)
 {
     GPtrArray *files = file_list_new();
@@ -69,10 +121,10 @@ int file_set_index_of(const FileSet *file_set, const char *file)
     return file ? GPOINTER_TO_INT(g_hash_table_lookup(file_set->order, file)) - 1 : -1;
 }
 
-bool file_set_has_lines(const FileSet *file_set, const char *file)
+bool file_set_has_lint_comment(const FileSet *file_set, const File *file)
 {
-    const GArray *starts = file_set->line_starts->pdata[file_set_index_of(file_set, file)];
-    return starts->len > 1;
+    const GArray *starts = file_set->line_starts->pdata[file_set_index_of(file_set, file->name)];
+    return starts->len > 1 && memmem(file->bytes, file->size, "lint:", strlen("lint:"));
 }
 
 struct span file_set_line(const FileSet *file_set, const char *file, unsigned number)

@@ -19,6 +19,11 @@ struct file_set *file_set_of_file(File *file);
  * others is kept, for a finding.
  */
 struct file_set *file_set_load(const char *path);
+/*
+ * Reads the folder that the destination is a part of, with the draft's text in the destination's
+ * place. NULL after a complaint.
+ */
+struct file_set *file_set_load_as(const char *draft, const char *destination);
 void file_set_free(struct file_set *file_set);
 
 static inline const File *file_set_file(const struct file_set *file_set, guint index)
@@ -28,8 +33,8 @@ static inline const File *file_set_file(const struct file_set *file_set, guint i
 
 /* The file's place in the order, or -1 if it is no part of the set of files. Takes NULL. */
 int file_set_index_of(const struct file_set *file_set, const char *file);
-/* False for a file that was refused whole. */
-bool file_set_has_lines(const struct file_set *file_set, const char *file);
+/* True if a comment of the file may speak to the linter. False for one that was refused whole. */
+bool file_set_has_lint_comment(const struct file_set *file_set, const File *file);
 /* The line's text from column 1, without its end. Empty if there is no such line. */
 struct span file_set_line(const struct file_set *file_set, const char *file, unsigned number);
 

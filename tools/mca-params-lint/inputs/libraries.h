@@ -1,7 +1,7 @@
 /* What the linter knows of UCX, NCCL and libfabric. */
 #pragma once
 
-#include "base/span.h"
+#include "registry.h"
 
 /* How UCX reads a list of transports, and libfabric and Open MPI one of providers. */
 
@@ -56,19 +56,32 @@ GPtrArray *choices_names(enum choice_list list);
 
 /* The names of the variables that UCX, NCCL and libfabric read. */
 
-/* Takes the folder of the target's programs, or NULL. */
-struct known_variables *known_variables_new(const char *bindir);
+/*
+ * Takes them from a saved registry that has the output of ucx_info and fi_info, or else asks those
+ * programs, each at most once. The registry may be NULL.
+ */
+struct known_variables *known_variables_new(const struct registry *registry);
 void known_variables_free(struct known_variables *known);
 
 /*
  * The real name that this one is a typo for, or NULL. These libraries gain names with each release,
- * so a name that is merely unknown is no typo. May run ucx_info or fi_info, once each.
+ * so a name that is merely unknown is no typo.
  */
 const char *known_variables_correct(struct known_variables *known, const char *name);
 
-/* The variables that we know of where a library is not installed to ask. */
+/* How the library describes the values that the variable takes, or NULL. */
+const char *known_variables_syntax(struct known_variables *known, const char *name);
+/* NULL if the library does not tell. */
+const char *known_variables_default(struct known_variables *known, const char *name);
+/* NULL unless it is sure to be the target's. */
+const char *known_variables_ucx_version(struct known_variables *known);
+/* The programs, such as "ucx_info", that were needed and are not there; or NULL. The caller frees
+ * it. */
+char *known_variables_missing_programs(const struct known_variables *known);
 
-/* Pairs, up to a NULL: the start of some names, then their ends with blanks between them. */
-extern const char *const ucx_names[];
+/* NCCL has no such program. Pairs, up to a NULL: the start of some names, then their ends. */
 extern const char *const nccl_names[];
-extern const char *const libfabric_names[];
+bool nccl_takes_number(const char *name);
+
+/* A regular expression for the values of that syntax, or NULL for any. The caller frees it. */
+char *pattern_of_syntax(const char *syntax);

@@ -66,7 +66,12 @@ struct registry *load_registry(const char *saved, const char *program)
 {
     if (saved) {
         g_autoptr(File) file = file_load_stream(saved);
-        return parse_or_die(file);
+        struct registry *registry = parse_or_die(file);
+        /* Old releases of fi_info print NULs. */
+        for (size_t i = 0; i < file->size; i++)
+            file->bytes[i] = (char)(file->bytes[i] ? file->bytes[i] : ' ');
+        registry->saved_text = registry_keep(registry, file_text(file));
+        return registry;
     }
     g_autofree char *found = program ? g_strdup(program) : g_find_program_in_path("ompi_info");
     return found ? ask(found) : NULL;

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "checks.h"
 #include "inputs/catalog.h"
+#include "inputs/libraries.h"
 #include "ompi/values.h"
 
 /* docs/evidence.md says how we know which parameters the ranks of a job must share. */
@@ -58,7 +59,10 @@ static struct watched *watched_new(const Lint *lint, const char *name, enum agre
     *watched = (struct watched){
         .name = g_strdup(name),
         .scope = scope,
-        .usual = parameter ? parameter->value : NULL,
+        .usual = param_key_env_name(name)
+                     ? known_variables_default(lint->known_variables, param_key_env_name(name))
+                 : parameter ? parameter->value
+                             : NULL,
         .framework = prefix ? g_strndup(name, framework) : NULL,
         .component = prefix ? g_strndup(name + framework + 1, prefix - framework - 1) : NULL,
         .sides = g_ptr_array_new_with_free_func(side_free),
@@ -86,7 +90,8 @@ static bool has_effect(const Lint *lint, const char *name)
     const struct parameter *parameter = registry_find(lint->registry, name);
     Release release = registry_release(lint->registry);
     return !is_too_early(name, release) && !catalog_is_never_read(name, release) &&
-           (!lint->registry || (parameter && !parameter->is_informational));
+           (!lint->registry || param_key_env_name(name) ||
+            (parameter && !parameter->is_informational));
 }
 
 static void watch(GHashTable *all, const Lint *lint, const char *key)
@@ -109,11 +114,10 @@ static GHashTable *find_watched(const Lint *lint)
     g_autoptr(GHashTable) keys_seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < lint->document->sections->len; i++) {
         const struct section *section = document_section(lint->document, i);
-        if (!section->line || span_equals(section->patterns, "*"))
-            continue;
+        bool is_for_all = !section->line || span_equals(section->patterns, "*");
         for (guint j = section->first; j < section->end; j++) {
             const Assignment *assignment = lint->document->assignments->pdata[j];
-            if (g_hash_table_add(keys_seen, assignment->key))
+            if ((!is_for_all || assignment->items) && g_hash_table_add(keys_seen, assignment->key))
                 watch(all, lint, assignment->key);
         }
     }
@@ -139,9 +143,27 @@ static struct side *side_for(const Lint *lint, struct watched *watched,
     return side;
 }
 
+/* True if the hosts do not use the variable's library, or not for what it is about. */
+static bool is_moot_variable(const char *name, const ClassView *view)
+{
+    const char *pml = value_of(class_view_winner(view, "pml"));
+    const Hardware *hardware = view->class->hardware;
+    if (g_str_has_prefix(name, "NCCL_IB_"))
+        return hardware->all_devices && hardware->devices->len == 0;
+    guint transports;
+    if (g_str_has_prefix(name, "UCX_TCP_") &&
+        choices_read(LIST_UCX_TLS, value_of(class_view_winner(view, "env.UCX_TLS")), &transports) &&
+        !(transports & UCX_TCP))
+        return true;
+    return (g_str_has_prefix(name, "UCX_") && !selection_allows(pml, "ucx")) ||
+           (g_str_has_prefix(name, "FI_") && !selection_allows(pml, "cm"));
+}
+
 /* True if the component is left out, or if this is its priority and it has no rival. */
 static bool is_moot(const struct watched *watched, const ClassView *view)
 {
+    if (param_key_env_name(watched->name))
+        return is_moot_variable(param_key_env_name(watched->name), view);
     if (!watched->component || watched->scope != SHARED_BY_THE_JOB)
         return false;
     const char *selection = value_of(class_view_winner(view, watched->framework));
@@ -181,9 +203,11 @@ const struct rule RULE_HOSTS_DISAGREE = {
     0,
     "a value that must be equal within a job, and is not",
     "Some values choose a component, an algorithm or a step of start-up that all ranks must go "
-    "through together. A job across hosts, or local ranks, that differ in one hangs or crashes. "
-    "The list comes from real jobs with each parameter changed on one host. If no job spans those "
-    "hosts, allow this rule on either line.",
+    "through together. A job across hosts, or local ranks, that differ in one hangs, crashes or "
+    "gets wrong data. "
+    "The list comes from real jobs with each parameter or variable changed on one host. If no job "
+    "spans those "
+    "hosts, say so with '# lint: separate'.",
 };
 
 static void report_disagreement(Lint *lint, const struct watched *watched, const struct side *side,
@@ -195,10 +219,11 @@ static void report_disagreement(Lint *lint, const struct watched *watched, const
                      "%s is '%s' here but %s on other %s, so a job across both can hang or fail",
                      EXCERPT_STR(side->setting->key), EXCERPT_STR(side->setting->value),
                      other_value, is_on_one_host ? "local ranks" : "hosts");
-    finding_hint(finding,
-                 is_on_one_host
-                     ? "give all local ranks one value"
-                     : "give all hosts one value, or allow this rule if no job spans them");
+    finding_hint(
+        finding,
+        is_on_one_host
+            ? "give all local ranks one value"
+            : "give all hosts one value, or if no job spans them write '# lint: separate @A, @B'");
     finding->classes = g_array_ref(side->classes);
     finding->other_classes = g_array_ref(other->classes);
     finding_cite(finding, other->setting);
@@ -245,7 +270,7 @@ static const struct side *find_neighbour(const Lint *lint, GHashTable *seen, str
         const struct host_class *class = cluster_class(lint->cluster, index_at(side->classes, i));
         if (class->scenario.local_rank == ANY_LOCAL_RANK)
             continue;
-        /* Groups that differ in nothing else differ in the local rank. */
+        /* Classes that differ in nothing else differ in the local rank. */
         g_autofree char *all_else = g_strdup_printf("%u %p %p", class->first_scenario,
                                                     (const void *)class->scenario.holding,
                                                     (const void *)class->scenario.openmpi);
@@ -306,19 +331,28 @@ static void check_watched(G_GNUC_UNUSED void *name, void *data, void *lint)
         check_shared(lint, watched);
 }
 
-void check_agreement(Lint *lint)
+/* mpirun's host may be on any island, so what it decides is judged once, for all hosts. */
+static void check_island(Lint *lint, guint island)
 {
     g_autoptr(GHashTable) all = find_watched(lint);
     if (g_hash_table_size(all) == 0)
         return;
     g_autoptr(ClassView) view = class_view_new(lint->cluster, lint->flat_values);
     while (class_view_next(view)) {
+        bool is_on_island = site_islands_of(lint->site, lint->cluster, view->class) >> island & 1;
         GHashTableIter each;
         g_hash_table_iter_init(&each, all);
-        for (void *watched; g_hash_table_iter_next(&each, NULL, &watched);) {
-            if (!is_moot(watched, view))
+        for (struct watched *watched; g_hash_table_iter_next(&each, NULL, (void **)&watched);) {
+            if ((watched->scope == DECIDED_BY_MPIRUN ? island == 0 : is_on_island) &&
+                !is_moot(watched, view))
                 join(lint, watched, view);
         }
     }
     g_hash_table_foreach(all, check_watched, lint);
+}
+
+void check_agreement(Lint *lint)
+{
+    for (guint island = 0; island < lint->site->island_count; island++)
+        check_island(lint, island);
 }

@@ -131,6 +131,11 @@ void check_link_value(const struct class_check *check, const struct setting *set
 /* The networks that the TCP BTL would use on each host. */
 
 void check_tcp_networks(const struct class_check *check);
+/*
+ * Appends numbers that two IPv4 addresses have one of in common if they reach each other. Returns
+ * whether the address is on a point-to-point link, and so may reach any.
+ */
+bool add_links_of_address(GArray *links, const Lint *lint, const struct host_address *address);
 
 /* Whether each host's daemon can call back an mpirun on any other host. */
 
@@ -144,3 +149,19 @@ void check_choice_list(Lint *lint, const Assignment *assignment, const char *nam
 void check_ucx(const struct class_check *check);
 void check_ofi(const struct class_check *check);
 void check_nccl(const struct class_check *check);
+
+/* The RDMA ports that UCX and NCCL would use, and the networks of UCX's devices. */
+void check_rdma(const struct class_check *check);
+/* Returns the transports that UCX can use on the class's hosts, or 0 if its PML does not run there.
+ */
+guint class_ucx_transports(const struct class_check *check, bool *is_forced);
+
+/* Does UCX, libfabric or NCCL take this value? It passes over any other line. */
+void check_library_value(Lint *lint, const Assignment *assignment);
+
+/* Values that serve only small jobs. */
+void check_two_proc(const struct class_check *check);
+void check_port_range(const struct class_check *check);
+
+/* True if no item of the list is on the class's hosts, which has a finding of its own. */
+bool class_has_missing_device(const struct class_check *check, const char *key);

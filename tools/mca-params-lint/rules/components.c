@@ -114,6 +114,21 @@ static void check_one_is_left(Lint *lint, const Assignment *assignment, const ch
                      "this leaves no %s component of this build that works by itself", framework);
 }
 
+static void check_first_pml_only(Lint *lint, const Assignment *assignment)
+{
+    guint count = 0;
+    for (const char *const *pml = (const char *const[]){"ob1", "ucx", "cm", NULL}; *pml; pml++)
+        count += selection_allows(assignment->value, *pml);
+    if (count < 2 || *assignment->value == '^' || !*assignment->value)
+        return;
+    struct finding *finding =
+        findings_add(&lint->findings, &RULE_COMPONENT_LIST, at_value(assignment),
+                     "only the first PML of a list counts, so there is none to fall back on");
+    finding->severity = SEVERITY_WARNING;
+    finding_hint(finding,
+                 "name one, or let Open MPI choose and leave out the unwanted ones after a '^'");
+}
+
 /* Any host may run mpirun or a daemon. */
 static void check_launcher_can_work(Lint *lint, const Assignment *assignment, const char *framework)
 {
@@ -192,6 +207,8 @@ void check_lists(Lint *lint, const Assignment *assignment)
         if (are_real && release_has(lint->flat_values->release, TRAIT_HAS_PRRTE))
             check_launcher_can_work(lint, assignment, name);
         check_one_is_left(lint, assignment, name);
+        if (are_real && strcmp(name, "pml") == 0)
+            check_first_pml_only(lint, assignment);
         if (strcmp(name, "coll") == 0)
             check_collectives(lint, assignment);
     } else if (assignment->setting_count && link_key_parse(name, &link)) {
@@ -339,6 +356,9 @@ void check_btls(const struct class_check *check)
     const struct setting *btl = class_setting(check, "btl");
     check_self(check, btl);
     guint bits = network_btls(check, value_of(btl));
+    if (is_from_ini(btl) && !selection_allows(btl->value, "tcp") && !check->hardware->all_devices &&
+        may_span_hosts(check->lint))
+        class_skip(check, SKIPPED_RDMA);
     if (selection_allows(value_of(btl), "tcp") && disabled_tcp(check))
         btl = disabled_tcp(check);
     /* What a flat file alone does is not this file's fault. */

@@ -3,6 +3,7 @@
  */
 #include "base/text.h"
 #include "checks.h"
+#include "inputs/libraries.h"
 
 static const char *find_address(const HostSet *hosts)
 {
@@ -88,13 +89,24 @@ static GArray *find_unmatched(const Lint *lint)
     return unmatched;
 }
 
+/* The sections are then its exceptions. */
+static bool has_line_for_all(const Document *document)
+{
+    for (guint i = 0; i < document->sections->len; i++) {
+        const struct section *section = document_section(document, i);
+        if (section->line == 0 && section->end > section->first)
+            return true;
+    }
+    return false;
+}
+
 const struct rule RULE_UNMATCHED_HOST = {
     "unmatched-host",
     SEVERITY_WARNING,
     NEEDS_HOSTS,
     "a listed host that no section matches",
-    "The host gets only the lines before the first section. If that is meant, add an empty "
-    "section for it.",
+    "No line stands before the first section either, so the host gets nothing. If that is meant, "
+    "add an empty section for it.",
 };
 
 static void check_listed_hosts(Lint *lint)
@@ -102,7 +114,7 @@ static void check_listed_hosts(Lint *lint)
     const char *address = find_address(lint->hosts);
     if (address)
         report_address(lint, address);
-    if (address || !has_sound_headers(lint->document))
+    if (address || !has_sound_headers(lint->document) || has_line_for_all(lint->document))
         return;
     g_autoptr(GArray) unmatched = find_unmatched(lint);
     if (unmatched->len)
@@ -116,8 +128,9 @@ const struct rule RULE_CHECKS_SKIPPED = {
     SEVERITY_NOTE,
     0,
     "checks that could not run",
-    "Names, values and flat files need an ompi_info or --registry. A host's interfaces need its "
-    "lines in --interfaces.",
+    "Names, values and flat files need an ompi_info or --registry, and the variables of UCX and "
+    "libfabric need ucx_info and fi_info. Interfaces, networks, RDMA devices and pick lines need "
+    "each host's line of 'mca-params facts' in --interfaces.",
 };
 
 /* Ranks read a main file and its drop-in files together, so either alone tells only a part. */
@@ -143,6 +156,19 @@ const struct rule RULE_EMPTY_FILE = {
     "Deploying it would withdraw every setting. A failed copy or template leaves such a file.",
 };
 
+/* A command that fails after a '>' leaves such a file. One with only comments was meant so. */
+static void check_empty_drop_ins(Lint *lint)
+{
+    for (guint i = 0; i < lint->file_set->files->len; i++) {
+        const File *file = file_set_file(lint->file_set, i);
+        if (!file->failure && strstr(file->name, DROP_IN_FOLDER_NAME "/") &&
+            (file->size == 0 || span_is_made_of(file_text(file), " \t\r\n")))
+            finding_hint(findings_add(&lint->findings, &RULE_EMPTY_FILE, at_file(file->name),
+                                      "the file is empty: it sets nothing"),
+                         "write it again, or remove it");
+    }
+}
+
 void check_coverage(Lint *lint)
 {
     if (!lint->file_set->is_folder)
@@ -154,19 +180,36 @@ void check_coverage(Lint *lint)
         findings_add(&lint->findings, &RULE_EMPTY_FILE, AT_ALL_FILES,
                      "the %s is empty: it sets nothing",
                      lint->file_set->is_folder ? "folder" : "file");
+    else
+        check_empty_drop_ins(lint);
 }
 
-static void check_interface_data(Lint *lint)
+static void report_missing_facts(Lint *lint)
 {
-    g_autoptr(GArray) unknown = index_list_new();
-    for (guint class = 0; class < lint->cluster->classes->len; class ++) {
-        if (cluster_class(lint->cluster, class)->tag == 0)
-            g_array_append_val(unknown, class);
+    static const char *const checks[] = {"interfaces and networks", "RDMA devices", "pick lines"};
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
+        const char *separator = !names->len ? "" : lint->skipped >> (i + 1) ? ", of " : ", and of ";
+        if (lint->skipped >> i & 1)
+            g_string_append_printf(names, "%s%s", separator, checks[i]);
     }
-    if (unknown->len)
+    struct finding *finding =
         findings_add(&lint->findings, &RULE_CHECKS_SKIPPED, AT_ALL_FILES,
-                     "left out missing-interface for hosts that --interfaces does not list")
-            ->classes = g_steal_pointer(&unknown);
+                     "for want of facts, left out the checks of %s", names->str);
+    finding_hint(finding,
+                 "run 'clush -a mca-params facts > facts.txt', and give --interfaces facts.txt");
+    if (lint->target->inventory)
+        finding->classes = g_array_ref(lint->classes_without_facts);
+}
+
+static void report_missing_programs(Lint *lint)
+{
+    g_autofree char *programs = known_variables_missing_programs(lint->known_variables);
+    if (programs)
+        finding_hint(findings_add(&lint->findings, &RULE_CHECKS_SKIPPED, AT_ALL_FILES,
+                                  "found no %s, so left out the checks of that library's variables",
+                                  programs),
+                     "add the output of 'ucx_info -v -f -a' and 'fi_info -e' to a --registry");
 }
 
 const struct rule RULE_PLUGIN_MISSING = {
@@ -195,6 +238,15 @@ void check_deployment(Lint *lint)
                 lint->registry->version),
             "install it, or start ranks with 'mca-params exec'");
 
-    if (lint->target->inventory)
-        check_interface_data(lint);
+    if (lint->registry && !lint->registry->has_prte_info &&
+        !release_has(lint->registry->release, TRAIT_HAS_ORTE) &&
+        !release_has(lint->registry->release, TRAIT_HAS_TESTED_PRRTE_POLICIES))
+        finding_hint(
+            findings_add(findings, &RULE_CHECKS_SKIPPED, AT_ALL_FILES,
+                         "without prte_info's output, left out the checks of PRRTE's keys"),
+            "add the output of 'prte_info --all' to the registry");
+
+    report_missing_programs(lint);
+    if (lint->skipped)
+        report_missing_facts(lint);
 }

@@ -1,8 +1,11 @@
 /* Lists of interfaces and RDMA devices, and per-interface values, against what a host has. */
 #include "base/text.h"
 #include "checks.h"
+#include "inputs/libraries.h"
 #include "ompi/names.h"
 #include "process/on_host.h"
+
+#include <unistd.h>
 
 void check_blanks(Lint *lint, const Assignment *assignment, const struct rule *rule)
 {
@@ -81,20 +84,51 @@ static void check_port(Lint *lint, const Assignment *assignment, const struct de
     finding_hint(finding, "write '%s:1'", EXCERPT(item->text));
 }
 
+static void check_ucx_takes(Lint *lint, const Assignment *assignment, struct span text,
+                            enum trait trait)
+{
+    const char *version = known_variables_ucx_version(lint->known_variables);
+    if (release_has(release_of(version), trait))
+        return;
+    guint32 first = releases_with(trait).first;
+    struct finding *finding = findings_add(
+        &lint->findings, &RULE_INTERFACE_LIST, lint_at_part(lint, at_value(assignment), text),
+        "before %u.%u, UCX takes '%s' for a part of a name, and jobs stop", first / 1000000,
+        first / 1000 % 1000, EXCERPT(text));
+    finding->severity = version ? SEVERITY_ERROR : SEVERITY_WARNING;
+    finding_hint(finding, "%s%s%sname each device, or use 'pick'", version ? "this is UCX " : "",
+                 version ? EXCERPT_STR(version) : "", version ? "; " : "");
+}
+
+static void check_syntax_of_new_ucx(Lint *lint, const Assignment *assignment)
+{
+    struct span value = span_trim(lint_text(lint, at_value(assignment)));
+    const char *open = span_find(value, '[');
+    const char *close = span_find(value, ']');
+    if (span_has_prefix_nocase(value, "^"))
+        check_ucx_takes(lint, assignment, (struct span){value.start, value.start + 1},
+                        TRAIT_TAKES_EXCLUDED_DEVICES);
+    if (open && close > open)
+        check_ucx_takes(lint, assignment, (struct span){open, close + 1},
+                        TRAIT_TAKES_RANGES_OF_DEVICES);
+}
+
 void check_device_list(Lint *lint, const Assignment *assignment, const char *name)
 {
     struct device_list list;
     if (!device_list_open(&list, name, lint_text(lint, at_value(assignment))))
         return;
     check_blanks(lint, assignment, &RULE_INTERFACE_LIST);
-    if (!*assignment->value && strcmp(name, "env.UCX_NET_DEVICES") == 0)
+    if (strcmp(name, UCX_DEVICES) == 0)
+        check_syntax_of_new_ucx(lint, assignment);
+    if (!*assignment->value && strcmp(name, UCX_DEVICES) == 0)
         finding_hint(findings_add(&lint->findings, &RULE_INTERFACE_LIST, at_key(assignment),
                                   "an empty list leaves UCX no network device"),
                      "write 'all', or 'unset'");
     for (struct device_item item; device_list_next(&list, &item);) {
         if (!item.is_valid)
             report_item(lint, assignment, &list, &item);
-        else if (strcmp(name, "env.UCX_NET_DEVICES") == 0)
+        else if (strcmp(name, UCX_DEVICES) == 0)
             check_port(lint, assignment, &list, &item);
     }
 }
@@ -142,6 +176,14 @@ static struct item_counts count_items(const struct class_check *check, struct de
     return counts;
 }
 
+bool class_has_missing_device(const struct class_check *check, const char *key)
+{
+    const struct setting *setting = class_setting(check, key);
+    struct device_list list;
+    return setting && device_list_open(&list, key, span_of(setting->value)) &&
+           !(list.traits & LIST_EXCLUDES) && count_items(check, list).others == 0;
+}
+
 /* Where the reader quietly takes the next item, one list may serve hosts of several kinds. */
 static bool is_fallback(const struct class_check *check, const struct device_list *list,
                         const struct device_item *item)
@@ -169,6 +211,16 @@ static void say_missing(struct finding *finding, const struct class_check *check
         finding_say(finding, "the host has no address in %s", EXCERPT(item->text));
         finding_hint(finding, "put the line under [network=%s], or name a network of this host",
                      EXCERPT(item->text));
+    } else if (device_item_find_port(list, item, hardware)) {
+        const struct device *port = device_item_find_port(list, item, hardware);
+        finding_say(finding, "the port %s is %s on the host", EXCERPT_STR(port->name),
+                    EXCERPT_STR(port->state));
+        finding_hint(finding, "'pick' passes over ports that are not active");
+    } else if (is_device && device_item_names_any(list, item, hardware->devices)) {
+        finding_say(finding, "the host's RDMA device '%s' has no such port", EXCERPT(name));
+    } else if (device_named(hardware->interfaces, name) &&
+               g_strcmp0(device_named(hardware->interfaces, name)->state, "down") == 0) {
+        finding_say(finding, "interface '%s' is down on the host", EXCERPT(name));
     } else if (device_item_names_any(list, item, hardware->names)) {
         finding_say(finding, "interface '%s' has no %saddress on the host", EXCERPT(name),
                     (list->traits & LIST_OF_NETWORKS) ? "IPv4 " : "");
@@ -187,7 +239,8 @@ const struct rule RULE_MISSING_INTERFACE = {
     NEEDS_INTERFACES,
     "an interface that the host does not have",
     "The interface is included, or has a bandwidth or latency, but --interfaces does not list it "
-    "for that host. An excluded network counts too, where a job would warn of its absence.",
+    "for that host, or lists it as down. An excluded network counts too, where a job would warn of "
+    "its absence.",
 };
 
 static void report_missing(const struct class_check *check, const struct setting *setting,
@@ -292,6 +345,9 @@ void check_pick(const struct class_check *check, const struct setting *setting, 
     bool is_read = !(pickable_traits(name) & LIST_OF_LAUNCHER) ||
                    only_daemons_read(name, check->lint->flat_values->release) ||
                    !check->lint->registry;
+    if (setting->is_open && !check->hardware->has_facts &&
+        (setting->assignment->prefixes & PREFIX_PICK))
+        class_skip(check, SKIPPED_PICK);
     struct finding *finding = pick_failure(setting) && is_read
                                   ? class_report(check, &RULE_NOTHING_FITS, setting, NULL)
                                   : NULL;
@@ -302,6 +358,53 @@ void check_pick(const struct class_check *check, const struct setting *setting, 
                  "put the line under a header such as [rdma=infiniband] or [network=CIDR]");
 }
 
+/* NCCL takes mlx5_1 for the start of mlx5_10 too. */
+static void check_whole_names(const struct class_check *check, const struct setting *setting,
+                              struct device_list list)
+{
+    const GPtrArray *names =
+        list.traits & LIST_OF_DEVICES ? check->hardware->devices : check->hardware->names;
+    struct device_list exact = list;
+    exact.traits &= ~(unsigned)(LIST_BY_PREFIX | LIST_EXCLUDES);
+    for (struct device_item item; device_list_next(&list, &item);) {
+        for (guint i = 0; device_item_names_any(&exact, &item, names) && i < names->len; i++) {
+            struct host_address other = {.label = names->pdata[i]};
+            bool goes_on = strncmp(other.label, item.name.start, span_length(item.name)) == 0 &&
+                           g_ascii_isdigit(other.label[span_length(item.name)]);
+            struct finding *finding = goes_on && !device_list_admits(exact, &other)
+                                          ? class_report(check, &RULE_INTERFACE_LIST, setting, NULL)
+                                          : NULL;
+            if (!finding)
+                continue;
+            finding->severity = SEVERITY_WARNING;
+            finding_say(finding, "to NCCL, '%s' means %s too", EXCERPT(item.name),
+                        EXCERPT_STR(other.label));
+            finding_hint(finding, "write '%s=%s'", list.traits & LIST_EXCLUDES ? "^" : "",
+                         EXCERPT(exact.rest));
+        }
+    }
+}
+
+/* A link without a carrier has its address, so the job waits on it. */
+static void check_carriers(const struct class_check *check, const struct setting *setting,
+                           struct device_list list)
+{
+    for (struct device_item item; device_list_next(&list, &item);) {
+        const struct device *interface = device_named(check->hardware->interfaces, item.text);
+        struct finding *finding =
+            interface && g_strcmp0(interface->state, "no-carrier") == 0
+                ? findings_add_on(&check->lint->findings, &RULE_MISSING_INTERFACE,
+                                  lint_at_part(check->lint, at_setting(setting), item.text), NULL,
+                                  check->class)
+                : NULL;
+        if (!finding)
+            continue;
+        finding->severity = SEVERITY_WARNING;
+        finding_say(finding, "interface '%s' has no carrier on the host", EXCERPT(item.text));
+        finding_hint(finding, "'pick' passes over links that are not live");
+    }
+}
+
 void check_listed_devices(const struct class_check *check, const struct setting *setting,
                           const char *name)
 {
@@ -310,6 +413,10 @@ void check_listed_devices(const struct class_check *check, const struct setting 
         return;
     bool is_launchers = list.traits & LIST_OF_LAUNCHER;
     bool includes = !(list.traits & LIST_EXCLUDES);
+    if ((list.traits & LIST_TAKES_EQUALS) && (list.traits & LIST_BY_PREFIX))
+        check_whole_names(check, setting, list);
+    if (includes && check->hardware->has_facts)
+        check_carriers(check, setting, list);
     if (!includes && !is_launchers) {
         check_exclusions(check, setting, name, &list);
         return;

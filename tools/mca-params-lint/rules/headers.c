@@ -169,12 +169,39 @@ static bool check_address(Lint *lint, struct location line, struct span pattern,
     return true;
 }
 
+/* As in n1-n4, which is one name. */
+static bool check_range_of_names(Lint *lint, struct location line, const struct term *term)
+{
+    struct span rest = term->text;
+    struct span stem = {rest.start, rest.start};
+    while (stem.end < rest.end && !g_ascii_isdigit(*stem.end))
+        stem.end++;
+    rest.start = stem.end;
+    struct span low = span_take_digits(&rest);
+    if (span_is_empty(stem) || span_is_empty(low) || !span_skip_nocase(&rest, "-"))
+        return false;
+    /* Without the second stem it may be a rack and a node, unless the hosts are listed. */
+    bool repeats_stem = span_skip_nocase(&rest, EXCERPT(stem));
+    struct span high = span_take_digits(&rest);
+    g_autofree char *first = span_dup((struct span){stem.start, low.end});
+    if (span_is_empty(high) || !span_is_empty(rest) || is_listed(lint, term) ||
+        span_to_number(low) >= span_to_number(high) ||
+        !(repeats_stem || (!lint->samples && host_set_find(lint->hosts, first, &(guint){0}))))
+        return false;
+    finding_hint(findings_add(&lint->findings, &RULE_SUSPICIOUS_RANGE,
+                              lint_at_part(lint, line, term->text),
+                              "'%s' is one host's name, and no range", EXCERPT(term->text)),
+                 "write '%s[%s-%s]'", EXCERPT(stem), EXCERPT(low), EXCERPT(high));
+    return true;
+}
+
 /* Returns false, after a finding, if it was not meant as a name. */
 static bool check_pattern(Lint *lint, struct location line, const struct term *term,
                           bool stands_alone)
 {
     check_brackets(lint, line, term->text);
-    return !check_address(lint, line, term->text, stands_alone || term->excludes) &&
+    return !check_range_of_names(lint, line, term) &&
+           !check_address(lint, line, term->text, stands_alone || term->excludes) &&
            !check_word(lint, line, term, stands_alone);
 }
 
@@ -588,7 +615,8 @@ static void check_groups(struct term_check *check)
         check_group(check, all->pdata[i]);
     /* A header or a line that cannot be read may use any group. */
     for (guint i = 0; i < all->len && !check->lint->document->diagnostics->seen; i++) {
-        if (!g_hash_table_contains(check->used_groups, all->pdata[i]))
+        if (!g_hash_table_contains(check->used_groups, all->pdata[i]) &&
+            !g_hash_table_contains(check->lint->site->groups, all->pdata[i]))
             report_unused(check->lint, all->pdata[i]);
     }
 }

@@ -75,15 +75,26 @@ static void check_items(Lint *lint, const Assignment *assignment, const struct c
         check_item(lint, assignment, key, item);
 }
 
+static void check_drivers(Lint *lint, const Assignment *assignment)
+{
+    if (g_regex_match_simple("[a-z0-9]_[0-9]+(:[0-9]+)?(,|$)|:[0-9]", assignment->value,
+                             G_REGEX_RAW, 0))
+        finding_hint(
+            findings_add(&lint->findings, &RULE_TRANSPORT_LIST, at_value(assignment),
+                         "this parameter takes drivers, such as mlx*, and a device matches none"),
+            "write '" UCX_DEVICES " = %s'", EXCERPT_STR(assignment->value));
+}
+
 void check_choice_list(Lint *lint, const Assignment *assignment, const char *name)
 {
+    if (strcmp(name, "opal_common_ucx_devices") == 0)
+        check_drivers(lint, assignment);
     for (size_t i = 0; i < G_N_ELEMENTS(choice_keys); i++) {
         if (strcmp(name, choice_keys[i].name) == 0)
             check_items(lint, assignment, &choice_keys[i]);
     }
 }
 
-#define UCX_DEVICES "env.UCX_NET_DEVICES"
 #define PML_TRANSPORTS "opal_common_ucx_tls"
 #define PROVIDER_EXCLUDE "opal_common_ofi_provider_exclude"
 
@@ -259,7 +270,16 @@ static void report_decline(const struct class_check *check, const struct ucx_use
     finding->severity = gpu_would_do ? SEVERITY_WARNING : SEVERITY_ERROR;
     finding_say(finding, "the ucx PML declines the transports that are left, so jobs stop%s",
                 gpu_would_do ? " on hosts without a GPU" : "");
-    finding_hint(finding, "add 'pml_ucx_tls = any' and 'pml_ucx_devices = any'");
+    if (cause && cause == use->devices &&
+        (check->hardware->devices->len || g_str_has_prefix(cause->value, "ib")))
+        finding_hint(finding,
+                     "an interface means TCP to UCX; name the port, such as %s:1, or write "
+                     "'pick " UCX_DEVICES " = rdma=*'",
+                     check->hardware->devices->len ? EXCERPT_STR(check->hardware->devices->pdata[0])
+                                                   : "mlx5_0");
+    else
+        finding_hint(finding,
+                     "to run over TCP, add 'pml_ucx_tls = any' and 'pml_ucx_devices = any'");
 }
 
 /* A list that names a GPU's transport shows that the hosts have one. */
@@ -286,6 +306,16 @@ static bool outranks_ob1(const struct class_check *check, const struct ucx_use *
 {
     return (use->accepted & use->available & UCX_TCP) &&
            g_strcmp0(value_of(class_setting(check, "opal_common_ucx_devices")), "any") == 0;
+}
+
+guint class_ucx_transports(const struct class_check *check, bool *is_forced)
+{
+    struct ucx_use use;
+    if (!may_select(check->lint, "pml", class_pml(check), "ucx") || !read_ucx_use(check, &use))
+        return 0;
+    *is_forced =
+        selects_only(check->lint, "pml", class_pml(check), "ucx") || outranks_ob1(check, &use);
+    return *is_forced || (use.available & use.accepted & UCX_RDMA) ? use.available : 0;
 }
 
 void check_ucx(const struct class_check *check)

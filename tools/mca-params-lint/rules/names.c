@@ -45,16 +45,6 @@ const char *misspelt_parameter(Lint *lint, struct span typo)
     return name && has_same_words(text, name) && is_worth_setting(lint, name) ? name : NULL;
 }
 
-/* The word may be the first, but not the last. */
-static bool has_one_more_word(const char *longer, const char *shorter)
-{
-    size_t same = 0;
-    for (size_t i = 0; longer[i] && longer[i] == shorter[i]; i++)
-        same = longer[i] == '_' ? i + 1 : same;
-    const char *after_word = strchr(longer + same, '_');
-    return after_word && strcmp(after_word + 1, shorter + same) == 0;
-}
-
 static bool lacks_a_word(const char *typo, const char *name)
 {
     return has_one_more_word(name, typo) ||

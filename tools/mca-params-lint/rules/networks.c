@@ -2,13 +2,13 @@
 #include "base/text.h"
 #include "checks.h"
 #include "ompi/names.h"
-
-/* The networks to which a host's addresses lead, as the TCP BTL and the launcher both see them. */
+#include "ompi/tcp_pairs.h"
+#include "process/on_host.h"
 
 /* A link is the first IPv4 address of a network. None starts at these numbers. */
 enum {
     THE_INTERNET = 1, /* stands for all that public addresses reach */
-    ITS_OWN = 2,      /* stands for any network that no other host has */
+    ROUTED = 4,       /* is in each number that stands for the networks of a "lint: routed" */
 };
 
 /* What the chosen interfaces amount to. */
@@ -16,7 +16,7 @@ struct usage {
     guint outward; /* those that lead to other hosts */
     bool is_routed;
     GArray *links;
-    GArray *private_links;
+
     const struct host_address *local; /* the first of an interface that leads to none */
 };
 
@@ -56,13 +56,12 @@ static bool is_private(const struct ip_network *address)
 
 static struct usage usage_new(void)
 {
-    return (struct usage){.links = index_list_new(), .private_links = index_list_new()};
+    return (struct usage){.links = index_list_new()};
 }
 
 static void usage_clear(struct usage *usage)
 {
     g_array_unref(usage->links);
-    g_array_unref(usage->private_links);
 }
 
 static bool leads_nowhere(const struct host_address *address)
@@ -75,29 +74,38 @@ static bool is_in_service(const char *name)
     return strcmp(name, "lo") != 0 && !is_never_up(name);
 }
 
-/* Takes an IPv4 address that leads to other hosts. */
-static void usage_add(struct usage *usage, const struct host_address *address)
+static guint subnet_of(const struct host_address *address)
 {
     const guint8 *b = address->link.bytes;
-    guint link = (guint)b[0] << 24 | (guint)b[1] << 16 | (guint)b[2] << 8 | b[3];
-    usage->is_routed |= address->ip.prefix >= POINT_TO_POINT_PREFIX;
-    if (!address->is_alone && address->link.prefix < POINT_TO_POINT_PREFIX)
-        g_array_append_val(usage->links, link);
-    if (!is_private(&address->ip))
-        g_array_append_vals(usage->links, &(guint){THE_INTERNET}, 1);
-    else
-        g_array_append_vals(usage->private_links, &(guint){address->is_alone ? ITS_OWN : link}, 1);
+    bool is_shared = !address->is_alone && address->link.prefix < POINT_TO_POINT_PREFIX;
+    return is_shared ? (guint)b[0] << 24 | (guint)b[1] << 16 | (guint)b[2] << 8 | b[3] : 0;
 }
 
-/*
- * The class's hosts if no other host has any of their networks, or else 0. Counts the same hosts
- * once, whatever is assumed of them.
- */
-static guint count_if_lone(const struct class_check *check, const struct usage *usage)
+bool add_links_of_address(GArray *links, const Lint *lint, const struct host_address *address)
 {
-    const struct host_class *class = check->view->class;
-    bool is_lone = usage->outward && usage->links->len == 0;
-    return is_lone && check->class == class->first_scenario ? class->hosts->len : 0;
+    guint route = site_route_of(lint->site, &address->ip);
+    if (subnet_of(address))
+        index_list_add(links, subnet_of(address));
+    if (route)
+        index_list_add(links, route << 3 | ROUTED);
+    if (!is_private(&address->ip))
+        index_list_add(links, THE_INTERNET);
+    return address->ip.prefix >= POINT_TO_POINT_PREFIX;
+}
+
+/* Takes an IPv4 address that leads to other hosts. */
+static void usage_add(struct usage *usage, const Lint *lint, const struct host_address *address)
+{
+    usage->is_routed |= add_links_of_address(usage->links, lint, address);
+}
+
+static void see_usage(const struct class_check *check, const struct reach_words *words,
+                      const GArray *means, const struct usage *usage, const struct setting *setting,
+                      enum severity severity)
+{
+    mutual_reach_see(check, words, means, setting, severity);
+    if (usage->outward && usage->links->len == 0)
+        mutual_reach_count_lone(check, words);
 }
 
 const struct rule RULE_NO_COMMON_NETWORK = {
@@ -105,10 +113,10 @@ const struct rule RULE_NO_COMMON_NETWORK = {
     SEVERITY_WARNING,
     NEEDS_INTERFACES,
     "hosts with no network in common",
-    "The TCP BTL or the launcher then tries addresses of other networks, and the job hangs or "
-    "stops unless a router joins them. 'ip -o addr' shows no routes, so allow this rule if one "
-    "does. Public addresses and point-to-point links count as routed, and four or more separate "
-    "networks are only a note.",
+    "The TCP BTL, UCX or the launcher then tries addresses of other networks, and the job hangs or "
+    "stops unless a router joins them. No listing shows routes, so write '# lint: routed' with the "
+    "networks if one does. Public addresses and point-to-point links count as routed. It is only a "
+    "note for four or more separate networks, and where one network in the line holds them all.",
 };
 
 static const struct reach_words network_words = {
@@ -117,27 +125,34 @@ static const struct reach_words network_words = {
     "hangs or stops",
     "the TCP BTL uses a different network on each of these hosts, so a job across them hangs or "
     "stops",
-    "include a network that all of them have, or allow this rule if a router joins theirs",
+    "include a network that all of them have, or if routers join theirs write "
+    "'# lint: routed NETWORK, NETWORK'",
     .may_be_routed = true,
 };
 
-static bool has_spare_link(const GArray *links, const GArray *other_links)
+/* The means of the pairing are a host's struct tcp_link, in the order of its modules. */
+static enum tcp_verdict verdict_on(const GArray *means, const GArray *other_means)
 {
-    for (guint i = 0; i < links->len; i++) {
-        if (index_at(links, i) == ITS_OWN || !index_list_contains(other_links, index_at(links, i)))
-            return true;
-    }
-    return false;
+    const guint width = sizeof(struct tcp_link) / sizeof(guint);
+    return tcp_verdict_on(
+        (struct tcp_host){(const void *)means->data, means->len / width},
+        (struct tcp_host){(const void *)other_means->data, other_means->len / width},
+        releases_with(TRAIT_PAIRS_EVERY_INTERFACE));
 }
 
-/* Open MPI 4 pairs as many interfaces as it can, whatever their networks. */
-static bool would_be_paired(const GArray *links, const GArray *other_links)
+static bool pairs_two_networks(const GArray *means, const GArray *other_means)
 {
-    bool share_one = false;
-    for (guint i = 0; i < links->len; i++)
-        share_one |=
-            index_at(links, i) != ITS_OWN && index_list_contains(other_links, index_at(links, i));
-    return share_one && has_spare_link(links, other_links) && has_spare_link(other_links, links);
+    return verdict_on(means, other_means) == TCP_PAIRS_TWO_NETWORKS;
+}
+
+static bool calls_out_of_order(const GArray *means, const GArray *other_means)
+{
+    return verdict_on(means, other_means) == TCP_CALLS_OUT_OF_ORDER;
+}
+
+static bool has_more_addresses(const GArray *means, const GArray *other_means)
+{
+    return verdict_on(means, other_means) == TCP_HAS_MORE_ADDRESSES;
 }
 
 const struct rule RULE_MISMATCHED_NETWORKS = {
@@ -156,77 +171,108 @@ static const struct reach_words pairing_words = {
     "connects the two, so a job across both hangs",
     "each of these hosts uses a network of its own, and the TCP BTL of Open MPI 4 connects those, "
     "so a job across them hangs",
-    "include only the networks that they share, or allow this rule if a router joins the others",
-    .clash = would_be_paired,
+    "include only the networks that they share, or if routers join the others write "
+    "'# lint: routed NETWORK, NETWORK'",
+    .clash = pairs_two_networks,
     .may_be_routed = true,
+};
+
+const struct rule RULE_INTERFACE_ORDER = {
+    "interface-order",
+    SEVERITY_ERROR,
+    NEEDS_REGISTRY | NEEDS_INTERFACES,
+    "interfaces that Open MPI 4 connects from the wrong address",
+    "Its TCP BTL finds a peer's addresses in the kernel's order, and hands them to its own "
+    "interfaces "
+    "in the list's. The peer refuses a call from an address that it does not expect, and the job "
+    "hangs. So it does where one host uses a network that the other lacks, unless that one comes "
+    "last. An interface with two IPv4 addresses has the same effect, and is a warning.",
+};
+
+#define ORDER_HINT                                                                                 \
+    "use the same networks on all hosts, in the kernel's order, as 'pick btl_tcp_if_include = "    \
+    "network=CIDR' does"
+
+static const struct reach_words order_words = {
+    &RULE_INTERFACE_ORDER,
+    "the TCP BTL of Open MPI 4 calls between these hosts and others from an address that the "
+    "callee "
+    "does not expect, so a job across both hangs",
+    "the TCP BTL of Open MPI 4 calls between these hosts from an address that the callee does not "
+    "expect, so a job across them hangs",
+    ORDER_HINT,
+    .clash = calls_out_of_order,
+};
+
+#define MORE_ADDRESSES                                                                             \
+    "an interface in use has several IPv4 addresses, on which the TCP BTL of Open MPI 4 hangs"
+
+static const struct reach_words addresses_words = {
+    &RULE_INTERFACE_ORDER,
+    MORE_ADDRESSES,
+    MORE_ADDRESSES,
+    "leave that interface out, or take its other addresses away",
+    .clash = has_more_addresses,
 };
 
 /* What the TCP BTL makes of one host's lists. */
 struct choice_of_interfaces {
     const struct setting *setting; /* the list that decides, or NULL for the default */
     bool includes;
-    GPtrArray *names; /* borrowed from the hardware */
+    GPtrArray *interfaces; /* struct device */
 };
-
-/* Open MPI sees an interface only through its IPv4 addresses, which are sorted by their labels. */
-static GPtrArray *chosen_by(const Hardware *hardware, const char *key, const char *value)
-{
-    struct device_list list;
-    device_list_open(&list, key, span_of(value));
-    GPtrArray *names = g_ptr_array_new();
-    for (guint i = 0; i < hardware->addresses->len; i++) {
-        const struct host_address *address = host_address_at(hardware, i);
-        bool is_new = !names->len || names->pdata[names->len - 1] != address->label;
-        if (is_new && !address->ip.is_ipv6 && device_list_keeps(list, hardware, address))
-            g_ptr_array_add(names, (char *)address->label);
-    }
-    for (guint i = 0; !hardware->all_addresses && i < hardware->names->len; i++) {
-        if (device_list_admits(list, &(struct host_address){.label = hardware->names->pdata[i]}))
-            g_ptr_array_add(names, hardware->names->pdata[i]);
-    }
-    return names;
-}
 
 static struct choice_of_interfaces choose_interfaces(const struct class_check *check)
 {
     const struct setting *include = class_setting(check, TCP_INCLUDE_LIST);
-    if (include && *include->value)
-        return (struct choice_of_interfaces){
-            include, true, chosen_by(check->hardware, TCP_INCLUDE_LIST, include->value)};
     const struct setting *exclude = class_setting(check, TCP_EXCLUDE_LIST);
-    return (struct choice_of_interfaces){exclude, false,
-                                         chosen_by(check->hardware, TCP_EXCLUDE_LIST,
-                                                   exclude ? exclude->value : "127.0.0.1/8,sppp")};
+    bool includes = include && *include->value;
+    return (struct choice_of_interfaces){
+        includes ? include : exclude, includes,
+        tcp_interfaces_in_use(check->hardware, value_of(include), value_of(exclude))};
 }
 
-static void add_interface(struct usage *usage, const Hardware *hardware, const char *name)
+/* Open MPI sees an interface only through its IPv4 addresses. Returns how many it has. */
+static guint add_interface(struct usage *usage, const Lint *lint, const struct device *interface)
 {
     const struct host_address *local = NULL;
-    bool leads_out = !hardware->all_addresses;
-    for (guint i = 0; i < hardware->addresses->len; i++) {
-        const struct host_address *address = host_address_at(hardware, i);
-        if (address->ip.is_ipv6 || address->label != name)
+    guint count = 0;
+    bool leads_out = false;
+    for (guint i = 0; i < interface->addresses->len; i++) {
+        const struct host_address *address = interface->addresses->pdata[i];
+        if (address->ip.is_ipv6)
             continue;
+        count++;
         if (leads_nowhere(address)) {
             local = address;
         } else {
             leads_out = true;
-            usage_add(usage, address);
+            usage_add(usage, lint, address);
         }
     }
     usage->outward += leads_out;
     usage->local = usage->local || leads_out ? usage->local : local;
+    return count;
 }
 
-static struct usage usage_of(const Hardware *hardware, const GPtrArray *names)
+/* Also fills the index list with the host's struct tcp_link. */
+static struct usage usage_of(const struct class_check *check, const GPtrArray *interfaces,
+                             GArray *tcp_links)
 {
     struct usage usage = usage_new();
-    for (guint i = 0; i < names->len; i++) {
-        if (is_in_service(names->pdata[i]))
-            add_interface(&usage, hardware, names->pdata[i]);
+    for (guint i = 0; i < interfaces->len; i++) {
+        const struct device *interface = interfaces->pdata[i];
+        if (!is_in_service(interface->name))
+            continue;
+        const struct host_address *address = device_ipv4_address(interface);
+        struct tcp_link link = {subnet_of(address), site_route_of(check->lint->site, &address->ip),
+                                .traits = is_private(&address->ip) ? 0 : LINK_IS_PUBLIC};
+        link.traits |=
+            add_interface(&usage, check->lint, interface) > 1 ? LINK_HAS_MORE_ADDRESSES : 0;
+        g_ptr_array_find(check->hardware->interfaces, interface, &link.kernel_order);
+        g_array_append_vals(tcp_links, &link, sizeof link / sizeof(guint));
     }
     index_list_sort(usage.links);
-    index_list_sort(usage.private_links);
     return usage;
 }
 
@@ -310,19 +356,20 @@ static enum severity severity_for_tcp(const struct class_check *check)
 }
 
 /* An include list that names what is not there, or only loopback, has a finding of its own. */
-static bool is_reported_elsewhere(const struct choice_of_interfaces *choice)
+static bool is_reported_elsewhere(const struct class_check *check,
+                                  const struct choice_of_interfaces *choice)
 {
-    GPtrArray *names = choice->names;
+    const GPtrArray *interfaces = choice->interfaces;
     if (!choice->includes)
         return false;
     struct device_list list;
     device_list_open(&list, TCP_INCLUDE_LIST, span_of(choice->setting->value));
     for (struct device_item item; device_list_next(&list, &item);) {
-        g_autofree char *name = span_dup(item.text);
-        if (!item.is_network && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+        if (!item.is_network && device_item_is_on(&list, &item, check->hardware) != ANSWER_YES)
             return true;
     }
-    return names->len == 0 || (names->len == 1 && strcmp(names->pdata[0], "lo") == 0);
+    return interfaces->len == 0 ||
+           (interfaces->len == 1 && device_named(interfaces, span_of("lo")));
 }
 
 /* Only some builds use IPv6, so such a host is not judged. */
@@ -340,40 +387,91 @@ static bool has_only_ipv6(const Hardware *hardware)
     return has_ipv6;
 }
 
-static void compare_with_others(const struct class_check *check, const struct usage *usage,
-                                const struct setting *setting, enum severity severity)
+/* Whoever names one network for several subnets most likely has routers between those. */
+static bool names_wider_network(const struct choice_of_interfaces *choice)
 {
-    mutual_reach_see(check, &network_words, usage->links, setting, severity);
-    class_reach(check, &network_words)->lone_hosts += count_if_lone(check, usage);
-    if (release_has(check->lint->flat_values->release, TRAIT_HAS_ORTE))
-        mutual_reach_see(check, &pairing_words, usage->private_links, setting, severity);
+    g_autoptr(GArray) networks = g_array_new(FALSE, FALSE, sizeof(struct ip_network));
+    const struct on_host *picked = choice->includes ? choice->setting->assignment->on_host : NULL;
+    if (picked)
+        line_add_networks(picked->written, networks);
+    struct device_list list;
+    device_list_open(&list, TCP_INCLUDE_LIST,
+                     span_of(choice->includes ? choice->setting->value : ""));
+    for (struct device_item item; device_list_next(&list, &item);) {
+        if (item.is_network && item.is_valid)
+            g_array_append_val(networks, item.network);
+    }
+    for (guint i = 0; i < networks->len; i++) {
+        const struct ip_network *network = &g_array_index(networks, struct ip_network, i);
+        for (guint j = 0; j < choice->interfaces->len; j++) {
+            const struct ip_network *address =
+                &device_ipv4_address(choice->interfaces->pdata[j])->ip;
+            if (network->prefix < address->prefix && ip_network_contains(network, address))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void compare_with_others(const struct class_check *check,
+                                const struct choice_of_interfaces *choice,
+                                const struct usage *usage, const GArray *tcp_links)
+{
+    enum severity severity = severity_for_tcp(check);
+    enum severity of_networks = names_wider_network(choice) ? SEVERITY_NOTE : severity;
+    see_usage(check, &network_words, usage->links, usage, choice->setting, of_networks);
+    if (!release_has(check->lint->flat_values->release, TRAIT_PAIRS_EVERY_INTERFACE) ||
+        usage->local)
+        return;
+    mutual_reach_see(check, &pairing_words, tcp_links, choice->setting, of_networks);
+    mutual_reach_see(check, &order_words, tcp_links, choice->setting,
+                     severity == SEVERITY_NOTE ? severity : SEVERITY_ERROR);
+    mutual_reach_see(check, &addresses_words, tcp_links, choice->setting, severity);
+}
+
+/* `ls /sys/class/net` shows no addresses, so only an exclude list that takes all names is judged.
+ */
+static void check_names_are_left(const struct class_check *check,
+                                 const struct choice_of_interfaces *choice)
+{
+    struct device_list list;
+    bool is_left = choice->includes || !choice->setting ||
+                   !device_list_open(&list, TCP_EXCLUDE_LIST, span_of(choice->setting->value));
+    for (guint i = 0; !is_left && i < check->hardware->names->len; i++) {
+        const char *name = check->hardware->names->pdata[i];
+        is_left =
+            is_in_service(name) && device_list_admits(list, &(struct host_address){.label = name});
+    }
+    if (!is_left)
+        report_none(check, choice, severity_for_tcp(check));
 }
 
 void check_tcp_networks(const struct class_check *check)
 {
     const Hardware *hardware = check->hardware;
     if (!may_span_hosts(check->lint) || (!hardware->all_addresses && !hardware->all_interfaces) ||
-        !class_may_use_tcp_btl(check) || is_open(class_setting(check, TCP_INCLUDE_LIST)))
+        !class_may_use_tcp_btl(check) || is_open(class_setting(check, TCP_INCLUDE_LIST)) ||
+        is_open(class_setting(check, TCP_EXCLUDE_LIST)))
         return;
     struct choice_of_interfaces choice = choose_interfaces(check);
-    g_autoptr(GPtrArray) names = choice.names;
-    if (is_reported_elsewhere(&choice))
+    g_autoptr(GPtrArray) interfaces = choice.interfaces;
+    if (!hardware->all_addresses)
+        check_names_are_left(check, &choice);
+    if (!hardware->all_addresses || is_reported_elsewhere(check, &choice))
         return;
 
-    struct usage usage = usage_of(hardware, names);
-    enum severity severity = severity_for_tcp(check);
+    g_autoptr(GArray) tcp_links = index_list_new();
+    struct usage usage = usage_of(check, interfaces, tcp_links);
     if (usage.local)
-        report_local(check, &choice, usage.local->label, severity);
-    else if (!usage.outward && (hardware->all_addresses || choice.setting) &&
-             !has_only_ipv6(hardware))
-        report_none(check, &choice, severity);
-    if (usage.outward && hardware->all_addresses && !usage.is_routed)
-        compare_with_others(check, &usage, choice.setting, severity);
+        report_local(check, &choice, usage.local->label, severity_for_tcp(check));
+    else if (!usage.outward && !has_only_ipv6(hardware))
+        report_none(check, &choice, severity_for_tcp(check));
+    if (usage.outward && !usage.is_routed)
+        compare_with_others(check, &choice, &usage, tcp_links);
     usage_clear(&usage);
 }
 
-enum {
-    /* Marks a link on which a launcher takes calls. No link has this bit, nor has THE_INTERNET. */
+enum { /* Marks a link on which a launcher takes calls. No link has this bit. */
     TAKES_CALLS = 2,
 };
 
@@ -399,7 +497,8 @@ static const struct reach_words launcher_words = {
     "can fail to start",
     "the launcher uses a different network on each of these hosts, so a job across them does not "
     "start",
-    "leave it a network that all of them have, or allow this rule if a router joins theirs",
+    "leave it a network that all of them have, or if routers join theirs write "
+    "'# lint: routed NETWORK, NETWORK'",
     .clash = one_cannot_call,
     .needs_line = true,
     .may_be_routed = true,
@@ -433,8 +532,10 @@ static struct launcher_choice launcher_choice_of(const struct class_check *check
     return choice;
 }
 
-static struct usage usage_of_launcher(const Hardware *hardware, struct launcher_choice choice)
+static struct usage usage_of_launcher(const struct class_check *check,
+                                      struct launcher_choice choice)
 {
+    const Hardware *hardware = check->hardware;
     struct usage usage = usage_new();
     for (guint i = 0; i < hardware->addresses->len; i++) {
         const struct host_address *address = host_address_at(hardware, i);
@@ -445,19 +546,19 @@ static struct usage usage_of_launcher(const Hardware *hardware, struct launcher_
             usage.local = address;
         } else {
             usage.outward++;
-            usage_add(&usage, address);
+            usage_add(&usage, check->lint, address);
         }
     }
     return usage;
 }
 
 /* The links from which the launcher calls, and with their mark those on which it takes calls. */
-static GArray *links_of_launcher(const Hardware *hardware, struct launcher_choice choice,
+static GArray *links_of_launcher(const struct class_check *check, struct launcher_choice choice,
                                  const struct usage *usage)
 {
     /* Open MPI 4 calls from any interface, whatever its list says. */
     bool calls_from_any = g_str_has_prefix(choice.list.name, "oob_");
-    struct usage caller = usage_of_launcher(hardware, calls_from_any ? every_interface() : choice);
+    struct usage caller = usage_of_launcher(check, calls_from_any ? every_interface() : choice);
     GArray *links = g_array_ref(caller.links);
     usage_clear(&caller);
     for (guint i = 0; i < usage->links->len; i++)
@@ -474,11 +575,10 @@ void check_callbacks(const struct class_check *check)
     struct launcher_choice choice = launcher_choice_of(check);
     if (is_open(choice.setting))
         return;
-    struct usage usage = usage_of_launcher(check->hardware, choice);
+    struct usage usage = usage_of_launcher(check, choice);
     if ((usage.outward || (usage.local && choice.setting)) && !usage.is_routed) {
-        g_autoptr(GArray) links = links_of_launcher(check->hardware, choice, &usage);
-        mutual_reach_see(check, &launcher_words, links, choice.setting, SEVERITY_WARNING);
-        class_reach(check, &launcher_words)->lone_hosts += count_if_lone(check, &usage);
+        g_autoptr(GArray) links = links_of_launcher(check, choice, &usage);
+        see_usage(check, &launcher_words, links, &usage, choice.setting, SEVERITY_WARNING);
     }
     usage_clear(&usage);
 }

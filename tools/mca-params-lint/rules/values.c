@@ -44,7 +44,8 @@ const struct rule RULE_INVALID_VALUE = {
     NEEDS_REGISTRY,
     "a value of the wrong type, or not one of the choices",
     "Open MPI refuses it, or reads it as 0; or mpirun refuses it, as with a bad policy for "
-    "mapping. --fix corrects spellings with one meaning, such as 'off' for 'false'.",
+    "mapping. The variables of UCX and libfabric are held against the syntax that ucx_info and "
+    "fi_info give. --fix corrects spellings with one meaning, such as 'off' for 'false'.",
 };
 
 static void check_tcp_can_send(Lint *lint, const Assignment *assignment,
@@ -82,7 +83,9 @@ static void check_choice(Lint *lint, const Assignment *assignment,
     }
     struct finding *finding =
         findings_add(&lint->findings, &RULE_INVALID_VALUE, at_value(assignment),
-                     *value ? "Open MPI refuses '%s' for %s" : "%sthe empty value is 0 for %s",
+                     !*value                   ? "%sthe empty value is 0 for %s"
+                     : parameter->is_launchers ? "the launcher passes over '%s' for %s"
+                                               : "Open MPI refuses '%s' for %s",
                      EXCERPT_STR(value), EXCERPT_STR(parameter->name));
 
     g_autofree char *lower = g_ascii_strdown(value, -1);
@@ -271,4 +274,56 @@ void check_value(Lint *lint, const Assignment *assignment)
         if (strcmp(is_port ? "port" : parameter->type, integer_types[i].name) == 0)
             check_integer(lint, assignment, assignment->settings[0].value, &integer_types[i]);
     }
+}
+
+const struct rule RULE_SMALL_JOBS_ONLY = {
+    "small-jobs-only",
+    SEVERITY_WARNING,
+    NEEDS_REGISTRY,
+    "a value that only a small job survives",
+    "A collective's two_proc algorithm fails with any other number of ranks. Each rank of a host "
+    "needs a port of its own from btl_tcp_port_range_v4, so the range must hold as many as the "
+    "host "
+    "has slots in --hostfile.",
+};
+
+void check_two_proc(const struct class_check *check)
+{
+    static const char *const keys[] = {
+        "coll_tuned_allgather_algorithm", "coll_tuned_allgatherv_algorithm",
+        "coll_tuned_alltoall_algorithm", "coll_tuned_barrier_algorithm"};
+    for (size_t i = 0;
+         i < G_N_ELEMENTS(keys) && class_turns_on(check, "coll_tuned_use_dynamic_rules"); i++) {
+        const struct setting *line = class_setting(check, keys[i]);
+        const struct parameter *parameter = registry_find(check->lint->registry, keys[i]);
+        long long chosen;
+        long long two_proc;
+        bool is_two_proc = is_from_ini(line) && parameter &&
+                           read_choice(parameter, line->value, &chosen) &&
+                           read_choice(parameter, "two_proc", &two_proc) && chosen == two_proc;
+        struct finding *finding =
+            is_two_proc ? class_report(check, &RULE_SMALL_JOBS_ONLY, line, NULL) : NULL;
+        if (finding) {
+            finding_say(finding, "two_proc fails in any job of more than two ranks");
+            finding_hint(finding, "choose another algorithm, or choose by size in a file of rules");
+        }
+    }
+}
+
+void check_port_range(const struct class_check *check)
+{
+    const struct setting *range = class_setting(check, "btl_tcp_port_range_v4");
+    if (!is_from_ini(range) || !class_may_use_tcp_btl(check))
+        return;
+    const GArray *hosts = check->view->class->hosts;
+    guint slots = 0;
+    for (guint i = 0; i < hosts->len; i++)
+        slots = MAX(slots, host_set_slots(check->lint->hosts, index_at(hosts, i)));
+    guint64 ports = read_integer(range->value).bits;
+    struct finding *finding =
+        ports > 0 && ports < slots ? class_report(check, &RULE_SMALL_JOBS_ONLY, range, NULL) : NULL;
+    if (!finding)
+        return;
+    finding_say(finding, "the host has %u slots, and each rank needs a port of its own", slots);
+    finding_hint(finding, "make the range at least %u", slots);
 }

@@ -8,24 +8,6 @@ static const char *const variable_prefixes[] = {"UCX_",  "UCC_",   "NCCL_", "FI_
                                                 "PSM3_", "HCOLL_", "CUDA_", "ROCR_", "HIP_",
                                                 "GLOO_", "SHARP_", NULL};
 
-/* Read by the loader or by a library's constructor. */
-static const char *const early_prefixes[] = {"LD_",
-                                             "GLIBC_",
-                                             "MALLOC_",
-                                             "OMP_",
-                                             "GOMP_",
-                                             "KMP_",
-                                             "MKL_",
-                                             "OPENBLAS_",
-                                             "PYTHON",
-                                             "OPAL_PREFIX",
-                                             "UCX_LOG_",
-                                             "UCX_HANDLE_ERRORS",
-                                             "UCX_ERROR_SIGNALS",
-                                             "UCX_MEM_",
-                                             "UCX_MODULE",
-                                             NULL};
-
 static const char *const other_mpi_prefixes[] = {"MPIR_CVAR_", "MPICH_", "MV2_",
                                                  "MVP_",       "I_MPI_", NULL};
 
@@ -34,6 +16,12 @@ static bool starts_with_any(struct span name, const char *const *prefixes)
     while (*prefixes && !span_has_prefix_nocase(name, *prefixes))
         prefixes++;
     return *prefixes != NULL;
+}
+
+static bool is_read_early(struct span name, Release release)
+{
+    g_autofree char *capitals = g_ascii_strup(name.start, (gssize)span_length(name));
+    return fact_find_possible(facts_early_variables, capitals, release);
 }
 
 static bool is_all_capitals(struct span name)
@@ -58,8 +46,7 @@ const struct rule RULE_BARE_VARIABLE = {
 bool check_bare_variable(Lint *lint, const Assignment *assignment, bool is_unknown)
 {
     struct span name = lint_text(lint, at_key(assignment));
-    bool is_famous = starts_with_any(name, variable_prefixes) ||
-                     starts_with_any(name, early_prefixes) ||
+    bool is_famous = starts_with_any(name, variable_prefixes) || is_read_early(name, ANY_RELEASE) ||
                      starts_with_any(name, other_mpi_prefixes);
     if (!is_famous && !(is_unknown && is_all_capitals(name)))
         return false;
@@ -95,7 +82,8 @@ const struct rule RULE_ALWAYS_SET = {
     0,
     "a variable that every rank has already",
     "Without 'force', an env. line never replaces a variable that is set. Every rank "
-    "has PATH, HOME and its launcher's variables, and under the mpirun of 5.0 LD_LIBRARY_PATH.",
+    "has PATH, HOME and its launcher's variables, and under the mpirun of 5.0 LD_LIBRARY_PATH. "
+    "Slurm sets the list of GPUs, which is a note.",
 };
 
 static bool check_always_set(Lint *lint, const Assignment *assignment, const char *name)
@@ -160,13 +148,28 @@ const struct rule RULE_EARLY_VARIABLE = {
     "exec -- COMMAND'.",
 };
 
+static void check_list_of_gpus(Lint *lint, const Assignment *assignment, const char *name)
+{
+    bool lists_gpus =
+        g_str_has_suffix(name, "_VISIBLE_DEVICES") || strcmp(name, "ZE_AFFINITY_MASK") == 0;
+    if (!lists_gpus || !assignment->value || (assignment->prefixes & PREFIX_FORCE))
+        return;
+    struct finding *finding = findings_add(
+        &lint->findings, &RULE_ALWAYS_SET, at_key(assignment),
+        "Slurm sets '%s' in each job with GPUs, and the line then does nothing", EXCERPT_STR(name));
+    finding->severity = SEVERITY_NOTE;
+    finding_hint(finding, "write 'force' before it, and start a program that opens its GPU before "
+                          "MPI_Init with 'mca-params exec'");
+}
+
 void check_variable(Lint *lint, const Assignment *assignment, const char *name)
 {
     if (check_always_set(lint, assignment, name))
         return;
+    check_list_of_gpus(lint, assignment, name);
     struct span text = span_of(name);
     const char *cause = NULL;
-    if (starts_with_any(text, early_prefixes))
+    if (is_read_early(text, lint->flat_values->release))
         cause = "is read before the plug-in loads";
     else if (starts_with_any(text, other_mpi_prefixes))
         cause = "is for an MPI that loads no plug-in";
@@ -185,8 +188,10 @@ const struct rule RULE_MISSPELT_VARIABLE = {
     SEVERITY_WARNING,
     0,
     "a near miss of a variable of UCX, NCCL or libfabric",
-    "The library ignores it. The real names come from a built-in list, and from the ucx_info and "
-    "fi_info beside the target's ompi_info or on PATH. A name that is near none is not judged.",
+    "The library ignores it. The real names come from the ucx_info and fi_info beside the target's "
+    "ompi_info or on PATH, or from their output in a saved registry. NCCL's come from its manual. "
+    "A "
+    "name that is near none is not judged.",
 };
 
 void check_variable_spelling(Lint *lint, const Assignment *assignment, const char *name)
@@ -197,6 +202,26 @@ void check_variable_spelling(Lint *lint, const Assignment *assignment, const cha
                                      "'%s' is no known variable, and would be ignored",
                                      EXCERPT_STR(name)),
                         meant);
+}
+
+void check_library_value(Lint *lint, const Assignment *assignment)
+{
+    const char *name = param_key_env_name(assignment->key);
+    const char *syntax = name ? known_variables_syntax(lint->known_variables, name) : NULL;
+    g_autofree char *pattern = syntax ? pattern_of_syntax(syntax) : NULL;
+    /* NCCL and libfabric take an empty variable for one that is not set. */
+    bool is_ucxs = name && g_str_has_prefix(name, "UCX_");
+    if (!pattern || (!is_ucxs && !*assignment->value) || strlen(assignment->value) > 4096 ||
+        g_regex_match_simple(pattern, assignment->value, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return;
+    g_autofree char *words = printable(syntax);
+    finding_hint(findings_add(&lint->findings, &RULE_INVALID_VALUE, at_value(assignment),
+                              "%s refuses or misreads '%s' for %s",
+                              is_ucxs        ? "UCX"
+                              : *name == 'F' ? "libfabric"
+                                             : "NCCL",
+                              EXCERPT_STR(assignment->value), EXCERPT_STR(name)),
+                 "its syntax is: %s", words);
 }
 
 enum leftover {

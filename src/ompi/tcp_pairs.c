@@ -1,0 +1,158 @@
+#include "tcp_pairs.h"
+
+#include "device_list.h"
+
+/*
+ * This follows btl_tcp_proc.c. From 5.0 on it pairs only interfaces between which the kernel has a
+ * route. Open MPI 4 pairs as many as it can, and lists the pairs in the kernel's order. It then
+ * gives the n-th pair's far end to the n-th module, which calls from its own address.
+ */
+
+#define DEFAULT_EXCLUDE_LIST "127.0.0.1/8,sppp"
+
+static bool list_keeps(struct device_list list, const Hardware *hardware,
+                       const struct device *interface)
+{
+    for (guint i = 0; i < interface->addresses->len; i++) {
+        const struct host_address *address = interface->addresses->pdata[i];
+        if (!address->ip.is_ipv6 && device_list_keeps(list, hardware, address))
+            return true;
+    }
+    return false;
+}
+
+static void add_kept(GPtrArray *in_use, const Hardware *hardware, const char *key,
+                     struct span value)
+{
+    struct device_list list;
+    device_list_open(&list, key, value);
+    for (guint i = 0; i < hardware->interfaces->len; i++) {
+        struct device *interface = hardware->interfaces->pdata[i];
+        if (list_keeps(list, hardware, interface) && !g_ptr_array_find(in_use, interface, NULL))
+            g_ptr_array_add(in_use, interface);
+    }
+}
+
+GPtrArray *tcp_interfaces_in_use(const Hardware *hardware, const char *include, const char *exclude)
+{
+    GPtrArray *in_use = g_ptr_array_new();
+    struct span rest = span_of(include ? include : "");
+    if (span_is_empty(rest))
+        add_kept(in_use, hardware, TCP_EXCLUDE_LIST,
+                 span_of(exclude ? exclude : DEFAULT_EXCLUDE_LIST));
+    for (struct span item; span_split(&rest, ',', &item);) {
+        if (!span_is_empty(item))
+            add_kept(in_use, hardware, TCP_INCLUDE_LIST, item);
+    }
+    return in_use;
+}
+
+enum {
+    /* Links past this many are not judged. */
+    LINKS_MAX = 64,
+    BEST_WEIGHT = 3,
+};
+
+static bool share_subnet(const struct tcp_link *a, const struct tcp_link *b)
+{
+    return a->network && a->network == b->network;
+}
+
+static bool reach_each_other(const struct tcp_link *a, const struct tcp_link *b)
+{
+    return share_subnet(a, b) || (a->route && a->route == b->route) ||
+           (a->traits & b->traits & LINK_IS_PUBLIC);
+}
+
+static int weight_of(const struct tcp_link *a, const struct tcp_link *b)
+{
+    return (a->traits & b->traits & LINK_IS_PUBLIC ? 2 : 0) + share_subnet(a, b);
+}
+
+/* For each of a host's first modules, the index of the peer's link that it calls. */
+struct calls {
+    guint far_end[LINKS_MAX];
+    guint count;
+    bool pairs_two_networks;
+};
+
+static void list_in_kernel_order(struct tcp_host host, guint *order)
+{
+    for (guint i = 0; i < host.count; i++) {
+        guint at = i;
+        for (; at > 0 && host.links[order[at - 1]].kernel_order > host.links[i].kernel_order; at--)
+            order[at] = order[at - 1];
+        order[at] = i;
+    }
+}
+
+static struct calls calls_of(struct tcp_host own, struct tcp_host peer)
+{
+    guint order[LINKS_MAX];
+    guint partner[LINKS_MAX] = {0}; /* its index + 1 */
+    bool is_taken[LINKS_MAX] = {0};
+    list_in_kernel_order(own, order);
+    for (int weight = BEST_WEIGHT; weight >= 0; weight--) {
+        for (guint i = 0; i < own.count; i++) {
+            for (guint j = 0; !partner[i] && j < peer.count; j++) {
+                if (!is_taken[j] && weight_of(&own.links[order[i]], &peer.links[j]) == weight) {
+                    partner[i] = j + 1;
+                    is_taken[j] = true;
+                }
+            }
+        }
+    }
+    struct calls calls = {0};
+    for (guint i = 0; i < own.count; i++) {
+        if (!partner[i])
+            continue;
+        calls.far_end[calls.count++] = partner[i] - 1;
+        calls.pairs_two_networks |=
+            !reach_each_other(&own.links[order[i]], &peer.links[partner[i] - 1]);
+    }
+    return calls;
+}
+
+/* A call goes to the peer's module that expects its source. That module's own must come back. */
+static bool calls_meet(const struct calls *own, const struct calls *peers)
+{
+    for (guint module = 0; module < own->count; module++) {
+        guint callee = own->far_end[module];
+        if (callee >= peers->count || peers->far_end[callee] != module)
+            return false;
+    }
+    return true;
+}
+
+/* A module calls from its interface's first address, and the peer expects the last. */
+static bool calls_from_one_of_several(struct tcp_host host, const struct calls *calls)
+{
+    for (guint module = 0; module < calls->count; module++) {
+        if (host.links[module].traits & LINK_HAS_MORE_ADDRESSES)
+            return true;
+    }
+    return false;
+}
+
+enum tcp_verdict tcp_verdict_on(struct tcp_host one, struct tcp_host other, Release release)
+{
+    bool can_reach = false;
+    for (guint i = 0; i < one.count; i++) {
+        for (guint j = 0; j < other.count; j++)
+            can_reach |= reach_each_other(&one.links[i], &other.links[j]);
+    }
+    if (!can_reach)
+        return TCP_NO_NETWORK;
+    if (!release_has(release, TRAIT_PAIRS_EVERY_INTERFACE) ||
+        MAX(one.count, other.count) > LINKS_MAX)
+        return TCP_CONNECTS;
+    struct calls outgoing = calls_of(one, other);
+    struct calls incoming = calls_of(other, one);
+    if (outgoing.pairs_two_networks || incoming.pairs_two_networks)
+        return TCP_PAIRS_TWO_NETWORKS;
+    if (!calls_meet(&outgoing, &incoming) || !calls_meet(&incoming, &outgoing))
+        return TCP_CALLS_OUT_OF_ORDER;
+    return calls_from_one_of_several(one, &outgoing) || calls_from_one_of_several(other, &incoming)
+               ? TCP_HAS_MORE_ADDRESSES
+               : TCP_CONNECTS;
+}

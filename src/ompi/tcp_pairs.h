@@ -1,0 +1,42 @@
+/* Which interfaces the TCP BTL uses on a host, and which of two hosts' it connects. */
+#pragma once
+
+#include "host/hardware.h"
+#include "release.h"
+
+/*
+ * The host's interfaces (struct device) in the order in which the BTL makes its modules: that of
+ * an include list, or else the kernel's. Either list may be NULL. The caller frees the array.
+ */
+GPtrArray *tcp_interfaces_in_use(const Hardware *hardware, const char *include,
+                                 const char *exclude);
+
+/* One such interface, with no more than the pairing goes by. */
+struct tcp_link {
+    guint network; /* equal for links on one subnet; 0 for a subnet that no other host is on */
+    guint route;   /* equal and not 0 for links between which routers forward */
+    guint kernel_order;
+    guint traits;
+};
+
+enum tcp_link_trait {
+    LINK_IS_PUBLIC = 1 << 0,
+    LINK_HAS_MORE_ADDRESSES = 1 << 1,
+};
+
+/* A host's links, in the order of its modules. */
+struct tcp_host {
+    const struct tcp_link *links;
+    guint count;
+};
+
+enum tcp_verdict {
+    TCP_CONNECTS,
+    TCP_NO_NETWORK, /* in common */
+    /* Only Open MPI 4 has the rest. A job hangs on each. */
+    TCP_PAIRS_TWO_NETWORKS, /* which do not reach each other */
+    TCP_CALLS_OUT_OF_ORDER, /* from another address than the peer expects */
+    TCP_HAS_MORE_ADDRESSES,
+};
+
+enum tcp_verdict tcp_verdict_on(struct tcp_host one, struct tcp_host other, Release release);
