@@ -59,7 +59,9 @@ class Jobs:
         example = (HERE.parent / "examples/mca-params.ini").read_text()
         (home / ".openmpi/mca-params.ini").write_text(example + lines)
         if has_plugin:
-            shutil.copy(self.build / "src/plugins/pmix/pmix_mca_pif_ini.so", home / ".pmix/components")
+            shutil.copy(
+                self.build / "src/plugins/pmix/pmix_mca_pif_ini.so", home / ".pmix/components"
+            )
         if self.loads_plugin(home) != has_plugin:
             sys.exit("this needs a PMIx that loads plug-ins, and does not have ours installed")
         return home

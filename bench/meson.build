@@ -14,6 +14,7 @@ scripts = {
   'exec_cost': further,
   'launcher': ompi_version.version_compare('>= 5') ? own + further : further,
   'links': own + further,
+  'pick_cost': own,
 }
 
 foreach script, programs : scripts

@@ -1,6 +1,7 @@
 /*
- * An MPI program that prints three numbers: the seconds from the plug-in's dlopen() until it has
- * done, the heap bytes gained in between, and the seconds of MPI_Init plus MPI_Finalize.
+ * An MPI program that prints four numbers: the seconds from the plug-in's dlopen() until it has
+ * done, the heap bytes gained in between, the seconds of MPI_Init plus MPI_Finalize, and those of
+ * MPI_Init alone.
  */
 #include <mpi.h>
 
@@ -63,7 +64,8 @@ int main(void)
 {
     double start = now();
     MPI_Init(NULL, NULL);
+    double init_seconds = now() - start;
     MPI_Finalize();
-    printf("%f %ld %f\n", plugin_seconds, plugin_bytes, now() - start);
+    printf("%f %ld %f %f\n", plugin_seconds, plugin_bytes, now() - start, init_seconds);
     return 0;
 }
