@@ -2,7 +2,7 @@ if not get_option('fuzz')
   subdir_done()
 endif
 
-foreach name : ['groups', 'hosts', 'patterns', 'reader', 'registry', 'values']
+foreach name : ['facts', 'groups', 'hosts', 'patterns', 'reader', 'registry', 'values']
   target = executable(
     'fuzz_' + name,
     'fuzz_@0@.c'.format(name),
