@@ -11,8 +11,16 @@ mca-params-lint - find the mistakes in an mca-params.ini before it is deployed
 # DESCRIPTION
 
 Checks each argument on its own, or standard input for *-*, and prints one
-finding for each cause to standard output. A good file prints nothing. It needs
-neither the cluster nor its hardware.
+finding for each cause to standard output. A good file prints nothing. It runs
+away from the cluster too, and checks most with the hosts' facts:
+
+```
+clush -a mca-params facts >facts.txt
+mca-params-lint --interfaces facts.txt site/
+```
+
+Where it lacks facts or a program that a check needs, a *checks-skipped* note names
+what was left out and the command that supplies it.
 
 A _FOLDER_ stands for its _mca-params.ini_ and _mca-params.d/\*.ini_. They are
 checked as one whole, so a conflict between two of them is found, and each
@@ -30,13 +38,15 @@ give it a folder with a link to the file that defines them in _mca-params.d_.
 *--registry* _FILE_
 	The target's saved output instead. Save it on a compute node, as a user who has
 	no settings for Open MPI. The variable keeps installed INI files from
-	hiding the flat files' values. The last two programs are for 5.0, and not
-	every PMIx has the last:
+	hiding the flat files' values. *prte_info* and *pmix_info* are for 5.0. Leave out
+	any program but the first that the node lacks:
 
 ```
 { OMPI_MCA_mca_base_ini_files=none ompi_info --all --parsable
   OMPI_MCA_mca_base_ini_files= prte_info --all
-  pmix_info --all --parsable; } >registry
+  pmix_info --all --parsable
+  ucx_info -v -f -a
+  fi_info -e; } >registry
 ```
 
 	The flat files' values are then those that the output shows. *prte_info* gives
@@ -59,22 +69,13 @@ give it a folder with a link to the file that defines them in _mca-params.d_.
 	do not match addresses.
 
 *--interfaces* _FILE_
-	What each host has, as *clush* or *pdsh* print it. These may stand alone or
-	mixed, in any order, folded by *-b* or not; _FILE_ may be *-*. Without a host
-	list, its hosts are the list.
+	Each host's line of *mca-params facts*; see *FACTS* in *mca-params*(1). _FILE_ may
+	be *-*. Without a host list, its hosts are the list. A line such as
+	*b: Host key verification failed.* is named on standard error and passed over.
 
-```
-{ clush -a ls /sys/class/net
-  clush -a ip -o addr
-  clush -a ls /sys/class/infiniband; } >interfaces 2>&1
-```
-
-	A host's interfaces, addresses and RDMA devices are each judged only where
-	they are listed. *ip -o addr* leaves out an interface that has no address,
-	so alone it cannot decide that *interface=* does not hold. An RDMA device is
-	told from an interface by its driver's name, such as *mlx5_0* or *hfi1_0*. A
-	line such as *b: Host key verification failed.* is named on standard error
-	and passed over.
+	What *clush* or *pdsh* print for *ip -o addr*, *ls /sys/class/net* and
+	*ls /sys/class/infiniband* is read too, alone or mixed, and decides only the names and
+	addresses that it lists.
 
 *--given* _CONDITION_
 	A fact about every host, as in _path=/dev/nvidia0_, _local_rank=2_ or
@@ -86,6 +87,20 @@ give it a folder with a link to the file that defines them in _mca-params.d_.
 
 *--color*[=auto|always|never]
 	By default, colour is used on a terminal unless *NO_COLOR* is set.
+
+*--as* _PATH_
+	Check one _FILE_ as if it stood at _PATH_, together with the other files of that
+	folder. _PATH_ is a _mca-params.ini_ or a _mca-params.d/NAME.ini_. It need not
+	exist, and nothing is written, so *--fix* cannot go with it. The other files'
+	findings count too.
+
+```
+mca-params-lint --as /etc/openmpi/mca-params.d/20-gpu.ini new.ini
+```
+
+*--fail-on* error|warning|note
+	The lowest severity that gives exit status 1; by default *warning*. With *note*,
+	skipped checks fail a pipeline too.
 
 *--ignore* _RULE_[,_RULE_]...
 	Do not report these rules.
@@ -117,7 +132,7 @@ for it.
 
 A scenario is one way in which the conditions may turn out that neither
 *--interfaces* nor *--given* decides. The linter checks each, with each local rank
-that a header tells apart, and a finding says what it assumes, as in
+that a header or an *each* line tells apart, and a finding says what it assumes, as in
 _on gpu\* if interface=ib0_.
 
 A finding keeps its severity if it holds in every scenario, or if its line is wrong
@@ -134,11 +149,11 @@ Neither *--given* nor the choice of builds makes a line or a header dead.
 
 # NETWORKS AND TRANSPORTS
 
-With addresses in *--interfaces*, the linter chooses each host's interfaces as
-the TCP BTL does, and reports a host with none, hosts with no network in
-common, and a bridge such as *docker0* left in use. It sees no routes, and not
-whether an interface is up. Where a host lists RDMA devices and Open MPI may
-prefer them, these findings are notes.
+With *--interfaces*, the linter chooses each host's interfaces as the TCP BTL does,
+and pairs two hosts' as that series of Open MPI does. It reports a host with none,
+hosts with no network in common, an order in which 4.1 hangs, and a bridge such as
+*docker0* left in use. It sees no routes; see *SITE COMMENTS*. Where a host lists RDMA
+devices and Open MPI may prefer them, these findings are notes.
 
 The launcher needs a network in common too, whatever the ranks use. Any of the
 hosts may run *mpirun*, so where a line sets *prte_if_include*, *oob_tcp_if_include*
@@ -167,14 +182,57 @@ so on every host, and PMIx on the host of *mpirun*. The loopback interface is
 enough for PMIx, and for the launcher of a single host.
 
 *env.UCX_TLS*, *env.FI_PROVIDER* and *mtl_ofi_provider_include* must leave all
-hosts a transport in common. A transport, provider or variable that the linter
-does not know is reported only if it is a near miss of a real one.
+hosts a transport in common. A transport or provider that the linter does not know
+is reported only if it is a near miss of a real one.
+
+## RDMA
+
+With the hosts' facts, the linter works out each *pick* line and holds the devices of
+UCX and NCCL against the ports. It reports:
+
+- a port that is absent or down, and a *pick* line that nothing fits;
+- link layers or subnets that differ between hosts or local ranks;
+- a GID slot that is empty, or of another kind than on other hosts;
+- a memlock limit under 1 GiB.
+
+## Variables of UCX, libfabric and NCCL
+
+UCX and libfabric tell the linter their own names and the syntax of each value:
+
+```
+env.UCX_RNDV_TRESH  = 8k          # did you mean UCX_RNDV_THRESH?
+env.UCX_RNDV_THRESH = 8 KiB       # UCX does not read that unit
+```
+
+It takes the output of *ucx_info* and *fi_info* from the *--registry*. Failing that,
+it runs those beside the target's *ompi_info*, or else those on *PATH*. Without any,
+that library's names and values are not checked. NCCL's names are built in, from its
+manual. An unknown name is reported only if it is a near miss of a real one.
+
+# SITE COMMENTS
+
+Two comments tell the linter what no file or host shows. They may stand in any file,
+hold for the whole folder, and change nothing in a job. Other words may follow the list.
+
+```
+# lint: separate @ib, @eth
+# lint: routed 10.1.0.0/24, 10.2.0.0/24
+```
+
+*separate*
+	No job spans two of these groups, so each is checked by itself. A host in none of
+	them is checked with each. What the host of *mpirun* decides is still judged for
+	all hosts together. Several such comments may make at most 64 combinations of groups.
+
+*routed*
+	These IPv4 networks reach each other. A network that two comments name joins the
+	networks of both.
 
 # SUPPRESSIONS
 
 ```
-# lint: allow hosts-disagree    (no job spans both partitions)
-pml = ucx
+# lint: allow unknown-parameter    (our own component reads it)
+btl_site_window = 8
 ```
 
 The comment stands on a line or above it, and may list several rules with
@@ -209,8 +267,8 @@ apply is null.
 
 # EXIT STATUS
 
-0 for no findings or only notes, 1 for any warning or error, 2 if it could not
-run.
+1 for a finding of the *--fail-on* severity or above, and otherwise 0. 2 if it could
+not run.
 
 # RULES
 

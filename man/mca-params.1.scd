@@ -11,13 +11,14 @@ mca-params - see, compare, migrate, apply, verify and measure a cluster's MCA pa
 *mca-params diff* [_OLD_] _NEW_ *--hosts* _LIST_++
 *mca-params import* _DIR_ [*--hosts* _LIST_]++
 *mca-params exec --* _COMMAND_ [_ARGUMENT_]...++
+*mca-params facts* [*--file* _FILE_]++
 *mca-params status* [*--ompi-info* _PATH_] [*--format* text|json]++
 *mpirun -N 1 mca-params measure*
 
 # OPTIONS
 
 *--file* _FILE_
-	For *show*, *diff* and *exec*. Read _FILE_, or standard input for *-*. A folder
+	For *show*, *diff*, *exec* and *facts*. Read _FILE_, or standard input for *-*. A folder
 	stands for its _mca-params.ini_ and _mca-params.d_. If the option is given
 	several times, the last file wins. The default is the files that the plug-in
 	would read.
@@ -26,13 +27,8 @@ mca-params - see, compare, migrate, apply, verify and measure a cluster's MCA pa
 	The hosts, as in *mca-params-lint*(1).
 
 *--interfaces* _FILE_
-	For *show* and *diff*. What other hosts have, to decide *interface=* and
-	*network=*. This decides all that it can:
-
-```
-{ clush -a ls /sys/class/net; clush -a ip -o addr
-  clush -a ls /sys/class/infiniband; } >interfaces.txt 2>&1
-```
+	For *show* and *diff*. What other hosts have, to decide conditions, *pick* lines
+	and items for networks. See *FACTS*.
 
 *--given* _CONDITION_
 	For *show*, *diff* and *exec*. States that a condition holds, as in
@@ -61,7 +57,25 @@ does not apply, and is named. Like a rank, *show* passes over a bad line that is
 other hosts.
 
 With *--hosts* or *--hostfile*, it prints each host class once: the hosts that get
-equal settings, under a folded name and with a table of their interfaces.
+equal settings, under a folded name and with a table of their interfaces. Keys that
+differ by local rank stand in a table too:
+
+```
+$ mca-params show --hosts gpu01 --interfaces facts.txt
+---------------
+gpu01 (1)
+---------------
+  local rank  env.CUDA_VISIBLE_DEVICES  env.UCX_NET_DEVICES
+  0           0                         mlx5_1:1
+  1           1                         mlx5_2:1
+  2           2                         mlx5_1:1
+  3           3                         mlx5_2:1
+```
+
+A *pick* or *each* line that the facts do not decide is printed as it was written,
+with what is missing. *--given local_rank=* decides *each*. Another host's binding is
+not known, so for *nearest* a remark gives the result on each NUMA node:
+_mlx5\_1:1 on 0 | mlx5\_2:1 on 1_.
 
 Three kinds of line are marked, here and in *diff*:
 
@@ -73,7 +87,16 @@ Three kinds of line are marked, here and in *diff*:
 
 *--trace*
 	Add why each section applies or not, down to the group line or condition,
-	what each value overrode, and what was withdrawn.
+	what each value overrode, what was withdrawn, and why each device was picked or
+	passed over:
+
+```
+env.UCX_NET_DEVICES = mlx5_1:1     # /etc/openmpi/mca-params.ini:2
+#   from pick env.UCX_NET_DEVICES = rdma=infiniband, nearest
+#     mlx5_0:1: its link layer is ethernet
+#     mlx5_1:1: picked
+#     mlx5_2:1: it is not active but down
+```
 
 	For this host, the flat files and the environment count too, so each key of
 	the INI files shows the value that a rank of *mpirun* would get:
@@ -91,10 +114,39 @@ btl_tcp_links = 4                  # /home/u/.openmpi/mca-params.conf:1
 *--format env*
 	*export* and *unset* lines that do to the calling shell what *exec* does before a
 	launcher. They are safe to *eval*, also again after the files have changed. Keys
-	that make no variable are named on standard error.
+	that make no variable are named on standard error. Unlike *exec* there, it keeps
+	the *pick* lines that are the same for all ranks of this host.
 
 *--format json*
 	See *JSON*.
+
+# FACTS
+
+Prints all that conditions, *pick* and the linter can ask of this host, as one line of
+JSON. Collect every host's line in one file, and give that to *--interfaces*:
+
+```
+clush -a mca-params facts >facts.txt
+mca-params show gpu07 --interfaces facts.txt --trace
+```
+
+The line holds its host's name, so what a parallel shell puts in front does not
+matter. These do as well. *srun* cuts long lines, and needs *--label* so that the
+pieces can be joined.
+
+```
+pdsh -w 'gpu[01-16]' mca-params facts >facts.txt
+srun --label --ntasks-per-node=1 mca-params facts >facts.txt
+ansible all -a 'mca-params facts' >facts.txt
+```
+
+- The memlock limit is that of this process, so collect with the launcher that starts
+  the jobs.
+- *path=* is answered only for the paths that the INI files name. For a file that is not
+  live yet, give *--file*.
+- A later line for a host replaces an earlier one.
+
+*--interfaces* also reads plain listings of interfaces; see *mca-params-lint*(1).
 
 # DIFF
 
@@ -139,8 +191,8 @@ Unknown facts
 
 # IMPORT
 
-Prints one INI file that gives each host exactly what its flat file gave it, and
-checks that first.
+Prints one INI file that gives each host exactly what its flat file and its files of
+variables gave it, and checks that first.
 
 ```
 mkdir old
@@ -168,11 +220,31 @@ These are left out and named on standard error:
   either;
 - one of two keys that exclude each other, such as an include list and an exclude
   list;
-- a line such as *NCCL_SOCKET_IFNAME=eth0*, which Open MPI ignores.
+- a flat file's line such as *NCCL_SOCKET_IFNAME=eth0*, which Open MPI ignores.
 
 Two things that a flat file loses begin to count: _ib0_ in _eth0, ib0_, which is
 named too, and from 5.0 on the keys of PRRTE and PMIx. See *QUIRKS OF OPEN MPI* in
 *mca-params.ini*(5).
+
+## Files of variables
+
+_nccl.conf_, _ucx.conf_ and scripts of *export* lines become *env.* keys, and an
+*OMPI_MCA\_* variable becomes its parameter. A host may have any number of them beside
+its flat file.
+
+```
+clush -a --rcopy /etc/nccl.conf /etc/profile.d/mpi.sh --dest old
+mca-params import old >new.ini
+```
+
+Such a file is one of:
+
+- _DIR/nccl.conf.HOST_, _DIR/ucx.conf.HOST_ or _DIR/NAME.sh.HOST_;
+- _DIR/HOST.sh_, _DIR/HOST.env_, or a _DIR/HOST.conf_ that sets only variables;
+- in or below _DIR/HOST/_, each _nccl.conf_, _.nccl.conf_, _ucx.conf_, _\*.sh_ and _\*.env_.
+
+An assignment that a shell would expand, such as _A=$HOME_, is left out and named. Any
+other command is an error.
 
 # EXEC
 
@@ -199,8 +271,8 @@ The order is that of *mca-params.ini*(5), with or without the plug-in. This job 
 mpirun --mca btl_tcp_links 4 mca-params exec -- ./solver
 ```
 
-*exec* never replaces a variable of the user's. It leaves out each parameter that a
-higher level sets under any name, also by a flag of an *mpirun* that it starts.
+*exec* replaces a variable of the user's only for a *force* line. It leaves out each
+parameter that a higher level sets under any name, also by a flag of an *mpirun* that it starts.
 
 - Values from *--file* or *--given* hold on this host, above the INI files and below
   the user's flat file.
@@ -220,18 +292,20 @@ values in their place, from the plug-in or from a later *exec*:
 mca-params exec -- mpirun ./solver
 ```
 
-Two kinds of line cannot work there. Before *mpirun*, *srun* and their like, *exec*
-leaves them out and says so, as *show --format env* does:
+Three kinds of line cannot work there. Before *mpirun*, *srun* and their like, *exec*
+leaves them out and says so:
 
-- A key that differs by local rank. A batch script and *salloc*'s shell count as no
-  rank, unless *--given local_rank=* says so.
+- A key that differs by local rank, also through *each* or *nearest*. A batch script and
+  *salloc*'s shell count as no rank, unless *--given local_rank=* says so.
+- Any other *pick* line, or a list with an item for a network, since the launcher would
+  hand this host's devices to other hosts.
 - A parameter that is read before any plug-in loads, unless its line is for every
   host. An *mpirun* inside a script drops it too. If it reaches another host all the
   same, through *srun* in a script or *MPI_Comm_spawn*, it stops the job unless that
   host has the same value.
 
 The plug-in acts inside *MPI_Init*, which is too late to replace a variable such as
-*OMP_NUM_THREADS*. For all three, put *exec* after the launcher.
+*OMP_NUM_THREADS*. For all of these, put *exec* after the launcher.
 
 ## The launcher's keys
 
@@ -378,11 +452,16 @@ never does.
 	If there are lines under *local_rank=* that have no effect, *ineffective* lists
 	the *key*, *file* and *line* of each.
 
+	A forced setting has *force*. An undecided one has null as its *value*, its line
+	in *written*, and the reason in *undecided*.
+
 *show --trace*
 	Adds *overrides* to each setting, and *sections*, *verdicts* and *withdrawn* to
 	the object. A verdict is a section with *applies* (true, false or null) and
 	*reasons*. A reason has *term*, *excludes*, *holds*, *depth* and *text*, and
-	*file* and *line* if it stands in a group line.
+	*file* and *line* if it stands in a group line. A value from *pick* or a network
+	has its line in *written*, and one from *pick* has a text for each device in
+	*devices*.
 
 	A value from outside the INI files has a *source*: *override-file*,
 	*environment*, *tune-file*, *user-file*, *exported* or *system-file*. For a
@@ -391,7 +470,18 @@ never does.
 *show --hosts*
 	An object whose member *groups* lists the host classes. Each has *hosts*, *count*,
 	*settings*, and *undecided* and *ineffective* as above. These settings have no
-	*file* and *line*.
+	*file* and *line*. Where ranks differ, *by_local_rank* lists the table's rows, each
+	with *first*, *last* and the object *values*.
+
+*facts*
+	An object with *mca_params_facts* (the version, 1), *host*, *machine*, *cpu_vendor*,
+	*cpu_model*, *product*, *memlock* (bytes, or _unlimited_), *paths* (true or false for
+	each), *interfaces* and *ports*. What the host does not tell is left out.
+
+	An interface has *name*, *state* (_up_, _down_ or _no-carrier_), *mtu* and
+	*addresses*, and they stand in the kernel's order. A port has *device*, *port*,
+	*state*, *link_layer*, *interfaces* and *gids* (each with *index*, *gid* and *type*).
+	Both have *rate_mbps*, *pci*, *numa_node* and *cpus*.
 
 *status*
 	An object with *ok*, *open_mpi*, *plugins* (*open_mpi* and *pmix*, each a version

@@ -22,8 +22,8 @@ btl_tcp_if_include = eth1
 btl_tcp_bandwidth = 1000, ib0=100Gbps
 btl_tcp_latency   = ib0=2us
 
-[@gpu, local_rank=[0-3]]
-env.UCX_NET_DEVICES = mlx5_0:1
+[@gpu, rdma=infiniband]           # whatever the cards are called
+pick env.UCX_NET_DEVICES = rdma=infiniband, nearest
 ```
 
 Put it beside _openmpi-mca-params.conf_, in the folder that
@@ -31,7 +31,8 @@ Put it beside _openmpi-mca-params.conf_, in the folder that
 so check the file with *mca-params-lint*(1) first.
 
 A file that one release accepts keeps its meaning in later releases, so it needs
-no version line.
+no version line. This page describes version 3 of the format. An earlier release
+stops at a form that it does not know, so upgrade a node before its files use one.
 
 # LINES
 
@@ -78,6 +79,11 @@ Layout and encoding
 	ASCII or UTF-8, with or without a byte order mark, with LF or CRLF line ends.
 	UTF-16 and bare CR line ends are errors. Outside comments, so are control
 	characters, no-break spaces and other invisible characters.
+
+*pick*, *each* and *force*
+	These may stand before a key, in any order and letter case; see the sections of
+	those names. Such a line takes the same place in the order as any other line for
+	its key. _pick = 1_ still sets a key named _pick_.
 
 The forms *key: value*, *export key=value*, *--mca key value* and *-x NAME=value*
 are errors that show the corrected line.
@@ -131,10 +137,11 @@ first dot, in any letter case. Nothing is looked up in DNS.
 A condition selects by what a host has, or by what the process is.
 
 ```
-[@gpu, local_rank=[0-3]]
-env.UCX_NET_DEVICES = mlx5_0:1
-[@gpu, local_rank=[4-7]]
-env.UCX_NET_DEVICES = mlx5_1:1
+[!rdma=*]
+env.UCX_TLS = tcp,sm,self
+
+[cpu=*EPYC*, local_rank=0]
+mpi_show_mca_params = file
 
 [openmpi=4.1]
 btl_openib_allow_ib = false
@@ -154,17 +161,33 @@ btl_openib_allow_ib = false
 	holds no wildcards, commas or white space. A dangling link does not count, nor
 	does a path in a folder that the user cannot enter.
 
+*rdma=*_PATTERN_
+	The host has an active RDMA port whose link layer matches: _infiniband_,
+	_ethernet_ for RoCE, _unknown_ for Amazon's EFA, or _\*_. A pattern that matches
+	none of these, such as _roce_, is an error.
+
+*cpu=*_PATTERN_
+	The machine type (_aarch64_), the processor's vendor (_AuthenticAMD_) or its model
+	name (_\*EPYC\*9654\*_) matches.
+
+*product=*_PATTERN_
+	The product name in _/sys/class/dmi/id_ matches: _DGX\*_, _p5.48xlarge_.
+
 *openmpi=*_PATTERN_
 	The pattern matches Open MPI's version, whole or up to a dot. _4_, _4.1_ and
 	_4.1.4_ all match 4.1.4, and _[5-6]_ matches 5.0.8.
 
 *local_rank=*_PATTERN_
 	The process is that rank on its host: _0_, _[4-7]_, _\*[0,2,4,6,8]_. The number
-	is the first of *OMPI_COMM_WORLD_LOCAL_RANK*, *MPI_LOCALRANKID* (Hydra) and
+	is the first of *OMPI_COMM_WORLD_LOCAL_RANK*, *MPI_LOCALRANKID* (Hydra),
+	*MV2_COMM_WORLD_LOCAL_RANK*, *PALS_LOCAL_RANKID*, *FLUX_TASK_LOCAL_ID* and
 	*SLURM_LOCALID* that is set. It never holds in a launcher or daemon, or where
 	none of those is set.
 
-_PATTERN_ is the language of host patterns. A condition takes one value, so
+_PATTERN_ is the language of host patterns. In *rdma=*, *cpu=* and *product=* letter
+case does not count, and *?* or *\** stands for a blank or a sign.
+
+A condition takes one value, so
 _[local_rank=0,1]_ means rank 0 on a host named _1_; write _[local_rank=[0,1]]_.
 For either of two conditions, define a group twice.
 
@@ -200,6 +223,122 @@ sinfo -h -N -o '@%R = %n' >site/mca-params.d/00-partitions.ini
 mca-params-lint site
 ```
 
+# PICK
+
+*pick* _KEY_ *=* _TERMS_ sets the key to this host's live devices that fit the terms,
+whatever they are called. Each process chooses as it starts, so the next job passes
+over a port that has gone down.
+
+```
+[rdma=infiniband]
+pick env.UCX_NET_DEVICES = rdma=infiniband, nearest
+pick env.NCCL_IB_HCA     = rdma=infiniband, rate=200Gbps
+
+[network=10.8.0.0/16]
+pick btl_tcp_if_include = network=10.8.0.0/16, !docker*
+```
+
+A device is live if it is an active RDMA port, or an interface that is up with a
+carrier and an address. For Open MPI's own lists the address must be IPv4, and
+link-local IPv6 never counts. _lo_ is taken only if a term names it in full.
+
+*mca-params show --trace* says why each device was picked or passed over. RDMA was
+tried on soft RoCE. InfiniBand and GPU hardware were not tried.
+
+## Terms
+
+A device must fit each kind of term in the line. Two terms of one kind are
+alternatives.
+
+_PATTERN_
+	Its name matches: _eth0_, _mlx5\_\*_, or one port as in _mlx5\_0:1_. A lone _\*_ keeps
+	every live device.
+
+*rdma=*_PATTERN_
+	It is a port with that link layer, or an interface of such a port.
+
+*network=*_CIDR_
+	It is an interface with an address there, or a port of such an interface.
+
+*rate=*_BANDWIDTH_
+	It reports at least that rate. The unit is required: _rate=100Gbps_.
+
+*!*_TERM_
+	The term, which is any of those above, does not keep it.
+
+*nearest*
+	Of the devices that are left, it is on a NUMA node that the process is bound to.
+	If none is, all stay.
+
+## Keys
+
+*pick* writes the list as the key's reader wants it. Before any other key it is an
+error.
+
+*btl_tcp_if_include*, *oob_tcp_if_include*, *prte_if_include*, *ptl_base_if_include*
+	Interfaces in the kernel's order, in which hosts on the same networks connect on
+	4.1 too.
+
+*env.UCX_NET_DEVICES*
+	Ports in PCI order: _mlx5\_0:1,mlx5\_1:1_. If no port fits, it gets the interfaces
+	that do, which means TCP. Only an *rdma=* term without a *!* prevents that.
+
+*env.NCCL_IB_HCA*, *env.NCCL_SOCKET_IFNAME*
+	Ports for the first and interfaces for the second, after the *=* that makes NCCL
+	match whole names: _=mlx5\_1:1_.
+
+*env.FI_TCP_IFACE*, *env.FI_NET_IFACE*, *env.FI_UDP_IFACE*, *env.FI_SOCKETS_IFACE*, *env.FI_VERBS_IFACE*
+	One interface. It is the one on the lowest IPv4 network, so that all hosts take
+	the same network.
+
+*env.FI_EFA_IFACE*
+	RDMA devices, without a port.
+
+## When nothing fits
+
+The job ends with the file, the line and the reason why each device was passed over.
+That happens only if the line wins, and only in a process that reads its key: *mpirun*
+may run on a host without the ranks' cards. To let a host go on without the line, put
+it under a header such as _[rdma=infiniband]_.
+
+# EACH
+
+*each* _KEY_ *=* _A_ *|* _B_ *|* _C_ gives local rank _n_ the item _n_ modulo their
+count. *each pick* does the same with the devices that fit, in PCI order.
+
+```
+[product=DGX*]
+each pick env.UCX_NET_DEVICES       = rdma=infiniband
+force each env.CUDA_VISIBLE_DEVICES = 0 | 1 | 2 | 3
+```
+
+An item is any value of that key, commas and *unset* included. Quote one that is
+empty or holds a *|*. A single item is an error, since _0,1,2,3_ is the likely slip.
+In a process with no local rank the line does not apply, as under *local_rank=*.
+
+Under *each pick* a dead device keeps its place, whatever rate it reports, so that
+the other ranks stay next to their GPUs. Its own rank takes the next live one.
+*nearest* cannot stand with *each*.
+
+Ranks on different cards must still reach each other. Where each card is on a rail of
+its own and no router joins the rails, one card for each rank kills the job. That goes
+for *nearest* too.
+
+# FORCE
+
+*force env.*_NAME_ *=* _value_ replaces a variable that is set already, as Slurm sets
+*CUDA_VISIBLE_DEVICES* and modules set *UCX_NET_DEVICES*.
+
+```
+[@gpu]
+force pick env.UCX_NET_DEVICES = rdma=infiniband
+```
+
+The report and *mca-params show --trace* name the value that it replaced, and other
+hosts get that value back. It cannot remove a variable, so *force* with *unset* is an
+error. So is *force* before a parameter: to overrule users on one, set it in
+_openmpi-mca-params-override.conf_.
+
 # BANDWIDTH AND LATENCY
 
 Every key *FRAMEWORK_COMPONENT_bandwidth* or *FRAMEWORK_COMPONENT_latency* takes a
@@ -209,11 +348,16 @@ value for each interface, whoever wrote the component.
 btl_tcp_bandwidth = 1000                 # sets the key itself
 btl_tcp_bandwidth = eth0=1000, ib0=2000  # sets KEY_eth0 and KEY_ib0
 btl_tcp_bandwidth = 500, ib0=100Gbps     # sets the key and KEY_ib0
+btl_tcp_bandwidth = 10.8.1.0/24=25Gbps, 10.8.2.0/24=100Gbps
 btl_tcp_latency   = ib0=2us
 ```
 
 A bare number may only come first. Of a list and a line for *btl_tcp_bandwidth_ib0*
 itself, the later one wins.
+
+An item for a network sets the value of each interface that has an address there,
+under that interface's name. Within a list, an interface's own item beats its
+network's, and a narrower network beats a wider one.
 
 Bandwidth is in Mbps and may carry *Mbps*, *Gbps*, *Mb/s*, *Gb/s*, *Mbit/s* or
 *Gbit/s*. Latency is in microseconds and may carry *us*, *µs* or *ms*. The result
@@ -231,7 +375,8 @@ type too. Of Open MPI's own, only the tcp and openib BTLs do.
 # ENVIRONMENT VARIABLES
 
 *env.*_NAME_ *=* _value_ sets _NAME_ in the ranks of matching hosts, unless it is
-set already. The value never travels from one host to another.
+set already and the line has no *force*. The value never travels from one host to
+another.
 
 ```
 [@gpu]
@@ -243,14 +388,15 @@ sets it: from *-x*, or from *mca_base_env_list* or a *-x* line in a flat file of
 launch node, even the system's.
 
 The plug-in runs inside *MPI_Init*. For a variable that is read earlier, such as
-*OMP_NUM_THREADS* or *LD_PRELOAD*, use *mca-params exec*.
+*OMP_NUM_THREADS*, *LD_PRELOAD*, or *CUDA_VISIBLE_DEVICES* in a program that opens its
+GPU first, use *mca-params exec*.
 
 The names that start with *OMPI_INI\_* belong to the plug-in and the tools.
 
 # PRECEDENCE
 
-The INI files beat the system's flat file, and all that a user sets beats them.
-With *btl_tcp_links = 2* in the site's INI, this job gets 4:
+The INI files beat the system's flat file, and all that a user sets beats them, but
+for a *force* line. With *btl_tcp_links = 2* in the site's INI, this job gets 4:
 
 ```
 mpirun --mca btl_tcp_links 4 ./solver
@@ -391,6 +537,7 @@ btl_tcp_bandwidth = ib0=10G       # ends only jobs that use a gpu host
 These are faults:
 
 - a bad line before the first section, or in a section that applies;
+- a *pick* line that wins and finds no live device;
 - a header that cannot be read, also one that lost a bracket or has an unknown
   condition;
 - a group that is used but not defined, and groups that form a cycle;
@@ -400,8 +547,8 @@ These are faults:
 - an _mca-params.d_ that cannot be read, is not a folder or is a dangling link;
 - a file in *mca_base_ini_files* that is missing, or a folder there with neither
   part;
-- a fact that a header asks for and the system does not tell, as where a sandbox
-  forbids listing the interfaces;
+- a fact that a header or a line asks for and the system does not tell, as where a
+  sandbox forbids listing the interfaces;
 - input past a limit.
 
 A default file or folder that does not exist is no fault, and nothing is printed.
@@ -469,7 +616,7 @@ Links of different latency
 Interfaces on 4.1
 	A job can hang on an interface that has several IPv4 addresses, or between two
 	hosts that each have a network which the other lacks. The order of
-	*btl_tcp_if_include* matters too.
+	*btl_tcp_if_include* matters too; *pick* writes it in a safe one.
 
 # EXAMPLES
 
