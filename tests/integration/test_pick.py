@@ -15,6 +15,7 @@ from harness import (
     NODE2,
     ON_HOST,
     TOOL,
+    by_host,
     compile_with,
     run,
     sent_bytes,
@@ -170,6 +171,28 @@ def test_ompi_info_lists_what_was_picked_and_each_interface_by_name(mpi):
         assert f":param:btl_tcp_{line}\n" in listed.replace('"', "")
 
 
+def test_a_user_may_name_networks_on_the_command_line(mpi):
+    flags = ["--mca", "btl_tcp_latency", "10.8.2.0/24=3"]
+    rank = mpi.ranks("btl_tcp_latency_ens1", hosts=[RIGHT], flags=flags)[RIGHT]
+    assert values(rank) == {"btl_tcp_latency_ens1": "3"}
+
+
+def test_status_tells_whether_a_pick_fits(mpi):
+    write(
+        mpi.ini, f"pick {INCLUDE} = {FAST}\neach env.GPU = 0 | 1\nbtl_tcp_latency = 10.8.2.0/24=3\n"
+    )
+    assert tool_on(mpi, LEFT, "status").stdout.endswith("\nok\n")
+    with unplugged("left-red", "left-blue"):
+        assert "eth1: it has no carrier" in tool_on(mpi, LEFT, "status", status=1).stdout
+
+
+@pytest.mark.series(5)
+def test_pmix_gets_its_picked_list_in_the_daemon_and_the_rank(mpi):
+    write(mpi.ini, f"[{FAST}]\npick ptl_base_if_include = network=10.8.1.0/24\n")
+    job = mpi.mpirun(mpi.program("pmix_values"), "ptl_base_if_include", hosts=HOSTS)
+    assert [by_host(job)[host]["ptl_base_if_include"].value for host in HOSTS] == ["eth1", "ens2"]
+
+
 def test_a_file_of_version_2_keeps_its_meaning(mpi):
     write(mpi.ini, "pick = 1\neach = a | b\nforce=2\nenv.TEXT = rdma=infiniband, nearest | x\n")
     shown = tool_on(mpi, LEFT, "show").stdout
@@ -224,6 +247,44 @@ def test_what_mpiruns_host_forces_does_not_reach_another(mpi, before):
         LEFT, *with_tools(mpi, *([TOOL] if before else []), *before), *command, env={"GPU": "all"}
     )
     assert places(job) == ["left", "all"]
+
+
+def test_a_spawned_rank_on_another_host_does_not_get_the_forced_value(mpi):
+    write(mpi.ini, f"pick {INCLUDE} = {FAST}\n[{LEFT}]\nforce env.GPU = left\n")
+    mpirun = [mpi.command("mpirun"), "--bind-to", "none", "--host", ",".join(HOSTS), "-np", 1]
+    flags = ["-x", "GPU", "-x", f"CHILD_HOST={RIGHT}"]
+    job = mpi.on(
+        LEFT, *mpirun, *flags, mpi.program("probe"), "spawn", INCLUDE, "$GPU", env={"GPU": "all"}
+    )
+    child = values(by_host(job)[RIGHT])
+    assert child[INCLUDE] == "ens1,ens2"
+    # From 5.0 on, -x does not reach a spawned rank.
+    assert child.get("$GPU", "all") == "all"
+
+
+def test_force_each_and_pick_under_srun(mpi, slurm):
+    write(mpi.ini, f"pick {INCLUDE} = network=10.0.1.0/24\n[{NODE2}]\nforce each env.GPU = a | b\n")
+    command = [mpi.program("pairs"), "GPU", "send"]
+    before = sent_bytes(NODE1)["ib0"]
+    job = slurm.srun(mpi, *command, tasks_per_node=2, env={"GPU": "all"})
+    assert places(job) == ["all", "all", "a", "b"]
+    assert sent_bytes(NODE1)["ib0"] - before > 12 * MEGABYTE
+
+
+def test_under_srun_one_host_with_nothing_to_pick_ends_the_job(mpi, slurm):
+    write(mpi.ini, f"pick {INCLUDE} = ib*\n")
+    job = slurm.srun(mpi, mpi.program("probe"), "plain", status="fails")
+    assert f"{mpi.ini}:1" in job.stderr
+    assert "myri0: its name does not match" in job.stderr
+
+
+@pytest.mark.parametrize(
+    "variable", ["PALS_LOCAL_RANKID", "FLUX_TASK_LOCAL_ID", "MV2_COMM_WORLD_LOCAL_RANK", "OTHER"]
+)
+def test_the_local_rank_of_other_launchers(home, variable):
+    ini = write(home / "site.ini", "env.GPU = none\neach env.GPU = a | b | c\n")
+    printed = run(TOOL, "exec", "--file", ini, "printenv", "GPU", env={variable: "4"}).stdout
+    assert printed == ("none\n" if variable == "OTHER" else "b\n")
 
 
 def test_force_each_under_exec_with_mpich(home):
