@@ -14,6 +14,8 @@ import pytest
 HERE = Path(__file__).resolve().parent
 LINT = Path(os.environ["MCA_PARAMS_BUILD"]).resolve() / "tools/mca-params-lint/mca-params-lint"
 REWRITE = os.environ.get("MCA_PARAMS_REWRITE") == "1"
+LIBRARY_PROGRAMS = ["ucx_info", "fi_info"]
+WANT_OF_FACTS = re.compile(r"^\S+ note: for want of facts, .*\n(?: .*\n)*", re.M)
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,8 @@ class Fixture:
         self.rule = path.parent.name
         self.name = path.name.removesuffix(".ini")
         text = (path / "mca-params.ini" if path.is_dir() else path).read_text(errors="replace")
-        self.settings = dict(re.findall("^# (options|openmpi|needs|mode): (.*)", text, re.M))
+        settings = "options|openmpi|needs|mode|programs|saved"
+        self.settings = dict(re.findall(f"^# ({settings}): (.*)", text, re.M))
 
     def __str__(self):
         return f"{self.rule}/{self.name}"
@@ -111,7 +114,21 @@ def copy(tmp_path_factory):
             path.chmod(0o755 if path.is_dir() else 0o644)
     for registry in registries():
         (root / str(registry)).write_text(registry.text)
+    # The linter must find these on PATH, but no ompi_info.
+    (root / "bin").mkdir()
+    for name in LIBRARY_PROGRAMS:
+        assert shutil.which(name), f"no {name}; run scripts/install-packages test"
+        (root / "bin" / name).symlink_to(shutil.which(name))
     return root
+
+
+def registry_file(copy, fixture, registry):
+    """With the libraries' saved output after Open MPI's, if the fixture names any."""
+    if not fixture.words("saved"):
+        return f"../{registry}"
+    added = [(HERE / "libraries" / name).read_text() for name in fixture.words("saved")]
+    (copy / f"{registry}-and-more").write_text(registry.text + "".join(added))
+    return f"../{registry}-and-more"
 
 
 def lint(copy, fixture, target):
@@ -121,12 +138,12 @@ def lint(copy, fixture, target):
     # This note would otherwise stand in every output.
     note = "plugin-missing" if target else "checks-skipped"
     options = [] if fixture.rule == note else [f"--ignore={note}"]
-    options += [f"--registry=../{it}" for it in target] + fixture.words("options")
+    options += [f"--registry={registry_file(copy, fixture, it)}" for it in target]
+    programs = "/nonexistent" if fixture.words("programs") == ["none"] else str(copy / "bin")
     done = subprocess.run(
-        [LINT, *options, fixture.path.name],
+        [LINT, *options, *fixture.words("options"), fixture.path.name],
         cwd=folder,
-        # The linter would ask an ompi_info or a ucx_info on PATH.
-        env={**os.environ, "PATH": "/nonexistent"},
+        env={**os.environ, "PATH": programs},
         capture_output=True,
         encoding="utf-8",
         timeout=120,
@@ -134,6 +151,8 @@ def lint(copy, fixture, target):
     is_bad = re.search(r"^\S+ (error|warning): ", done.stdout, re.M)
     assert done.returncode == bool(is_bad), done.stderr
     printed = done.stderr + done.stdout
+    if fixture.rule != "checks-skipped":
+        printed = WANT_OF_FACTS.sub("", printed)
     for registry in target:
         printed = printed.replace(registry.version, f"{registry.series}.x" if target[1:] else "X.Y")
     # Nearly every release gives a BTL more flags.
