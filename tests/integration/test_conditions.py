@@ -179,23 +179,45 @@ def test_the_example_site_lints_clean(mpi):
 
 def test_the_example_site_gives_each_kind_of_host_its_values(mpi):
     shutil.copytree(SITE, mpi.sysconfdir, dirs_exist_ok=True, copy_function=shutil.copyfile)
-    names = ["btl_tcp_if_include", "$UCX_NET_DEVICES", "$NCCL_SOCKET_IFNAME"]
+    names = ["btl_tcp_if_include", "$UCX_NET_DEVICES", "$CUDA_VISIBLE_DEVICES"]
 
     def lone_rank(host, name, local_rank, *before):
         env = {"OMPI_MCA_mca_base_ini_hostname": name, "SLURM_LOCALID": local_rank}
         rank = mpi.on(host, *before, mpi.program("probe"), "plain", *names, env=env)
         return list(values(by_host(rank)[host]).values())
 
-    assert lone_rank(NODE1, "gpu01", "5") == ["eth0,ib0", "mlx5_0:1", "ib0"]
-    assert lone_rank(NODE1, "gpu03", "5") == ["eth0,ib0", "mlx5_1:1", "ib0"]
-    assert lone_rank(NODE2, "cpu01", "5") == [""]
+    assert lone_rank(NODE1, "gpu01", "5") == ["eth0,ib0"]
+    assert lone_rank(NODE2, "gpu03", "5") == ["eth0,myri0", "1"]
+    assert lone_rank(HEAD, "cpu01", "5") == [""]
     script = """
         ip link add ens5 up type veth peer name other
         ip address add 10.8.7.9/16 dev ens5
+        ip link set other up
+        until ip link show ens5 | grep -q 'state UP'; do sleep 0.1; done
         ip link set lo up
         exec "$@"
     """
     cloud = ["unshare", "--net", "sh", "-ec", script, "sh"]
-    # Open MPI puts the interface in the network's place.
     assert lone_rank(NODE2, "ip-10-8-7-9", "0", *cloud) == ["ens5"]
     assert mpi.parameters()["btl"].value.startswith("^openib") == (mpi.major == 4)
+
+
+def test_the_example_site_picks_the_cards_of_its_gpu_nodes(tmp_path):
+    def show(host):
+        cards = [("ethernet", "eth0", 0), ("infiniband", "ib0", 0), ("infiniband", "ib1", 1)]
+        facts = {"mca_params_facts": 1, "host": host, "interfaces": [], "ports": []}
+        for n, (link_layer, interface, node) in enumerate(cards):
+            addresses = [f"10.0.{n}.9/24"]
+            facts["interfaces"].append({"name": interface, "state": "up", "addresses": addresses})
+            port = {"device": f"mlx5_{n}", "port": 1, "state": "active", "rate_mbps": 200000}
+            facts["ports"].append(
+                {**port, "link_layer": link_layer, "interfaces": [interface], "numa_node": node}
+            )
+        listing = write(tmp_path / "facts", json.dumps(facts) + "\n")
+        return run(TOOL, "show", host, "--file", SITE, "--interfaces", listing).stdout
+
+    a100, h100 = show("gpu01"), show("gpu03")
+    assert "env.NCCL_IB_HCA = =mlx5_1:1,mlx5_2:1 " in a100
+    assert "env.NCCL_SOCKET_IFNAME = =ib0 " in a100
+    assert "env.UCX_NET_DEVICES = mlx5_1:1 " in a100
+    assert "mlx5_1:1 on 0 | mlx5_2:1 on 1" in h100
