@@ -69,8 +69,9 @@ if pytest.found()
     )
   endforeach
   subdir('lint')
+  subdir('rdma')
   subdir('sweep')
 endif
 
-add_test_setup('usual', exclude_suites: ['packaging', 'sweep'], is_default: true)
+add_test_setup('usual', exclude_suites: ['packaging', 'rdma', 'sweep'], is_default: true)
 add_test_setup('all')
