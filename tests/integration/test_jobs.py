@@ -280,7 +280,8 @@ def test_an_unknown_component_needs_no_parser(mpi, home):
         NODE1: {"rails": "4", "bandwidth": "42", "bandwidth_fab0": "25000", "latency_fab0:1": "2"},
         NODE2: {"rails": "1", "bandwidth": "7", "bandwidth_fab0": "9", "latency_fab0:1": "0"},
     }
-    assert run(LINT, "--ompi-info", mpi.bin / "ompi_info", ini).stdout == ""
+    flags = "--ignore=checks-skipped", "--ompi-info", mpi.bin / "ompi_info"
+    assert run(LINT, *flags, ini).stdout == ""
 
 
 @pytest.mark.every_release

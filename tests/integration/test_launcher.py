@@ -338,7 +338,7 @@ def test_the_ini_beats_any_mix_of_system_files_whoever_the_key_is_for(mpi, count
     env = {"OMPIHOME": mpi.ompihome}
     for chosen in combinations(stock, count):
         for number, (path, text) in enumerate(stock.items()):
-            write(path, text + (path in chosen) * lines(path.stem, number))
+            write(path, f"{text}\n" + (path in chosen) * lines(path.stem, number))
         in_pmix = by_host(mpi.mpirun(mpi.program("pmix_values"), "gds", env=env))
         assert in_pmix[NODE2]["gds"].value == "^ini", chosen
         found = values(mpi.ranks("btl_tcp_sndbuf", "$PMIX_SERVER_TMPDIR", env=env)[NODE2])
