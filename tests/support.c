@@ -2,7 +2,6 @@
 
 #include "base/environment.h"
 #include "base/file.h"
-#include "base/text.h"
 
 #include <ftw.h>
 #include <stdio.h>
@@ -97,10 +96,15 @@ Environment *environment_of(const char *variables)
     return environment;
 }
 
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
 static char *sorted_variables(const Environment *environment)
 {
     g_autoptr(GPtrArray) names = environment_names(environment, "");
-    g_ptr_array_sort(names, compare_strings);
+    g_ptr_array_sort(names, compare_names);
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];

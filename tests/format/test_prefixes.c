@@ -39,7 +39,7 @@ UNIT_TEST(prefixes_stand_in_any_order_and_letter_case)
     static const char *const lines[] = {
         "force each pick env.UCX_NET_DEVICES = rdma=infiniband",
         "Pick\tEACH  Force env.NCCL_IB_HCA=mlx5_*:1 !mlx5_[2-3] # a comment",
-        TCP "* , !docker*, network = fd00::/8, RATE=2.5Gbps, Nearest",
+        "pick btl_tcp_if_include = * , !docker*, network = fd00::/8, RATE=2.5Gbps, Nearest",
         "each btl_tcp_bandwidth = 1, eth0=2 | 10.0.0.0/8=3Gbps",
         "[rdma=Infini*, cpu=*EPYC*9654*, !product=p5.48xlarge]",
     };
