@@ -75,7 +75,7 @@ def test_a_build_without_per_user_files_reads_no_ini_from_home(mpi, home):
 
 def plugin_with_swapped_fields(folder, struct, first, second):
     """Builds the plug-in from declarations that differ from Open MPI's as a new layout would."""
-    shutil.copytree(SOURCE / "src/opal", folder)
+    shutil.copytree(SOURCE / "src/plugins/ompi", folder)
     header = (folder / "abi.h").read_text()
     body = re.search(rf"struct {struct} {{.*?}};", header, re.DOTALL)[0]
     one, two = (re.search(rf".*\b{name};", body)[0] for name in (first, second))
@@ -112,7 +112,7 @@ SWAPS = [
 
 @pytest.fixture(scope="module", params=SWAPS, ids=lambda swap: "-".join(swap[1:]))
 def mistaken_plugin(request, tmp_path_factory):
-    return plugin_with_swapped_fields(tmp_path_factory.mktemp("swap") / "opal", *request.param)
+    return plugin_with_swapped_fields(tmp_path_factory.mktemp("swap") / "ompi", *request.param)
 
 
 def test_an_unknown_layout_is_refused_only_with_something_to_apply(mpi, mistaken_plugin):

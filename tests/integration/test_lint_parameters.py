@@ -129,8 +129,7 @@ def test_a_launcher_without_its_plugin_is_a_note(mpi, monkeypatch):
 @pytest.mark.every_release
 def test_a_launcher_with_its_plugin_is_asked_too(mpi):
     check(lint("gds = ds21", *live(mpi)), ["1 component-list"])
-    # The builds that we test have no munge.
-    check(lint("psec = munge / bfrops = v41,v4", *live(mpi)), ["1 component-list"])
+    check(lint("psec = absent / bfrops = v41,v4", *live(mpi)), ["1 component-list"])
     check(lint("psec = ^native,none", *live(mpi)), ["1 component-list|no psec"])
 
 

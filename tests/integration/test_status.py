@@ -65,6 +65,7 @@ def test_the_plugins_are_proved_without_a_file_too(mpi):
 
 
 @pytest.mark.series(5)
+@pytest.mark.usefixtures("no_stock_lines")
 def test_a_missing_pmix_plugin(mpi):
     mpi.remove_plugin()
     mpi.install_plugin(mpi.pkglibdir)
@@ -121,7 +122,7 @@ def test_a_list_that_leaves_the_daemon_no_port(mpi):
 @pytest.mark.every_release
 @pytest.mark.parametrize(
     "line",
-    ["gds = ^hash", "psec = munge", "state = dvm", "prte_tmpdir_base = /proc/scratch"],
+    ["gds = ^hash", "psec = absent", "state = dvm", "prte_tmpdir_base = /proc/scratch"],
 )
 def test_a_line_at_which_daemons_stop(mpi, line):
     write(mpi.ini, f"[{NODE1}]\n{line}\n")
