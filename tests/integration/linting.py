@@ -12,7 +12,8 @@ def lint_path(path, *flags, status=None, env=None):
     result = run(LINT, "--format=json", *flags, path, status=status, env=env)
     findings = json.loads(result.stdout)["findings"]
     assert result.returncode == any(finding["severity"] != "note" for finding in findings)
-    return findings
+    # Most files here would get this note. The fixtures of tests/lint/checks-skipped cover it.
+    return [it for it in findings if not it["message"].startswith("for want of facts")]
 
 
 def write_lines(path, text):

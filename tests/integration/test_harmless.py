@@ -129,6 +129,15 @@ def test_an_unknown_layout_is_refused_only_with_something_to_apply(mpi, mistaken
     assert mpi.ompi_info(*BRIEF, env=OFF).stderr == ""
 
 
+@pytest.mark.one_install
+def test_the_same_build_without_a_swap_works(mpi, home):
+    """So it is the swap that the test above sees."""
+    plugin = plugin_with_swapped_fields(home / "ompi", "abi_links", "next", "next")
+    shutil.copy(plugin, mpi.pkglibdir)
+    write(mpi.ini, "btl_tcp_links = 2\n")
+    assert mpi.parameters()["btl_tcp_links"].value == "2"
+
+
 def test_a_loader_that_is_no_known_open_mpi_is_refused_likewise(home):
     compile_with("cc", "other_loader", home / "loader", f"-I{SOURCE}/src")
     command = [home / "loader", BUILD / "src/mca_if_ini.so"]

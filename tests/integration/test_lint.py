@@ -135,3 +135,12 @@ def test_a_job_cannot_reach_where_the_linter_says_so(mpi):
         mpi, text, flags=["--timeout", 30], env={"OMPI_MCA_btl": None}, status="fails"
     )
     assert "unable to reach each other" in job.stdout + job.stderr
+
+
+@pytest.mark.one_install
+def test_a_section_for_a_release_counts_for_its_prereleases(mpi, home):
+    registry = mpi.ompi_info("--all", "--parsable").stdout
+    version = re.search(r"^ompi:version:full:([\d.]+)", registry, re.M)[1]
+    registry = re.sub("(?m)^(ompi:version:full:).*", rf"\g<1>{version}a1", registry)
+    flags = ["--registry", write(home / "r", registry)]
+    check(lint(f"[openmpi={version}] / btl_tcp_lnks = 2", *flags), ["2 unknown-parameter"])

@@ -39,6 +39,7 @@ def test_the_gcc_format_has_one_line_for_each_finding():
         ("8", "warning", "unknown-interface"),
         ("9", "error", "syntax"),
         ("1", "note", "checks-skipped"),
+        ("1", "note", "checks-skipped"),
     ]
     assert result.stderr == ""
 
@@ -57,7 +58,7 @@ def test_the_json_format():
         "severity": "note",
         "rule": "hosts-disagree",
         "message": "pml is 'cm' here but 'ob1' on other hosts, so a job across both can hang or fail",
-        "hint": "give all hosts one value, or allow this rule if no job spans them",
+        "hint": "give all hosts one value, or if no job spans them write '# lint: separate @A, @B'",
         "fix": None,
         "related": {"file": "<stdin>", "line": 1},
         "hosts": "b",

@@ -30,7 +30,7 @@ def test_one_file_of_a_folder_says_that_there_is_more(mpi, part):
 
 
 def test_a_fragment_that_cannot_be_read_is_a_finding(mpi):
-    site("btl_tcp_sndbuf = 1", a="")
+    site("btl_tcp_sndbuf = 1", a="btl_tcp_rcvbuf = 1")
     Path("site/mca-params.d/b.ini").symlink_to("gone")
     check(lint_path("site", *saved(mpi)), ["1 unreadable-file|in site/mca-params.d/b.ini;"])
 

@@ -43,11 +43,11 @@ def test_no_real_variable_is_a_near_miss_even_with_nobody_to_ask(mpi, monkeypatc
         assert [it["message"] for it in findings if it["rule"] == "misspelt-variable"] == []
 
 
-def test_the_installed_ucx_teaches_more_names(mpi, monkeypatch):
+def test_the_names_come_from_the_installed_ucx(mpi, monkeypatch):
     text, flags = "env.UCX_RC_VERBS_TX_MAX_BATCHES = 1", saved(mpi)
     check(lint(text, *flags), ["1 misspelt-variable|'UCX_RC_VERBS_TX_MAX_BATCH'| warning in"])
     monkeypatch.setenv("PATH", "/nonexistent")
-    assert lint(text, *flags) == []
+    check(lint(text, *flags), ["1 checks-skipped|ucx_info"])
 
 
 def test_a_listing_may_be_larger_than_an_ini_file():
