@@ -287,7 +287,7 @@ def test_before_5_a_variable_is_the_way_to_a_ranks_pmix(mpi):
 )
 def test_a_line_that_its_opposite_withdraws_everywhere_is_dead(mpi, home, first, second):
     for hosts in ([], ["--hosts", "a,b"]):
-        flags = [*live(mpi), *hosts, "--ignore=unmatched-host"]
+        flags = [*live(mpi), *hosts, "--ignore=unmatched-host,checks-skipped"]
         check(lint(f"{first} / {second}", *flags), ["2 include-exclude-conflict|withdraws"])
         check(lint(f"[a] / {first} / [*] / {second}", *flags), ["2 dead-assignment"])
         check(lint(f"{first} / [a] / {second}", *flags), [])
