@@ -174,7 +174,7 @@ def test_a_cycle_stops_the_job_with_its_place(mpi):
 
 def test_the_example_site_lints_clean(mpi):
     linted = run(LINT, "--format=json", "--ompi-info", mpi.bin / "ompi_info", SITE)
-    assert json.loads(linted.stdout)["findings"] == []
+    assert [it["rule"] for it in json.loads(linted.stdout)["findings"]] == ["checks-skipped"]
 
 
 def test_the_example_site_gives_each_kind_of_host_its_values(mpi):

@@ -25,7 +25,9 @@ def test_no_parameter_of_a_real_rank_is_called_unknown(mpi):
 
 
 def test_every_parameter_at_its_default_is_a_valid_value(mpi):
-    text = "\n".join(f"{name} = '{it.value}'" for name, it in mpi.parameters().items())
+    # ompi_info prints "unset" for some numbers that have no value.
+    defaults = [(name, it.value) for name, it in mpi.parameters().items() if it.value != "unset"]
+    text = "\n".join(f"{name} = '{value}'" for name, value in defaults)
     about_values = {
         "invalid-value",
         "misread-value",
