@@ -32,6 +32,7 @@ core_sources = files(
   'host/host.c',
   'host/pick.c',
   'host/probe.c',
+  'host/rdma.c',
   'host_match.c',
   'ini_parser.c',
   'library.c',

@@ -425,3 +425,15 @@ bool probe_is_near(Hardware *hardware, struct device *device)
     }
     return false;
 }
+
+guint64 probe_sent_packets(const Hardware *hardware, const struct device *port)
+{
+    /* Soft RoCE and EFA have only counters of their own. */
+    static const char *const counters[] = {"counters/port_xmit_packets", "hw_counters/sent_pkts",
+                                           "hw_counters/tx_pkts"};
+    g_autofree char *folder = folder_of_port(hardware, port);
+    g_autofree char *count = NULL;
+    for (size_t i = 0; !count && i < G_N_ELEMENTS(counters); i++)
+        count = read_attribute(folder, counters[i]);
+    return count ? g_ascii_strtoull(count, NULL, 10) : 0;
+}

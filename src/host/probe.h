@@ -38,3 +38,6 @@ enum answer probe_path(Hardware *hardware, const char *path);
 
 /* Whether this process may run on a CPU that is near the device. */
 bool probe_is_near(Hardware *hardware, struct device *device);
+
+/* What an RDMA port has sent for the whole host; 0 if it does not count. */
+guint64 probe_sent_packets(const Hardware *hardware, const struct device *port);

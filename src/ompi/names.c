@@ -18,6 +18,13 @@ static bool starts_with_launcher_framework(const char *key)
            family_length(facts_other_launcher_frameworks, key);
 }
 
+bool is_shared_by_the_job(const char *name, Release release)
+{
+    return fact_find_possible(facts_shared_by_the_job, name, release) &&
+           !fact_find(facts_free_to_differ, name, release) &&
+           !fact_find(facts_shared_on_a_host, name, release);
+}
+
 bool is_framework(const char *name)
 {
     return !strchr(name, '_') &&

@@ -37,6 +37,9 @@ bool is_too_early(const char *key, Release release);
 /* True if only the value in mpirun and its daemons counts. */
 bool only_daemons_read(const char *key, Release release);
 
+/* True if all ranks of a job must have one value for it. */
+bool is_shared_by_the_job(const char *name, Release release);
+
 enum {
     OPPOSITES_MAX = 3
 };

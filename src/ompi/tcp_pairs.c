@@ -53,6 +53,32 @@ enum {
     BEST_WEIGHT = 3,
 };
 
+static bool is_private(const struct ip_network *address)
+{
+    static const struct ip_network private[] = {
+        {{10}, 8, false}, {{172, 16}, 12, false}, {{192, 168}, 16, false}, {{169, 254}, 16, false}};
+    for (size_t i = 0; i < G_N_ELEMENTS(private); i++) {
+        if (ip_network_contains(&private[i], address))
+            return true;
+    }
+    return false;
+}
+
+guint tcp_traits_of(const struct ip_network *address, guint address_count)
+{
+    return (is_private(address) ? 0 : LINK_IS_PUBLIC) |
+           (address_count > 1 ? LINK_HAS_MORE_ADDRESSES : 0);
+}
+
+guint tcp_network_of(const struct ip_network *address)
+{
+    struct ip_network subnet = ip_network_of(address, address->prefix);
+    const guint8 *b = subnet.bytes;
+    return address->prefix < POINT_TO_POINT_PREFIX
+               ? (guint)b[0] << 24 | (guint)b[1] << 16 | (guint)b[2] << 8 | b[3]
+               : 0;
+}
+
 static bool share_subnet(const struct tcp_link *a, const struct tcp_link *b)
 {
     return a->network && a->network == b->network;
@@ -84,6 +110,15 @@ static void list_in_kernel_order(struct tcp_host host, guint *order)
             order[at] = order[at - 1];
         order[at] = i;
     }
+}
+
+void tcp_links_renumber(GArray *links)
+{
+    struct tcp_host host = tcp_host_of(links);
+    g_autofree guint *order = g_new(guint, host.count);
+    list_in_kernel_order(host, order);
+    for (guint i = 0; i < host.count; i++)
+        ((struct tcp_link *)(void *)links->data)[order[i]].kernel_order = i;
 }
 
 static struct calls calls_of(struct tcp_host own, struct tcp_host peer)

@@ -11,6 +11,11 @@
 GPtrArray *tcp_interfaces_in_use(const Hardware *hardware, const char *include,
                                  const char *exclude);
 
+/* No other host is on a subnet with such a prefix. */
+enum {
+    POINT_TO_POINT_PREFIX = 30
+};
+
 /* One such interface, with no more than the pairing goes by. */
 struct tcp_link {
     guint network; /* equal for links on one subnet; 0 for a subnet that no other host is on */
@@ -29,6 +34,25 @@ struct tcp_host {
     const struct tcp_link *links;
     guint count;
 };
+
+/* A link's network and traits, from its interface's first IPv4 address and the number of those. */
+guint tcp_network_of(const struct ip_network *address);
+guint tcp_traits_of(const struct ip_network *address, guint address_count);
+
+/* A host's links as an array of guint, which can key a table of the kinds of hosts. */
+static inline void tcp_links_add(GArray *links, struct tcp_link link)
+{
+    g_array_append_vals(links, &link, sizeof link / sizeof(guint));
+}
+
+static inline struct tcp_host tcp_host_of(const GArray *links)
+{
+    return (struct tcp_host){(const void *)links->data,
+                             links->len / (guint)(sizeof(struct tcp_link) / sizeof(guint))};
+}
+
+/* Counts the kernel's order from 0, so that hosts which are alike have equal arrays. */
+void tcp_links_renumber(GArray *links);
 
 enum tcp_verdict {
     TCP_CONNECTS,

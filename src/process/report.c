@@ -282,6 +282,28 @@ static void say_launchers(const struct report *report, const ProcessValues *valu
     }
 }
 
+/* The variables that a module, a .bashrc or the command line has set, and no line speaks of. */
+static void say_foreign_variables(const struct report *report)
+{
+    const struct report_subject *subject = report->subject;
+    g_autoptr(OtherSources) sources = other_sources_new(subject->setup->release);
+    env_sources_add_parameters(sources, subject->environment, &subject->setup->flat);
+    env_sources_add_library_variables(sources, subject->environment);
+    g_autoptr(Outcome) outcome = outcome_without_ini(sources);
+    for (guint i = 0; i < outcome->winners->len; i++) {
+        const struct setting *variable = outcome->winners->pdata[i];
+        const struct decision *decision = outcome_decision(subject->outcome, variable->key);
+        if (level_of(variable->assignment) != LEVEL_ENVIRONMENT ||
+            (decision && decision_ini_line(decision)) ||
+            fact_find(facts_set_for_every_rank, variable->key, subject->setup->release))
+            continue;
+        const char *name = param_key_env_name(variable->key);
+        g_autofree char *value = shortened(variable->value, VALUE_BYTES_MAX);
+        say(report, "%s%s=%s comes from the environment", name ? "" : MCA_ENV_PREFIX,
+            name ? name : variable->key, value);
+    }
+}
+
 static void say_all(const struct report *report)
 {
     const struct report_subject *subject = report->subject;
@@ -299,6 +321,7 @@ static void say_all(const struct report *report)
     say_launchers(report, values);
     if (report->text->len == 0)
         say(report, "no line of an INI file applies");
+    say_foreign_variables(report);
 }
 
 void report_if_asked(const struct report_subject *subject)

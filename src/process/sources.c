@@ -139,6 +139,22 @@ void env_sources_add_variables(OtherSources *sources, const Environment *environ
     }
 }
 
+void env_sources_add_library_variables(OtherSources *sources, const Environment *environment)
+{
+    static const char *const prefixes[] = {"UCX_", "NCCL_", "FI_"};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+        g_autoptr(GPtrArray) names = environment_names(environment, prefixes[i]);
+        for (guint j = 0; j < names->len; j++) {
+            g_autofree char *key = g_strconcat(ENV_KEY_PREFIX, prefixes[i], names->pdata[j], NULL);
+            const char *name = param_key_env_name(key);
+            other_sources_add_variable(
+                sources,
+                &(struct other_value){key, environment_get(environment, name),
+                                      .origin.level = level_of_variable(environment, name)});
+        }
+    }
+}
+
 /* mpirun writes over the variable that the user has exported, and so does this. */
 static void add(const struct other_value *variable, void *sources)
 {

@@ -47,6 +47,8 @@ void env_sources_add_parameters(OtherSources *sources, const Environment *enviro
 void env_sources_add_variables(OtherSources *sources, const Environment *environment,
                                const GPtrArray *ini_assignments);
 
+/* Adds every variable of UCX, NCCL and libfabric as such a key. */
+void env_sources_add_library_variables(OtherSources *sources, const Environment *environment);
 /* For a variable that is set: the user's level, unless `exec` or `show` has exported it. */
 enum level level_of_variable(const Environment *environment, const char *name);
 

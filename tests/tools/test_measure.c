@@ -1,4 +1,4 @@
-#include "measure/survey.h"
+#include "measure/measure.h"
 #include "support.h"
 
 #include <stdlib.h>

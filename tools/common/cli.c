@@ -112,3 +112,10 @@ bool input_check(const File *file, GError **error)
     file_is_usable(file, diagnostics);
     return input_passed(diagnostics, error);
 }
+
+char *checksum_of(const File *file)
+{
+    return file->failure ? NULL
+                         : g_compute_checksum_for_data(G_CHECKSUM_SHA256,
+                                                       (const guchar *)file->bytes, file->size);
+}

@@ -42,3 +42,6 @@ bool input_check(const File *file, GError **error);
 
 /* Sets the error from the first fault, if there is one. Returns false in that case. */
 bool input_passed(const Diagnostics *diagnostics, GError **error);
+
+/* NULL for a file that cannot be read. The caller frees it. */
+char *checksum_of(const File *file);

@@ -191,3 +191,34 @@ GArray *index_set_list(const IndexSets *sets, IndexSet set)
     return indexes;
 }
 // NOLINTEND(misc-no-recursion)
+
+struct text_groups text_groups_new(void)
+{
+    return (struct text_groups){
+        g_ptr_array_new_with_free_func(g_free),
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, index_list_free)};
+}
+
+void text_groups_clear(struct text_groups *groups)
+{
+    g_hash_table_unref(groups->members);
+    g_ptr_array_unref(groups->texts);
+}
+
+void text_groups_add(struct text_groups *groups, char *text, guint index)
+{
+    GArray *members = g_hash_table_lookup(groups->members, text);
+    if (members) {
+        g_free(text);
+    } else {
+        members = index_list_new();
+        g_ptr_array_add(groups->texts, text);
+        g_hash_table_insert(groups->members, text, members);
+    }
+    index_list_add(members, index);
+}
+
+GArray *text_groups_members(const struct text_groups *groups, guint group)
+{
+    return g_hash_table_lookup(groups->members, groups->texts->pdata[group]);
+}

@@ -63,3 +63,15 @@ void index_set_subtract(const struct index_sets *sets, IndexSet first, IndexSet 
 GArray *index_set_list(const struct index_sets *sets, IndexSet set);
 
 typedef struct index_sets IndexSets;
+
+/* Indexes that have a text in common, in the order in which the texts first came. */
+struct text_groups {
+    GPtrArray *texts;
+    GHashTable *members; /* text -> index list */
+};
+
+struct text_groups text_groups_new(void);
+void text_groups_clear(struct text_groups *groups);
+/* The groups take the text. */
+void text_groups_add(struct text_groups *groups, char *text, guint index);
+GArray *text_groups_members(const struct text_groups *groups, guint group);

@@ -6,6 +6,7 @@
 #include "ompi/names.h"
 #include "registry.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 
 char *output_of(const char *const *argv, GStrv environment, char **warnings, GError **error)
@@ -138,6 +139,15 @@ const char *install_mpirun(const Install *install)
     return own ? own : find_program(install->bindir, "mpirun");
 }
 
+/* Only the packages for developers have the name without a number. */
+char *install_libmpi(const Install *install)
+{
+    g_autofree char *path = g_build_filename(install->libdir, "libmpi.so.40", NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS)
+               ? g_steal_pointer(&path)
+               : g_build_filename(install->libdir, "libmpi.so", NULL);
+}
+
 const char *install_prte_info(const Install *install)
 {
     if (!release_has(release_of(install->build.version), TRAIT_HAS_PRRTE))
@@ -186,4 +196,12 @@ char *install_describe(const Install *install, GError **error)
     g_autofree char *prrte = describe_launcher(prte_info);
     g_autofree char *pmix = describe_launcher(folder ? find_program(folder, "pmix_info") : NULL);
     return g_strjoin("\n", open_mpi, prrte, pmix, NULL);
+}
+
+void *mpi_symbol(void *library, const char *symbol)
+{
+    void *address = dlsym(library, symbol);
+    if (!address)
+        die("this MPI library has no %s", symbol);
+    return address;
 }

@@ -23,6 +23,10 @@ Install install_find(const char *ompi_info);
 /* Open MPI's own mpirun, and the prte_info of the PRRTE that it starts. Either may be NULL. */
 const char *install_mpirun(const Install *install);
 const char *install_prte_info(const Install *install);
+/* For an install that has answered. The caller frees the path. */
+char *install_libmpi(const Install *install);
+/* Takes the handle of a loaded libmpi. Dies if that lacks the symbol. */
+void *mpi_symbol(void *library, const char *symbol);
 
 /* Asks PRRTE where its flat files and PMIx's are. Until then they count as beside Open MPI's. */
 void install_ask_launcher_folders(Install *install);

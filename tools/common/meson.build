@@ -18,6 +18,7 @@ common_sources = files(
   'registry_text.c',
   'scenarios.c',
   'search.c',
+  'transports.c',
 )
 tools_common = static_library('tools-common', common_sources, dependencies: [core_dep, jansson])
 tools_common_dep = declare_dependency(

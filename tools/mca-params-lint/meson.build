@@ -8,7 +8,6 @@ lint_sources = files(
   'inputs/file_set.c',
   'inputs/launcher_values.c',
   'inputs/library_syntax.c',
-  'inputs/library_transports.c',
   'inputs/library_variables.c',
   'inputs/nccl_names.c',
   'inputs/proofs.c',

@@ -14,6 +14,7 @@ static const char help[] =
     "       mca-params facts\n"
     "       mca-params status [--ompi-info PATH] [--format text|json]\n"
     "       mpirun -N 1 mca-params measure\n"
+    "       mpirun -N 1 mca-params check [--timeout SECONDS] [--format text|json]\n"
     "\n"
     "  show    what a host gets from mca-params.ini, and from which line\n"
     "  diff    which hosts' settings change between two files, and how\n"
@@ -22,33 +23,30 @@ static const char help[] =
     "  facts    print this host's hardware as one line, for --interfaces\n"
     "  status  prove with a real rank that this host obeys its files\n"
     "  measure time the links between the hosts of a job, and print an INI file\n"
+    "  check    run a real MPI job on those hosts, and say why if it fails\n"
     "\n"
     "  --file FILE        read this file or folder, not those that the plug-in would\n"
     "  --hosts LIST       the hosts, as in 'node[001-512],gpu[1-8]'\n"
     "  --hostfile FILE    the same, from an Open MPI hostfile or a plain list\n"
     "  --interfaces FILE  the hosts' hardware, as 'clush -a mca-params facts' prints it\n"
     "  --given CONDITION  a fact about the hosts, as in local_rank=2 or openmpi=5.0\n"
-    "  --ompi-info PATH   the Open MPI for status to try (default: the one on PATH)\n"
+    "  --ompi-info PATH   the Open MPI for status or check (default: the one in use)\n"
+    "  --timeout SECONDS  how long a rank of check may be stuck (default: 10)\n"
     "  --trace             say why each section applies or not, and what wins over what\n"
     "  --format FORMAT    conf is a flat parameter file, and env is safe to eval\n"
     "  --help, --version\n"
     "\n"
-    "Exit status: 0, or 2 for trouble. diff gives 1 if anything changes, and status if\n"
-    "it finds a problem. exec gives the command's status, 126 if that cannot be run, or\n"
-    "127 if it is not found.\n";
+    "Exit status: 0, or 2 for trouble. diff gives 1 if anything changes, and status and\n"
+    "check if they find a fault. exec gives the command's status, 126 if that cannot be\n"
+    "run, or 127 if it is not found.\n";
 
 static const struct option long_options[] = {
-    {"file", required_argument, NULL, 'f'},
-    {"hosts", required_argument, NULL, 'H'},
-    {"hostfile", required_argument, NULL, 'F'},
-    {"format", required_argument, NULL, 'o'},
-    {"trace", no_argument, NULL, 't'},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},
-    {"interfaces", required_argument, NULL, 'i'},
-    {"given", required_argument, NULL, 'g'},
-    {"ompi-info", required_argument, NULL, 'O'},
-    {NULL, 0, NULL, 0},
+    {"file", required_argument, NULL, 'f'},     {"hosts", required_argument, NULL, 'H'},
+    {"hostfile", required_argument, NULL, 'F'}, {"format", required_argument, NULL, 'o'},
+    {"trace", no_argument, NULL, 't'},          {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},        {"interfaces", required_argument, NULL, 'i'},
+    {"given", required_argument, NULL, 'g'},    {"ompi-info", required_argument, NULL, 'O'},
+    {"timeout", required_argument, NULL, 'T'},  {NULL, 0, NULL, 0},
 };
 
 static const char *const formats[] = {"text", "json", "conf", "env", NULL};
@@ -62,7 +60,8 @@ static const struct verb {
     {"show", verb_show, "fHFigot", false}, {"diff", verb_diff, "fHFig", false},
     {"import", verb_import, "HF", false},  {"exec", verb_exec, "fg", true},
     {"facts", verb_facts, "f", false},     {"status", verb_status, "oO", false},
-    {"measure", verb_measure, "", false},  {RANK_VERB, verb_be_rank, "", true},
+    {"measure", verb_measure, "", false},  {"check", verb_check, "oOT", false},
+    {RANK_VERB, verb_be_rank, "", true},
 };
 
 static const struct verb *find_verb(const char *name)
@@ -81,6 +80,15 @@ static void take_interfaces(struct options *options, const char *path)
     if (options->inventory)
         die("--interfaces takes one file, which may hold the output of several commands");
     options->inventory = inventory_load(path);
+}
+
+static guint seconds_of(const char *text)
+{
+    const guint most = 3600;
+    guint64 seconds;
+    if (!g_ascii_string_to_unsigned(text, 10, 1, most, &seconds, NULL))
+        die("--timeout takes whole seconds from 1 to %u, not '%s'", most, text);
+    return (guint)seconds;
 }
 
 /* Returns false after --help or --version. Adds the options that it saw to a string of codes. */
@@ -109,6 +117,8 @@ static bool read_options(struct options *options, GString *seen, int argc, char 
             options->format = (enum format)choose("--format", optarg, formats);
         else if (code == 'O')
             choose_ompi_info(optarg);
+        else if (code == 'T')
+            options->timeout = seconds_of(optarg);
         else if (code == 't')
             options->trace = true;
         else

@@ -1,5 +1,4 @@
-measure_deps = []
-subdir('measure')
+subdir('job')
 
 params_sources = files(
   'diff.c',
@@ -25,7 +24,7 @@ params_sources = files(
 params_tool = executable(
   'mca-params',
   params_sources,
-  dependencies: [tools_common_dep, measure_deps, dl],
+  dependencies: [tools_common_dep, job_dep, dl],
   install: true,
 )
 products += params_tool

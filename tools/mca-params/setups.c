@@ -1,5 +1,6 @@
 #include "setups.h"
 
+#include "base/text.h"
 #include "cli.h"
 #include "handoff/journal.h"
 #include "host/probe.h"
@@ -7,12 +8,36 @@
 #include "process/launcher_sources.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static const char *chosen_ompi_info;
 
 void choose_ompi_info(const char *program)
 {
     chosen_ompi_info = program;
+}
+
+static bool choose_if_there(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    if (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+        chosen_ompi_info = lasting_string(path);
+    return chosen_ompi_info != NULL;
+}
+
+/* From 5.0 on mpirun names its libraries. Before, a rank's parent stands beside its ompi_info. */
+void choose_launchers_ompi_info(void)
+{
+    const char *libraries = g_getenv("OMPI_LIBDIR_LOC");
+    if (chosen_ompi_info || !g_getenv("OMPI_COMM_WORLD_RANK") ||
+        (libraries && choose_if_there(libraries, "../bin/ompi_info")))
+        return;
+    g_autofree char *link = g_strdup_printf("/proc/%d/exe", (int)getppid());
+    g_autofree char *parent = g_file_read_link(link, NULL);
+    g_autofree char *folder = parent ? g_path_get_dirname(parent) : NULL;
+    if (parent && (g_str_has_suffix(parent, "/orted") || g_str_has_suffix(parent, "/orterun") ||
+                   g_str_has_suffix(parent, "/prted") || g_str_has_suffix(parent, "/prte")))
+        choose_if_there(folder, "ompi_info");
 }
 
 Install *this_install(void)
@@ -174,6 +199,23 @@ GPtrArray *setup_load_ini_files(const Setup *setup)
     if (this_install()->error && !setup->ini_files && !g_getenv("OPAL_SYSCONFDIR"))
         die("%s; name the file with --file", this_install()->error->message);
     return ini_search_load(setup);
+}
+
+static OtherSources *read_own_sources(const GPtrArray *lines, G_GNUC_UNUSED void *unused)
+{
+    g_autoptr(Environment) environment = own_environment();
+    OtherSources *sources = read_other_sources(this_setup(), environment, lines);
+    env_sources_add_library_variables(sources, environment);
+    return sources;
+}
+
+ProcessValues *values_of_this_rank(const GPtrArray *files, bool must_decide)
+{
+    return process_values(&(struct query){.host = this_host(NULL),
+                                          .files = files,
+                                          .read_sources = read_own_sources,
+                                          .must_decide = must_decide,
+                                          .may_pick_nothing = !must_decide});
 }
 
 ProcessValues *values_for_any_rank(struct query query)

@@ -6,6 +6,9 @@
 
 /* For --ompi-info, before any other call. */
 void choose_ompi_info(const char *program);
+/* For a rank, likewise. Without --ompi-info it takes the Open MPI of the mpirun that has started
+ * it. */
+void choose_launchers_ompi_info(void);
 
 /* These four live until the process ends. */
 Install *this_install(void);
@@ -49,6 +52,10 @@ OtherSources *read_site_sources(Release release);
 /* A `read_sources` with no values, but the right names for the lines. Its data is a Given or NULL.
  */
 OtherSources *names_only(const GPtrArray *lines, void *given);
+
+/* What this process gets as a rank, with all the variables of UCX, NCCL and libfabric that it has.
+ */
+ProcessValues *values_of_this_rank(const GPtrArray *files, bool must_decide);
 
 /* What the query gives where the local rank is unknown, unless it is stated. */
 ProcessValues *values_for_any_rank(struct query query);

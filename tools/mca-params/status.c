@@ -18,6 +18,7 @@ static const char *const problem_names[] = {
     [PROBLEM_UNREADABLE] = "unreadable",
     [PROBLEM_VALUE_NOT_TAKEN] = "value-not-taken",
     [PROBLEM_MISSING_INTERFACE] = "missing-interface",
+    [PROBLEM_DEAD_DEVICE] = "dead-device",
 };
 
 void status_add_problem(struct status *status, enum problem_kind kind, const char *format, ...)
@@ -128,14 +129,6 @@ static void check_all(struct status *status)
     check_plugins(status);
 }
 
-/* NULL for a file that cannot be read. */
-static char *checksum_of(const File *file)
-{
-    return file->failure ? NULL
-                         : g_compute_checksum_for_data(G_CHECKSUM_SHA256,
-                                                       (const guchar *)file->bytes, file->size);
-}
-
 static void print_plugin(const char *name, const struct plugin_state *state)
 {
     if (state->is_checked)
@@ -197,6 +190,13 @@ static void clear_problem(void *problem)
     g_free(((struct problem *)problem)->message);
 }
 
+GArray *problems_new(void)
+{
+    GArray *problems = g_array_new(FALSE, FALSE, sizeof(struct problem));
+    g_array_set_clear_func(problems, clear_problem);
+    return problems;
+}
+
 int verb_status(const struct options *options)
 {
     if (options->operand_count > 0)
@@ -208,8 +208,7 @@ int verb_status(const struct options *options)
     environment_commit(environment);
 
     g_autoptr(GPtrArray) files = ini_search_load(this_setup());
-    g_autoptr(GArray) problems = g_array_new(FALSE, FALSE, sizeof(struct problem));
-    g_array_set_clear_func(problems, clear_problem);
+    g_autoptr(GArray) problems = problems_new();
     struct status status = {.files = files, .problems = problems};
     check_all(&status);
     (options->format == FORMAT_JSON ? print_json : print_text)(&status);

@@ -12,6 +12,7 @@ enum problem_kind {
     PROBLEM_UNREADABLE,
     PROBLEM_VALUE_NOT_TAKEN,
     PROBLEM_MISSING_INTERFACE,
+    PROBLEM_DEAD_DEVICE,
 };
 
 struct problem {
@@ -32,6 +33,8 @@ struct status {
     GArray *problems;
 };
 
+/* An array for a status's problems, which owns their messages. */
+GArray *problems_new(void);
 /* Passes over a message that is there already. */
 void status_add_problem(struct status *status, enum problem_kind kind, const char *format, ...)
     G_GNUC_PRINTF(3, 4);

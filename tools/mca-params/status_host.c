@@ -97,11 +97,12 @@ static bool is_here(const struct device_list *list, const struct device_item *it
     return item->is_valid && device_item_is_on(list, item, hardware) != ANSWER_NO;
 }
 
-static void report(struct status *status, const struct setting *setting, struct span item,
-                   const char *verdict)
+static void report(struct status *status, enum problem_kind kind, const struct setting *setting,
+                   struct span item, const char *verdict)
 {
-    status_add_problem(status, PROBLEM_MISSING_INTERFACE, "%s:%u: %s names '%s', %s", setting->file,
-                       setting->line, setting->assignment->key, EXCERPT(item), verdict);
+    g_autofree char *place = place_of_assignment(setting->assignment);
+    status_add_problem(status, kind, "%s: %s names '%s', %s", place, setting->assignment->key,
+                       EXCERPT(item), verdict);
 }
 
 static const char *why_missing(const struct device_list *list, const struct device_item *item,
@@ -130,8 +131,30 @@ static void check_list(struct status *status, const struct setting *setting,
     for (struct device_item item; device_list_next(&list, &item);) {
         /* These items are offered as choices, unless each job would warn. */
         bool is_choice = is_launchers || item.is_network || (list.traits & LIST_BY_PREFIX);
-        if (!(is_choice && is_served) && !is_here(&list, &item, hardware))
-            report(status, setting, item.text, why_missing(&list, &item, hardware));
+        if ((is_choice && is_served) || is_here(&list, &item, hardware))
+            continue;
+        const struct device *port = device_item_find_port(&list, &item, hardware);
+        g_autofree char *state = port ? g_strconcat("whose state is ", port->state, NULL) : NULL;
+        report(status, port ? PROBLEM_DEAD_DEVICE : PROBLEM_MISSING_INTERFACE, setting, item.text,
+               port ? state : why_missing(&list, &item, hardware));
+    }
+}
+
+/* Such an interface keeps its address, so the list's reader takes it, and its peers wait for ever.
+ */
+static void check_carriers(struct status *status, const struct setting *setting,
+                           struct device_list list, const Hardware *hardware)
+{
+    for (guint i = 0; (list.traits & LIST_OF_INTERFACES) && i < hardware->interfaces->len; i++) {
+        const struct device *interface = hardware->interfaces->pdata[i];
+        const struct host_address *address = device_ipv4_address(interface);
+        if (!address || address->is_down || device_is_up(interface) ||
+            !device_list_admits(list, address))
+            continue;
+        g_autofree char *effect =
+            g_strdup_printf("takes in %s, which has no carrier", EXCERPT_STR(interface->name));
+        g_autofree char *fault = describe_line(setting, effect);
+        status_add_problem(status, PROBLEM_DEAD_DEVICE, "%s", fault);
     }
 }
 
@@ -156,7 +179,8 @@ static void check_own_value(struct status *status, const struct setting *setting
 {
     g_autofree char *name = g_strndup(setting->interface, strcspn(setting->interface, ":"));
     if (!hardware_has_name(hardware, name))
-        report(status, setting, span_of(setting->interface), "which this host lacks");
+        report(status, PROBLEM_MISSING_INTERFACE, setting, span_of(setting->interface),
+               "which this host lacks");
 }
 
 void check_interfaces(struct status *status, const Outcome *outcome)
@@ -173,8 +197,10 @@ void check_interfaces(struct status *status, const Outcome *outcome)
         if (!winner || !device_list_open(&list, decision->name, span_of(winner->value)))
             continue;
         guint before = status->problems->len;
-        if (!(list.traits & LIST_EXCLUDES))
+        if (!(list.traits & LIST_EXCLUDES)) {
             check_list(status, winner, list, hardware);
+            check_carriers(status, winner, list, hardware);
+        }
         if (status->problems->len == before &&
             ((list.traits & LIST_EXCLUDES) || has_any(list, hardware)))
             check_one_is_left(status, winner, list, hardware);

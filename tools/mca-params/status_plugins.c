@@ -222,15 +222,6 @@ static void ask_prte_info(struct status *status, const char *prte_info, bool tri
         (const char *[]){prte_info, "--all", NULL}, &status->pmix_plugin);
 }
 
-/* Only the packages for developers have the name without a number. */
-static char *find_libmpi(const Install *install)
-{
-    g_autofree char *path = g_build_filename(install->libdir, "libmpi.so.40", NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS)
-               ? g_steal_pointer(&path)
-               : g_build_filename(install->libdir, "libmpi.so", NULL);
-}
-
 static void ask_rank(struct status *status, const char *mpirun, bool tries_files)
 {
     prepare_own_job();
@@ -248,7 +239,7 @@ static void ask_rank(struct status *status, const char *mpirun, bool tries_files
     struct asked_program rank = {"Open MPI", "a rank of mpirun", false, outcome, answers};
 
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *libmpi = find_libmpi(this_install());
+    g_autofree char *libmpi = install_libmpi(this_install());
     const char *start[] = {mpirun,
                            "--timeout",
                            "60",
@@ -286,9 +277,9 @@ static bool has_problem(const struct status *status, enum problem_kind kind)
 /* A job that is sure to fail shows nothing new, and as root it could make a missing folder. */
 static bool prepare_to_try_files(const struct status *status)
 {
-    bool is_futile = has_problem(status, PROBLEM_BAD_FILE) ||
-                     has_problem(status, PROBLEM_TURNED_OFF) ||
-                     has_problem(status, PROBLEM_MISSING_INTERFACE);
+    bool is_futile =
+        has_problem(status, PROBLEM_BAD_FILE) || has_problem(status, PROBLEM_TURNED_OFF) ||
+        has_problem(status, PROBLEM_MISSING_INTERFACE) || has_problem(status, PROBLEM_DEAD_DEVICE);
     leave_callers_job(!is_futile);
     return !is_futile;
 }
@@ -322,21 +313,13 @@ enum {
     DUMP_PARSABLE = 1,
 };
 
-static void *require(void *library, const char *symbol)
-{
-    void *address = dlsym(library, symbol);
-    if (!address)
-        die("this MPI library has no %s", symbol);
-    return address;
-}
-
 /* The lines are those of `ompi_info --parsable`. */
 static void print_parameter(void *library, const char *name)
 {
     int (*find)(const char *name, int *index);
     int (*dump)(int index, char ***lines, int form);
-    *(void **)&find = require(library, "mca_base_var_find_by_name");
-    *(void **)&dump = require(library, "mca_base_var_dump");
+    *(void **)&find = mpi_symbol(library, "mca_base_var_find_by_name");
+    *(void **)&dump = mpi_symbol(library, "mca_base_var_dump");
     int index;
     g_auto(GStrv) lines = NULL;
     if (find(name, &index) != 0 || dump(index, &lines, DUMP_PARSABLE) != 0)
@@ -365,9 +348,9 @@ int verb_be_rank(const struct options *options)
     int (*init)(int *argc, char ***argv);
     int (*register_all_components)(int thread_level, int *provided);
     int (*finalize)(void);
-    *(void **)&init = require(library, "MPI_Init");
-    *(void **)&register_all_components = require(library, "MPI_T_init_thread");
-    *(void **)&finalize = require(library, "MPI_Finalize");
+    *(void **)&init = mpi_symbol(library, "MPI_Init");
+    *(void **)&register_all_components = mpi_symbol(library, "MPI_T_init_thread");
+    *(void **)&finalize = mpi_symbol(library, "MPI_Finalize");
 
     init(NULL, NULL);
     register_all_components(MPI_THREAD_SINGLE, &(int){0});

@@ -18,6 +18,7 @@ struct options {
     struct inventory *inventory; /* or NULL */
     enum format format;
     bool trace;
+    guint timeout; /* or 0 */
     char **operands;
     int operand_count;
 };
@@ -36,6 +37,7 @@ int verb_exec(const struct options *options);
 int verb_facts(const struct options *options);
 int verb_status(const struct options *options);
 int verb_measure(const struct options *options);
+int verb_check(const struct options *options);
 
 /* The rank that `status` starts. It is not for users. */
 #define RANK_VERB "status-rank"

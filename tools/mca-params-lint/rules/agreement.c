@@ -4,6 +4,7 @@
 #include "inputs/catalog.h"
 #include "inputs/libraries.h"
 #include "ompi/values.h"
+#include "transports.h"
 
 /* docs/evidence.md says how we know which parameters the ranks of a job must share. */
 enum agreement_scope {
@@ -17,12 +18,12 @@ static enum agreement_scope agreement_scope_of(const char *name, Release release
 {
     if (catalog_is_launcher_only(name, release))
         return DECIDED_BY_MPIRUN;
-    if (fact_find(facts_free_to_differ, name, release))
-        return FREE_TO_DIFFER;
-    if (fact_find(facts_shared_on_a_host, name, release))
-        return SHARED_ON_A_HOST;
-    return fact_find_possible(facts_shared_by_the_job, name, release) ? SHARED_BY_THE_JOB
-                                                                      : FREE_TO_DIFFER;
+    if (is_shared_by_the_job(name, release))
+        return SHARED_BY_THE_JOB;
+    return fact_find(facts_shared_on_a_host, name, release) &&
+                   !fact_find(facts_free_to_differ, name, release)
+               ? SHARED_ON_A_HOST
+               : FREE_TO_DIFFER;
 }
 
 /* The classes that have one value for one parameter. */

@@ -1,7 +1,7 @@
 /* What UCX, libfabric and NCCL are left to use, and what they pay no heed to. */
-#include "inputs/libraries.h"
 #include "base/text.h"
 #include "checks.h"
+#include "transports.h"
 
 static const struct choice_key {
     const char *name;

@@ -20,10 +20,6 @@ struct usage {
     const struct host_address *local; /* the first of an interface that leads to none */
 };
 
-enum {
-    POINT_TO_POINT_PREFIX = 30
-};
-
 /* Kubernetes gives these every service's address, and leaves them down. */
 static bool is_never_up(const char *name)
 {
@@ -41,17 +37,6 @@ static bool is_bridge_of_guests(const char *name)
     /* Docker names the bridge of each further network after the start of its id. */
     const size_t digits = 12;
     return g_str_has_prefix(name, "br-") && strspn(name + 3, "0123456789abcdef") == digits;
-}
-
-static bool is_private(const struct ip_network *address)
-{
-    static const struct ip_network private[] = {
-        {{10}, 8, false}, {{172, 16}, 12, false}, {{192, 168}, 16, false}, {{169, 254}, 16, false}};
-    for (size_t i = 0; i < G_N_ELEMENTS(private); i++) {
-        if (ip_network_contains(&private[i], address))
-            return true;
-    }
-    return false;
 }
 
 static struct usage usage_new(void)
@@ -76,9 +61,7 @@ static bool is_in_service(const char *name)
 
 static guint subnet_of(const struct host_address *address)
 {
-    const guint8 *b = address->link.bytes;
-    bool is_shared = !address->is_alone && address->link.prefix < POINT_TO_POINT_PREFIX;
-    return is_shared ? (guint)b[0] << 24 | (guint)b[1] << 16 | (guint)b[2] << 8 | b[3] : 0;
+    return address->is_alone ? 0 : tcp_network_of(&address->link);
 }
 
 bool add_links_of_address(GArray *links, const Lint *lint, const struct host_address *address)
@@ -88,7 +71,7 @@ bool add_links_of_address(GArray *links, const Lint *lint, const struct host_add
         index_list_add(links, subnet_of(address));
     if (route)
         index_list_add(links, route << 3 | ROUTED);
-    if (!is_private(&address->ip))
+    if (tcp_traits_of(&address->ip, 1) & LINK_IS_PUBLIC)
         index_list_add(links, THE_INTERNET);
     return address->ip.prefix >= POINT_TO_POINT_PREFIX;
 }
@@ -133,11 +116,8 @@ static const struct reach_words network_words = {
 /* The means of the pairing are a host's struct tcp_link, in the order of its modules. */
 static enum tcp_verdict verdict_on(const GArray *means, const GArray *other_means)
 {
-    const guint width = sizeof(struct tcp_link) / sizeof(guint);
-    return tcp_verdict_on(
-        (struct tcp_host){(const void *)means->data, means->len / width},
-        (struct tcp_host){(const void *)other_means->data, other_means->len / width},
-        releases_with(TRAIT_PAIRS_EVERY_INTERFACE));
+    return tcp_verdict_on(tcp_host_of(means), tcp_host_of(other_means),
+                          releases_with(TRAIT_PAIRS_EVERY_INTERFACE));
 }
 
 static bool pairs_two_networks(const GArray *means, const GArray *other_means)
@@ -265,13 +245,13 @@ static struct usage usage_of(const struct class_check *check, const GPtrArray *i
         if (!is_in_service(interface->name))
             continue;
         const struct host_address *address = device_ipv4_address(interface);
-        struct tcp_link link = {subnet_of(address), site_route_of(check->lint->site, &address->ip),
-                                .traits = is_private(&address->ip) ? 0 : LINK_IS_PUBLIC};
-        link.traits |=
-            add_interface(&usage, check->lint, interface) > 1 ? LINK_HAS_MORE_ADDRESSES : 0;
+        struct tcp_link link = {
+            subnet_of(address), site_route_of(check->lint->site, &address->ip),
+            .traits = tcp_traits_of(&address->ip, add_interface(&usage, check->lint, interface))};
         g_ptr_array_find(check->hardware->interfaces, interface, &link.kernel_order);
-        g_array_append_vals(tcp_links, &link, sizeof link / sizeof(guint));
+        tcp_links_add(tcp_links, link);
     }
+    tcp_links_renumber(tcp_links);
     index_list_sort(usage.links);
     return usage;
 }

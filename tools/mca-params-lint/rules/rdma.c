@@ -1,44 +1,16 @@
 /* The devices that UCX and NCCL would use on each host, held against its facts and its peers'. */
+#include "host/rdma.h"
 #include "base/text.h"
 #include "checks.h"
-#include "inputs/libraries.h"
 #include "ompi/values.h"
+#include "transports.h"
 
 enum {
-    /* Real jobs register far more than the 8 MiB that systemd allows by default. */
-    MEMLOCK_MIN = 1 << 30,
+
     /* These set the numbers of fabrics apart from those of add_links_of_address(). */
     INFINIBAND = 7,
     ROCE = 2,
 };
-
-/* The active ports that a list lets in. The setting may be NULL. The caller frees the array. */
-static GPtrArray *ports_in_use(const Hardware *hardware, const char *key,
-                               const struct setting *setting)
-{
-    GPtrArray *ports = g_ptr_array_new();
-    struct device_list list;
-    device_list_open(&list, key, span_of(setting && *setting->value ? setting->value : "^"));
-    for (guint i = 0; i < hardware->ports->len; i++) {
-        if (device_list_takes_port(list, hardware->ports->pdata[i]))
-            g_ptr_array_add(ports, hardware->ports->pdata[i]);
-    }
-    return ports;
-}
-
-static bool is_roce(const struct device *port)
-{
-    return strcmp(port->link_layer, "ethernet") == 0;
-}
-
-static const struct gid *gid_at(const struct device *port, guint64 index)
-{
-    for (guint i = 0; i < port->gids->len; i++) {
-        if (g_array_index(port->gids, struct gid, i).index == index)
-            return &g_array_index(port->gids, struct gid, i);
-    }
-    return NULL;
-}
 
 const struct rule RULE_GID_INDEX = {
     "gid-index",
@@ -77,8 +49,7 @@ static void check_gids(const struct class_check *check, const char *key, const G
             finding_hint(finding, "leave the line out; 'mca-params facts' lists the slots");
         }
         if (gid && is_roce(port))
-            kinds |=
-                1U << (gid_is_ipv4(&gid->address) + 2 * (gid->type && strstr(gid->type, "v2")));
+            kinds |= 1U << gid_kind(gid);
     }
     if (kinds)
         mutual_reach_see_bits(check, &gid_words, kinds, line, SEVERITY_ERROR);
@@ -107,7 +78,7 @@ static void check_memlock(const struct class_check *check)
     finding_say(finding,
                 "the memlock limit is %" G_GUINT64_FORMAT " KiB, too little for a job over RDMA",
                 limit / 1024);
-    finding_hint(finding, "make it unlimited, in limits.conf and for the batch system's daemon");
+    finding_hint(finding, MEMLOCK_REMEDY);
 }
 
 /* Returns whether it may reach any host. The mark keeps TCP and RoCE on one network apart. */
@@ -232,7 +203,7 @@ static void check_ucx_devices(const struct class_check *check)
     guint transports = class_ucx_transports(check, &is_forced);
     bool takes_rdma = (transports & UCX_RDMA) && (hardware->devices->len || !hardware->all_devices);
     if (takes_rdma && !hardware->has_facts) {
-        if (is_from_ini(devices) || is_from_ini(class_setting(check, "env.UCX_IB_GID_INDEX")) ||
+        if (is_from_ini(devices) || is_from_ini(class_setting(check, UCX_GID_INDEX)) ||
             (is_forced && is_from_ini(class_setting(check, "pml"))))
             class_skip(check, SKIPPED_RDMA);
         return;
@@ -241,7 +212,7 @@ static void check_ucx_devices(const struct class_check *check)
         return;
     g_autoptr(GPtrArray) ports =
         takes_rdma ? ports_in_use(hardware, UCX_DEVICES, devices) : g_ptr_array_new();
-    check_gids(check, "env.UCX_IB_GID_INDEX", ports);
+    check_gids(check, UCX_GID_INDEX, ports);
     if (ports->len)
         check_memlock(check);
     if (may_span_hosts(check->lint) && !class_has_missing_device(check, UCX_DEVICES))

@@ -1,6 +1,9 @@
-/* A finished survey as a mca-params.ini, and what an admin should know beside it. */
+/* A finished survey as a mca-params.ini: rules by network, and sections for the hosts that differ.
+ */
 #include "indexes.h"
-#include "survey.h"
+#include "measure.h"
+#include "ompi/device_list.h"
+#include "ompi/tcp_pairs.h"
 
 static const struct likeness like_bandwidth = {1.07, 0};
 /* Waking a process adds tens of microseconds to a round trip, or does not. */
@@ -11,12 +14,23 @@ static const double least_useful_share = 0.05;
 static const char use_all_links[] =
     "pml_ob1_use_all_rdma = true    # large messages use the links of higher latency too\n";
 
-/* What is written for a link. */
+/* What is written for a link, or for a range of addresses. */
 struct entry {
-    const char *name; /* NULL if the link is left out */
-    guint network_size;
+    char *name;
     guint bandwidth;
     guint latency;
+    struct ip_network range;
+};
+
+struct writer {
+    const Survey *survey;
+    struct entry *links; /* by the link's index; they borrow their names */
+    GArray *ranges;      /* the same for the rules, which own theirs */
+    bool uses_all_links;
+};
+
+enum {
+    WIDEST_PREFIX = 8
 };
 
 static void enter_network(struct entry *entries, const Survey *survey, const GArray *network)
@@ -31,28 +45,10 @@ static void enter_network(struct entry *entries, const Survey *survey, const GAr
     merge_alike(delays, network->len, like_latency);
     for (guint i = 0; i < network->len; i++) {
         guint link = index_at(network, i);
-        entries[link] = (struct entry){survey_link(survey, link)->interface.name, network->len,
-                                       round_figure(rates[i]), round_figure(delays[i])};
+        entries[link] = (struct entry){survey_link(survey, link)->interface.name,
+                                       round_figure(rates[i]), round_figure(delays[i]),
+                                       address_of(&survey_link(survey, link)->interface)};
     }
-}
-
-/*
- * Open MPI 4.1 hands a peer's addresses to the listed interfaces in the kernel's order, whatever
- * the list's. So the list keeps that order, except that a network which some peers lack must come
- * after those that they have.
- */
-static GArray *list_entries(const struct entry *entries, const struct host *host)
-{
-    GArray *list = g_array_new(FALSE, FALSE, sizeof(struct entry));
-    for (guint link = host->first_link; link < host->end_link; link++) {
-        guint at = list->len;
-        while (at > 0 &&
-               g_array_index(list, struct entry, at - 1).network_size < entries[link].network_size)
-            at--;
-        if (entries[link].name)
-            g_array_insert_val(list, at, entries[link]);
-    }
-    return list;
 }
 
 static const struct entry *fastest_of(const struct entry *list, guint count)
@@ -97,251 +93,223 @@ static bool latency_idles_a_useful_link(const struct entry *list, guint count)
     return false;
 }
 
-static char *section_body(const struct entry *entries, const struct host *host)
+static bool holds(const struct ip_network *range, const struct interface *interface)
 {
-    g_autoptr(GArray) list = list_entries(entries, host);
-    struct entry *first = &g_array_index(list, struct entry, 0);
-    settle_close_latencies(first, list->len);
-    const char *all_links = latency_idles_a_useful_link(first, list->len) ? use_all_links : "";
-    g_autoptr(GString) names = g_string_new(NULL);
-    g_autoptr(GString) bandwidths = g_string_new(NULL);
-    g_autoptr(GString) latencies = g_string_new(NULL);
-    for (guint i = 0; i < list->len; i++) {
-        const struct entry *entry = &first[i];
-        const char *comma = i ? ", " : "";
-        g_string_append_printf(names, "%s%s", comma, entry->name);
-        g_string_append_printf(bandwidths, "%s%s=%u", comma, entry->name, entry->bandwidth);
-        g_string_append_printf(latencies, "%s%s=%u", comma, entry->name, entry->latency);
-    }
-    return g_strdup_printf("btl_tcp_if_include = %s\n"
-                           "btl_tcp_bandwidth  = %s\n"
-                           "btl_tcp_latency    = %s\n%s",
-                           names->str, bandwidths->str, latencies->str, all_links);
+    struct ip_network address = address_of(interface);
+    return interface->address && ip_network_contains(range, &address);
 }
 
-static void append_sections(GString *ini, const Survey *survey, const struct entry *entries)
+static struct entry *range_of(const GArray *ranges, const struct interface *interface)
 {
-    g_autoptr(GPtrArray) bodies = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) hosts_by_body =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, index_list_free);
-    for (guint host = 0; host < survey->hosts->len; host++) {
-        g_autofree char *body = section_body(entries, survey_host(survey, host));
-        GArray *hosts = g_hash_table_lookup(hosts_by_body, body);
-        if (!hosts) {
-            hosts = index_list_new();
-            g_hash_table_insert(hosts_by_body, body, hosts);
-            g_ptr_array_add(bodies, g_steal_pointer(&body));
-        }
-        g_array_append_val(hosts, host);
+    for (guint i = 0; i < ranges->len; i++) {
+        if (holds(&g_array_index(ranges, struct entry, i).range, interface))
+            return &g_array_index(ranges, struct entry, i);
     }
-    for (guint i = 0; i < bodies->len; i++) {
-        const char *body = bodies->pdata[i];
-        g_autofree char *header =
-            host_fold(survey->names, g_hash_table_lookup(hosts_by_body, body));
-        g_string_append_printf(ini, "\n[%s]\n%s", header, body);
+    return NULL;
+}
+
+/* The network's subnets (struct entry), without figures. */
+static GArray *subnets_of(const Survey *survey, const GArray *network)
+{
+    GArray *subnets = g_array_new(FALSE, FALSE, sizeof(struct entry));
+    for (guint i = 0; i < network->len; i++) {
+        const struct interface *interface = &survey_link(survey, index_at(network, i))->interface;
+        if (!range_of(subnets, interface))
+            g_array_append_vals(subnets, &(struct entry){.range = subnet_of_interface(interface)},
+                                1);
     }
+    return subnets;
+}
+
+/* One range serves for routed subnets, and for a new one among them, unless it takes in others. */
+static void merge_subnets(const Survey *survey, GArray *subnets)
+{
+    struct ip_network whole = g_array_index(subnets, struct entry, 0).range;
+    for (guint i = 1; i < subnets->len; i++) {
+        const struct ip_network *subnet = &g_array_index(subnets, struct entry, i).range;
+        while (subnet->prefix < whole.prefix || !ip_network_contains(&whole, subnet))
+            whole = ip_network_of(&whole, whole.prefix - 1U);
+    }
+    bool fits = whole.prefix >= WIDEST_PREFIX;
+    for (guint link = 0; fits && link < survey->links->len; link++) {
+        const struct interface *interface = &survey_link(survey, link)->interface;
+        fits = !holds(&whole, interface) || range_of(subnets, interface);
+    }
+    if (fits)
+        g_array_index(g_array_set_size(subnets, 1), struct entry, 0).range = whole;
+}
+
+/* Gives the range the median figures of the network's links in it. */
+static void add_range(struct writer *writer, const GArray *network, struct entry range)
+{
+    g_autofree double *rates = g_new(double, network->len);
+    g_autofree double *delays = g_new(double, network->len);
+    guint count = 0;
+    for (guint i = 0; i < network->len; i++) {
+        const struct entry *link = &writer->links[index_at(network, i)];
+        rates[count] = link->bandwidth;
+        delays[count] = link->latency;
+        count += ip_network_contains(&range.range, &link->range);
+    }
+    range.name = ip_network_to_string(&range.range);
+    range.bandwidth = (guint)median(rates, count);
+    range.latency = (guint)median(delays, count);
+    g_array_append_val(writer->ranges, range);
+}
+
+static void append_routes(GString *ini, const GArray *subnets)
+{
+    if (subnets->len < 2 || !tcp_network_of(&g_array_index(subnets, struct entry, 0).range))
+        return;
+    for (guint i = 0; i < subnets->len; i++) {
+        g_autofree char *text =
+            ip_network_to_string(&g_array_index(subnets, struct entry, i).range);
+        g_string_append_printf(ini, "%s%s", i ? ", " : "# lint: routed ", text);
+    }
+    g_string_append_c(ini, '\n');
+}
+
+static void add_network(struct writer *writer, GString *ini, const GArray *network)
+{
+    g_autofree char *description = survey_describe_network(writer->survey, network);
+    g_string_append_printf(ini, "# %s joins %u hosts.\n", description, network->len);
+    enter_network(writer->links, writer->survey, network);
+    g_autoptr(GArray) subnets = subnets_of(writer->survey, network);
+    append_routes(ini, subnets);
+    merge_subnets(writer->survey, subnets);
+    /* A second card on one subnet shares the rule of the first. */
+    if (range_of(writer->ranges, &survey_link(writer->survey, index_at(network, 0))->interface))
+        return;
+    for (guint i = 0; i < subnets->len; i++)
+        add_range(writer, network, g_array_index(subnets, struct entry, i));
+}
+
+/* What a line says of each entry. */
+enum field {
+    NAME_ALONE,
+    NETWORK_TERM,
+    BANDWIDTH,
+    LATENCY
+};
+
+static void append_line(GString *ini, const char *key, const GArray *entries, guint count,
+                        enum field field)
+{
+    g_string_append_printf(ini, "%s =", key);
+    for (guint i = 0; i < count; i++) {
+        const struct entry *entry = &g_array_index(entries, struct entry, i);
+        g_string_append_printf(ini, "%s %s%s", i ? "," : "",
+                               field == NETWORK_TERM ? "network=" : "", entry->name);
+        if (field >= BANDWIDTH)
+            g_string_append_printf(ini, "=%u",
+                                   field == BANDWIDTH ? entry->bandwidth : entry->latency);
+    }
+    g_string_append_c(ini, '\n');
+}
+
+/* Returns whether the latencies then need the line that uses all links. */
+static bool settle(GArray *entries)
+{
+    struct entry *first = &g_array_index(entries, struct entry, 0);
+    settle_close_latencies(first, entries->len);
+    return latency_idles_a_useful_link(first, entries->len);
+}
+
+/* The header leaves alone a host that is not on the first network, such as a login node. */
+static void append_rules(struct writer *writer, GString *ini, guint in_first, guint on_all_hosts)
+{
+    GArray *ranges = writer->ranges;
+    for (guint i = 0; in_first > 1 && i < in_first; i++)
+        g_string_append_printf(ini, "@measured_hosts = network=%s\n",
+                               g_array_index(ranges, struct entry, i).name);
+    g_string_append_printf(ini, "\n[%s%s]\n", in_first > 1 ? "@measured_hosts" : "network=",
+                           in_first > 1 ? "" : g_array_index(ranges, struct entry, 0).name);
+    writer->uses_all_links = settle(ranges);
+    append_line(ini, "pick " ORTE_INCLUDE_LIST, ranges, on_all_hosts, NETWORK_TERM);
+    append_line(ini, "pick " TCP_INCLUDE_LIST, ranges, ranges->len, NETWORK_TERM);
+    append_line(ini, "btl_tcp_bandwidth", ranges, ranges->len, BANDWIDTH);
+    append_line(ini, "btl_tcp_latency", ranges, ranges->len, LATENCY);
+    g_string_append(ini, writer->uses_all_links ? use_all_links : "");
+}
+
+/* Whether `pick` gives the host just these links, in this order. */
+static bool rule_picks(const struct writer *writer, const struct host *host, const GArray *links)
+{
+    guint next = 0;
+    for (guint link = host->first_link; link < host->end_link; link++) {
+        const struct interface *interface = &survey_link(writer->survey, link)->interface;
+        if (next < links->len && index_at(links, next) == link)
+            next++;
+        else if (interface->fault != FAULT_DOWN && interface->fault != FAULT_NO_CARRIER &&
+                 (range_of(writer->ranges, interface) || interface->has_more_addresses))
+            return false;
+    }
+    return next == links->len;
+}
+
+/* The lines by which the host differs from the rules. */
+static char *exceptions_of(const struct writer *writer, guint host)
+{
+    g_autoptr(GArray) links = networks_links_of(writer->survey, host);
+    g_autoptr(GArray) own = g_array_new(FALSE, FALSE, sizeof(struct entry));
+    bool has_own_bandwidth = false;
+    bool has_own_latency = false;
+    for (guint i = 0; i < links->len; i++) {
+        const struct entry *link = &writer->links[index_at(links, i)];
+        const struct entry *rule =
+            range_of(writer->ranges, &survey_link(writer->survey, index_at(links, i))->interface);
+        g_array_append_vals(own, link, 1);
+        has_own_bandwidth |= !rule || !are_alike(link->bandwidth, rule->bandwidth, like_bandwidth);
+        has_own_latency |= !rule || !are_alike(link->latency, rule->latency, like_latency);
+    }
+    GString *lines = g_string_new(NULL);
+    bool needs_all_links = settle(own);
+    if (!rule_picks(writer, survey_host(writer->survey, host), links))
+        append_line(lines, TCP_INCLUDE_LIST, own, own->len, NAME_ALONE);
+    if (has_own_bandwidth)
+        append_line(lines, "btl_tcp_bandwidth", own, own->len, BANDWIDTH);
+    if (has_own_latency)
+        append_line(lines, "btl_tcp_latency", own, own->len, LATENCY);
+    g_string_append(lines, needs_all_links && !writer->uses_all_links ? use_all_links : "");
+    return g_string_free(lines, FALSE);
+}
+
+static void append_exceptions(const struct writer *writer, GString *ini)
+{
+    struct text_groups groups = text_groups_new();
+    for (guint host = 0; host < writer->survey->hosts->len; host++)
+        text_groups_add(&groups, exceptions_of(writer, host), host);
+    for (guint i = 0; i < groups.texts->len; i++) {
+        const char *lines = groups.texts->pdata[i];
+        g_autofree char *header = host_fold(writer->survey->names, text_groups_members(&groups, i));
+        if (*lines)
+            g_string_append_printf(ini, "\n[%s]\n%s", header, lines);
+    }
+    text_groups_clear(&groups);
+}
+
+static void entry_clear(void *entry)
+{
+    g_free(((struct entry *)entry)->name);
 }
 
 char *ini_text_of(const Survey *survey)
 {
     GString *ini = g_string_new(
         "# From mca-params measure. Bandwidth is in Mbps, and latency in microseconds.\n");
-    g_autofree struct entry *entries = g_new0(struct entry, survey->links->len);
+    g_autofree struct entry *links = g_new0(struct entry, survey->links->len);
+    g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(struct entry));
+    g_array_set_clear_func(ranges, entry_clear);
+    struct writer writer = {survey, links, ranges, false};
+    guint in_first = 0;
+    guint on_all_hosts = 0;
     for (guint i = 0; i < survey->networks->len; i++) {
         const GArray *network = survey->networks->pdata[i];
-        g_autofree char *description = survey_describe_network(survey, network);
-        g_string_append_printf(ini, "# %s joins %u hosts.\n", description, network->len);
-        enter_network(entries, survey, network);
+        add_network(&writer, ini, network);
+        in_first = i == 0 ? ranges->len : in_first;
+        on_all_hosts = network->len == survey->hosts->len ? ranges->len : on_all_hosts;
     }
-    append_sections(ini, survey, entries);
+    append_rules(&writer, ini, in_first, on_all_hosts);
+    append_exceptions(&writer, ini);
     return g_string_free(ini, FALSE);
-}
-
-/* A link is slow below this share of its network's median, or above this latency. */
-static const double slow_share = 0.7;
-static const struct likeness usual_latency = {3, 200};
-static const struct likeness same_remark = {1.1, 0};
-
-static const char unmatched[] =
-    "other hosts have another network in its place, and Open MPI 4.1 would hang on pairing the "
-    "two; if no job spans both groups, measure each alone";
-
-static const char *const fault_texts[FAULT_COUNT] = {
-    [FAULT_DOWN] = "down",
-    [FAULT_NO_CARRIER] = "no carrier",
-    [FAULT_NO_ADDRESS] = "no IPv4 address",
-    [FAULT_BAD_NAME] = "Open MPI's lists need a letter first, then letters, digits and '._:-'",
-    [FAULT_ALIAS] = "an alias, which Open MPI 4.1 calls all the same if its device is included",
-    [FAULT_SEVERAL_ADDRESSES] = "it has several addresses, on which Open MPI 4.1 can hang",
-    [FAULT_PEERS_LEFT_OUT] = "the other hosts' interfaces on its network are left out",
-    [FAULT_CANNOT_LISTEN] = "cannot listen on its address",
-    [FAULT_NO_ROUTE] = "no route to the other hosts of its subnet",
-    [FAULT_PEER_DETOUR] = "the other hosts answer it through another interface",
-    [FAULT_NO_ANSWER] = "no other host answers on it",
-    [FAULT_REFUSED] = "connections are refused, by a firewall or by a machine outside this job",
-    [FAULT_SILENT] = "connections open, but nothing comes through",
-    [FAULT_STRANGER] = "a machine outside this job answers at the other hosts' addresses",
-    [FAULT_DETOUR] = "its traffic leaves through another interface on the same subnet",
-    [FAULT_OWN_ADDRESS] =
-        "other hosts have the same address, so a connection never leaves the host",
-    [FAULT_ALONE] = "it reaches no other host",
-    [FAULT_SOME_UNREACHED] = "some connections to or from it fail; is there a firewall?",
-    [FAULT_STALLED] = "it connects, but a transfer failed; did the link die, or do MTUs differ?",
-    [FAULT_UNMATCHED] = unmatched,
-};
-
-/* Links that have a text in common, in the order in which the texts first came. */
-struct groups {
-    GPtrArray *texts;
-    GHashTable *links; /* text -> index list */
-};
-
-static struct groups groups_new(void)
-{
-    return (struct groups){g_ptr_array_new_with_free_func(g_free),
-                           g_hash_table_new_full(g_str_hash, g_str_equal, NULL, index_list_free)};
-}
-
-static void groups_clear(struct groups *groups)
-{
-    g_hash_table_unref(groups->links);
-    g_ptr_array_unref(groups->texts);
-}
-
-/* The groups take the text. */
-static void groups_add(struct groups *groups, char *text, guint link)
-{
-    GArray *links = g_hash_table_lookup(groups->links, text);
-    if (links) {
-        g_free(text);
-    } else {
-        links = index_list_new();
-        g_ptr_array_add(groups->texts, text);
-        g_hash_table_insert(groups->links, text, links);
-    }
-    g_array_append_val(links, link);
-}
-
-static const GArray *groups_links(const struct groups *groups, guint group)
-{
-    return g_hash_table_lookup(groups->links, groups->texts->pdata[group]);
-}
-
-/* The names of a host's links that have the same fault as this one, if this is the first. */
-static char *names_with_fault_of(const Survey *survey, guint link)
-{
-    const struct link *own = survey_link(survey, link);
-    const struct host *host = survey_host(survey, own->host);
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (guint i = host->first_link; i < host->end_link; i++) {
-        const struct link *other = survey_link(survey, i);
-        if (other->fault != own->fault)
-            continue;
-        if (i < link)
-            return NULL;
-        g_string_append_printf(names, "%s%s", names->len ? ", " : "", other->interface.name);
-    }
-    return g_strdup(names->str);
-}
-
-static void remark_on_fault(GPtrArray *lines, const Survey *survey, enum fault fault)
-{
-    struct groups groups = groups_new();
-    for (guint link = 0; link < survey->links->len; link++) {
-        bool has_it = survey_link(survey, link)->fault == fault;
-        char *names = has_it ? names_with_fault_of(survey, link) : NULL;
-        if (names)
-            groups_add(&groups, names, link);
-    }
-    for (guint i = 0; i < groups.texts->len; i++) {
-        g_autofree char *hosts = survey_fold_hosts_of(survey, groups_links(&groups, i));
-        g_ptr_array_add(lines,
-                        g_strdup_printf("left out %s on %s: %s", (char *)groups.texts->pdata[i],
-                                        hosts, fault_texts[fault]));
-    }
-    groups_clear(&groups);
-}
-
-/* One of the three figures, for each link of a network. */
-struct column {
-    double *values;
-    double usual;
-};
-
-static struct column column_of(const Survey *survey, const GArray *network, glong field)
-{
-    double *values = g_new(double, network->len);
-    for (guint i = 0; i < network->len; i++)
-        values[i] = G_STRUCT_MEMBER(double, survey_link(survey, index_at(network, i)), field);
-    merge_alike(values, network->len, same_remark);
-    return (struct column){values, median(values, network->len)};
-}
-
-static char *slowness(const char *verb, const struct column *column, guint member, const char *unit)
-{
-    return g_strdup_printf("it %s %u %s, where %u is usual", verb,
-                           round_figure(column->values[member]), unit, round_figure(column->usual));
-}
-
-static struct groups find_slow_links(const Survey *survey, const GArray *network)
-{
-    struct column sent = column_of(survey, network, offsetof(struct link, sent_mbps));
-    struct column received = column_of(survey, network, offsetof(struct link, received_mbps));
-    struct column delay = column_of(survey, network, offsetof(struct link, latency_us));
-    struct groups groups = groups_new();
-    for (guint i = 0; i < network->len; i++) {
-        guint link = index_at(network, i);
-        if (sent.values[i] < slow_share * sent.usual)
-            groups_add(&groups, slowness("sends", &sent, i, "Mbps"), link);
-        /* Of two hosts, one receives just what the other sends. */
-        else if (network->len > 2 && received.values[i] < slow_share * received.usual)
-            groups_add(&groups, slowness("receives", &received, i, "Mbps"), link);
-        else if (delay.values[i] > delay.usual &&
-                 !are_alike(delay.values[i], delay.usual, usual_latency))
-            groups_add(&groups, slowness("has a latency of", &delay, i, "us"), link);
-    }
-    g_free(sent.values);
-    g_free(received.values);
-    g_free(delay.values);
-    return groups;
-}
-
-static void remark_on_slow_links(GPtrArray *lines, const Survey *survey, const GArray *network)
-{
-    struct groups groups = find_slow_links(survey, network);
-    for (guint i = 0; i < groups.texts->len; i++) {
-        g_autofree char *links = survey_describe_network(survey, groups_links(&groups, i));
-        g_autofree char *hosts = survey_fold_hosts_of(survey, groups_links(&groups, i));
-        g_ptr_array_add(lines, g_strdup_printf("%s is slow on %s: %s", links, hosts,
-                                               (char *)groups.texts->pdata[i]));
-    }
-    groups_clear(&groups);
-}
-
-static void remark_on_several_addresses(GPtrArray *lines, const Survey *survey,
-                                        const GArray *network)
-{
-    g_autoptr(GArray) links = index_list_new();
-    for (guint i = 0; i < network->len; i++) {
-        if (survey_link(survey, index_at(network, i))->interface.has_more_addresses)
-            index_list_add(links, index_at(network, i));
-    }
-    if (!links->len)
-        return;
-    g_autofree char *names = survey_describe_network(survey, links);
-    g_autofree char *hosts = survey_fold_hosts_of(survey, links);
-    g_ptr_array_add(lines, g_strdup_printf("kept %s on %s, for lack of another network, though %s",
-                                           names, hosts, fault_texts[FAULT_SEVERAL_ADDRESSES]));
-}
-
-GPtrArray *remarks_on(const Survey *survey)
-{
-    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    for (enum fault fault = FAULT_NONE + 1; fault < FAULT_COUNT; fault++)
-        remark_on_fault(lines, survey, fault);
-    for (guint i = 0; i < survey->networks->len; i++) {
-        remark_on_several_addresses(lines, survey, survey->networks->pdata[i]);
-        remark_on_slow_links(lines, survey, survey->networks->pdata[i]);
-    }
-    return lines;
 }

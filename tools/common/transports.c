@@ -1,5 +1,4 @@
-/* How UCX reads a list of transports, and libfabric and Open MPI one of providers. */
-#include "libraries.h"
+#include "transports.h"
 
 struct name {
     const char *text;

@@ -1,5 +1,6 @@
 /* From trial calls to the networks that a job can use. */
 #include "indexes.h"
+#include "ompi/tcp_pairs.h"
 #include "survey.h"
 
 static bool is_on_subnet(const Survey *survey, guint host, const struct interface *interface)
@@ -14,9 +15,9 @@ static bool is_on_subnet(const Survey *survey, guint host, const struct interfac
 }
 
 /* 1, 2, 3, 4, 8, 16 and so on: with these steps a ring of hosts holds when many links are dead. */
-static bool is_probed_distance(guint distance)
+static bool is_probed_distance(guint distance, guint each_up_to)
 {
-    return distance == 3 || (distance & (distance - 1)) == 0;
+    return distance <= each_up_to || (distance & (distance - 1)) == 0;
 }
 
 /* A peer on another subnet may be reached by a router, at any address that has no nearer way. */
@@ -32,25 +33,49 @@ static void plan_calls(GArray *probes, const Survey *survey, guint from, guint p
     }
 }
 
-static void plan_link(GArray *probes, const Survey *survey, guint from)
+static void plan_link(GArray *probes, const Survey *survey, guint from, guint each_up_to)
 {
     const struct link *own = survey_link(survey, from);
     guint distance_on_subnet = 0;
     for (guint distance = 1; distance < survey->hosts->len; distance++) {
         guint peer = (own->host + distance) % survey->hosts->len;
         bool routed = !is_on_subnet(survey, peer, &own->interface);
-        if (is_probed_distance(routed ? distance : ++distance_on_subnet))
+        if (is_probed_distance(routed ? distance : ++distance_on_subnet, each_up_to))
             plan_calls(probes, survey, from, peer, routed);
     }
 }
 
-GArray *networks_plan_probes(const Survey *survey, guint host)
+GArray *networks_plan_neighbours(const Survey *survey, guint host, guint distance)
 {
-    GArray *probes = g_array_new(FALSE, FALSE, sizeof(struct trial));
+    GArray *probes = trials_new();
     const struct host *range = survey_host(survey, host);
     for (guint link = range->first_link; link < range->end_link; link++) {
         if (!survey_link(survey, link)->fault)
-            plan_link(probes, survey, link);
+            plan_link(probes, survey, link, distance);
+    }
+    return probes;
+}
+
+GArray *networks_plan_probes(const Survey *survey, guint host)
+{
+    return networks_plan_neighbours(survey, host, 3);
+}
+
+GArray *networks_plan_every_pair(const Survey *survey, guint host)
+{
+    GArray *probes = trials_new();
+    for (guint i = 0; i < survey->networks->len; i++) {
+        const GArray *network = survey->networks->pdata[i];
+        for (guint own = 0; own < network->len; own++) {
+            guint from = index_at(network, own);
+            /* Each host starts with the next, so that none gets all calls at once. */
+            for (guint step = 1; survey_link(survey, from)->host == host && step < network->len;
+                 step++) {
+                struct trial call = {.from = from,
+                                     .to = index_at(network, (own + step) % network->len)};
+                g_array_append_val(probes, call);
+            }
+        }
     }
     return probes;
 }
@@ -199,7 +224,11 @@ void networks_find(Survey *survey, const GArray *probes)
     collect_networks(survey, parents);
     prune(survey, FAULT_ALONE);
     explain_lone_links(survey, probes);
-    drop_failing(survey, probes, FAULT_SOME_UNREACHED);
+}
+
+void networks_drop_unreached(Survey *survey, const GArray *failures)
+{
+    drop_failing(survey, failures, FAULT_SOME_UNREACHED);
     drop_those_with_several_addresses(survey);
 }
 
@@ -255,4 +284,86 @@ void networks_nest(Survey *survey)
         }
     }
     prune(survey, FAULT_UNMATCHED);
+    for (guint i = 0; i < survey->networks->len; i++) {
+        const GArray *network = survey->networks->pdata[i];
+        for (guint j = 0; j < network->len; j++)
+            survey_link(survey, index_at(network, j))->network = i;
+    }
+}
+
+static guint width_of(const Survey *survey, guint link)
+{
+    return ((const GArray *)survey->networks->pdata[survey_link(survey, link)->network])->len;
+}
+
+GArray *networks_links_of(const Survey *survey, guint host)
+{
+    GArray *links = index_list_new();
+    const struct host *range = survey_host(survey, host);
+    for (guint link = range->first_link; link < range->end_link; link++) {
+        if (survey_link(survey, link)->fault)
+            continue;
+        guint at = links->len;
+        while (survey->lists_widest_first && at > 0 &&
+               width_of(survey, index_at(links, at - 1)) < width_of(survey, link))
+            at--;
+        g_array_insert_val(links, at, link);
+    }
+    return links;
+}
+
+/* The host's struct tcp_link, as an index list. */
+static GArray *tcp_links_of(const Survey *survey, guint host)
+{
+    GArray *tcp_links = index_list_new();
+    g_autoptr(GArray) links = networks_links_of(survey, host);
+    for (guint i = 0; i < links->len; i++) {
+        const struct link *link = survey_link(survey, index_at(links, i));
+        struct ip_network address = address_of(&link->interface);
+        tcp_links_add(tcp_links, (struct tcp_link){tcp_network_of(&address), link->network + 1,
+                                                   index_at(links, i), tcp_traits_of(&address, 1)});
+    }
+    tcp_links_renumber(tcp_links);
+    return tcp_links;
+}
+
+static bool connects_any_two_hosts(const Survey *survey)
+{
+    g_autoptr(GHashTable) seen = index_list_table_new(NULL);
+    for (guint host = 0; host < survey->hosts->len; host++)
+        g_hash_table_add(seen, tcp_links_of(survey, host));
+    guint count;
+    g_autofree void **kinds = g_hash_table_get_keys_as_array(seen, &count);
+    for (guint i = 0; i < count; i++) {
+        for (guint j = i; j < count; j++) {
+            if (tcp_verdict_on(tcp_host_of(kinds[i]), tcp_host_of(kinds[j]),
+                               releases_with(TRAIT_PAIRS_EVERY_INTERFACE)) != TCP_CONNECTS)
+                return false;
+        }
+    }
+    return true;
+}
+
+/* In any order but the kernel's, Open MPI 4.1 calls from one network to another. */
+static bool may_leave_kernel_order(const Survey *survey)
+{
+    bool filters = false;
+    for (guint link = 0; link < survey->links->len; link++)
+        filters |= !survey_link(survey, link)->fault &&
+                   survey_link(survey, link)->interface.filters_by_route;
+    return !filters;
+}
+
+void networks_make_safe(Survey *survey)
+{
+    survey->lists_widest_first = false;
+    while (survey->networks->len > 1 && !connects_any_two_hosts(survey)) {
+        survey->lists_widest_first = !survey->lists_widest_first && may_leave_kernel_order(survey);
+        if (survey->lists_widest_first)
+            continue;
+        const GArray *narrowest = survey->networks->pdata[survey->networks->len - 1];
+        for (guint i = 0; i < narrowest->len; i++)
+            survey_link(survey, index_at(narrowest, i))->fault = FAULT_OUT_OF_ORDER;
+        prune(survey, FAULT_OUT_OF_ORDER);
+    }
 }

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <pmix.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -14,6 +15,8 @@ enum {
     /* For the calls that have no limit of their own. */
     CALL_LIMIT_SECONDS = 60,
     ABORT_LIMIT_SECONDS = 5,
+    /* They should reach the launcher before the job ends. */
+    LAST_WORDS_MS = 500,
 };
 
 /* PMIx's macros call into the library in some versions, so this file fills its structs itself. */
@@ -25,11 +28,14 @@ static struct {
     __typeof__(PMIx_Get) *get;
     __typeof__(PMIx_Abort) *abort;
     __typeof__(PMIx_Finalize) *finalize;
+    __typeof__(PMIx_Initialized) *is_in_use;
     __typeof__(PMIx_Error_string) *error_string;
 } pmix;
 
 static pmix_proc_t self;
 static guint job_size;
+static pmix_proc_t *all_processes;
+static int status_of_trouble;
 static guint posts;
 static pmix_key_t latest_key;
 /* The status of each finished fence, made positive. PMIx's own thread pushes it. */
@@ -49,7 +55,7 @@ static void load_pmix(void)
     void *library = dlopen(LIBPMIX, RTLD_NOW | RTLD_GLOBAL);
     library = library ? library : dlopen(LIBPMIX_FOLDER "/" LIBPMIX, RTLD_NOW | RTLD_GLOBAL);
     if (!library)
-        die("measure needs the PMIx library on %s: %s", g_get_host_name(), dlerror());
+        die("cannot load the PMIx library on %s: %s", g_get_host_name(), dlerror());
     pmix.init = need(library, "PMIx_Init");
     pmix.put = need(library, "PMIx_Put");
     pmix.commit = need(library, "PMIx_Commit");
@@ -57,6 +63,7 @@ static void load_pmix(void)
     pmix.get = need(library, "PMIx_Get");
     pmix.abort = need(library, "PMIx_Abort");
     pmix.finalize = need(library, "PMIx_Finalize");
+    pmix.is_in_use = need(library, "PMIx_Initialized");
     pmix.error_string = need(library, "PMIx_Error_string");
 }
 
@@ -64,7 +71,8 @@ static void give_up(int signal_number G_GNUC_UNUSED)
 {
     static const char message[] = "mca-params: the launcher does not answer\n";
     ssize_t written G_GNUC_UNUSED = write(STDERR_FILENO, message, sizeof message - 1);
-    _exit(EXIT_TROUBLE);
+    poll(NULL, 0, LAST_WORDS_MS);
+    _exit(status_of_trouble);
 }
 
 static pmix_proc_t process_of(pmix_rank_t rank)
@@ -87,13 +95,17 @@ static guint ask_job_size(void)
     return size;
 }
 
-struct place_in_job launcher_join(void)
+void launcher_require(const char *verb)
 {
     if (!getenv("PMIX_NAMESPACE"))
-        die("start measure on each host with a PMIx launcher: 'mpirun -N 1 mca-params measure' or "
-            "'srun --mpi=pmix mca-params measure'");
-    /* PMIx may load our plug-in, and a broken live file is one reason to measure anew. */
-    setenv("OMPI_MCA_mca_base_ini_files", "none", 1);
+        die("start %s on each host with a PMIx launcher: 'mpirun -N 1 mca-params %s' or 'srun "
+            "--mpi=pmix mca-params %s'",
+            verb, verb, verb);
+}
+
+struct place_in_job launcher_join(int trouble)
+{
+    status_of_trouble = trouble;
     load_pmix();
     signal(SIGALRM, give_up);
     alarm(CALL_LIMIT_SECONDS);
@@ -104,6 +116,9 @@ struct place_in_job launcher_join(void)
     job_size = ask_job_size();
     alarm(0);
     fence_results = g_async_queue_new();
+    all_processes = g_new(pmix_proc_t, job_size);
+    for (guint rank = 0; rank < job_size; rank++)
+        all_processes[rank] = process_of(rank);
     return (struct place_in_job){self.rank, job_size};
 }
 
@@ -112,12 +127,15 @@ static void on_fence(pmix_status_t status, void *data G_GNUC_UNUSED)
     g_async_queue_push(fence_results, GINT_TO_POINTER(1 - status));
 }
 
-/* Launchers differ in whether they honour PMIX_TIMEOUT, so the limit is kept here. */
+/*
+ * Launchers differ in whether they honour PMIX_TIMEOUT, so the limit is kept here. Naming each
+ * process sets this fence apart from one in which MPI_Init may be stuck.
+ */
 static pmix_status_t wait_for_all(guint limit_seconds)
 {
     static const pmix_info_t collect = {.key = PMIX_COLLECT_DATA,
                                         .value = {.type = PMIX_BOOL, .data.flag = true}};
-    pmix_status_t status = pmix.fence(NULL, 0, &collect, 1, on_fence, NULL);
+    pmix_status_t status = pmix.fence(all_processes, job_size, &collect, 1, on_fence, NULL);
     if (status != PMIX_SUCCESS)
         return status == PMIX_OPERATION_SUCCEEDED ? PMIX_SUCCESS : status;
     void *result =
@@ -128,7 +146,7 @@ static pmix_status_t wait_for_all(guint limit_seconds)
 /* Posts the message, if there is one, under a new key, and waits until all have done so. */
 static pmix_status_t post(GVariant *message, guint limit_seconds)
 {
-    g_snprintf(latest_key, sizeof latest_key, "mca-params.measure.%u", posts++);
+    g_snprintf(latest_key, sizeof latest_key, "mca-params.%u", posts++);
     if (!message)
         return wait_for_all(limit_seconds);
     /* In a box it is never empty, which PMIx would not carry. */
@@ -159,17 +177,20 @@ static pmix_status_t fetch(guint rank, const char *type, GVariant **message)
     return strcmp(g_variant_get_type_string(*message), type) ? PMIX_ERR_TYPE_MISMATCH : status;
 }
 
-static pmix_status_t post_all_messages(guint limit_seconds)
+/* Rank 0 gets an array of all messages, and the others an empty one. The caller frees it. */
+static pmix_status_t gather(const void *message, size_t size, guint limit_seconds, GVariant **all)
 {
-    g_auto(GVariantBuilder) all = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE_BYTESTRING_ARRAY);
-    for (guint rank = 0; rank < job_size; rank++) {
-        g_autoptr(GVariant) message = NULL;
-        pmix_status_t status = fetch(rank, "ay", &message);
-        if (status != PMIX_SUCCESS)
-            return status;
-        g_variant_builder_add_value(&all, message);
+    g_auto(GVariantBuilder) messages = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE_BYTESTRING_ARRAY);
+    pmix_status_t status =
+        post(g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, message, size, 1), limit_seconds);
+    for (guint rank = 0; self.rank == 0 && status == PMIX_SUCCESS && rank < job_size; rank++) {
+        g_autoptr(GVariant) one = NULL;
+        status = fetch(rank, "ay", &one);
+        if (status == PMIX_SUCCESS)
+            g_variant_builder_add_value(&messages, one);
     }
-    return post(g_variant_builder_end(&all), limit_seconds);
+    *all = g_variant_ref_sink(g_variant_builder_end(&messages));
+    return status;
 }
 
 /* The copies are aligned for any struct. */
@@ -191,16 +212,33 @@ static bool check(pmix_status_t status, guint limit_seconds, GError **error)
            fail(error, "the launcher lost a process (%s)", pmix.error_string(status));
 }
 
+bool launcher_wait(guint limit_seconds, GError **error)
+{
+    alarm(limit_seconds + CALL_LIMIT_SECONDS);
+    pmix_status_t status = wait_for_all(limit_seconds);
+    alarm(0);
+    return check(status, limit_seconds, error);
+}
+
+GPtrArray *launcher_gather(const void *message, size_t size, guint limit_seconds, GError **error)
+{
+    g_autoptr(GVariant) all = NULL;
+    alarm(limit_seconds + CALL_LIMIT_SECONDS);
+    pmix_status_t status = gather(message, size, limit_seconds, &all);
+    alarm(0);
+    return check(status, limit_seconds, error) ? unpack(all) : NULL;
+}
+
 /* Rank 0 bundles the messages, since Open MPI 5.0 makes a round trip for each one that is fetched.
  */
 GPtrArray *launcher_exchange(const void *message, size_t size, guint limit_seconds, GError **error)
 {
+    g_autoptr(GVariant) bundle = NULL;
     g_autoptr(GVariant) all = NULL;
     alarm(2 * limit_seconds + CALL_LIMIT_SECONDS);
-    pmix_status_t status =
-        post(g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, message, size, 1), limit_seconds);
+    pmix_status_t status = gather(message, size, limit_seconds, &bundle);
     if (status == PMIX_SUCCESS)
-        status = self.rank == 0 ? post_all_messages(limit_seconds) : post(NULL, limit_seconds);
+        status = post(self.rank == 0 ? bundle : NULL, limit_seconds);
     if (status == PMIX_SUCCESS)
         status = fetch(0, "aay", &all);
     alarm(0);
@@ -210,19 +248,22 @@ GPtrArray *launcher_exchange(const void *message, size_t size, guint limit_secon
 /* It waits for all, since a launcher may drop the messages of a process that has left. */
 bool launcher_leave(guint limit_seconds, GError **error)
 {
-    alarm(limit_seconds + CALL_LIMIT_SECONDS);
-    pmix_status_t status = wait_for_all(limit_seconds);
-    if (status == PMIX_SUCCESS)
+    if (!launcher_wait(limit_seconds, error))
+        return false;
+    alarm(limit_seconds);
+    pmix.finalize(NULL, 0);
+    /* An MPI library that is stuck still counts as a user, and the launcher would take us for lost.
+     */
+    if (pmix.is_in_use())
         pmix.finalize(NULL, 0);
     alarm(0);
-    return check(status, limit_seconds, error);
+    return true;
 }
 
 void launcher_abort(void)
 {
     alarm(ABORT_LIMIT_SECONDS);
-    /* The caller's last words should reach the launcher before the order to end the job. */
-    g_usleep(G_USEC_PER_SEC / 2);
-    pmix.abort(EXIT_TROUBLE, "mca-params measure gave up", NULL, 0);
-    _Exit(EXIT_TROUBLE);
+    poll(NULL, 0, LAST_WORDS_MS);
+    pmix.abort(status_of_trouble, "mca-params gave up", NULL, 0);
+    _Exit(status_of_trouble);
 }

@@ -18,6 +18,7 @@
 
 enum purpose {
     PURPOSE_PROBE,
+    PURPOSE_FULL_PROBE, /* the greeting and the answer each fill a packet */
     PURPOSE_PING,
     PURPOSE_UPLOAD,
     PURPOSE_DOWNLOAD,
@@ -57,20 +58,22 @@ static struct sockaddr_in wire_address(guint32 address, guint16 port)
         .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(address)}};
 }
 
-static int wire_open(guint32 address)
+/* A TCP socket that is bound to the address, or -1. Port 0 stands for any. */
+static int wire_open(guint32 address, guint16 port)
 {
     int fd = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd < 0)
         return -1;
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    struct sockaddr_in local = wire_address(address, 0);
+    setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){port != 0}, sizeof(int));
+    struct sockaddr_in local = wire_address(address, port);
     if (bind(fd, (struct sockaddr *)&local, sizeof local) == 0)
         return fd;
     close(fd);
     return -1;
 }
 
-/* A TCP socket that is bound to the address, or -1. */
+/* A reset leaves no port waiting, and drops what is still queued. */
 static void wire_close(int fd)
 {
     setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
@@ -89,7 +92,17 @@ static bool wire_write(int fd, const void *bytes, size_t size)
     return send(fd, bytes, size, MSG_NOSIGNAL) == (ssize_t)size;
 }
 
-/* These are for a few bytes. When reading fails, errno is ETIMEDOUT only for silence. */
+/* Just one segment, since a virtual link lets a batch of several pass whatever its MTU. */
+static bool wire_write_full_packet(int fd, const void *bytes, size_t size)
+{
+    int segment = 0;
+    getsockopt(fd, IPPROTO_TCP, TCP_MAXSEG, &segment, &(socklen_t){sizeof segment});
+    size_t full = MAX(size, (size_t)segment);
+    g_autofree char *packet = memcpy(g_malloc0(full), bytes, size);
+    return send(fd, packet, full, MSG_NOSIGNAL) >= (ssize_t)size;
+}
+
+/* For a few bytes. When it fails, errno is ETIMEDOUT only for silence. */
 static bool wire_read(int fd, void *bytes, size_t size)
 {
     /* With this mark, one wait covers all the bytes, however slowly they come. */
@@ -102,6 +115,7 @@ static bool wire_read(int fd, void *bytes, size_t size)
     return whole;
 }
 
+/* Returns half the shortest round trip in microseconds, or 0 on failure. */
 static double wire_ping(int fd)
 {
     double start = now();
@@ -117,7 +131,6 @@ static double wire_ping(int fd)
     return 1e6 * shortest / 2;
 }
 
-/* Returns half the shortest round trip in microseconds, or 0 on failure. */
 static void wire_echo(int fd)
 {
     for (char byte; wire_read(fd, &byte, 1) && wire_write(fd, &byte, 1);)
@@ -206,15 +219,26 @@ static struct pollfd *stop_signal(const Listener *listener)
     return port_of(listener, listener->interfaces->len);
 }
 
-static int open_port(struct interface *interface)
+static int listen_within(guint32 address, struct port_range ports)
+{
+    for (long port = ports.first; port <= ports.last; port++) {
+        int fd = wire_open(address, (guint16)port);
+        if (fd >= 0 && listen(fd, SOMAXCONN) == 0)
+            return fd;
+        if (fd >= 0)
+            close(fd);
+    }
+    return -1;
+}
+
+static int open_port(struct interface *interface, struct port_range ports)
 {
     if (getentropy(interface->call_token, TOKEN_BYTES) != 0 ||
         getentropy(interface->answer_token, TOKEN_BYTES) != 0)
         die("cannot get random bytes: %s", strerror(errno));
-    int fd = wire_open(interface->address);
+    int fd = listen_within(interface->address, ports);
     struct sockaddr_in local = {0};
-    if (fd >= 0 && listen(fd, SOMAXCONN) == 0 &&
-        getsockname(fd, (struct sockaddr *)&local, &(socklen_t){sizeof local}) == 0) {
+    if (fd >= 0 && getsockname(fd, (struct sockaddr *)&local, &(socklen_t){sizeof local}) == 0) {
         interface->port = ntohs(local.sin_port);
         return fd;
     }
@@ -244,7 +268,7 @@ static void admit_caller(Listener *listener, guint interface)
     listener->called[place] = interface;
 }
 
-static bool send_answer(int fd, const struct interface *interface)
+static bool send_answer(int fd, const struct interface *interface, enum purpose purpose)
 {
     struct sockaddr_in caller = {0};
     if (getpeername(fd, (struct sockaddr *)&caller, &(socklen_t){sizeof caller}) != 0)
@@ -253,7 +277,11 @@ static bool send_answer(int fd, const struct interface *interface)
                                  interface_route_fault(interface, ntohl(caller.sin_addr.s_addr)) !=
                                  FAULT_NONE};
     memcpy(answer.answer_token, interface->answer_token, TOKEN_BYTES);
-    return wire_write(fd, &answer, sizeof answer);
+    if (purpose != PURPOSE_FULL_PROBE)
+        return wire_write(fd, &answer, sizeof answer);
+    /* With the greeting's padding unread, closing would drop an answer that needs a second try. */
+    discard(fd, 0);
+    return wire_write_full_packet(fd, &answer, sizeof answer);
 }
 
 /* A host has one partner at a time, so a transfer keeps no other caller waiting. */
@@ -262,7 +290,7 @@ static void serve(int fd, const struct interface *interface)
     struct greeting greeting;
     if (!wire_read(fd, &greeting, sizeof greeting) ||
         memcmp(greeting.call_token, interface->call_token, TOKEN_BYTES) != 0 ||
-        !send_answer(fd, interface) || greeting.purpose == PURPOSE_PROBE) {
+        !send_answer(fd, interface, greeting.purpose) || greeting.purpose <= PURPOSE_FULL_PROBE) {
         close(fd);
         return;
     }
@@ -297,7 +325,7 @@ static void *answer_calls(void *data)
     return NULL;
 }
 
-Listener *listener_start(GArray *interfaces)
+Listener *listener_start(GArray *interfaces, struct port_range ports)
 {
     Listener *listener = g_new0(Listener, 1);
     listener->interfaces = g_array_new(FALSE, FALSE, sizeof(struct interface));
@@ -308,7 +336,7 @@ Listener *listener_start(GArray *interfaces)
         struct interface *interface = &g_array_index(interfaces, struct interface, i);
         if (interface->fault)
             continue;
-        port_of(listener, listener->interfaces->len)->fd = open_port(interface);
+        port_of(listener, listener->interfaces->len)->fd = open_port(interface, ports);
         g_array_append_vals(listener->interfaces, interface, 1);
     }
     stop_signal(listener)->fd = eventfd(0, EFD_CLOEXEC);
@@ -351,7 +379,9 @@ static enum fault greet(int fd, const struct interface *to, enum purpose purpose
     struct greeting greeting = {.purpose = purpose};
     memcpy(greeting.call_token, to->call_token, TOKEN_BYTES);
     struct welcome answer;
-    if (!wire_write(fd, &greeting, sizeof greeting) || !wire_read(fd, &answer, sizeof answer))
+    bool is_sent = (purpose == PURPOSE_FULL_PROBE ? wire_write_full_packet
+                                                  : wire_write)(fd, &greeting, sizeof greeting);
+    if (!is_sent || !wire_read(fd, &answer, sizeof answer))
         return errno == ETIMEDOUT ? FAULT_SILENT : FAULT_STRANGER;
     if (memcmp(answer.answer_token, to->answer_token, TOKEN_BYTES) != 0)
         return FAULT_STRANGER;
@@ -367,10 +397,11 @@ static int call(const Survey *survey, struct trial *trial, enum purpose purpose)
     if (trial->fault)
         return -1;
     /* Like Open MPI, this binds to the address and leaves the rest to the routing table. */
-    int fd = wire_open(from->address);
+    int fd = wire_open(from->address, 0);
     if (fd < 0)
         die("%s: cannot open a socket on %s: %s", g_get_host_name(), from->name, strerror(errno));
-    trial->fault = connect_to(fd, to, purpose == PURPOSE_PROBE ? PROBE_CONNECT_MS : SILENCE_MS);
+    trial->fault =
+        connect_to(fd, to, purpose <= PURPOSE_FULL_PROBE ? PROBE_CONNECT_MS : SILENCE_MS);
     if (!trial->fault)
         trial->fault = greet(fd, to, purpose);
     if (!trial->fault)
@@ -379,16 +410,32 @@ static int call(const Survey *survey, struct trial *trial, enum purpose purpose)
     return -1;
 }
 
-static void probe(void *trial, void *survey)
+static void probe_with(const Survey *survey, struct trial *trial, enum purpose purpose)
 {
-    int fd = call(survey, trial, PURPOSE_PROBE);
+    int fd = call(survey, trial, purpose);
     if (fd >= 0)
         wire_close(fd);
 }
 
-void calls_probe(const Survey *survey, GArray *probes)
+static void probe_small(void *trial, void *survey)
 {
-    GThreadPool *pool = g_thread_pool_new(probe, (void *)survey, PROBES_AT_ONCE, FALSE, NULL);
+    probe_with(survey, trial, PURPOSE_PROBE);
+}
+
+static void probe_full(void *data, void *survey)
+{
+    struct trial *trial = data;
+    probe_with(survey, trial, PURPOSE_FULL_PROBE);
+    if (trial->fault != FAULT_SILENT)
+        return;
+    probe_with(survey, trial, PURPOSE_PROBE);
+    trial->fault = trial->fault ? trial->fault : FAULT_PACKETS_TOO_LARGE;
+}
+
+void calls_probe(const Survey *survey, GArray *probes, enum packet_size size)
+{
+    GThreadPool *pool = g_thread_pool_new(size == FULL_PACKETS ? probe_full : probe_small,
+                                          (void *)survey, PROBES_AT_ONCE, FALSE, NULL);
     for (guint i = 0; i < probes->len; i++)
         g_thread_pool_push(pool, &g_array_index(probes, struct trial, i), NULL);
     g_thread_pool_free(pool, FALSE, TRUE);

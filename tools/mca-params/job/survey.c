@@ -13,7 +13,7 @@ Survey *survey_new(void)
     Survey *survey = g_new(Survey, 1);
     *survey = (Survey){host_set_new(), g_array_new(FALSE, FALSE, sizeof(struct host)),
                        g_array_new(FALSE, FALSE, sizeof(struct link)),
-                       g_ptr_array_new_with_free_func(index_list_free)};
+                       g_ptr_array_new_with_free_func(index_list_free), false};
     return survey;
 }
 
@@ -129,9 +129,45 @@ char *survey_describe_network(const Survey *survey, const GArray *network)
 
     GString *out = g_string_new(NULL);
     append_names(out, survey, network);
-    guint32 subnet = first->address & first->mask;
-    g_string_append_printf(out, " (%u.%u.%u.%u/%d%s)", subnet >> 24, subnet >> 16 & 255,
-                           subnet >> 8 & 255, subnet & 255, __builtin_popcount(first->mask),
-                           routed ? " and others" : "");
+    struct ip_network subnet = subnet_of_interface(first);
+    g_autofree char *text = ip_network_to_string(&subnet);
+    g_string_append_printf(out, " (%s%s)", text, routed ? " and others" : "");
     return g_string_free(out, FALSE);
+}
+
+static const char unmatched[] =
+    "other hosts have another network in its place, and Open MPI 4.1 would hang on pairing the "
+    "two; if no job spans both groups, measure each alone";
+
+static const char *const fault_texts[FAULT_COUNT] = {
+    [FAULT_DOWN] = "down",
+    [FAULT_NO_CARRIER] = "no carrier",
+    [FAULT_NO_ADDRESS] = "no IPv4 address",
+    [FAULT_BAD_NAME] = "Open MPI's lists need a letter first, then letters, digits and '._:-'",
+    [FAULT_ALIAS] = "an alias, which Open MPI 4.1 calls all the same if its device is included",
+    [FAULT_SEVERAL_ADDRESSES] = "it has several addresses, on which Open MPI 4.1 can hang",
+    [FAULT_PEERS_LEFT_OUT] = "the other hosts' interfaces on its network are left out",
+    [FAULT_CANNOT_LISTEN] = "cannot listen on its address",
+    [FAULT_NO_ROUTE] = "no route to the other hosts of its subnet",
+    [FAULT_PEER_DETOUR] = "the other hosts answer it through another interface",
+    [FAULT_NO_ANSWER] = "no other host answers on it",
+    [FAULT_REFUSED] = "connections are refused, by a firewall or by a machine outside this job",
+    [FAULT_SILENT] = "connections open, but nothing comes through",
+    [FAULT_STRANGER] = "a machine outside this job answers at the other hosts' addresses",
+    [FAULT_DETOUR] = "its traffic leaves through another interface on the same subnet",
+    [FAULT_OWN_ADDRESS] =
+        "other hosts have the same address, so a connection never leaves the host",
+    [FAULT_PACKETS_TOO_LARGE] = "small packets pass, but full-size ones are lost; is the MTU of a "
+                                "host larger than that of a switch or link?",
+    [FAULT_OUT_OF_ORDER] =
+        "the hosts list this network in an order on which Open MPI 4.1 would hang",
+    [FAULT_ALONE] = "it reaches no other host",
+    [FAULT_SOME_UNREACHED] = "some connections to or from it fail",
+    [FAULT_STALLED] = "it connects, but a transfer failed; did the link die, or do MTUs differ?",
+    [FAULT_UNMATCHED] = unmatched,
+};
+
+const char *fault_text(enum fault fault)
+{
+    return fault_texts[fault];
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/ip_network.h"
 #include "host_set.h"
 
 enum {
@@ -30,6 +31,7 @@ enum fault {
     FAULT_STRANGER,
     FAULT_DETOUR,
     FAULT_OWN_ADDRESS,
+    FAULT_PACKETS_TOO_LARGE,
     /* Faults that show among all calls. */
     FAULT_ALONE,
     FAULT_SOME_UNREACHED,
@@ -37,6 +39,7 @@ enum fault {
     FAULT_PEERS_LEFT_OUT,
     FAULT_STALLED,
     FAULT_UNMATCHED,
+    FAULT_OUT_OF_ORDER,
     FAULT_COUNT,
 };
 
@@ -46,9 +49,12 @@ struct interface {
     guint32 device;  /* the kernel's index */
     guint32 address; /* IPv4, in host byte order */
     guint32 mask;
+    guint32 mtu;
+    guint32 stated_mbps; /* its btl_tcp_bandwidth in an INI file, or 0 */
     guint16 port;
     guint8 fault;
-    guint8 has_more_addresses;        /* on its device, with or without a label */
+    guint8 has_more_addresses; /* on its device, with or without a label */
+    guint8 filters_by_route;   /* rp_filter: it drops what comes from another interface's network */
     guint8 call_token[TOKEN_BYTES];   /* proves that a caller is of this job */
     guint8 answer_token[TOKEN_BYTES]; /* proves that the call came to this interface */
 };
@@ -58,6 +64,7 @@ struct link {
     struct interface interface;
     guint host;
     enum fault fault;
+    guint network; /* its index, after networks_nest() */
     /* The best with any partner, or 0. A slow partner or a stall can only make a figure worse. */
     double sent_mbps;
     double received_mbps;
@@ -81,17 +88,18 @@ struct trial {
 };
 
 typedef struct survey {
-    HostSet *names;      /* by host index */
-    GArray *hosts;       /* struct host */
-    GArray *links;       /* struct link */
-    GPtrArray *networks; /* index lists of links that reach each other, at most one of a host */
+    HostSet *names;          /* by host index */
+    GArray *hosts;           /* struct host */
+    GArray *links;           /* struct link */
+    GPtrArray *networks;     /* index lists of links that reach each other, at most one of a host */
+    bool lists_widest_first; /* see networks_make_safe() */
 } Survey;
 
 Survey *survey_new(void);
 void survey_free(Survey *survey);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
 
-/* A host's further processes add nothing. Fails for a name that no section can single out. */
+/* Fails for a name that no section can single out. */
 bool survey_add_process(Survey *survey, guint rank, const char *host_name,
                         const struct interface *interfaces, guint count, GError **error);
 /* Fails unless there are two hosts, and a section for one cannot reach another. */
@@ -102,6 +110,28 @@ void survey_add_figures(Survey *survey, const GArray *trials);
 /* The caller frees these. The second is like "eth0,eno1 (10.0.0.0/24)". */
 char *survey_fold_hosts_of(const Survey *survey, const GArray *links);
 char *survey_describe_network(const Survey *survey, const GArray *network);
+
+/* The text is static. */
+const char *fault_text(enum fault fault);
+
+static inline struct ip_network address_of(const struct interface *interface)
+{
+    guint32 a = interface->address;
+    return (struct ip_network){{a >> 24, a >> 16 & 255, a >> 8 & 255, a & 255},
+                               (guint8)__builtin_popcount(interface->mask),
+                               false};
+}
+
+static inline struct ip_network subnet_of_interface(const struct interface *interface)
+{
+    struct ip_network address = address_of(interface);
+    return ip_network_of(&address, address.prefix);
+}
+
+static inline GArray *trials_new(void)
+{
+    return g_array_new(FALSE, FALSE, sizeof(struct trial));
+}
 
 static inline struct link *survey_link(const Survey *survey, guint link)
 {
@@ -118,13 +148,20 @@ static inline bool same_subnet(const struct interface *a, const struct interface
     return a->mask == b->mask && (a->address & a->mask) == (b->address & b->mask);
 }
 
-/* From trial calls to the networks that a job can use. Nothing here does I/O. */
+/* networks.c: from trial calls to the networks that a job can use. */
 
 /* The calls (struct trial) that a host should try. Their number grows with the hosts' logarithm. */
 GArray *networks_plan_probes(const Survey *survey, guint host);
+/* The same for each host up to that distance in the order of ranks. */
+GArray *networks_plan_neighbours(const Survey *survey, guint host, guint distance);
+/* The host's calls to every other member of its networks. */
+GArray *networks_plan_every_pair(const Survey *survey, guint host);
 
 /* Fills the survey's networks from all hosts' probes, and gives each other link its fault. */
 void networks_find(Survey *survey, const GArray *probes);
+
+/* Takes out the links that are to blame for calls within a network that have failed. */
+void networks_drop_unreached(Survey *survey, const GArray *failures);
 
 /* Takes out the links that got no figures, or are to blame for transfers that failed. */
 void networks_drop_stalled(Survey *survey, const GArray *transfers);
@@ -136,8 +173,16 @@ void networks_drop_stalled(Survey *survey, const GArray *transfers);
 void networks_nest(Survey *survey);
 
 /*
- * Who measures with whom. A pair shows only the slower of its two links, so each member of a
- * network gets several partners, and one that looks slow gets a fast one. Nothing here does I/O.
+ * Finds an order for the hosts' lists in which Open MPI 4.1 connects any two of them, and leaves
+ * out networks until there is one. The networks are nested.
+ */
+void networks_make_safe(Survey *survey);
+/* The host's links that are left, in that order. The caller frees the index list. */
+GArray *networks_links_of(const Survey *survey, guint host);
+
+/*
+ * figures.c: who measures with whom. A pair shows only the slower of its two links, so each member
+ * of a network gets several partners, and one that looks slow gets a fast one.
  */
 
 enum {
@@ -153,8 +198,6 @@ struct partners {
 bool pairing_needs_round(const double *rates, guint count, guint round);
 /* Fills in one round, given the earlier ones and each member's best rate so far, or 0. */
 void pairing_plan_round(struct partners *members, const double *rates, guint count, guint round);
-
-/* The arithmetic of measuring. Nothing here does I/O. */
 
 /* How much of a stream had arrived at a time, counted from its first bytes. */
 struct arrival {
@@ -182,12 +225,23 @@ double median(const double *values, guint count);
 /* To three digits, at least 1, and within what Open MPI's parameters hold. */
 guint round_figure(double value);
 
-/* A finished survey as a mca-params.ini. Nothing here does I/O. */
+/* sides.c: the pairs of hosts between which something fails, in few words. */
 
-/* The networks are nested, and the first has every host. The caller frees the text. */
-char *ini_text_of(const Survey *survey);
+/* Each host of one side has the trouble with each host of the other. */
+struct sides {
+    char *hosts; /* folded: the one host that is to blame, or else all */
+    char *text;  /* "between n2 and n[3-8]" */
+};
 
-/* What an admin should know beside the file. Nothing here does I/O. */
+/* Takes an index list of two hosts for each pair. The caller frees the array of struct sides. */
+GArray *sides_of_pairs(const HostSet *names, const GArray *pairs);
 
-/* Returns lines on the links that are left out or slow, with hosts folded. The caller frees it. */
-GPtrArray *remarks_on(const Survey *survey);
+/* Calls that have failed alike. */
+struct blocked_calls {
+    enum fault fault;
+    char *hosts;
+    char *text; /* the network, the sides and the cause */
+};
+
+/* The caller frees the array of struct blocked_calls. */
+GArray *sides_of_failures(const Survey *survey, const GArray *failures);

@@ -44,9 +44,17 @@ static enum fault own_fault(const struct interface *interface, int flags, bool i
     return FAULT_NONE;
 }
 
+static guint64 filter_level(const char *name)
+{
+    g_autofree char *path = g_strdup_printf("/proc/sys/net/ipv4/conf/%s/rp_filter", name);
+    g_autofree char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? g_ascii_strtoull(text, NULL, 10) : 0;
+}
+
 static void add_interface(GArray *all, int fd, const char *name)
 {
     struct ifreq flags;
+    struct ifreq size;
     if (!ask_about(fd, name, SIOCGIFFLAGS, &flags) || flags.ifr_flags & (IFF_LOOPBACK | IFF_SLAVE))
         return;
     struct interface interface = {.device = if_nametoindex(name),
@@ -61,6 +69,9 @@ static void add_interface(GArray *all, int fd, const char *name)
         device_is_known |= same_device;
     }
     g_strlcpy(interface.name, name, sizeof interface.name);
+    interface.mtu = ask_about(fd, name, SIOCGIFMTU, &size) ? (guint32)size.ifr_mtu : 0;
+    guint64 level = filter_level(name);
+    interface.filters_by_route = level < 2 && (level | filter_level("all")) == 1;
     interface.fault = own_fault(&interface, flags.ifr_flags, device_is_known);
     g_array_append_val(all, interface);
 }
