@@ -1,4 +1,4 @@
-"""Usage: demo_job.py BUILD OMPI_INFO. The end of scripts/demo: a job before and after measure."""
+"""Usage: demo_job.py BUILD OMPI_INFO. The end of scripts/demo: measure, then check."""
 
 import re
 import sys
@@ -47,9 +47,24 @@ def before_and_after(hosts: ShapedHosts) -> None:
     say(f"The same job is now {after / before:.1f} times as fast.")
 
 
+def check(hosts: ShapedHosts, status: int) -> None:
+    say("$ mpirun -N 1 mca-params check")
+    say(hosts.mpirun(hosts.tool, "check", status=status).stdout)
+
+
+def name_a_fault(hosts: ShapedHosts) -> None:
+    say("\n== check says whether jobs run, and if not, why\n")
+    check(hosts, status=0)
+    say("Now a firewall drops what node2 sends to node1 over eth1. A job would hang in silence.\n")
+    with hosts.firewall("node2", "eth1", "10.2.0.1"):
+        check(hosts, status=1)
+
+
 def main(build: Path, ompi_info: Path) -> None:
     if is_in_namespaces():
-        before_and_after(ShapedHosts(build, ompi_info, ["node1", "node2"]))
+        hosts = ShapedHosts(build, ompi_info, ["node1", "node2"])
+        before_and_after(hosts)
+        name_a_fault(hosts)
     elif can_make_hosts():
         run_in_namespaces(__file__, build, ompi_info)
     else:

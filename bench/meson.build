@@ -8,6 +8,7 @@ own = [ompi_info.full_path()]
 further = get_option('test_ompi_infos')
 scripts = {
   'basics': own,
+  'check_cost': own + further,
   'diff_cost': own,
   'groups': own,
   'shapes': own,

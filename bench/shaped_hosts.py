@@ -6,7 +6,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -23,6 +24,8 @@ LAUNCH_ENVIRONMENT = {
     "OMPI_MCA_btl": "tcp,self",
     "OMPI_MCA_mpi_yield_when_idle": "1",
 }
+
+Result = subprocess.CompletedProcess[str]
 
 
 def is_in_namespaces() -> bool:
@@ -64,8 +67,13 @@ class ShapedHosts:
             configure("ip", f"netns add {name}")
             configure("ip", "link set lo up", host=name)
 
+    @staticmethod
+    def port(host: str, interface: str) -> str:
+        """The switch's end of the cable."""
+        return f"{host}-{interface[-2:]}"
+
     def plug(self, host: str, interface: str, address: str, switch: str = "") -> None:
-        port = f"{host}-{interface[-2:]}"
+        port = self.port(host, interface)
         configure(
             "ip",
             f"link add {port} type veth peer name {interface} netns {host}",
@@ -78,21 +86,31 @@ class ShapedHosts:
             host=host,
         )
 
-    def add_networks(self, rates: Mapping[str, int]) -> None:
-        """One network for each interface name, at so many Mbps."""
+    def add_networks(self, rates: Mapping[str, int | None]) -> None:
+        """One network for each interface name, at so many Mbps or without a limit."""
         for network, (interface, mbps) in enumerate(rates.items(), 1):
             switch = f"{self.names[0]}-s{network}"
             configure("ip", f"link add {switch} type bridge", f"link set {switch} up")
             for number, host in enumerate(self.names, 1):
                 self.plug(host, interface, f"10.{network}.0.{number}/24", switch)
-                configure("tc", f"qdisc add dev {interface} {SHAPER.format(mbps)}", host=host)
+                if mbps:
+                    configure("tc", f"qdisc add dev {interface} {SHAPER.format(mbps)}", host=host)
 
     def add_dead_docker_bridges(self) -> None:
         """They seem to share a subnet, and swallow every packet."""
         for number, host in enumerate(self.names, 1):
             self.plug(host, "docker0", f"172.17.0.{number}/16")
 
-    def run(self, host: str, *command: str | Path) -> subprocess.CompletedProcess[str]:
+    @staticmethod
+    @contextmanager
+    def firewall(host: str, interface: str, address: str) -> Iterator[None]:
+        """Drops what the host sends to the address: the frames go to a card that does not exist."""
+        entry = f"{address} dev {interface}"
+        configure("ip", f"neighbour replace {entry} lladdr 02:00:00:00:00:01", host=host)
+        yield
+        configure("ip", f"neighbour delete {entry}", host=host)
+
+    def run(self, host: str, *command: str | Path, status: int = 0) -> Result:
         settings = [f"{name}={value}" for name, value in LAUNCH_ENVIRONMENT.items()]
         folders = {"HOME": str(self.home), "TMPDIR": str(self.home), "PYTHON": sys.executable}
         result = subprocess.run(
@@ -105,7 +123,7 @@ class ShapedHosts:
             timeout=300,
             check=False,
         )
-        if result.returncode:
+        if result.returncode != status:
             raise RuntimeError(
                 f"{command} gave {result.returncode}:\n{result.stdout}{result.stderr}"
             )
@@ -116,9 +134,10 @@ class ShapedHosts:
         own = self.bin / f"{name}.openmpi"
         return own if own.exists() else self.bin / name
 
-    def mpirun(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
+    def mpirun(self, *arguments: str | Path, status: int = 0) -> Result:
         hosts = ["--host", ",".join(self.names), "-N", "1", "--bind-to", "none"]
-        return self.run(self.names[0], self.open_mpi_command("mpirun"), *hosts, *arguments)
+        mpirun = self.open_mpi_command("mpirun")
+        return self.run(self.names[0], mpirun, *hosts, *arguments, status=status)
 
     def deploy(self, text: str) -> None:
         """Makes the text every host's file. Unless it is empty, it must lint clean."""
@@ -132,11 +151,14 @@ class ShapedHosts:
         counter = f"/sys/class/net/{interface}/statistics/tx_bytes"
         return int(self.run(self.names[0], "cat", counter).stdout)
 
-    def job_mbps(self, *flags: str) -> float:
-        """The rate of 16 MiB messages from the first host to the second."""
-        program = self.home / "stream"
+    def compile(self, name: str) -> Path:
+        program = self.home / name
         if not program.exists():
             compiler = self.open_mpi_command("mpicc")
-            source = HERE / "stream.c"
+            source = HERE / f"{name}.c"
             self.run(self.names[0], "env", "OMPI_CC=cc", compiler, "-O2", source, "-o", program)
-        return float(self.mpirun(*flags, program).stdout)
+        return program
+
+    def job_mbps(self, *flags: str) -> float:
+        """The rate of 16 MiB messages from the first host to the second."""
+        return float(self.mpirun(*flags, self.compile("stream")).stdout)
