@@ -1,10 +1,28 @@
-"""Hosts with the links that one test asks for. Each is a network namespace, each switch a bridge."""
+"""Hosts with the links that one test asks for, and ways to judge what `measure` writes for them.
 
-from harness import run
+Each host is a network namespace, and each switch a bridge.
+"""
+
+import json
+import re
+import shlex
+import time
+from pathlib import Path
+
+from harness import ON_HOST, TOOL, run, write
+from linting import lint_path, saved
 
 
 def ip(*lines, host=None):
     run("ip", *(["-n", host] if host else []), "-batch", "-", stdin="\n".join(lines))
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 100
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return found
 
 
 class Hosts:
@@ -24,6 +42,13 @@ class Hosts:
     def close(self):
         ip(*(f"link delete {link}" for link in self.outside))
         ip(*(f"netns delete {name}" for name in self.names))
+
+    def rename(self, host, name):
+        """A host's name is that of its namespace."""
+        new = write(Path("/run/netns", name), "")
+        run("mount", "--bind", new.with_name(host), new)
+        ip(f"netns delete {host}")
+        self.names[self.names.index(host)] = name
 
     def new_link_name(self):
         Hosts.made += 1
@@ -66,7 +91,83 @@ class Hosts:
         """The interface keeps its carrier, and reaches nothing."""
         ip(f"link set {self.ports[host, interface]} nomaster")
 
+    def pull_cable(self, host, interface):
+        ip(f"link set {self.ports[host, interface]} down")
+        wait_for(lambda: "state UP" not in run("ip", "-n", host, "link", "show", interface).stdout)
+
+    def move_cable(self, host, interface, switch):
+        ip(f"link set {self.ports[host, interface]} master {self.switch(switch)}")
+
+    def block(self, host, interface, address):
+        """As a firewall does, without a word: the frames go to a card that does not exist."""
+        ip(f"neighbour replace {address} lladdr 02:00:00:00:00:01 dev {interface}", host=host)
+
+    def set_mtu(self, host, interface, mtu, of_port=None):
+        # With segmentation offload, a veth passes packets of any size.
+        ip(f"link set {interface} mtu {mtu} gso_max_segs 1", host=host)
+        ip(f"link set {self.ports[host, interface]} mtu {of_port or mtu}")
+
+    def join_switches(self, one, other, mtu):
+        near, far, trunk = self.switch(one), self.switch(other), self.new_link_name()
+        ip(
+            f"link add {trunk} mtu {mtu} type veth peer name {trunk}-far mtu {mtu}",
+            f"link set {trunk} master {near} up",
+            f"link set {trunk}-far master {far} up",
+        )
+
+    def set_sysctl(self, host, name, value):
+        run("ip", "netns", "exec", host, "tee", f"/proc/sys/net/ipv4/{name}", stdin=str(value))
+
     def mpirun(self, mpi, *command, hosts=None, flags=(), **options):
         hosts = hosts or self.names
         launcher = [mpi.command("mpirun"), "--bind-to", "none", "--host", ",".join(hosts)]
-        return mpi.on(self.names[0], *launcher, "-np", len(hosts), *flags, *command, **options)
+        return mpi.on(hosts[0], *launcher, "-np", len(hosts), *flags, *command, **options)
+
+
+def launcher_on(mpi, interfaces):
+    """The environment that keeps mpirun clear of a fault, as long as there is no file to do so."""
+    name = "OMPI_MCA_oob_tcp_if_include" if mpi.major == 4 else "PRTE_MCA_prte_if_include"
+    return {name: interfaces}
+
+
+def tool_on(host, *words):
+    return run(ON_HOST, host, shlex.join(map(str, [TOOL, *words]))).stdout
+
+
+def saved_file(result):
+    return write(Path("measured.ini").resolve(), result.stdout)
+
+
+def settings(result, host):
+    """What the file gives the host, as the host itself finds it."""
+    shown = json.loads(tool_on(host, "show", "--file", saved_file(result), "--format", "json"))
+    return {setting["key"]: setting["value"] for setting in shown["settings"]}
+
+
+def findings(mpi, result, hosts):
+    """What the linter says of the file, given all that the hosts know of themselves."""
+    facts = write(Path("facts"), "".join(tool_on(host, "facts") for host in hosts))
+    found = lint_path(saved_file(result), *saved(mpi), "--interfaces", facts)
+    return [(it["rule"], it["message"]) for it in found]
+
+
+def said(result):
+    return re.findall("^mca-params: (.*)", result.stderr, re.MULTILINE)
+
+
+def left_out(result):
+    return dict(re.findall("^mca-params: left out (.*?): (.*)", result.stderr, re.MULTILINE))
+
+
+def assert_job_runs(mpi, hosts, result, on=None):
+    """Only the file steers the job and its launcher, which starts on the job's first host."""
+    on = on or hosts.names
+    mpi.ini.write_text(result.stdout)
+    # Unlike the harness, mpirun ends the ranks of a job that hangs.
+    job = hosts.mpirun(mpi, mpi.program("all_pairs"), hosts=on, flags=["--timeout", 90])
+    assert job.stdout == f"{len(on)} ranks\n"
+
+
+def assert_failed_whole(result):
+    assert result.returncode != 0
+    assert "btl_tcp" not in result.stdout

@@ -1,13 +1,11 @@
 """`mca-params measure` under real launchers. Exact figures are the benchmark's business: here links
 are slow and margins wide, so that a busy machine changes nothing."""
 
-import json
 import os
 import re
 import shlex
 import signal
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -26,7 +24,18 @@ from harness import (
     values,
     write,
 )
-from measure_hosts import Hosts, ip
+from measure_hosts import (
+    Hosts,
+    assert_failed_whole,
+    assert_job_runs,
+    findings,
+    ip,
+    left_out,
+    said,
+    saved_file,
+    settings,
+    wait_for,
+)
 
 # What does not depend on the launcher runs under one of them.
 on_4 = pytest.mark.series(4)
@@ -46,15 +55,10 @@ def make(mpi):
         hosts.close()
 
 
-def settings(result, host):
-    ini = write(Path("measured.ini"), result.stdout)
-    shown = json.loads(run(TOOL, "show", "--file", ini, "--format", "json", host).stdout)
-    return {setting["key"]: setting["value"] for setting in shown["settings"]}
-
-
-def included(result, hosts):
-    """Also lints the file, which must be clean."""
-    ini = write(Path("measured.ini"), result.stdout)
+def included(mpi, result, hosts):
+    """Also lints the file, which must be clean both with the hosts' facts and without."""
+    assert findings(mpi, result, hosts) == [], result.stdout
+    ini = saved_file(result)
     assert run(LINT, "--ignore=checks-skipped", "--hosts", ",".join(hosts), ini).stdout == ""
     return [settings(result, host)["btl_tcp_if_include"] for host in hosts]
 
@@ -63,20 +67,6 @@ def assert_rate(result, host, interface, mbps):
     found = settings(result, host)
     assert 0.5 * mbps < int(found[f"btl_tcp_bandwidth_{interface}"]) < 1.3 * mbps, result.stdout
     assert int(found[f"btl_tcp_latency_{interface}"]) > 0
-
-
-def said(result):
-    return re.findall("^mca-params: (.*)", result.stderr, re.MULTILINE)
-
-
-def left_out(result):
-    return dict(re.findall("^mca-params: left out (.*?): (.*)", result.stderr, re.MULTILINE))
-
-
-def assert_job_runs(mpi, hosts, result):
-    mpi.ini.write_text(result.stdout)
-    output = hosts.mpirun(mpi, mpi.program("all_pairs")).stdout
-    assert output == f"{len(hosts.names)} ranks\n"
 
 
 def share_of_eth0(mpi, hosts, ini):
@@ -89,14 +79,6 @@ def share_of_eth0(mpi, hosts, ini):
     return eth0 / (eth0 + eth1)
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 100
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-    return found
-
-
 class Run:
     """A run in the background, in which the process of a `held` host starts only when released."""
 
@@ -107,7 +89,8 @@ class Run:
             echo $$ > $(uname -n).new && mv $(uname -n).new $(uname -n).pid
             exec {shlex.quote(str(TOOL))} measure
         """
-        path = write(Path("start").resolve(), script)
+        # A shell reads its script as it goes, so each run has its own.
+        path = write(Path(f"start{id(self)}").resolve(), script)
         self.result = ThreadPoolExecutor().submit(launch, "sh", path, status=None).result
 
     @staticmethod
@@ -146,13 +129,12 @@ def test_two_hosts_with_the_same_docker_address(mpi, make):
         hosts.plug(host, "docker0", "172.17.0.1/16")
     result = hosts.mpirun(mpi, TOOL, "measure")
 
-    assert included(result, hosts.names) == ["eth0,eth1"] * 2
+    assert included(mpi, result, hosts.names) == ["eth0,eth1"] * 2
     for host in hosts.names:
         assert_rate(result, host, "eth0", 40)
         assert_rate(result, host, "eth1", 160)
     assert "same address" in left_out(result)["docker0 on n[1-2]"]
     assert said(result).count("measuring eth1 (10.2.0.0/24) on 2 hosts") == 1
-    assert settings(result, "n3") == {}
 
     assert 0.1 < share_of_eth0(mpi, hosts, result.stdout) < 0.4
     key = "btl_tcp_bandwidth_eth1"
@@ -177,7 +159,7 @@ def test_three_hosts_with_a_black_hole_and_a_slow_link(mpi, make):
         hosts.plug(host, "docker0", f"172.17.0.{number}/16")
     result = hosts.mpirun(mpi, TOOL, "measure")
 
-    assert included(result, hosts.names) == ["eth0"] * 3
+    assert included(mpi, result, hosts.names) == ["eth0"] * 3
     for host, mbps in zip(hosts.names, [160, 30, 160]):
         assert_rate(result, host, "eth0", mbps)
     assert left_out(result) == {"docker0 on n[1-3]": "no other host answers on it"}
@@ -185,6 +167,7 @@ def test_three_hosts_with_a_black_hole_and_a_slow_link(mpi, make):
     assert_job_runs(mpi, hosts, result)
 
 
+@on_5
 def test_sixteen_hosts_with_a_dead_link(mpi, make):
     hosts = make(*(f"n{number:02}" for number in range(1, 17)))
     hosts.network("eth0", 1, mbps=30)
@@ -192,7 +175,7 @@ def test_sixteen_hosts_with_a_dead_link(mpi, make):
     hosts.cut("n07", "ib0")
     result = hosts.mpirun(mpi, TOOL, "measure")
 
-    assert included(result, hosts.names) == ["eth0,ib0"] * 6 + ["eth0"] + ["eth0,ib0"] * 9
+    assert included(mpi, result, hosts.names) == ["eth0,ib0"] * 6 + ["eth0"] + ["eth0,ib0"] * 9
     for host in hosts.names:
         assert_rate(result, host, "eth0", 30)
         if host != "n07":
@@ -203,7 +186,7 @@ def test_sixteen_hosts_with_a_dead_link(mpi, make):
 @on_4
 def test_srun_with_two_processes_on_each_host_and_unlike_names(mpi, slurm):
     result = slurm.srun(mpi, TOOL, "measure", tasks_per_node=2)
-    assert included(result, [NODE1, NODE2]) == ["eth0,ib0", "eth0,myri0"]
+    assert included(mpi, result, [NODE1, NODE2]) == ["eth0,ib0", "eth0,myri0"]
     assert result.stdout.count("# From mca-params measure") == 1
     assert said(result).count("looking for networks among 2 hosts") == 1
 
@@ -213,7 +196,7 @@ def test_a_broken_live_file_does_not_matter(mpi, slurm):
     mpi.ini.write_text("[broken\n")
     result = slurm.srun(mpi, TOOL, "measure")
     mpi.ini.unlink()
-    assert included(result, [NODE1, NODE2]) == ["eth0,ib0", "eth0,myri0"]
+    assert included(mpi, result, [NODE1, NODE2]) == ["eth0,ib0", "eth0,myri0"]
 
 
 def test_untidy_interfaces(mpi, make):
@@ -225,11 +208,10 @@ def test_untidy_interfaces(mpi, make):
         hosts.plug(host, "eth1", f"10.1.0.{number}/24", switch=1)
         hosts.plug(host, "spare", None)
     ip("link set eth2 down", host="a")
-    ip(f"link set {hosts.ports['b', 'eth3']} down")
-    wait_for(lambda: "NO-CARRIER" in run("ip", "-n", "b", "link", "show", "eth3").stdout)
+    hosts.pull_cable("b", "eth3")
     result = hosts.mpirun(mpi, TOOL, "measure")
 
-    assert included(result, hosts.names) == ["eth0"] * 2
+    assert included(mpi, result, hosts.names) == ["eth0"] * 2
     reasons = left_out(result)
     assert "need a letter first" in reasons.pop("x,y=1], 10g on a,b")
     assert reasons == {
@@ -253,7 +235,7 @@ def test_an_interface_with_several_addresses_is_left_out(mpi, make):
     ip("address add 10.2.0.102/32 dev eth1 label eth1:vip", host="b")
     ip("address add 192.168.5.1/24 dev eth2 label eth2:ipmi", host="b")
     result = hosts.mpirun(mpi, TOOL, "measure")
-    assert included(result, hosts.names) == ["eth3"] * 2
+    assert included(mpi, result, hosts.names) == ["eth3"] * 2
     reasons = left_out(result)
     assert "several addresses" in reasons["eth0 on a"]
     assert "several addresses" in reasons["eth1, eth2 on b"]
@@ -267,7 +249,7 @@ def test_the_only_network_stays_though_it_has_several_addresses(mpi, make):
     hosts.network("eth0", 1)
     ip("address add 10.1.0.101/24 dev eth0", host="a")
     result = hosts.mpirun(mpi, TOOL, "measure")
-    assert included(result, hosts.names) == ["eth0"] * 2
+    assert included(mpi, result, hosts.names) == ["eth0"] * 2
     assert re.search("kept eth0 .* on a, .* Open MPI 4.1 can hang", result.stderr)
     assert_job_runs(mpi, hosts, result)
 
@@ -282,7 +264,7 @@ def test_two_interfaces_on_one_subnet_count_when_each_has_its_own_routes(mpi, ma
         ip(rule, "route add 10.1.0.0/24 dev eth1 table 7", host=host)
         run(ON_HOST, host, "echo 1 > /proc/sys/net/ipv4/conf/all/arp_ignore")
     result = hosts.mpirun(mpi, TOOL, "measure")
-    assert included(result, hosts.names) == ["eth0,eth1"] * 2
+    assert included(mpi, result, hosts.names) == ["eth0,eth1"] * 2
     assert_rate(result, "a", "eth0", 40)
     assert_rate(result, "a", "eth1", 160)
 
@@ -294,7 +276,7 @@ def test_networks_that_only_some_hosts_have(mpi, make):
     hosts.network("myri0", 3, hosts=["c", "d"])
     hosts.network("eth0", 1)
     result = hosts.mpirun(mpi, TOOL, "measure")
-    assert included(result, hosts.names) == ["eth0,ib0", "eth0,ib0", "eth0", "eth0"]
+    assert included(mpi, result, hosts.names) == ["eth0,ib0", "eth0,ib0", "eth0", "eth0"]
     assert "measure each alone" in left_out(result)["myri0 on c,d"]
     assert_job_runs(mpi, hosts, result)
 
@@ -307,7 +289,7 @@ def test_hosts_that_list_their_interfaces_in_different_orders(mpi, make):
     hosts.network("eth2", 3)
     hosts.network("eth0", 1, hosts=["b"])
     result = hosts.mpirun(mpi, TOOL, "measure")
-    assert included(result, hosts.names) == ["eth0,eth1,eth2", "eth1,eth2,eth0"]
+    assert included(mpi, result, hosts.names) == ["eth0,eth1,eth2", "eth1,eth2,eth0"]
     assert_job_runs(mpi, hosts, result)
 
 
@@ -323,7 +305,7 @@ def test_racks_that_a_router_joins(mpi, make):
     trace = ["strace", "-ff", "--seccomp-bpf", "-e", "connect", "-o", Path("trace").resolve()]
     result = hosts.mpirun(mpi, *trace, TOOL, "measure", hosts=["a", "b", "c"])
 
-    assert included(result, ["a", "b", "c"]) == ["eth0", "eth0", "eth1"]
+    assert included(mpi, result, ["a", "b", "c"]) == ["eth0", "eth0", "eth1"]
     assert left_out(result) == {"docker0 on a,b,c": "it reaches no other host"}
     traces = "".join(path.read_text() for path in Path().glob("trace.*"))
     called = set(re.findall(r'inet_addr\("(.*?)"', traces)) - {"127.0.0.1"}
@@ -386,13 +368,8 @@ def test_a_stranger_that_answers_is_not_taken_for_the_peer(mpi, make):
     running = Run(lambda *words, **options: hosts.mpirun(mpi, *words, hosts="ab", **options), "a")
     python_on("outsider", IMPOSTOR, wait_for(lambda: running.ports("b").get("10.2.0.2")))
     result = running.result()
-    assert included(result, ["a", "b"]) == ["eth0"] * 2
+    assert included(mpi, result, ["a", "b"]) == ["eth0"] * 2
     assert "outside this job answers" in left_out(result)["eth1 on a"]
-
-
-def assert_failed_whole(result):
-    assert result.returncode != 0
-    assert "btl_tcp" not in result.stdout
 
 
 def test_a_peer_that_dies(mpi, make):
@@ -404,40 +381,47 @@ def test_a_peer_that_dies(mpi, make):
     assert_failed_whole(running.result())
 
 
-def test_a_peer_that_stops_is_named(mpi, make):
-    # If rank 0 is the one, another must speak.
-    victim = "a" if mpi.major == 4 else "c"
-    hosts = make("a", "b", "c")
-    hosts.network("eth0", 1, mbps=10)
-    running = start(mpi, hosts)
+def stop(running, victim):
     running.wait_for_traffic(victim, "eth0")
     os.kill(running.pid(victim), signal.SIGSTOP)
-    result = running.result()
+    return running
+
+
+def start_and_stop(mpi, make, victim):
+    hosts = make("a", "b", "c")
+    hosts.network("eth0", 1, mbps=10)
+    return stop(start(mpi, hosts), victim)
+
+
+def assert_named(result, victim):
     assert_failed_whole(result)
     assert f"not every process reported within 12 s; no answer from {victim}" in said(result)
 
 
 @on_4
-def test_a_peer_that_stops_ends_an_srun_too(mpi, slurm):
-    running = Run(lambda *command, **options: slurm.srun(mpi, *command, **options))
-    running.wait_for_traffic(NODE2, "eth0")
-    os.kill(running.pid(NODE2), signal.SIGSTOP)
-    result = running.result()
-    assert_failed_whole(result)
-    assert said(result)[-1].endswith(f"no answer from {NODE2}")
+def test_a_peer_that_stops_is_named_under_mpirun_and_srun(mpi, make, slurm):
+    """Both runs only wait, so they share the time. If rank 0 is the one, another must speak."""
+    under_mpirun = start_and_stop(mpi, make, "a")
+    under_srun = stop(Run(lambda *words, **options: slurm.srun(mpi, *words, **options)), NODE2)
+    assert_named(under_mpirun.result(), "a")
+    assert_failed_whole(under_srun.result())
+    assert said(under_srun.result())[-1].endswith(f"no answer from {NODE2}")
 
 
 @on_5
-def test_a_link_that_dies_is_left_out(mpi, make):
-    hosts = make("a", "b")
+def test_a_peer_that_stops_is_named_and_a_link_that_dies_is_left_out(mpi, make):
+    """Both runs only wait, so they share the time."""
+    with_lost_peer = start_and_stop(mpi, make, "c")
+    hosts = make("d", "e")
     hosts.network("eth0", 1)
     hosts.network("eth1", 2, mbps=10)
     running = start(mpi, hosts)
-    running.wait_for_traffic("b", "eth1")
-    hosts.cut("b", "eth1")
+    running.wait_for_traffic("e", "eth1")
+    hosts.cut("e", "eth1")
     result = running.result()
-    assert included(result, hosts.names) == ["eth0"] * 2
-    assert "did the link die" in left_out(result)["eth1 on a,b"]
+    assert_named(with_lost_peer.result(), "c")
+    assert included(mpi, result, hosts.names) == ["eth0"] * 2
+    assert "did the link die" in left_out(result)["eth1 on d,e"]
 
 
 @on_4
@@ -470,7 +454,7 @@ def test_only_measure_needs_libpmix():
     ini = write(Path("a.ini"), "pml = ob1\n")
     assert "ob1" in run(*without, "show", "--file", ini).stdout
     result = run(*without, "measure", env={"PMIX_NAMESPACE": "job"}, status=2)
-    assert "measure needs the PMIx library" in result.stderr
+    assert "cannot load the PMIx library" in result.stderr
 
 
 def test_a_build_without_pmix_says_so():

@@ -178,11 +178,13 @@ static bool within_subnet(const struct link *from, const struct link *to)
     return same_subnet(&from->interface, &to->interface) && from->sent_mbps && to->sent_mbps;
 }
 
-static void probe_all(Survey *survey, reaches reach)
+typedef GArray *(*planner)(const Survey *survey, guint host);
+
+static GArray *make_calls(const Survey *survey, planner plan, reaches reach)
 {
-    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct trial));
+    GArray *all = trials_new();
     for (guint host = 0; host < survey->hosts->len; host++) {
-        g_autoptr(GArray) own = networks_plan_probes(survey, host);
+        g_autoptr(GArray) own = plan(survey, host);
         g_array_append_vals(all, own->data, own->len);
     }
     for (guint i = 0; i < all->len; i++) {
@@ -190,7 +192,16 @@ static void probe_all(Survey *survey, reaches reach)
         if (!reach(survey_link(survey, probe->from), survey_link(survey, probe->to)))
             probe->fault = FAULT_NO_ANSWER;
     }
-    networks_find(survey, all);
+    return all;
+}
+
+/* The steps that `measure` takes before it times the links. */
+static void probe_all(Survey *survey, reaches reach)
+{
+    g_autoptr(GArray) probes = make_calls(survey, networks_plan_probes, reach);
+    networks_find(survey, probes);
+    g_autoptr(GArray) pairs = make_calls(survey, networks_plan_every_pair, reach);
+    networks_drop_unreached(survey, pairs);
     networks_nest(survey);
 }
 
@@ -213,7 +224,7 @@ static void assert_remarks(const Survey *survey, const char *pattern)
         fail_msg("%s", text);
 }
 
-UNIT_TEST(hosts_that_measure_alike_share_a_section)
+UNIT_TEST(the_file_has_rules_and_a_section_for_the_host_that_differs)
 {
     g_autoptr(Survey) survey = survey_of("n01 eth0:1:95:40 ib0:2:861:12|"
                                          "n02 eth0:1:96:55 ib0:2:95:12|"
@@ -222,44 +233,64 @@ UNIT_TEST(hosts_that_measure_alike_share_a_section)
                                          "head eno1:1:96:40 wan:3:96:40",
                                          within_subnet);
     g_autofree char *ini = ini_text_of(survey);
-    assert_string_equal(strstr(ini, "# eth0"), "# eth0,eno1 (10.1.0.0/16) joins 5 hosts.\n"
-                                               "# ib0 (10.2.0.0/16) joins 4 hosts.\n"
-                                               "\n"
-                                               "[n[01,03-04]]\n"
-                                               "btl_tcp_if_include = eth0, ib0\n"
-                                               "btl_tcp_bandwidth  = eth0=96, ib0=858\n"
-                                               "btl_tcp_latency    = eth0=12, ib0=12\n"
-                                               "\n"
-                                               "[n02]\n"
-                                               "btl_tcp_if_include = eth0, ib0\n"
-                                               "btl_tcp_bandwidth  = eth0=96, ib0=95\n"
-                                               "btl_tcp_latency    = eth0=40, ib0=40\n"
-                                               "\n"
-                                               "[head]\n"
-                                               "btl_tcp_if_include = eno1\n"
-                                               "btl_tcp_bandwidth  = eno1=96\n"
-                                               "btl_tcp_latency    = eno1=40\n");
-    assert_resolves(ini, "n05", "");
+    assert_string_equal(
+        ini, "# From mca-params measure. Bandwidth is in Mbps, and latency in microseconds.\n"
+             "# eth0,eno1 (10.1.0.0/16) joins 5 hosts.\n"
+             "# ib0 (10.2.0.0/16) joins 4 hosts.\n"
+             "\n"
+             "[network=10.1.0.0/16]\n"
+             "pick oob_tcp_if_include = network=10.1.0.0/16\n"
+             "pick btl_tcp_if_include = network=10.1.0.0/16, network=10.2.0.0/16\n"
+             "btl_tcp_bandwidth = 10.1.0.0/16=96, 10.2.0.0/16=858\n"
+             "btl_tcp_latency = 10.1.0.0/16=12, 10.2.0.0/16=12\n"
+             "\n"
+             "[n02]\n"
+             "btl_tcp_bandwidth = eth0=96, ib0=95\n");
     assert_remarks(survey,
                    "left out wan on head: it reaches no other host|"
                    "ib0 (10.2.0.0/16) is slow on n02: it sends 95 Mbps, where 858 is usual");
 }
 
+/* What follows the rules. */
+static void assert_sections(const Survey *survey, const char *expected)
+{
+    g_autofree char *ini = ini_text_of(survey);
+    const char *sections = strstr(strstr(ini, "\n[") + 1, "\n[");
+    assert_string_equal(sections ? sections : "", expected);
+}
+
+UNIT_TEST(only_hosts_that_differ_get_a_section_and_alike_ones_share_it)
+{
+    static const char *const cases[][2] = {
+        {"n1 x:1:900:20|n2 y:1:880:35|n3 z:1:910:20 w:2:9:9", ""},
+        {"n1 x:1:900:20|n2 x:1:90:20|n3 x:1:91:20|n4 x:1:900:20|n5 x:1:900:20",
+         "\n[n[2-3]]\nbtl_tcp_bandwidth = x=91\n"},
+        {"n1 x:1:900:20|n2 x:1:900:400|n3 x:1:900:20", "\n[n2]\nbtl_tcp_latency = x=400\n"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Survey) survey = survey_of(cases[i][0], within_subnet);
+        assert_sections(survey, cases[i][1]);
+    }
+}
+
 UNIT_TEST(latency_never_idles_a_link_that_adds_bandwidth)
 {
     static const char *const cases[][2] = {
-        {"x:1:100:8 y:2:900:20", "*x=20, y=20\n"},
-        {"x:1:100:45 y:2:900:20", "*x=20, y=20\n"},
-        {"x:1:100:8 y:2:9000:20", "*x=21, y=20\n"},
-        {"x:1:100:200 y:2:9000:20", "*x=200, y=20\n"},
-        {"x:1:100:200 y:2:900:20", "*x=200, y=20\npml_ob1_use_all_rdma = true*"},
-        {"x:1:100:8 y:2:9000:200", "*x=8, y=200\npml_ob1_use_all_rdma = true*"},
+        {"x:1:100:8 y:2:900:20", "*latency = 10.1.0.0/16=20, 10.2.0.0/16=20\n"},
+        {"x:1:100:45 y:2:900:20", "*latency = 10.1.0.0/16=20, 10.2.0.0/16=20\n"},
+        {"x:1:100:8 y:2:9000:20", "*latency = 10.1.0.0/16=21, 10.2.0.0/16=20\n"},
+        {"x:1:100:200 y:2:9000:20", "*latency = 10.1.0.0/16=200, 10.2.0.0/16=20\n"},
+        {"x:1:100:200 y:2:900:20",
+         "*latency = 10.1.0.0/16=200, 10.2.0.0/16=20\npml_ob1_use_all_rdma = true*"},
+        {"x:1:100:8 y:2:9000:200",
+         "*latency = 10.1.0.0/16=8, 10.2.0.0/16=200\npml_ob1_use_all_rdma = true*"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *hosts = g_strdup_printf("a %s|b %s", cases[i][0], cases[i][0]);
         g_autoptr(Survey) survey = survey_of(hosts, within_subnet);
         g_autofree char *ini = ini_text_of(survey);
-        assert_true(g_pattern_match_simple(cases[i][1], ini));
+        if (!g_pattern_match_simple(cases[i][1], ini))
+            fail_msg("%s gives:\n%s", cases[i][0], ini);
     }
 }
 
@@ -292,7 +323,36 @@ UNIT_TEST(a_link_that_calls_out_but_takes_no_calls_is_left_out)
 {
     g_autoptr(Survey) survey =
         survey_of("a x:1:9:9 y:2:9:9|b x:1:9:9 y:2:9:9|c x:1:9:9 y:2:9:9", but_not_into_y_of_c);
-    assert_remarks(survey, "left out y on c: some connections * firewall?");
+    assert_remarks(survey, "left out y on c: some connections to or from it fail");
+}
+
+static guint blocked_caller;
+static guint blocked_callee;
+
+static bool but_for_one_call_on_y(const struct link *from, const struct link *to)
+{
+    return within_subnet(from, to) && !(from->host == blocked_caller &&
+                                        to->host == blocked_callee && to->interface.name[0] == 'y');
+}
+
+UNIT_TEST(a_call_that_fails_one_way_between_any_two_hosts_is_found)
+{
+    static const guint count = 12;
+    for (guint pair = 0; pair < count * count; pair++) {
+        blocked_caller = pair / count;
+        blocked_callee = pair % count;
+        g_autoptr(Survey) survey = survey_new();
+        for (guint i = 0; i < count; i++) {
+            g_autofree char *host = g_strdup_printf("n%u x:1:9:9 y:2:9:9", i);
+            assert_true(add_host(survey, host, NULL));
+        }
+        probe_all(survey, but_for_one_call_on_y);
+        for (guint host = 0; host < count; host++) {
+            g_autoptr(GArray) links = networks_links_of(survey, host);
+            bool is_blocked = (host == blocked_caller) != (host == blocked_callee);
+            assert_int_equal(links->len, is_blocked ? 1 : 2);
+        }
+    }
 }
 
 UNIT_TEST(failed_transfers_take_out_the_link_that_they_have_in_common)
@@ -357,11 +417,13 @@ int main(void)
         cmocka_unit_test(bursts_lumps_and_stalls_do_not_move_the_rate),
         cmocka_unit_test(figures_have_three_digits_and_never_mean_auto_detect),
         cmocka_unit_test(noise_merges_and_real_steps_stay),
-        cmocka_unit_test(hosts_that_measure_alike_share_a_section),
+        cmocka_unit_test(the_file_has_rules_and_a_section_for_the_host_that_differs),
+        cmocka_unit_test(only_hosts_that_differ_get_a_section_and_alike_ones_share_it),
         cmocka_unit_test(latency_never_idles_a_link_that_adds_bandwidth),
         cmocka_unit_test(a_link_is_named_for_slow_receiving_or_high_latency),
         cmocka_unit_test(no_two_hosts_each_keep_a_network_that_the_other_lacks),
         cmocka_unit_test(a_link_that_calls_out_but_takes_no_calls_is_left_out),
+        cmocka_unit_test(a_call_that_fails_one_way_between_any_two_hosts_is_found),
         cmocka_unit_test(failed_transfers_take_out_the_link_that_they_have_in_common),
         cmocka_unit_test(few_probes_find_routed_networks_among_many_hosts_with_dead_links),
         cmocka_unit_test(names_that_no_section_can_single_out_are_refused),
