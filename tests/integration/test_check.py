@@ -129,6 +129,12 @@ def only(findings, kind, hosts):
     return findings[0]["message"]
 
 
+def add_stuck_component(home):
+    component = home / ".openmpi/components/mca_btl_stuck.so"
+    component.parent.mkdir(parents=True)
+    compile_with("cc", "stuck_component", component, "-shared", "-fPIC", f"-I{SOURCE}/src")
+
+
 def release(mpi):
     return re.search(r"v(\S+)", mpi.ompi_info("--version").stdout)[1]
 
@@ -198,7 +204,7 @@ def test_no_carrier_on_an_included_link(mpi, make):
     cluster.unplug("n2", "eth1")
     message = only(cluster.faults(), "dead-device", "n2")
     assert re.search("eth1.* no carrier", message)
-    assert message.endswith(f"({mpi.ini}:2)")
+    assert message.startswith(f"{mpi.ini}:2: ")
 
 
 def test_no_carrier_on_a_link_that_jobs_do_not_use(make):
@@ -237,8 +243,7 @@ def test_a_host_whose_mtu_its_switch_port_does_not_pass(make):
     cluster = make(3)
     cluster.use_jumbo_frames()
     ip(f"link set {cluster.ports['n2', 'eth1']} mtu 1500")
-    message = only(cluster.faults(), "mtu", "n[1-3]")
-    assert re.search(r"\bn2\b", message)
+    message = only(cluster.faults(), "mtu", "n2")
     assert "9000" in message
 
 
@@ -305,7 +310,8 @@ def test_a_job_meant_for_rdma_that_runs_over_tcp(mpi, make):
         [it for it in faults if it["kind"] == "runs-over-tcp"], "runs-over-tcp", "n[1-2]"
     )
     assert "mlx5_0" in message
-    assert message.endswith(f"({mpi.ini}:6)")
+    assert f"({mpi.ini}:6) is meant for RDMA" in message
+    assert f"({mpi.ini}:5) leaves it no RDMA" in message
 
 
 def test_one_host_with_an_older_file(mpi, make, home):
@@ -313,7 +319,7 @@ def test_one_host_with_an_older_file(mpi, make, home):
     older = write(home / "older.ini", SOUND)
     write(mpi.ini, SOUND + "btl_tcp_sndbuf = 262144\n")
     cluster.at_login("n3", f"mount --bind {shlex.quote(str(older))} {mpi.ini}")
-    assert str(mpi.ini) in only(cluster.faults(PATIENT), "different-files", "n3")
+    assert mpi.ini.name in only(cluster.faults(PATIENT), "different-files", "n3")
 
 
 def test_one_host_without_the_plugin(mpi, make, home):
@@ -366,9 +372,7 @@ def test_a_link_at_a_fifth_of_its_bandwidth(mpi, make):
 @pytest.mark.parametrize(("how", "host"), [("hangs", "n1"), ("hangs", "n3"), ("aborts", "n3")])
 def test_an_mpi_init_that_is_stuck_on_one_host(mpi, make, home, how, host):
     cluster = make(3)
-    component = home / ".openmpi/components/mca_btl_stuck.so"
-    component.parent.mkdir(parents=True)
-    compile_with("cc", "stuck_component", component, "-shared", "-fPIC", f"-I{SOURCE}/src")
+    add_stuck_component(home)
     write(mpi.ini, f"{SOUND}[{host}]\nenv.STUCK = {how}\n")
     faults = cluster.faults(env={"OMPI_MCA_btl": "tcp,self,stuck"})
     assert "MPI_Init" in only(faults, "job-fails", host)
@@ -437,3 +441,13 @@ def test_the_report_lists_variables_from_elsewhere(mpi, make):
     usual |= {f"{name}={value}" for name, value in cluster.environment.items()}
     assert from_elsewhere("n1") - usual == set()
     assert from_elsewhere("n2") - usual == set(stale)
+
+
+@pytest.mark.parametrize("line", ["pml = absent", "env.STUCK = hangs"])
+def test_an_mpi_init_that_fails_on_one_host_under_srun(mpi, slurm, home, line):
+    add_stuck_component(home)
+    write(mpi.ini, f"pml = ob1\n[{NODE2}]\n{line}\n")
+    env = {"OMPI_MCA_pml": None, "OMPI_MCA_btl": "tcp,self,stuck"}
+    result = under_srun(mpi, slurm, "--format=json", *IMPATIENT, env=env, status=1)
+    failures = [it for it in verdict(result)["faults"] if it["kind"] == "job-fails"]
+    assert "MPI_Init" in only(failures, "job-fails", NODE2)

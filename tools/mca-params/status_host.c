@@ -152,7 +152,7 @@ static void check_carriers(struct status *status, const struct setting *setting,
             !device_list_admits(list, address))
             continue;
         g_autofree char *effect =
-            g_strdup_printf("takes in %s, which has no carrier", EXCERPT_STR(interface->name));
+            g_strdup_printf("includes %s, which has no carrier", EXCERPT_STR(interface->name));
         g_autofree char *fault = describe_line(setting, effect);
         status_add_problem(status, PROBLEM_DEAD_DEVICE, "%s", fault);
     }

@@ -26,31 +26,27 @@ static const double slow_share = 0.35;
 
 static struct job job;
 
-/* Open MPI must be the first to start PMIx, as in any job. Either thread may get here first. */
-static void join_job(void)
-{
-    static gsize has_joined;
-    if (g_once_init_enter(&has_joined)) {
-        job_join(&job, EXIT_FAILURE);
-        g_once_init_leave(&has_joined, 1);
-    }
-}
-
+/* The ranks vote on going on wherever MPI_Init makes them wait, and the first no is the last vote.
+ */
 static void run_mpi(struct mpi_run *run, const ProcessValues *values, guint seconds)
 {
-    const char *rank = g_getenv("PMIX_RANK");
+    enum watch_event event = RUN_IS_OVER;
     if (values->outcome) {
         g_autofree char *libmpi = install_libmpi(this_install());
         mpi_run_prepare(run, libmpi);
-        watch_run(run, seconds, g_strcmp0(rank, "0") == 0);
+        watch_start(run, seconds, g_strcmp0(g_getenv("PMIX_RANK"), "0") == 0);
+        event = watch_next_event();
     } else {
-        /* The plug-in would end the job at this fault, before the other hosts have had their say.
-         */
+        /* The plug-in would end the job at this fault, before the other hosts have spoken. */
         g_setenv(MCA_ENV_PREFIX INI_FILES_PARAMETER, "none", TRUE);
         run->has_ended = true;
     }
-    join_job();
-    job_wait(&job, TIMEOUTS_FOR_ALL * seconds);
+    /* Only now, since Open MPI must be the first to start PMIx, as in any job. */
+    job_join(&job, EXIT_FAILURE);
+    while (job_vote(&job, event == RUN_WAITS_FOR_OTHERS, TIMEOUTS_FOR_ALL * seconds))
+        event = watch_next_event();
+    /* A rank that was slow may have got to a fence after its own no. */
+    run->is_blameless = event == RUN_WAITS_FOR_OTHERS;
     watch_last_steps(run);
 }
 
@@ -263,7 +259,7 @@ int verb_check(const struct options *options)
     if (!this_install()->libdir)
         die("found no Open MPI on %s; load its module, or give --ompi-info", g_get_host_name());
 
-    static struct mpi_run run = {.after_init = join_job};
+    static struct mpi_run run;
     g_autoptr(GPtrArray) files = ini_search_load(this_setup());
     g_autoptr(ProcessValues) values = values_of_this_rank(files, true);
     struct rank_state rank = {files, values, &run};

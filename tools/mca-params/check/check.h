@@ -32,10 +32,12 @@ struct peer {
 /* Another thread may read each part once the stage says that it is there. */
 struct mpi_run {
     void *library;
-    void (*after_init)(void); /* on the run's thread */
+
     _Atomic enum stage stage;
-    _Atomic guint steps;    /* grows with each message */
-    _Atomic bool has_ended; /* in an error, an abort or a crash */
+    _Atomic guint steps;           /* grows with each message */
+    _Atomic bool has_ended;        /* in an error, an abort or a crash */
+    _Atomic bool waits_for_others; /* in MPI_Init */
+    bool is_blameless;             /* it was left waiting there, since another rank has failed */
 
     /* From STAGE_MESSAGES on. */
     char *pml;
@@ -77,8 +79,22 @@ FILE *watch_capture_output(void);
 /* The start of what was kept back, as one line. The caller frees it. */
 char *watch_captured_text(void);
 
-/* Starts the run, and returns once it is done, has ended, or is stuck for that long. */
-void watch_run(struct mpi_run *run, guint seconds, bool shows_progress);
+enum watch_event {
+    RUN_WAITS_FOR_OTHERS,
+    RUN_IS_OVER /* it is done, has ended, or is stuck */
+};
+
+/* Starts the run on its own thread. It counts as stuck after that long without a step. */
+void watch_start(struct mpi_run *run, guint seconds, bool shows_progress);
+/* Lets the run go on until the next event. */
+enum watch_event watch_next_event(void);
+
+/* For the run's threads. Without a run the last two do nothing. */
+bool watch_has_run(void);
+void watch_end_run(void);
+/* In MPI_Init and at its end, returns only once all ranks have come as far. */
+void watch_wait_for_others(void);
+
 /* Gives a run that is past its messages a moment more, since its peers have just finished. */
 void watch_last_steps(const struct mpi_run *run);
 /* Says on the terminal, if there is one, what goes on. An empty text clears the line. */

@@ -43,6 +43,8 @@ static struct {
 
 void mpi_run_prepare(struct mpi_run *run, const char *libmpi)
 {
+    /* Otherwise Open MPI 5 leaves a failed MPI_Init by _exit(), which nothing can catch. */
+    g_setenv(MCA_ENV_PREFIX "mpi_initial_errhandler", "mpi_errors_return", TRUE);
     void *library = run->library = dlopen(libmpi, RTLD_LAZY | RTLD_GLOBAL);
     if (!library)
         die("cannot load the MPI library on %s: %s", g_get_host_name(), dlerror());
@@ -255,7 +257,7 @@ void mpi_run_through(struct mpi_run *run)
     mpi.set_errhandler(mpi.world, mpi.errors_return);
     mpi.comm_rank(mpi.world, &rank);
     mpi.comm_size(mpi.world, &size);
-    run->after_init();
+    watch_wait_for_others();
     run->pml = selected_pml(run->library);
     run->has_plugin = plugin_has_registered();
     plan_peers(run, rank, size);

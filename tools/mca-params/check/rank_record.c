@@ -119,7 +119,7 @@ static void record_run(const struct recorder *recorder)
     json_object_set_new(recorder->record, "failed", json_boolean(mpi_run_has_failed(run)));
     if (run->has_wrong_sum)
         find(recorder, WEIGHT_CAUSE, "wrong-data", "a collective gives a wrong sum");
-    if (stage == STAGE_DONE)
+    if (stage == STAGE_DONE || run->is_blameless)
         return;
     g_autofree char *state =
         g_strconcat(run->has_ended ? "stops " : "hangs ", stage_name(stage), NULL);

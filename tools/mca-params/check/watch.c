@@ -22,6 +22,12 @@ enum {
 };
 
 static struct mpi_run *watched;
+static gint64 step_limit_seconds;
+static gint64 init_limit_seconds;
+static bool is_progress_shown;
+/* Any pointer wakes the thread that waits on its queue. */
+static GAsyncQueue *calls_for_watcher;
+static GAsyncQueue *calls_for_run;
 static _Thread_local bool is_watcher;
 static int real_stderr = STDERR_FILENO;
 static int terminal = -1;
@@ -91,23 +97,29 @@ static void sleep_for_good(int signal_number)
         write_text(STDERR_FILENO,
                    signal_number == SIGABRT ? "The library aborted.\n" : "The library crashed.\n");
     watched->has_ended = true;
+    g_async_queue_push(calls_for_watcher, watched);
     for (;;)
         pause();
 }
 
-static void when_library_exits(void)
+bool watch_has_run(void)
 {
-    sleep_for_good(0);
+    return watched != NULL;
 }
 
-/* This stands in for PMIx's own. In any other verb, Open MPI then simply exits. */
-int PMIx_Abort(int status, const char *message, void *processes, size_t count);
-int PMIx_Abort(int status G_GNUC_UNUSED, const char *message G_GNUC_UNUSED,
-               void *processes G_GNUC_UNUSED, size_t count G_GNUC_UNUSED)
+void watch_end_run(void)
 {
     if (watched)
         sleep_for_good(0);
-    return -1;
+}
+
+void watch_wait_for_others(void)
+{
+    if (!watched || watched->stage != STAGE_INIT)
+        return;
+    watched->waits_for_others = true;
+    g_async_queue_push(calls_for_watcher, watched);
+    g_async_queue_pop(calls_for_run);
 }
 
 /* Open MPI and UCX put handlers of their own in place as they start, so this is done again and
@@ -160,22 +172,44 @@ static gint64 job_size_by_environment(void)
     return size ? g_ascii_strtoll(size, NULL, 10) : 0;
 }
 
-void watch_run(struct mpi_run *run, guint seconds, bool shows_progress)
+void watch_start(struct mpi_run *run, guint seconds, bool shows_progress)
 {
     is_watcher = true;
     watched = run;
+    calls_for_watcher = g_async_queue_new();
+    calls_for_run = g_async_queue_new();
+    is_progress_shown = shows_progress;
     terminal = shows_progress ? open("/dev/tty", O_WRONLY | O_CLOEXEC | O_NOCTTY) : -1;
+    step_limit_seconds = seconds;
     /* The plug-in changes the environment, so it is read before the run starts. */
-    gint64 init_limit = seconds * 3 / 2 + job_size_by_environment() / RANKS_FOR_A_SECOND_MORE;
-    atexit(when_library_exits);
+    init_limit_seconds = seconds * 3 / 2 + job_size_by_environment() / RANKS_FOR_A_SECOND_MORE;
+    atexit(watch_end_run);
     g_thread_unref(g_thread_new("mpi", run_thread, run));
+}
 
+/* The last event has left the run waiting, unless this is the first call. */
+static void let_run_go_on(void)
+{
+    static bool has_started;
+    if (has_started) {
+        watched->waits_for_others = false;
+        g_async_queue_push(calls_for_run, watched);
+    }
+    has_started = true;
+}
+
+enum watch_event watch_next_event(void)
+{
+    const struct mpi_run *run = watched;
+    let_run_go_on();
     enum stage stage = STAGE_INIT;
     guint steps = 0;
     gint64 shown = -1;
     gint64 stage_start = g_get_monotonic_time();
-    for (gint64 last_step = stage_start; !run->has_ended; poll(NULL, 0, TICK_MS)) {
+    for (gint64 last_step = stage_start; !run->has_ended;) {
         catch_crashes();
+        if (run->waits_for_others)
+            return RUN_WAITS_FOR_OTHERS;
         gint64 now = g_get_monotonic_time();
         if (stage != run->stage || steps != run->steps)
             last_step = now;
@@ -185,11 +219,14 @@ void watch_run(struct mpi_run *run, guint seconds, bool shows_progress)
         }
         stage = run->stage;
         steps = run->steps;
-        if (shows_progress && shown != (now - stage_start) / G_USEC_PER_SEC)
+        if (is_progress_shown && shown != (now - stage_start) / G_USEC_PER_SEC)
             show_progress(run, shown = (now - stage_start) / G_USEC_PER_SEC);
-        if (now - last_step > (stage == STAGE_INIT ? init_limit : seconds) * G_USEC_PER_SEC)
-            return;
+        if (now - last_step >
+            (stage == STAGE_INIT ? init_limit_seconds : step_limit_seconds) * G_USEC_PER_SEC)
+            break;
+        g_async_queue_timeout_pop(calls_for_watcher, TICK_MS * G_TIME_SPAN_MILLISECOND);
     }
+    return RUN_IS_OVER;
 }
 
 void watch_last_steps(const struct mpi_run *run)

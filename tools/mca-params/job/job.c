@@ -134,11 +134,12 @@ void job_join(struct job *job, int trouble)
                         .acts_for_host = g_ascii_strtoull(own_local_rank(), NULL, 10) == 0};
 }
 
-void job_wait(const struct job *job, guint seconds)
+bool job_vote(const struct job *job, bool says_yes, guint seconds)
 {
-    GError *error = NULL;
-    if (!launcher_wait(for_job_size(job, seconds), &error))
-        give_up(job, error->message);
+    g_autoptr(GPtrArray) votes = exchange(job, "y", says_yes, seconds);
+    for (guint rank = 0; rank < votes->len; rank++)
+        says_yes &= g_bytes_get_size(votes->pdata[rank]) > 0;
+    return says_yes;
 }
 
 GPtrArray *job_gather(const struct job *job, const char *text)

@@ -27,6 +27,8 @@ struct place_in_job {
     guint size;
 };
 
+/* The address of a function of libpmix. Dies if there is none. */
+void *launcher_pmix_function(const char *name);
 /* Dies if no launcher started this process. */
 void launcher_require(const char *verb);
 /* The status is the one to end with if the launcher fails. */
@@ -40,7 +42,7 @@ GPtrArray *launcher_exchange(const void *message, size_t size, guint limit_secon
 
 /* These fail as an exchange does. In the first, only rank 0 gets any messages. */
 GPtrArray *launcher_gather(const void *message, size_t size, guint limit_seconds, GError **error);
-bool launcher_wait(guint limit_seconds, GError **error);
+
 bool launcher_leave(guint limit_seconds, GError **error);
 
 /* Ends every process of the job, even one that has stopped. */
@@ -85,7 +87,8 @@ static inline bool job_speaks(const struct job *job)
 }
 
 void job_join(struct job *job, int trouble);
-void job_wait(const struct job *job, guint seconds);
+/* Waits for all processes, and returns whether each has said yes. */
+bool job_vote(const struct job *job, bool says_yes, guint seconds);
 /*
  * Announces the interfaces (struct interface), and learns the others'. It listens on the ports of
  * the TCP BTL by these values, which may be NULL.

@@ -34,15 +34,20 @@ static struct {
 
 static pmix_proc_t self;
 static guint job_size;
-static pmix_proc_t *all_processes;
+
 static int status_of_trouble;
 static guint posts;
 static pmix_key_t latest_key;
 /* The status of each finished fence, made positive. PMIx's own thread pushes it. */
 static GAsyncQueue *fence_results;
 
-static void *need(void *library, const char *name)
+void *launcher_pmix_function(const char *name)
 {
+    /* By name first, as a launcher may offer its own. PMIx's plug-ins need its symbols global. */
+    void *library = dlopen(LIBPMIX, RTLD_NOW | RTLD_GLOBAL);
+    library = library ? library : dlopen(LIBPMIX_FOLDER "/" LIBPMIX, RTLD_NOW | RTLD_GLOBAL);
+    if (!library)
+        die("cannot load the PMIx library on %s: %s", g_get_host_name(), dlerror());
     void *function = dlsym(library, name);
     if (!function)
         die("%s has no %s", LIBPMIX, name);
@@ -51,20 +56,15 @@ static void *need(void *library, const char *name)
 
 static void load_pmix(void)
 {
-    /* By name first, as a launcher may offer its own. PMIx's plug-ins need its symbols global. */
-    void *library = dlopen(LIBPMIX, RTLD_NOW | RTLD_GLOBAL);
-    library = library ? library : dlopen(LIBPMIX_FOLDER "/" LIBPMIX, RTLD_NOW | RTLD_GLOBAL);
-    if (!library)
-        die("cannot load the PMIx library on %s: %s", g_get_host_name(), dlerror());
-    pmix.init = need(library, "PMIx_Init");
-    pmix.put = need(library, "PMIx_Put");
-    pmix.commit = need(library, "PMIx_Commit");
-    pmix.fence = need(library, "PMIx_Fence_nb");
-    pmix.get = need(library, "PMIx_Get");
-    pmix.abort = need(library, "PMIx_Abort");
-    pmix.finalize = need(library, "PMIx_Finalize");
-    pmix.is_in_use = need(library, "PMIx_Initialized");
-    pmix.error_string = need(library, "PMIx_Error_string");
+    pmix.init = launcher_pmix_function("PMIx_Init");
+    pmix.put = launcher_pmix_function("PMIx_Put");
+    pmix.commit = launcher_pmix_function("PMIx_Commit");
+    pmix.fence = launcher_pmix_function("PMIx_Fence_nb");
+    pmix.get = launcher_pmix_function("PMIx_Get");
+    pmix.abort = launcher_pmix_function("PMIx_Abort");
+    pmix.finalize = launcher_pmix_function("PMIx_Finalize");
+    pmix.is_in_use = launcher_pmix_function("PMIx_Initialized");
+    pmix.error_string = launcher_pmix_function("PMIx_Error_string");
 }
 
 static void give_up(int signal_number G_GNUC_UNUSED)
@@ -116,9 +116,7 @@ struct place_in_job launcher_join(int trouble)
     job_size = ask_job_size();
     alarm(0);
     fence_results = g_async_queue_new();
-    all_processes = g_new(pmix_proc_t, job_size);
-    for (guint rank = 0; rank < job_size; rank++)
-        all_processes[rank] = process_of(rank);
+
     return (struct place_in_job){self.rank, job_size};
 }
 
@@ -127,15 +125,13 @@ static void on_fence(pmix_status_t status, void *data G_GNUC_UNUSED)
     g_async_queue_push(fence_results, GINT_TO_POINTER(1 - status));
 }
 
-/*
- * Launchers differ in whether they honour PMIX_TIMEOUT, so the limit is kept here. Naming each
- * process sets this fence apart from one in which MPI_Init may be stuck.
- */
+/* Launchers differ in whether they honour PMIX_TIMEOUT, so the limit is kept here. */
 static pmix_status_t wait_for_all(guint limit_seconds)
 {
     static const pmix_info_t collect = {.key = PMIX_COLLECT_DATA,
                                         .value = {.type = PMIX_BOOL, .data.flag = true}};
-    pmix_status_t status = pmix.fence(all_processes, job_size, &collect, 1, on_fence, NULL);
+    pmix_proc_t job = process_of(PMIX_RANK_WILDCARD);
+    pmix_status_t status = pmix.fence(&job, 1, &collect, 1, on_fence, NULL);
     if (status != PMIX_SUCCESS)
         return status == PMIX_OPERATION_SUCCEEDED ? PMIX_SUCCESS : status;
     void *result =
@@ -212,7 +208,7 @@ static bool check(pmix_status_t status, guint limit_seconds, GError **error)
            fail(error, "the launcher lost a process (%s)", pmix.error_string(status));
 }
 
-bool launcher_wait(guint limit_seconds, GError **error)
+static bool wait_within(guint limit_seconds, GError **error)
 {
     alarm(limit_seconds + CALL_LIMIT_SECONDS);
     pmix_status_t status = wait_for_all(limit_seconds);
@@ -248,7 +244,7 @@ GPtrArray *launcher_exchange(const void *message, size_t size, guint limit_secon
 /* It waits for all, since a launcher may drop the messages of a process that has left. */
 bool launcher_leave(guint limit_seconds, GError **error)
 {
-    if (!launcher_wait(limit_seconds, error))
+    if (!wait_within(limit_seconds, error))
         return false;
     alarm(limit_seconds);
     pmix.finalize(NULL, 0);

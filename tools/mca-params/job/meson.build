@@ -25,10 +25,11 @@ if pmix.found()
     'job-verbs',
     '../check/causes.c',
     '../check/check.c',
+    '../check/diagnosis.c',
     '../check/mpi_run.c',
+    '../check/pmix_hooks.c',
     '../check/rank_record.c',
     '../check/traffic.c',
-    '../check/diagnosis.c',
     '../check/watch.c',
     '../measure/measure.c',
     'interfaces.c',
@@ -47,6 +48,7 @@ else
   job_verbs = static_library('job-verbs', 'unavailable.c', dependencies: measure_model_dep)
 endif
 job_dep = declare_dependency(
-  link_with: job_verbs,
+  link_whole: job_verbs,
+  dependencies: measure_model_dep,
   link_args: '-Wl,--dynamic-list=' + meson.current_source_dir() / '../check/exported.list',
 )

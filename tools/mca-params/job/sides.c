@@ -114,6 +114,17 @@ static GArray *take_alike(const Survey *survey, GArray *calls, GArray *links)
     return pairs;
 }
 
+static char *likely_cause(const Survey *survey, enum fault fault, const GArray *links)
+{
+    if (fault == FAULT_PACKETS_TOO_LARGE)
+        return g_strdup_printf("small packets pass, but those of %u bytes are lost; does a switch "
+                               "or link have a smaller MTU than the hosts?",
+                               survey_link(survey, index_at(links, 0))->interface.mtu);
+    return g_strdup(fault == FAULT_NO_ANSWER
+                        ? "calls get no answer; is there a firewall, or a wrong cable?"
+                        : fault_text(fault));
+}
+
 GArray *sides_of_failures(const Survey *survey, const GArray *failures)
 {
     GArray *all = g_array_new(FALSE, FALSE, sizeof(struct blocked_calls));
@@ -124,15 +135,13 @@ GArray *sides_of_failures(const Survey *survey, const GArray *failures)
         g_autoptr(GArray) links = index_list_new();
         g_autoptr(GArray) pairs = take_alike(survey, rest, links);
         g_autofree char *network = survey_describe_network(survey, links);
+        g_autofree char *cause = likely_cause(survey, fault, links);
         g_autoptr(GArray) all_sides = sides_of_pairs(survey->names, pairs);
         for (guint i = 0; i < all_sides->len; i++) {
             const struct sides *sides = &g_array_index(all_sides, struct sides, i);
             struct blocked_calls calls = {
                 fault, g_strdup(sides->hosts),
-                g_strdup_printf("%s fails %s: %s", network, sides->text,
-                                fault == FAULT_NO_ANSWER
-                                    ? "calls get no answer; is there a firewall, or a wrong cable?"
-                                    : fault_text(fault))};
+                g_strdup_printf("%s fails %s: %s", network, sides->text, cause)};
             g_array_append_val(all, calls);
         }
     }

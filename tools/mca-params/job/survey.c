@@ -157,8 +157,7 @@ static const char *const fault_texts[FAULT_COUNT] = {
     [FAULT_DETOUR] = "its traffic leaves through another interface on the same subnet",
     [FAULT_OWN_ADDRESS] =
         "other hosts have the same address, so a connection never leaves the host",
-    [FAULT_PACKETS_TOO_LARGE] = "small packets pass, but full-size ones are lost; is the MTU of a "
-                                "host larger than that of a switch or link?",
+    [FAULT_PACKETS_TOO_LARGE] = "full-size packets are lost",
     [FAULT_OUT_OF_ORDER] =
         "the hosts list this network in an order on which Open MPI 4.1 would hang",
     [FAULT_ALONE] = "it reaches no other host",
