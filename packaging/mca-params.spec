@@ -6,7 +6,7 @@
 %{!?ompi_name: %global ompi_name openmpi}
 
 Name:           mca-params
-Version:        0.2.0
+Version:        0.3.0
 Release:        1%{?dist}
 Summary:        Per-host MCA parameters for Open MPI
 License:        BSD-3-Clause
@@ -21,7 +21,7 @@ BuildRequires:  pkgconfig(libpcre2-8)
 BuildRequires:  pkgconfig(pmix)
 BuildRequires:  scdoc
 Recommends:     %{name}-%{ompi_name}
-# Only the verb measure loads it.
+# Only the verbs measure and check load it.
 Recommends:     pmix
 
 %description
