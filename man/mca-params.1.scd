@@ -2,7 +2,7 @@ mca-params(1)
 
 # NAME
 
-mca-params - see, compare, migrate, apply, verify and measure a cluster's MCA parameters
+mca-params - see, compare, migrate, apply, measure and check a cluster's MCA parameters
 
 # SYNOPSIS
 
@@ -13,7 +13,8 @@ mca-params - see, compare, migrate, apply, verify and measure a cluster's MCA pa
 *mca-params exec --* _COMMAND_ [_ARGUMENT_]...++
 *mca-params facts* [*--file* _FILE_]++
 *mca-params status* [*--ompi-info* _PATH_] [*--format* text|json]++
-*mpirun -N 1 mca-params measure*
+*mpirun -N 1 mca-params measure*++
+*mpirun -N 1 mca-params check* [*--timeout* _SECONDS_] [*--format* text|json]
 
 # OPTIONS
 
@@ -36,7 +37,11 @@ mca-params - see, compare, migrate, apply, verify and measure a cluster's MCA pa
 	may be repeated, and beats every other source of facts.
 
 *--ompi-info* _PATH_
-	For *status*. The Open MPI to try, in place of the one on *PATH*.
+	For *status* and *check*. The Open MPI to try; see *WHICH OPEN MPI*.
+
+*--timeout* _SECONDS_
+	For *check*. How long a rank may make no progress, from 1 to 3600. The default
+	is 10.
 
 *--help*, *--version*
 
@@ -338,8 +343,8 @@ Healthy hosts with the same files print the same bytes, so that
 
 ```
 Open MPI 5.0.11
-Open MPI plug-in 0.2.0
-PMIx plug-in 0.2.0
+Open MPI plug-in 0.3.0
+PMIx plug-in 0.3.0
 9f2c...e41b  /etc/openmpi/mca-params.ini
 ok
 ```
@@ -349,7 +354,7 @@ those of the calling user's jobs.
 
 It serves as a Slurm prolog or health check: as root, with no *HOME* or *PATH*, and
 inside or outside an allocation or a job. Its rank stays on this host, and takes none
-of the launcher's fixed ports.
+of the launcher's fixed ports. For what lies between hosts, see *CHECK*.
 
 In place of *ok* there is a line that starts with *problem:* for each of these:
 
@@ -380,25 +385,53 @@ In place of *ok* there is a line that starts with *problem:* for each of these:
 	beginnings of names, and in the launcher's lists, one that fits is enough,
 	unless each job would warn.
 
+*dead-device*
+	An include list takes in an interface that has no carrier, or a device list names
+	an RDMA port that is not active. A device that *pick* passes over is no problem,
+	since jobs run without it.
+
 # MEASURE
 
 Finds which interfaces reach the other hosts, measures their TCP bandwidth and
-latency, and prints an INI file with *btl_tcp_if_include*, *btl_tcp_bandwidth* and
-*btl_tcp_latency*. Start it on each host with a launcher that speaks PMIx. It fills
-the links, so use idle hosts.
+latency, and prints an INI file. Start it on each host with a launcher that speaks
+PMIx. It fills the links, so use idle hosts.
 
 ```
 mpirun -N 1 mca-params measure > 50-links.ini
 srun --mpi=pmix --ntasks-per-node=1 mca-params measure > 50-links.ini
 ```
 
-Standard error gets the progress, each interface that is left out and why, and
-each link that is much slower than the others of its network.
+The file has rules by network, so a new or renamed host gets the right values. Only
+a host that differs has a section of its own:
+
+```
+[network=10.1.0.0/24]
+pick oob_tcp_if_include = network=10.1.0.0/24, network=10.2.0.0/24
+pick btl_tcp_if_include = network=10.1.0.0/24, network=10.2.0.0/24
+btl_tcp_bandwidth = 10.1.0.0/24=96, 10.2.0.0/24=861
+btl_tcp_latency = 10.1.0.0/24=12, 10.2.0.0/24=12
+
+[node03]
+btl_tcp_bandwidth = eth0=96, ib0=287
+```
+
+Standard error gets the progress, each pair of hosts that fails, each interface that
+is left out and why, and each link that is much slower than the others of its network.
+These remarks do not change the exit status; for a verdict, use *check*.
 
 The file
-	Only the measured hosts are named, and those that measure alike share a section.
-	It is safe for a job on any of them, with Open MPI 4.1 too, as long as the include
-	list keeps its order.
+	Its header leaves alone a host that is not on the first network. The launcher's
+	line, *oob_tcp_if_include*, has the networks that join all measured hosts. Subnets
+	that reached each other through a router get a *# lint: routed* comment.
+
+	It is safe for a job on any of the measured hosts, with Open MPI 4.1 too. Where
+	*pick* would give a host a wrong interface or order, its section lists them by
+	name; keep that order.
+
+The probes
+	Every pair of hosts on a network is tried with full-size packets, which finds a
+	firewall between two hosts and a small MTU between two switches. The links with
+	the most failures are left out until the rest all reach each other.
 
 The figures
 	A bandwidth is the payload that one TCP connection sends, so about 96% of an
@@ -415,10 +448,11 @@ The networks
 
 The traffic
 	Pairs of hosts run side by side, for one or two seconds on each network. Further
-	processes on a host only wait. Each process listens on a free TCP port of each
-	interface, which a firewall must let through. It calls only the addresses that the
-	others announce through the launcher, and both ends prove themselves with random
-	tokens.
+	processes on a host only wait. Each host listens on a TCP port of each interface:
+	within *btl_tcp_port_min_v4* and *btl_tcp_port_range_v4* if the settings in force
+	have those, and else on any free one, which a firewall must let through. It calls
+	only the addresses that the others announce through the launcher, and both ends
+	prove themselves with random tokens.
 
 Failures
 	A link that dies on the way is left out. If no network joins all hosts, or a
@@ -427,7 +461,133 @@ Failures
 	100 processes. If the link that died is the launcher's own, *mpirun* may still
 	wait for its daemon after that message.
 
-Only this verb needs the PMIx library, _libpmix.so.2_.
+Only *measure* and *check* need the PMIx library, _libpmix.so.2_.
+
+# CHECK
+
+Runs a real MPI job, with the settings and the transport that the caller's own job
+would get. It exits 0 if jobs run as the files say, and 1 if not.
+
+```
+mpirun -N 1 mca-params check
+srun --mpi=pmix --ntasks-per-node=1 mca-params check
+```
+
+When all is well it prints the hosts, the transport, the devices that carried the
+bytes, and any notes:
+
+```
+Open MPI 4.1.4 ran 4 ranks on node[01-04]
+transport: ob1 over TCP
+devices: eth0, ib0 on node[01-04]
+ok
+```
+
+Otherwise it prints only the faults, one on a line, with the file and line where one
+is to blame:
+
+```
+fault: node02: ib0 carries 96 Mbps in the best of 3 tries, where btl_tcp_bandwidth gives it 861 Mbps (/etc/openmpi/mca-params.d/50-links.ini:8)
+```
+
+Progress goes to the terminal; without one, only a slow step is named, on standard
+error. The launcher adds its own message on a status of 1, which *mpirun -q* leaves out.
+
+## The job
+
+Every pair of ranks exchanges messages of 8 bytes to 1 MiB and checks the data, and
+a collective follows. Several ranks may share a host. In a job of more than 128 ranks,
+each meets a sample of about 128 others, and a note says so.
+
+A rank that makes no progress for *--timeout* seconds counts as stuck. *MPI_Init* gets
+half as long again, and a second more for each 100 ranks. The ranks then compare what
+they know through the launcher, and probe the TCP networks in use as *measure* does,
+on the same ports.
+
+So *check* ends even where the job hangs or crashes. It does need a launcher that
+works: if *mpirun* cannot reach its daemons, no rank starts. Name another network for
+that run, as in *mpirun --mca oob_tcp_if_include 10.2.0.0/24*.
+
+Links are timed only where an INI file gives them a *btl_tcp_bandwidth* and the job
+ran on ob1 over TCP. That fills them for a moment, and other traffic can make one look
+slow. RDMA links are not timed.
+
+## Faults and notes
+
+The names are the *kind* in *--format json*. These are faults:
+
+*unreachable*
+	Calls fail between two hosts, or two sets of hosts, on the network that it names:
+	a firewall, a wrong cable or a missing route.
+
+*mtu*
+	Small packets pass and full-size ones are lost, at a host or between two sides.
+
+*dead-device*, *missing-interface*, *bad-file*
+	As in *STATUS*. From 5.0 on, a daemon of *mpirun* stops at a bad line before *check*
+	starts, and names the line itself.
+
+*interface-order*
+	Open MPI 4 pairs the hosts' interfaces in an order on which jobs hang, or one in use
+	has several addresses. The first is a race, so it is a fault even if this job ran.
+
+*crossed-rails*
+	The hosts' devices are on different networks, or in another order.
+
+*gid*
+	The slot of *UCX_IB_GID_INDEX* is empty, or a job fails whose hosts have GIDs of
+	different kinds there.
+
+*wrong-data*
+	A message or the collective gives wrong data, with no error.
+
+*runs-over-tcp*
+	A line is meant for RDMA, but the job ran over TCP. It says why.
+
+*different-files*, *missing-plugin*
+	A host's INI files are not those of most others, or its ranks do not load the
+	plug-in.
+
+*slow-link*
+	In the best of three tries, a link carries less than 0.35 of its *btl_tcp_bandwidth*.
+	A figure counts as at most 25 Gbps, since one TCP connection fills no faster link,
+	and as at most that of the fastest other host.
+
+*job-fails*
+	The job hangs or stops, and nothing above explains it. It names the step, and
+	quotes the start of what Open MPI printed.
+
+These are faults if the job fails, and else notes:
+
+*override*
+	A variable, an option or a flat file overrides a line with another value.
+
+*hosts-disagree*
+	Hosts differ in a value that all ranks must agree on, such as UCX's segment sizes.
+
+*memlock*
+	The limit on locked memory is too low for a job over RDMA.
+
+*mtu*
+	A host's MTU differs from that of the others on its subnet. TCP copes with that.
+
+*dead-device*
+	The TCP BTL takes an interface that has no carrier, though no list names it.
+
+These are only notes: *sample*, *gid* for different kinds in a job that ran, and
+*runs-over-tcp* where an RDMA port is active but no line asks for it.
+
+# A JOB'S REPORT
+
+To see what the ranks of your own program get, run it with the report on:
+
+```
+$ mpirun --mca mca_base_ini_report 1 ./solver
+node01: btl_tcp_if_include = eth0 (the mpirun command line or the environment) overrides /etc/openmpi/mca-params.d/50-links.ini:7
+node01: UCX_TLS=tcp comes from the environment
+```
+
+These are two of its lines; see *mca_base_ini_report* in *mca-params.ini*(5).
 
 # WHICH OPEN MPI
 
@@ -435,6 +595,9 @@ The default files, the flat files and the synonyms are those of the Open MPI
 whose *ompi_info* is on *PATH*, or else of the one that mca-params was built for.
 *OPAL_PREFIX* and its like count as they do in Open MPI. *--given openmpi=* picks
 the synonyms of another series.
+
+Under *mpirun*, *measure* and *check* take that launcher's own Open MPI. Under *srun*,
+load its module first, or give *check* the option *--ompi-info*.
 
 Finding this out takes a few milliseconds, since it reads that build's library
 and does not start it. Only a static build, and an *ompi_info* that is a wrapper
@@ -488,10 +651,16 @@ never does.
 	or null), *files* (each with *file* and *sha256*) and *problems* (each with a
 	*kind* from *STATUS* and a *message*).
 
+*check*
+	An object with *ok*, *open_mpi*, *ranks*, *hosts*, *transport* (or null), *devices*
+	(each with *hosts* and *names*), *faults* and *notes*. A fault or a note has a *kind*
+	from *CHECK*, *hosts* and a *message*. Hosts are folded, as in _node[01-04]_.
+
 # EXIT STATUS
 
 0 on success. 2 for bad arguments or a broken file, with nothing on standard
-output. *diff* gives 1 if anything changes, and *status* if there is a problem.
+output. *diff* gives 1 if anything changes, *status* if there is a problem, and
+*check* if there is a fault; to *check*, a broken file is one.
 *exec* becomes the command, and gives 126 if that cannot be run and 127 if it is
 not found.
 

@@ -510,6 +510,10 @@ mpirun --mca mca_base_ini_report 1 ./solver
 	that it came too early. It may be set in a section, and works under
 	*mca-params exec* too.
 
+	It also lists each *OMPI_MCA\_*, *UCX\_*, *NCCL\_* and *FI\_* variable that no line
+	speaks of, as in _UCX\_TLS=tcp comes from the environment_. Those that the
+	launcher sets for its own ends are left out.
+
 	Each line starts with the host's name, and values are cut at 300 bytes. Ranks of
 	one host that got the same print it once. A rank does not see what the user gave
 	to PRRTE, so for PRRTE's keys it names only the daemon's line.

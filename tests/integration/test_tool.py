@@ -260,7 +260,7 @@ def test_help_manual_and_completion_know_the_same_options(program):
     manual = (BUILD / f"man/{program.name}.1").read_text().replace("\\-", "-")
     assert re.fullmatch(rf"{program.name} \d+\.\d+\.\d+\n", run(program, "--version").stdout)
     assert {option for option in options if option not in manual} == set()
-    verbs = [["show"], ["status"]] if program == TOOL else [[]]
+    verbs = [["show"], ["status"], ["check"]] if program == TOOL else [[]]
     assert {it for verb in verbs for it in completions(program.name, *verb, "--")} == options
 
 
@@ -268,6 +268,9 @@ def test_completion_of_values():
     assert completions("mca-params", "i") == ["import"]
     assert completions("mca-params", "st") == ["status"]
     assert completions("mca-params", "status", "--format", "") == ["text", "json"]
+    assert completions("mca-params", "ch") == ["check"]
+    assert completions("mca-params", "check", "--format", "") == ["text", "json"]
+    assert completions("mca-params", "check", "--timeout", "") == []
     assert completions("mca-params", "diff", "--given", "lo") == ["local_rank="]
     assert completions("mca-params", "show", "--format", "c") == ["conf"]
     assert completions("mca-params-lint", "--explain", "missing-s") == ["missing-self"]
