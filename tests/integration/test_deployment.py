@@ -3,11 +3,15 @@
 import os
 import re
 import shutil
+import time
+from pathlib import Path
 
 import pytest
 
 from harness import HEAD, LINT, NODE1, NODE2, ON_HOST, TOOL, by_host, run, values, write
 from recipes import blocks, recipe
+from slurm import Slurm
+from test_check import firewall_between_the_nodes
 
 NAME = "btl_tcp_sndbuf"
 
@@ -139,17 +143,80 @@ def clush(home):
 
 @pytest.mark.usefixtures("clush")
 def test_the_guide_and_then_a_change(mpi, slurm, shell, site):
-    steps = ["2. Measure", "3. Lint", "4. See what would change", "5. Deploy", "6. Verify"]
-    for step in steps:
-        typed = re.findall(r"^\$ (.*)", blocks("docs/guide.md", step)[0], re.M)
-        printed = shell("set -e\n" + "\n".join(typed), status=int("change" in step)).stdout
-    assert printed.endswith(f"  {mpi.drop_ins}/50-links.ini\nok\n")
+    printed = ""
+    for step in ["2. Measure", "3. Lint", "4. Deploy", "5. Check"]:
+        for typed in re.findall(r"^\$ (.*)", "".join(blocks("docs/guide.md", step)), re.M):
+            printed += shell(typed, status=int(" diff " in typed)).stdout
+    assert "undecided" not in printed
+    assert f"  {mpi.drop_ins}/50-links.ini\nok\n" in printed
+    assert " ran 2 ranks on compute_nodes[0107,0203]\n" in printed
+    assert printed.endswith("\nok\n")
 
     write(site / "10-site.ini", ini(100000, 200000))
     shell("sh deploy.sh")
     ranks = by_host(slurm.srun(mpi, mpi.program("probe"), "traffic", NAME, "btl_tcp_if_include"))
     assert ranks[NODE2][NAME].value == "200000"
     assert "50-links.ini" in ranks[NODE2]["btl_tcp_if_include"].source
+
+
+ON_THE_FAST_NETWORK = "btl_tcp_if_include = 10.0.1.0/24\n"
+
+
+def test_checking_the_nodes_of_a_running_job(mpi, slurm, shell):
+    write(mpi.ini, ON_THE_FAST_NETWORK)
+    hung = "--wrap=srun sh -c 'touch started; sleep 1000'"
+    job = slurm.run("sbatch", "--parsable", f"--chdir={Path.cwd()}", "-N2", "--exclusive", hung)
+    wait_for(Path("started").exists)
+    (command,) = blocks("docs/guide.md", "The job is still running")
+    printed = shell(f"job={job.stdout}{command}").stdout
+    assert " ran 2 ranks on compute_nodes[0107,0203]\n" in printed
+
+
+def test_naming_a_network_for_the_launcher(mpi, shell):
+    """The file gives the daemons a network that does not reach mpirun."""
+    write(mpi.ini, f"[{NODE1}, {NODE2}]\noob_tcp_if_include = 10.0.1.0/24\n{ON_THE_FAST_NETWORK}")
+    command = blocks("docs/guide.md", "The launcher itself hangs")[0]
+    assert shell(command.replace("10.2.0.0/24", "10.0.0.0/24")).stdout.endswith("\nok\n")
+
+
+def test_the_health_check_between_nodes(mpi, shell, home):
+    write(mpi.ini, ON_THE_FAST_NETWORK)
+    write(home / "health", recipe("A health check between nodes"))
+    healthy = shell("sh health all")
+    assert healthy.stdout + healthy.stderr == ""
+    shell("until sinfo -h -p all -o %t | grep -qx idle; do sleep 0.1; done")
+    with firewall_between_the_nodes():
+        printed = shell("sh health all", status=1).stdout
+    assert re.search(r"^fault: compute_nodes\[0107,0203\]: .*10\.0\.1\.0/24", printed, re.M)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 100
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+    return result
+
+
+@pytest.mark.one_install
+def test_the_health_check_program_drains_only_a_node_that_is_at_fault(mpi, scratch, home):
+    slurm = Slurm(scratch / "health", HEAD, {"cloud1": NODE1, "cloud2": NODE2})
+    conf = Path(slurm.environment["SLURM_CONF"])
+    script = blocks("docs/deployment.md", "A prolog or health check")[1]
+    script = script.replace("/usr/local/bin/mca-params", str(TOOL))
+    script = script.replace("/usr/bin/ompi_info", f"{mpi.bin}/ompi_info")
+    script = script.replace("/usr/bin/scontrol", f"SLURM_CONF={conf} /usr/bin/scontrol")
+    program = write(home / "health", script)
+    program.chmod(0o755)
+    # The usual Slurm of the tests may hold the default ports.
+    lines = f"HealthCheckProgram={program}\nHealthCheckInterval=5\nSlurmctldPort=7817\n"
+    conf.write_text(f"{lines}SlurmdPort=7818\n{conf.read_text()}")
+    write(mpi.ini, ini(100000, 200000))
+    with slurm:
+        write(mpi.drop_ins / "bad.ini", f"[{NODE2}]\nwords\n")
+        query = ["sinfo", "-h", "-N", "--states=drain", "-o", "%N %E"]
+        drained = wait_for(lambda: slurm.run(*query).stdout)
+    assert re.fullmatch(r"cloud2 mca-params: problem: .*bad\.ini:2:.*\n", drained)
 
 
 @pytest.mark.usefixtures("clush")
