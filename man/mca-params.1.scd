@@ -491,7 +491,7 @@ fault: node02: ib0 carries 96 Mbps in the best of 3 tries, where btl_tcp_bandwid
 ```
 
 Progress goes to the terminal; without one, only a slow step is named, on standard
-error. The launcher adds its own message on a status of 1, which *mpirun -q* leaves out.
+error. The launcher adds its own message there on a status of 1.
 
 ## The job
 
