@@ -9,7 +9,7 @@ import shlex
 import time
 from pathlib import Path
 
-from harness import ON_HOST, TOOL, run, write
+from harness import LINT, ON_HOST, TOOL, run, write
 from linting import lint_path, saved
 
 
@@ -149,6 +149,13 @@ def findings(mpi, result, hosts):
     facts = write(Path("facts"), "".join(tool_on(host, "facts") for host in hosts))
     found = lint_path(saved_file(result), *saved(mpi), "--interfaces", facts)
     return [(it["rule"], it["message"]) for it in found]
+
+
+def assert_lints_clean(mpi, result, hosts):
+    """Both with the hosts' facts and without."""
+    assert findings(mpi, result, hosts) == [], result.stdout
+    flags = ["--ignore=checks-skipped", "--hosts", ",".join(hosts)]
+    assert run(LINT, *flags, saved_file(result)).stdout == ""
 
 
 def said(result):

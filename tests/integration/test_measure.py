@@ -12,7 +12,6 @@ from pathlib import Path
 import pytest
 
 from harness import (
-    LINT,
     NODE1,
     NODE2,
     ON_HOST,
@@ -28,11 +27,10 @@ from measure_hosts import (
     Hosts,
     assert_failed_whole,
     assert_job_runs,
-    findings,
+    assert_lints_clean,
     ip,
     left_out,
     said,
-    saved_file,
     settings,
     wait_for,
 )
@@ -56,10 +54,8 @@ def make(mpi):
 
 
 def included(mpi, result, hosts):
-    """Also lints the file, which must be clean both with the hosts' facts and without."""
-    assert findings(mpi, result, hosts) == [], result.stdout
-    ini = saved_file(result)
-    assert run(LINT, "--ignore=checks-skipped", "--hosts", ",".join(hosts), ini).stdout == ""
+    """Also lints the file, which must be clean."""
+    assert_lints_clean(mpi, result, hosts)
     return [settings(result, host)["btl_tcp_if_include"] for host in hosts]
 
 

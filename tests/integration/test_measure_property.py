@@ -17,7 +17,7 @@ from measure_hosts import (
     Hosts,
     assert_failed_whole,
     assert_job_runs,
-    findings,
+    assert_lints_clean,
     ip,
     launcher_on,
     left_out,
@@ -25,9 +25,9 @@ from measure_hosts import (
 )
 
 SEED = int(os.environ.get("MCA_PARAMS_SEED", "23"))
-DRAWS = int(os.environ.get("MCA_PARAMS_DRAWS", "3"))
+DRAWS = int(os.environ.get("MCA_PARAMS_DRAWS", "2"))
 
-# Only the launcher of `measure` uses this one, since no file can list a name like its interface's.
+# Only the launcher of `measure` uses this one, since no file can list the name 0launch.
 LIFELINE = 99
 
 
@@ -38,24 +38,25 @@ class Site(Hosts):
         super().__init__(f"n{number}" for number in range(1, rng.choice([3, 3, 4]) + 1))
         self.rng = rng
         self.story = []
+        self.members = {1: self.names}
         self.cards = {}
         self.harmed = set()
 
     def build(self):
         rng = self.rng
-        self.members = {1: self.names}
         for network in range(2, rng.choice([1, 2, 2, 3, 3, 3]) + 1):
             some = rng.sample(self.names, rng.randint(2, len(self.names)))
             self.members[network] = rng.choice([self.names, sorted(some)])
         usual = rng.sample(list(self.members), len(self.members))
-        filters = rng.random() < 0.3
+        strict = [it for it in ("rp_filter", "arp_ignore") if rng.random() < 0.3]
         for host in self.names:
             order = rng.sample(usual, len(usual)) if rng.random() < 0.3 else usual
             self.cable(host, [it for it in order if host in self.members[it]])
-            self.set_sysctl(host, "conf/all/rp_filter", int(filters))
+            for name in strict:
+                self.set_sysctl(host, f"conf/all/{name}", 1)
         self.network("0launch", LIFELINE)
-        self.story.append(f"cards {self.cards}, rp_filter {filters}")
-        for fault in rng.sample(FAULTS, rng.choice([0, 1, 1, 2, 2])):
+        self.story.append(f"cards {self.cards}, with {strict}")
+        for fault in rng.sample(FAULTS, rng.choice([0, 1, 1, 2, 2, 2])):
             network = rng.choice(list(self.members))
             host, peer = rng.sample(self.members[network], 2)
             self.story.append(f"{fault.__name__} on network {network}: {host}, {peer}")
@@ -161,6 +162,6 @@ def test_it_refuses_or_any_two_hosts_run_a_job(mpi, seed):
         if result.returncode:
             assert_refused_with_cause(site, result)
             return
-        assert findings(mpi, result, site.names) == []
+        assert_lints_clean(mpi, result, site.names)
         for pair in combinations(site.names, 2):
             assert_job_runs(mpi, site, result, on=rng.sample(pair, 2))

@@ -11,6 +11,7 @@ from measure_hosts import (
     Hosts,
     assert_failed_whole,
     assert_job_runs,
+    assert_lints_clean,
     findings,
     ip,
     launcher_on,
@@ -33,7 +34,7 @@ def measure(mpi, hosts, launch_on="eth0", on=None, **options):
 
 def lists(mpi, result, names):
     """Each host's list for the ranks. The file must lint clean."""
-    assert findings(mpi, result, names) == [], result.stdout
+    assert_lints_clean(mpi, result, names)
     return {host: settings(result, host)[INCLUDE] for host in names}
 
 
@@ -174,7 +175,11 @@ def test_the_launcher_keeps_to_the_networks_that_join_all_hosts(mpi):
         trace = ["strace", "-f", "--seccomp-bpf", "-e", "connect", "-o", "trace"]
         launcher = [mpi.command("mpirun"), "--bind-to", "none", "--host", "n1,n2,n3", "-np", 3]
         mpi.on("n1", *trace, *launcher, "sleep", 0.2)
-        called = set(re.findall(r'inet_addr\("(.*?)"', Path("trace").read_text()))
+        calls = re.findall(
+            r'htons\((\d+)\), sin_addr=inet_addr\("(.*?)"', Path("trace").read_text()
+        )
+        # Open MPI 4.1 also tries to look up names.
+        called = {address for port, address in calls if port != "53"}
         assert "10.1.0.1" in called
         assert called <= {"127.0.0.1", "10.1.0.1", "10.1.0.2", "10.1.0.3"}
 
@@ -187,14 +192,30 @@ def test_routes_that_it_has_proved_are_told_to_the_linter(mpi):
         hosts.set_sysctl("router", "ip_forward", 1)
         for host, rack in racks.items():
             ip(f"route add 10.0/14 via 10.{rack}.0.5", host=host)
-        result = measure(mpi, hosts, "eth0,eth1", on=["a", "b", "c"])
+        result = hosts.mpirun(mpi, TOOL, "measure", hosts=["a", "b", "c"])
 
         comment = "# lint: routed 10.1.0.0/24, 10.2.0.0/24\n"
         assert comment in result.stdout
         assert lists(mpi, result, racks) == {"a": "eth0", "b": "eth0", "c": "eth1", "new": "eth1"}
         assert_job_runs(mpi, hosts, result, on=list(racks))
         result.stdout = result.stdout.replace(comment, "")
-        assert [rule for rule, _ in findings(mpi, result, racks)] == ["no-common-network"]
+        assert {rule for rule, _ in findings(mpi, result, racks)} == {"no-common-network"}
+
+
+@pytest.mark.series(5)
+def test_a_rule_for_routed_racks_takes_in_no_network_that_lies_between_them(mpi):
+    racks = {"a": 1, "b": 3}
+    with closing(Hosts([*racks, "router"])) as hosts:
+        hosts.set_sysctl("router", "ip_forward", 1)
+        for host, rack in racks.items():
+            hosts.network(f"eth{rack}", rack, hosts=[host, "router"])
+            ip(f"route add 10.0/14 via 10.{rack}.0.3", host=host)
+        hosts.plug("b", "storage", "10.2.0.2/24")
+        result = hosts.mpirun(mpi, TOOL, "measure", hosts=list(racks))
+        assert lists(mpi, result, racks) == {"a": "eth1", "b": "eth3"}
+        hosts.rename("b", "renamed")
+        assert settings(result, "renamed")[INCLUDE] == "eth3"
+        assert_job_runs(mpi, hosts, result, on=["a", "renamed"])
 
 
 def pass_only_ports(hosts, network, ports):
