@@ -137,7 +137,8 @@ static enum answer has_interface(Hardware *hardware, const struct condition *con
 
 static enum answer is_in_network(Hardware *hardware, const struct ip_network *network)
 {
-    hardware_fetch(hardware, FETCH_ADDRESSES);
+    hardware = network->is_ipv6 ? hardware_fetch(hardware, FETCH_ADDRESSES)
+                                : hardware_fetch_ipv4(hardware);
     for (guint i = 0; i < hardware->addresses->len; i++) {
         if (ip_network_contains(network, &host_address_at(hardware, i)->ip))
             return ANSWER_YES;

@@ -37,12 +37,19 @@ static bool has_address_in(const struct device *interface, const struct ip_netwo
     return false;
 }
 
+static const GPtrArray *interfaces_of(Hardware *hardware, bool needs_only_ipv4)
+{
+    return (needs_only_ipv4 ? hardware_fetch_ipv4(hardware)
+                            : hardware_fetch(hardware, FETCH_INTERFACES))
+        ->interfaces;
+}
+
 static bool is_in_network(Hardware *hardware, struct device *device,
                           const struct ip_network *network)
 {
     if (!device->card)
         return has_address_in(device, network);
-    const GPtrArray *all = hardware_fetch(hardware, FETCH_INTERFACES)->interfaces;
+    const GPtrArray *all = interfaces_of(hardware, !network->is_ipv6);
     const GPtrArray *own = device_fetch(hardware, device, DETAIL_INTERFACES)->interfaces;
     for (guint i = 0; i < own->len; i++) {
         if (has_address_in(device_named(all, span_of(own->pdata[i])), network))
@@ -154,9 +161,9 @@ static int compare_networks(const void *left, const void *right)
 }
 
 /*
- * Interfaces stay in the kernel's order, in which tcp_verdict_on() finds no fault with any two
- * hosts on the same networks. Where only the
- * first counts, it is the one on the lowest network, so that all hosts take the same.
+ * Interfaces stay in the kernel's order, which is safe for any two hosts on the same networks.
+ * Where only the first counts, it is the one on the lowest network, so that all hosts take the
+ * same.
  */
 static void sort_fitting(const struct picker *picker, bool are_ports)
 {
@@ -203,7 +210,20 @@ static bool consider(struct picker *picker, const GPtrArray *devices, bool are_p
     return has_live_one;
 }
 
-static struct picker picker_start(const Assignment *line, Hardware *hardware)
+/* Whether no interface without an IPv4 address could be picked, or hold a place. */
+static bool needs_only_ipv4(const struct picker *picker)
+{
+    bool has_ipv4_network = false;
+    for (guint i = 0; i < picker->terms->len; i++) {
+        const struct pick_term *term = &g_array_index(picker->terms, struct pick_term, i);
+        if (term->kind == PICK_NETWORK && term->condition.network.is_ipv6)
+            return false;
+        has_ipv4_network |= term->kind == PICK_NETWORK && !term->excludes;
+    }
+    return has_ipv4_network || ((picker->traits & LIST_OF_NETWORKS) && !picker->keeps_places);
+}
+
+static struct picker picker_start(const Assignment *line, Hardware *hardware, bool explains)
 {
     struct picker picker = {hardware,
                             pickable_traits(line->key),
@@ -218,7 +238,7 @@ static struct picker picker_start(const Assignment *line, Hardware *hardware)
     bool takes_interfaces = (picker.traits & LIST_OF_INTERFACES) &&
                             !(takes_ports && pick_terms_find(picker.terms, PICK_RDMA));
     if (!takes_interfaces ||
-        !consider(&picker, hardware_fetch(hardware, FETCH_INTERFACES)->interfaces, false))
+        !consider(&picker, interfaces_of(hardware, !explains && needs_only_ipv4(&picker)), false))
         g_ptr_array_set_size(picker.fitting, 0);
     return picker;
 }
@@ -403,7 +423,12 @@ Picked pick_devices(const Assignment *line, const Host *host, bool explains)
     Picked picked = {0};
     if (!host->hardware || !host->hardware->has_facts)
         return picked;
-    struct picker picker = picker_start(line, host->hardware);
+    struct picker picker = picker_start(line, host->hardware, explains);
+    if (picker.fitting->len == 0 && !explains) {
+        /* The reasons name every interface. */
+        picker_clear(&picker);
+        picker = picker_start(line, host->hardware, true);
+    }
     if (picker.fitting->len > 0)
         choose(&picker, host, &picked);
     else
@@ -428,8 +453,23 @@ guint pick_count_places(const Assignment *line, Hardware *hardware)
 {
     if (!hardware || !hardware->has_facts)
         return 0;
-    struct picker picker = picker_start(line, hardware);
+    struct picker picker = picker_start(line, hardware, false);
     guint count = picker.fitting->len;
     picker_clear(&picker);
     return count;
+}
+
+GPtrArray *pick_unplugged_interfaces(const Assignment *line, Hardware *hardware)
+{
+    GPtrArray *unplugged = g_ptr_array_new();
+    struct picker picker = picker_start(line, hardware, true);
+    for (guint i = 0; i < picker.candidates->len; i++) {
+        const struct candidate *candidate = &g_array_index(picker.candidates, struct candidate, i);
+        struct device *device = candidate->device;
+        if (!candidate->misfit && !device->card && strcmp(device->state, "no-carrier") == 0 &&
+            device_ipv4_address(device))
+            g_ptr_array_add(unplugged, device);
+    }
+    picker_clear(&picker);
+    return unplugged;
 }

@@ -20,3 +20,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Picked, picked_clear)
 
 /* How many local ranks `each pick` needs before it starts again. 0 if that is not known. */
 guint pick_count_places(const Assignment *line, Hardware *hardware);
+
+/* Those (struct device) that would be picked if they had a carrier. The caller frees the array. */
+GPtrArray *pick_unplugged_interfaces(const Assignment *line, Hardware *hardware);

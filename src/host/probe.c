@@ -29,9 +29,10 @@ enum {
 struct probe {
     char *sysfs;
     unsigned fetched;
-    GArray *flags;    /* of each interface, as getifaddrs() lists them */
-    GPtrArray *names; /* likewise */
-    int socket;       /* for ioctl(); -1 until it is needed */
+    GArray *flags;       /* of each interface, as getifaddrs() lists them */
+    GPtrArray *names;    /* likewise */
+    int socket;          /* for ioctl(); -1 until it is needed */
+    Hardware *ipv4_only; /* or NULL */
 };
 
 Hardware *hardware_probe(const char *sysfs)
@@ -39,8 +40,9 @@ Hardware *hardware_probe(const char *sysfs)
     Hardware *hardware = hardware_new();
     hardware->has_facts = true;
     hardware->probe = g_new(struct probe, 1);
-    *hardware->probe = (struct probe){
-        g_strdup(sysfs), 0, g_array_new(FALSE, FALSE, sizeof(unsigned)), g_ptr_array_new(), -1};
+    *hardware->probe =
+        (struct probe){g_strdup(sysfs),   0,  g_array_new(FALSE, FALSE, sizeof(unsigned)),
+                       g_ptr_array_new(), -1, NULL};
     return hardware;
 }
 
@@ -55,6 +57,7 @@ void probe_free(struct probe *probe)
         return;
     if (probe->socket >= 0)
         close(probe->socket);
+    hardware_free(probe->ipv4_only);
     g_array_unref(probe->flags);
     g_ptr_array_unref(probe->names);
     g_free(probe->sysfs);
@@ -145,6 +148,25 @@ static void fetch_addresses(Hardware *hardware)
     freeifaddrs(list);
 }
 
+static void add_interface_with_flags(Hardware *hardware, const char *name, unsigned flags)
+{
+    hardware_add_device(hardware, name, 0)->state = !(flags & IFF_UP)     ? "down"
+                                                    : flags & IFF_RUNNING ? "up"
+                                                                          : "no-carrier";
+}
+
+/* A struct ifreq for each IPv4 address. The caller frees the array. */
+static GArray *list_ipv4_addresses(struct probe *probe)
+{
+    GArray *items = g_array_new(FALSE, TRUE, sizeof(struct ifreq));
+    struct ifconf list = {0};
+    if (!ask_kernel(probe, SIOCGIFCONF, &list) || list.ifc_len == 0)
+        return items;
+    list.ifc_buf = g_array_set_size(items, (guint)list.ifc_len / sizeof(struct ifreq))->data;
+    bool is_listed = ask_kernel(probe, SIOCGIFCONF, &list);
+    return g_array_set_size(items, is_listed ? (guint)list.ifc_len / sizeof(struct ifreq) : 0);
+}
+
 /* Does nothing the second time. The table gives each name's index + 1. */
 static void add_interface(Hardware *hardware, GHashTable *waiting, const char *name)
 {
@@ -152,10 +174,8 @@ static void add_interface(Hardware *hardware, GHashTable *waiting, const char *n
     if (!number)
         return;
     g_hash_table_remove(waiting, name);
-    unsigned flags = g_array_index(hardware->probe->flags, unsigned, number - 1);
-    hardware_add_device(hardware, name, 0)->state = !(flags & IFF_UP)     ? "down"
-                                                    : flags & IFF_RUNNING ? "up"
-                                                                          : "no-carrier";
+    add_interface_with_flags(hardware, name,
+                             g_array_index(hardware->probe->flags, unsigned, number - 1));
 }
 
 /* Open MPI asks with SIOCGIFCONF, whose order need not be that of getifaddrs(). */
@@ -166,15 +186,48 @@ static void fetch_interfaces(Hardware *hardware)
     for (guint i = 0; i < names->len; i++)
         g_hash_table_insert(waiting, names->pdata[i], GUINT_TO_POINTER(i + 1));
 
-    g_autofree struct ifreq *items = g_new(struct ifreq, hardware->addresses->len + 1);
-    struct ifconf list = {(int)(hardware->addresses->len * sizeof *items), {.ifcu_req = items}};
-    size_t count =
-        ask_kernel(hardware->probe, SIOCGIFCONF, &list) ? (size_t)list.ifc_len / sizeof *items : 0;
-    for (size_t i = 0; i < count; i++)
-        add_interface(hardware, waiting, g_strdelimit(items[i].ifr_name, ":", '\0'));
+    g_autoptr(GArray) items = list_ipv4_addresses(hardware->probe);
+    for (guint i = 0; i < items->len; i++)
+        add_interface(hardware, waiting,
+                      g_strdelimit(g_array_index(items, struct ifreq, i).ifr_name, ":", '\0'));
     for (guint i = 0; i < names->len; i++)
         add_interface(hardware, waiting, names->pdata[i]);
     hardware_file_addresses(hardware);
+}
+
+static Hardware *probe_ipv4_only(struct probe *probe)
+{
+    Hardware *hardware = hardware_new();
+    g_autoptr(GArray) items = list_ipv4_addresses(probe);
+    const char *previous = NULL;
+    for (guint i = 0; i < items->len; i++) {
+        struct ifreq *item = &g_array_index(items, struct ifreq, i);
+        struct ifreq mask = *item;
+        struct ifreq flags = *item;
+        if (!ask_kernel(probe, SIOCGIFNETMASK, &mask) || !ask_kernel(probe, SIOCGIFFLAGS, &flags))
+            continue;
+        add_entry(hardware, &(struct ifaddrs){.ifa_name = item->ifr_name,
+                                              .ifa_flags = (guint16)flags.ifr_flags,
+                                              .ifa_addr = &item->ifr_addr,
+                                              .ifa_netmask = &mask.ifr_netmask});
+        const char *name = host_address_at(hardware, hardware->addresses->len - 1)->interface;
+        if (g_strcmp0(name, previous) != 0)
+            add_interface_with_flags(hardware, name, (guint16)flags.ifr_flags);
+        previous = name;
+    }
+    hardware->all_addresses = hardware->addresses->len > 0;
+    hardware_file_addresses(hardware);
+    return hardware;
+}
+
+Hardware *hardware_fetch_ipv4(Hardware *hardware)
+{
+    struct probe *probe = hardware->probe;
+    if (probe && !probe->ipv4_only && !(probe->fetched & FETCH_ADDRESSES))
+        probe->ipv4_only = probe_ipv4_only(probe);
+    return probe && probe->ipv4_only && probe->ipv4_only->all_addresses
+               ? probe->ipv4_only
+               : hardware_fetch(hardware, FETCH_INTERFACES);
 }
 
 /* Adds the folder's entries to the names. Returns whether those are all that there are. */
@@ -204,7 +257,7 @@ static char *folder_of_port(const Hardware *hardware, const struct device *port)
 
 static void fetch_rdma_devices(Hardware *hardware)
 {
-    g_autofree char *folder = folder_of_card(hardware, "", "");
+    g_autofree char *folder = g_strconcat(hardware->probe->sysfs, "/class/infiniband", NULL);
     hardware->all_devices = list_folder(hardware, folder, hardware->devices);
     for (guint i = 0; i < hardware->devices->len; i++)
         g_ptr_array_add(hardware->names, hardware->devices->pdata[i]);

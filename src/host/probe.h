@@ -34,6 +34,12 @@ enum device_detail {
 Hardware *hardware_fetch(Hardware *hardware, unsigned parts);
 struct device *device_fetch(Hardware *hardware, struct device *device, unsigned details);
 
+/*
+ * The addresses and interfaces, of which all but those of IPv4 may be missing. With hundreds of
+ * interfaces, the kernel lists these ten times as fast. The result belongs to the argument.
+ */
+Hardware *hardware_fetch_ipv4(Hardware *hardware);
+
 enum answer probe_path(Hardware *hardware, const char *path);
 
 /* Whether this process may run on a CPU that is near the device. */

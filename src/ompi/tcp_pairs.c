@@ -64,10 +64,29 @@ static bool is_private(const struct ip_network *address)
     return false;
 }
 
-guint tcp_traits_of(const struct ip_network *address, guint address_count)
+guint tcp_traits_of(const struct ip_network *address)
 {
-    return (is_private(address) ? 0 : LINK_IS_PUBLIC) |
-           (address_count > 1 ? LINK_HAS_MORE_ADDRESSES : 0);
+    return is_private(address) ? 0 : LINK_IS_PUBLIC;
+}
+
+/*
+ * Open MPI 4 asks for each address by its label, and so gets the first one again. A slip in that
+ * call shows it the others on the interface whose index is 2, which follows loopback.
+ */
+guint tcp_traits_of_interface(const Hardware *hardware, const struct device *interface)
+{
+    const struct host_address *first = device_ipv4_address(interface);
+    guint place = 0;
+    g_ptr_array_find(hardware->interfaces, interface, &place);
+    bool sees_all = place <= 1;
+    guint traits = tcp_traits_of(&first->ip);
+    for (guint i = 0; i < interface->addresses->len; i++) {
+        const struct host_address *address = interface->addresses->pdata[i];
+        if (address != first && !address->ip.is_ipv6 &&
+            (sees_all || strcmp(address->label, first->label) != 0))
+            traits |= LINK_HAS_MORE_ADDRESSES;
+    }
+    return traits;
 }
 
 guint tcp_network_of(const struct ip_network *address)
@@ -169,6 +188,22 @@ static bool calls_from_one_of_several(struct tcp_host host, const struct calls *
     return false;
 }
 
+/* The peer expects the first in the list, and the kernel's route leaves by its own first. */
+static bool lists_unrouted_link_first(struct tcp_host host, struct tcp_host peer)
+{
+    for (guint i = 0; i < peer.count; i++) {
+        const struct tcp_link *first = NULL;
+        for (guint j = 0; j < host.count; j++) {
+            if (!share_subnet(&host.links[j], &peer.links[i]))
+                continue;
+            if (first && host.links[j].kernel_order < first->kernel_order)
+                return true;
+            first = first ? first : &host.links[j];
+        }
+    }
+    return false;
+}
+
 enum tcp_verdict tcp_verdict_on(struct tcp_host one, struct tcp_host other, Release release)
 {
     bool can_reach = false;
@@ -178,8 +213,11 @@ enum tcp_verdict tcp_verdict_on(struct tcp_host one, struct tcp_host other, Rele
     }
     if (!can_reach)
         return TCP_NO_NETWORK;
-    if (!release_has(release, TRAIT_PAIRS_EVERY_INTERFACE) ||
-        MAX(one.count, other.count) > LINKS_MAX)
+    if (!release_has(release, TRAIT_PAIRS_EVERY_INTERFACE))
+        return lists_unrouted_link_first(one, other) || lists_unrouted_link_first(other, one)
+                   ? TCP_SHARES_SUBNET
+                   : TCP_CONNECTS;
+    if (MAX(one.count, other.count) > LINKS_MAX)
         return TCP_CONNECTS;
     struct calls outgoing = calls_of(one, other);
     struct calls incoming = calls_of(other, one);

@@ -35,9 +35,10 @@ struct tcp_host {
     guint count;
 };
 
-/* A link's network and traits, from its interface's first IPv4 address and the number of those. */
+/* A link's network and traits, from its interface's first IPv4 address or from all of them. */
 guint tcp_network_of(const struct ip_network *address);
-guint tcp_traits_of(const struct ip_network *address, guint address_count);
+guint tcp_traits_of(const struct ip_network *address);
+guint tcp_traits_of_interface(const Hardware *hardware, const struct device *interface);
 
 /* A host's links as an array of guint, which can key a table of the kinds of hosts. */
 static inline void tcp_links_add(GArray *links, struct tcp_link link)
@@ -56,8 +57,9 @@ void tcp_links_renumber(GArray *links);
 
 enum tcp_verdict {
     TCP_CONNECTS,
-    TCP_NO_NETWORK, /* in common */
-    /* Only Open MPI 4 has the rest. A job hangs on each. */
+    TCP_NO_NETWORK,         /* in common */
+    TCP_SHARES_SUBNET,      /* a host has two links there; from 5.0 on */
+                            /* Only Open MPI 4 has the rest. A job hangs on each. */
     TCP_PAIRS_TWO_NETWORKS, /* which do not reach each other */
     TCP_CALLS_OUT_OF_ORDER, /* from another address than the peer expects */
     TCP_HAS_MORE_ADDRESSES,

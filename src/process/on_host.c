@@ -59,10 +59,19 @@ static void add_item(Assignment *list, const struct setting *item, const char *i
     setting->place = item->place;
 }
 
-static Assignment *with_interfaces_for_networks(const Assignment *list, const Hardware *hardware)
+/* NULL if the host's addresses are not known. */
+static Assignment *with_interfaces_for_networks(const Assignment *list, Hardware *whole)
 {
     g_autoptr(GArray) networks = g_array_new(FALSE, FALSE, sizeof(struct ip_network));
     line_add_networks(list, networks);
+    bool has_ipv6 = false;
+    for (guint i = 0; i < networks->len; i++)
+        has_ipv6 |= g_array_index(networks, struct ip_network, i).is_ipv6;
+    const Hardware *hardware =
+        has_ipv6 ? hardware_fetch(whole, FETCH_INTERFACES) : hardware_fetch_ipv4(whole);
+    if (!hardware->all_addresses)
+        return NULL;
+
     Assignment *made =
         assignment_new_on_host(list, list->value, list->setting_count + hardware->interfaces->len);
     for (unsigned i = 0; i < list->setting_count; i++) {
@@ -93,13 +102,12 @@ const Assignment *line_on_host(const Assignment *line, const Host *host, bool tr
         line = line->items->pdata[g_ascii_strtoull(rank, NULL, 10) % line->items->len];
     if (line->items || !assignment_is_open(line) || !host->hardware)
         return line;
-    if (line->prefixes & PREFIX_PICK)
-        g_ptr_array_add(made, with_picked_devices(line, host, traces));
-    else if (hardware_fetch(host->hardware, FETCH_INTERFACES)->all_addresses)
-        g_ptr_array_add(made, with_interfaces_for_networks(line, host->hardware));
-    else
-        return line;
-    return made->pdata[made->len - 1];
+    Assignment *own = line->prefixes & PREFIX_PICK
+                          ? with_picked_devices(line, host, traces)
+                          : with_interfaces_for_networks(line, host->hardware);
+    if (own)
+        g_ptr_array_add(made, own);
+    return own ? own : line;
 }
 
 void lines_on_host(GPtrArray *lines, const Host *host, bool traces, GPtrArray *made)

@@ -207,6 +207,15 @@ def test_no_carrier_on_an_included_link(mpi, make):
     assert message.startswith(f"{mpi.ini}:2: ")
 
 
+def test_no_carrier_on_a_link_that_pick_goes_round(mpi, make):
+    cluster = make(2)
+    cluster.network("eth2", 3)
+    write(mpi.ini, "oob_tcp_if_include = eth0\npick btl_tcp_if_include = eth1, eth2\n")
+    cluster.unplug("n2", "eth2")
+    message = only(cluster.faults(PATIENT), "dead-device", "n2")
+    assert message.startswith(f"{mpi.ini}:2: pick passes over eth2")
+
+
 def test_no_carrier_on_a_link_that_jobs_do_not_use(make):
     cluster = make(2)
     cluster.network("eth2", 3)

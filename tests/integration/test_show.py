@@ -121,7 +121,12 @@ def test_for_another_host_it_names_what_it_cannot_decide(home):
         "env.B = 5 # <stdin>:8",
         *note,
     ]
-    assert squeezed(show("--hosts", "n1", *flags, text=FACTS))[-2:] == note
+    assert squeezed(show("--hosts", "n1", *flags, text=FACTS))[-3:] == [
+        "local rank env.C",
+        "0 -",
+        "1 1",
+    ]
+    assert note[0] in squeezed(show("--hosts", "n1", text=FACTS))
     for form in ("conf", "env"):
         said = show("n1", *flags, "--format", form, text=FACTS).stderr
         assert "<stdin>:9: cannot decide [local_rank=1]" in said

@@ -91,6 +91,8 @@ SEED = int(os.environ.get("MCA_PARAMS_SEED", "22"))
 DRAWS = int(os.environ.get("MCA_PARAMS_DRAWS", "12"))
 SITES = KNOWN | {f"{SEED}-{n}": draw(random.Random(f"{SEED}-{n}")) for n in range(DRAWS)}
 
+BY_OTHER_CARDS = {"no-common-network", "mismatched-networks"}
+
 MESSAGES = 8
 EXCHANGE = r"""
 /*
@@ -296,4 +298,10 @@ def test_the_linter_warns_exactly_where_a_job_fails(mpi, name):
         findings = linter_says(mpi)
         # Only a job that may fail is given up on early, so a busy machine fails no test.
         failure = first_failure(mpi, site, patience=200 if findings else 10_000)
+        # Cards outside the lists can carry a job, but not where the kernel filters by route, as
+        # Red Hat's does. No listing shows that.
+        if not failure and findings and all(rule in BY_OTHER_CARDS for rule, _ in findings):
+            for host in HOSTS:
+                run(ON_HOST, host, "echo 1 > /proc/sys/net/ipv4/conf/all/rp_filter")
+            failure = first_failure(mpi, site, patience=200)
     assert bool(findings) == bool(failure), f"{site}\nlinter: {findings}\njob: {failure or 'runs'}"

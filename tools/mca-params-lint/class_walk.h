@@ -45,10 +45,8 @@ static inline const char *value_of(const struct setting *setting)
 /* Whether a line turns on this switch of the build. Takes its one name. */
 bool class_turns_on(const struct class_check *check, const char *name);
 
-static inline const char *class_pml(const struct class_check *check)
-{
-    return value_of(class_setting(check, "pml"));
-}
+/* The list of PMLs as far as it counts, or NULL. */
+const char *class_pml(const struct class_check *check);
 
 /* The INI line that is read later, or NULL if neither is one. */
 const struct setting *later_ini_line(const Lint *lint, const struct setting *a,

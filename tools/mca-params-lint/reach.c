@@ -129,13 +129,17 @@ static bool looks_routed(const struct mutual_reach *all)
            MAX(separate, all->lone_hosts) >= ROUTED_NETWORKS_MIN;
 }
 
-/* Of two sides, the one with the later line reports, or else the smaller one. */
-static bool reports(const Lint *lint, const GPtrArray *reaches, guint own, guint other)
+/* Of two sides, one that fails even with its like reports; or that with the later line, or the
+ * smaller. */
+static bool reports(const Lint *lint, const struct mutual_reach *all, guint own, guint other)
 {
+    const GPtrArray *reaches = all->reaches;
     const struct reach *a = reaches->pdata[own];
     const struct reach *b = reaches->pdata[other];
     if (a->means->len == 0 || own >= COMPARED_MAX)
         return true;
+    if (are_apart(all, own, own) != are_apart(all, other, other))
+        return are_apart(all, own, own);
     if (a->setting == b->setting)
         return own > other;
     return later_ini_line(lint, a->setting, b->setting) == a->setting;
@@ -149,8 +153,8 @@ static const struct reach *find_unreachable(const Lint *lint, const struct mutua
     const struct reach *found = NULL;
     for (guint i = 0; i < MIN(reaches->len, COMPARED_MAX); i++) {
         const struct reach *other = reaches->pdata[i];
-        if (other->means->len && i != own && are_apart(all, own, i) &&
-            reports(lint, reaches, own, i) && (!found || (!found->setting && other->setting)))
+        if (other->means->len && i != own && are_apart(all, own, i) && reports(lint, all, own, i) &&
+            (!found || (!found->setting && other->setting)))
             found = other;
     }
     return found;

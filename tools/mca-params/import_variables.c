@@ -37,11 +37,15 @@ bool is_variable_file(const File *file)
     if (is_script(name) || strstr(name, "nccl.conf") || strstr(name, "ucx.conf"))
         return true;
     struct line_reader lines = {file_text(file), 0};
+    bool has_variable = false;
     for (struct ini_line line; line_reader_next(&lines, &line);) {
-        if (!ini_line_is_comment(&line) && !sets_variable(line.text))
+        if (ini_line_is_comment(&line))
+            continue;
+        if (!sets_variable(line.text))
             return false;
+        has_variable = true;
     }
-    return true;
+    return has_variable;
 }
 
 struct variable_reader {

@@ -149,8 +149,10 @@ static bool is_moot_variable(const char *name, const ClassView *view)
 {
     const char *pml = value_of(class_view_winner(view, "pml"));
     const Hardware *hardware = view->class->hardware;
+    const char *net = value_of(class_view_winner(view, "env.NCCL_NET"));
     if (g_str_has_prefix(name, "NCCL_IB_"))
-        return hardware->all_devices && hardware->devices->len == 0;
+        return (hardware->all_devices && hardware->devices->len == 0) ||
+               (net && g_ascii_strcasecmp(net, "Socket") == 0);
     guint transports;
     if (g_str_has_prefix(name, "UCX_TCP_") &&
         choices_read(LIST_UCX_TLS, value_of(class_view_winner(view, "env.UCX_TLS")), &transports) &&

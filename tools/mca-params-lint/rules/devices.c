@@ -199,6 +199,7 @@ static void say_missing(struct finding *finding, const struct class_check *check
     const Hardware *hardware = check->hardware;
     bool is_device = device_item_is_rdma(list, item);
     struct span name = is_device ? item->name : item->text;
+    const struct device *interface = device_named(hardware->interfaces, name);
     if (item->is_network && (list->traits & LIST_EXCLUDES)) {
         finding_say(finding, "the host has no address in %s, and %s warns of that %s",
                     EXCERPT(item->text), list->reader,
@@ -218,9 +219,8 @@ static void say_missing(struct finding *finding, const struct class_check *check
         finding_hint(finding, "'pick' passes over ports that are not active");
     } else if (is_device && device_item_names_any(list, item, hardware->devices)) {
         finding_say(finding, "the host's RDMA device '%s' has no such port", EXCERPT(name));
-    } else if (device_named(hardware->interfaces, name) &&
-               g_strcmp0(device_named(hardware->interfaces, name)->state, "down") == 0) {
-        finding_say(finding, "interface '%s' is down on the host", EXCERPT(name));
+    } else if (interface && interface->state && !device_is_up(interface)) {
+        finding_say(finding, "interface '%s' is down or unplugged on the host", EXCERPT(name));
     } else if (device_item_names_any(list, item, hardware->names)) {
         finding_say(finding, "interface '%s' has no %saddress on the host", EXCERPT(name),
                     (list->traits & LIST_OF_NETWORKS) ? "IPv4 " : "");

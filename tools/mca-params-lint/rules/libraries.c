@@ -1,6 +1,7 @@
 /* What UCX, libfabric and NCCL are left to use, and what they pay no heed to. */
 #include "base/text.h"
 #include "checks.h"
+#include "ompi/values.h"
 #include "transports.h"
 
 static const struct choice_key {
@@ -160,8 +161,8 @@ const struct rule RULE_IGNORED_SETTING = {
     "ignored-setting",
     SEVERITY_WARNING,
     0,
-    "a BTL's setting where UCX or libfabric carries the traffic",
-    "These libraries choose interfaces and ports by their own variables. It is a warning where "
+    "a setting of another transport than the one that carries the traffic",
+    "UCX and libfabric choose interfaces and ports by their own variables. It is a warning where "
     "they run over TCP, and else a note.",
 };
 
@@ -318,11 +319,58 @@ guint class_ucx_transports(const struct class_check *check, bool *is_forced)
     return *is_forced || (use.available & use.accepted & UCX_RDMA) ? use.available : 0;
 }
 
+/* Debian's flat file turns UCX off. A user may turn it on again, so this is only a note. */
+static void check_ucx_is_off(const struct class_check *check)
+{
+    const struct setting *devices = class_setting(check, UCX_DEVICES);
+    const struct setting *pml = class_setting(check, "pml");
+    struct finding *finding =
+        is_from_ini(devices) && !is_from_ini(pml) && !selection_allows(class_pml(check), "ucx")
+            ? class_report(check, &RULE_IGNORED_SETTING, devices, pml)
+            : NULL;
+    if (!finding)
+        return;
+    finding->severity = SEVERITY_NOTE;
+    finding_say(finding,
+                "'pml = %s' leaves UCX out, so these hosts' messages do not go by this line",
+                EXCERPT_STR(pml->value));
+    finding_hint(finding, "add 'pml = ucx'");
+}
+
+/* 0 for a word such as "auto". */
+static guint64 bytes_of(const char *size)
+{
+    static const char units[] = "kmgt";
+    char *end;
+    guint64 number = g_ascii_strtoull(size, &end, 10);
+    const char *unit = *end ? strchr(units, g_ascii_tolower(*end)) : NULL;
+    return unit ? number << 10 * (unit - units + 1) : number;
+}
+
+static void check_segment_sizes(const struct class_check *check)
+{
+    const struct setting *sent = class_setting(check, "env.UCX_TCP_TX_SEG_SIZE");
+    const struct setting *received = class_setting(check, "env.UCX_TCP_RX_SEG_SIZE");
+    guint64 room = bytes_of(received ? received->value : "64k");
+    struct finding *finding = room && bytes_of(sent ? sent->value : "8k") > room
+                                  ? class_report_pair(check, &RULE_OUT_OF_RANGE, sent, received)
+                                  : NULL;
+    if (finding) {
+        finding_say(
+            finding,
+            "UCX's TCP transport does not start if it sends larger segments than it receives");
+        finding_hint(finding, "make UCX_TCP_RX_SEG_SIZE at least UCX_TCP_TX_SEG_SIZE");
+    }
+}
+
 void check_ucx(const struct class_check *check)
 {
+    check_ucx_is_off(check);
     struct ucx_use use;
     if (!may_select(check->lint, "pml", class_pml(check), "ucx") || !read_ucx_use(check, &use))
         return;
+    if (use.available & UCX_TCP)
+        check_segment_sizes(check);
     bool is_forced = selects_only(check->lint, "pml", class_pml(check), "ucx");
     bool is_used = is_forced || outranks_ob1(check, &use);
     for (size_t i = 0; is_used && i < G_N_ELEMENTS(counterparts); i++)

@@ -71,7 +71,7 @@ bool add_links_of_address(GArray *links, const Lint *lint, const struct host_add
         index_list_add(links, subnet_of(address));
     if (route)
         index_list_add(links, route << 3 | ROUTED);
-    if (tcp_traits_of(&address->ip, 1) & LINK_IS_PUBLIC)
+    if (tcp_traits_of(&address->ip) & LINK_IS_PUBLIC)
         index_list_add(links, THE_INTERNET);
     return address->ip.prefix >= POINT_TO_POINT_PREFIX;
 }
@@ -161,12 +161,12 @@ const struct rule RULE_INTERFACE_ORDER = {
     "interface-order",
     SEVERITY_ERROR,
     NEEDS_REGISTRY | NEEDS_INTERFACES,
-    "interfaces that Open MPI 4 connects from the wrong address",
-    "Its TCP BTL finds a peer's addresses in the kernel's order, and hands them to its own "
-    "interfaces "
-    "in the list's. The peer refuses a call from an address that it does not expect, and the job "
-    "hangs. So it does where one host uses a network that the other lacks, unless that one comes "
-    "last. An interface with two IPv4 addresses has the same effect, and is a warning.",
+    "interfaces that the TCP BTL connects from the wrong address",
+    "Open MPI 4 finds a peer's addresses in the kernel's order, and hands them to its own "
+    "interfaces in the list's. The peer refuses a call from an address that it does not expect, "
+    "and the job can hang. So it can where one host uses a network that the other lacks, unless "
+    "that one comes last. Two IPv4 addresses on an interface have the same effect, and from 5.0 on "
+    "two interfaces on a subnet; these are warnings.",
 };
 
 #define ORDER_HINT                                                                                 \
@@ -176,10 +176,9 @@ const struct rule RULE_INTERFACE_ORDER = {
 static const struct reach_words order_words = {
     &RULE_INTERFACE_ORDER,
     "the TCP BTL of Open MPI 4 calls between these hosts and others from an address that the "
-    "callee "
-    "does not expect, so a job across both hangs",
+    "callee does not expect, so a job across both can hang",
     "the TCP BTL of Open MPI 4 calls between these hosts from an address that the callee does not "
-    "expect, so a job across them hangs",
+    "expect, so a job across them can hang",
     ORDER_HINT,
     .clash = calls_out_of_order,
 };
@@ -193,6 +192,22 @@ static const struct reach_words addresses_words = {
     MORE_ADDRESSES,
     "leave that interface out, or take its other addresses away",
     .clash = has_more_addresses,
+};
+
+static bool shares_subnet(const GArray *means, const GArray *other_means)
+{
+    return tcp_verdict_on(tcp_host_of(means), tcp_host_of(other_means),
+                          releases_with(TRAIT_HAS_PRRTE)) == TCP_SHARES_SUBNET;
+}
+
+#define SHARED_SUBNET                                                                              \
+    "two interfaces in use are on one subnet, and the TCP BTL calls from another than its peer "   \
+    "expects, so a job can hang"
+
+static const struct reach_words subnet_words = {
+    &RULE_INTERFACE_ORDER,  SHARED_SUBNET,
+    SHARED_SUBNET,          "use only the one that the kernel lists first",
+    .clash = shares_subnet,
 };
 
 /* What the TCP BTL makes of one host's lists. */
@@ -212,17 +227,15 @@ static struct choice_of_interfaces choose_interfaces(const struct class_check *c
         tcp_interfaces_in_use(check->hardware, value_of(include), value_of(exclude))};
 }
 
-/* Open MPI sees an interface only through its IPv4 addresses. Returns how many it has. */
-static guint add_interface(struct usage *usage, const Lint *lint, const struct device *interface)
+/* Open MPI sees an interface only through its IPv4 addresses. */
+static void add_interface(struct usage *usage, const Lint *lint, const struct device *interface)
 {
     const struct host_address *local = NULL;
-    guint count = 0;
     bool leads_out = false;
     for (guint i = 0; i < interface->addresses->len; i++) {
         const struct host_address *address = interface->addresses->pdata[i];
         if (address->ip.is_ipv6)
             continue;
-        count++;
         if (leads_nowhere(address)) {
             local = address;
         } else {
@@ -232,7 +245,6 @@ static guint add_interface(struct usage *usage, const Lint *lint, const struct d
     }
     usage->outward += leads_out;
     usage->local = usage->local || leads_out ? usage->local : local;
-    return count;
 }
 
 /* Also fills the index list with the host's struct tcp_link. */
@@ -245,9 +257,9 @@ static struct usage usage_of(const struct class_check *check, const GPtrArray *i
         if (!is_in_service(interface->name))
             continue;
         const struct host_address *address = device_ipv4_address(interface);
-        struct tcp_link link = {
-            subnet_of(address), site_route_of(check->lint->site, &address->ip),
-            .traits = tcp_traits_of(&address->ip, add_interface(&usage, check->lint, interface))};
+        struct tcp_link link = {subnet_of(address), site_route_of(check->lint->site, &address->ip),
+                                .traits = tcp_traits_of_interface(check->hardware, interface)};
+        add_interface(&usage, check->lint, interface);
         g_ptr_array_find(check->hardware->interfaces, interface, &link.kernel_order);
         tcp_links_add(tcp_links, link);
     }
@@ -400,6 +412,8 @@ static void compare_with_others(const struct class_check *check,
     enum severity severity = severity_for_tcp(check);
     enum severity of_networks = names_wider_network(choice) ? SEVERITY_NOTE : severity;
     see_usage(check, &network_words, usage->links, usage, choice->setting, of_networks);
+    if (release_has(check->lint->flat_values->release, TRAIT_HAS_PRRTE))
+        mutual_reach_see(check, &subnet_words, tcp_links, choice->setting, severity);
     if (!release_has(check->lint->flat_values->release, TRAIT_PAIRS_EVERY_INTERFACE) ||
         usage->local)
         return;
@@ -451,7 +465,8 @@ void check_tcp_networks(const struct class_check *check)
     usage_clear(&usage);
 }
 
-enum { /* Marks a link on which a launcher takes calls. No link has this bit. */
+enum {
+    /* Marks a link on which a launcher takes calls. No link has this bit. */
     TAKES_CALLS = 2,
 };
 

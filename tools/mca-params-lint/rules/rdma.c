@@ -6,7 +6,6 @@
 #include "transports.h"
 
 enum {
-
     /* These set the numbers of fabrics apart from those of add_links_of_address(). */
     INFINIBAND = 7,
     ROCE = 2,
@@ -226,8 +225,10 @@ void check_rdma(const struct class_check *check)
     const struct setting *slot = class_setting(check, "env.NCCL_IB_GID_INDEX");
     if (!check->hardware->has_facts && (is_from_ini(cards) || is_from_ini(slot)))
         class_skip(check, SKIPPED_RDMA);
-    if (!is_from_ini(slot) || is_open(cards))
+    if ((!is_from_ini(slot) && !is_from_ini(cards)) || is_open(cards))
         return;
     g_autoptr(GPtrArray) ports = ports_in_use(check->hardware, NCCL_DEVICES, cards);
     check_gids(check, "env.NCCL_IB_GID_INDEX", ports);
+    if (ports->len)
+        check_memlock(check);
 }

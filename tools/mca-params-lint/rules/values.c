@@ -282,9 +282,8 @@ const struct rule RULE_SMALL_JOBS_ONLY = {
     NEEDS_REGISTRY,
     "a value that only a small job survives",
     "A collective's two_proc algorithm fails with any other number of ranks. Each rank of a host "
-    "needs a port of its own from btl_tcp_port_range_v4, so the range must hold as many as the "
-    "host "
-    "has slots in --hostfile.",
+    "needs a port of its own from btl_tcp_port_range_v4 or UCX_TCP_PORT_RANGE, so the range must "
+    "hold as many as the host has slots in --hostfile, and else at least two.",
 };
 
 void check_two_proc(const struct class_check *check)
@@ -310,20 +309,34 @@ void check_two_proc(const struct class_check *check)
     }
 }
 
-void check_port_range(const struct class_check *check)
+static void check_port_count(const struct class_check *check, const struct setting *range,
+                             guint64 ports)
 {
-    const struct setting *range = class_setting(check, "btl_tcp_port_range_v4");
-    if (!is_from_ini(range) || !class_may_use_tcp_btl(check))
-        return;
     const GArray *hosts = check->view->class->hosts;
     guint slots = 0;
     for (guint i = 0; i < hosts->len; i++)
         slots = MAX(slots, host_set_slots(check->lint->hosts, index_at(hosts, i)));
-    guint64 ports = read_integer(range->value).bits;
-    struct finding *finding =
-        ports > 0 && ports < slots ? class_report(check, &RULE_SMALL_JOBS_ONLY, range, NULL) : NULL;
-    if (!finding)
-        return;
-    finding_say(finding, "the host has %u slots, and each rank needs a port of its own", slots);
-    finding_hint(finding, "make the range at least %u", slots);
+    struct finding *finding = ports > 0 && ports < (slots ? slots : 2)
+                                  ? class_report(check, &RULE_SMALL_JOBS_ONLY, range, NULL)
+                                  : NULL;
+    if (finding && slots) {
+        finding_say(finding, "the host has %u slots, and each rank needs a port of its own", slots);
+        finding_hint(finding, "make the range at least %u", slots);
+    } else if (finding) {
+        finding_say(finding, "each rank needs a port of its own, so a host can run only one");
+        finding_hint(finding, "allow as many ports as a host runs ranks");
+    }
+}
+
+void check_port_range(const struct class_check *check)
+{
+    const struct setting *count = class_setting(check, "btl_tcp_port_range_v4");
+    if (is_from_ini(count) && class_may_use_tcp_btl(check))
+        check_port_count(check, count, read_integer(count->value).bits);
+
+    const struct setting *list = class_setting(check, "env.UCX_TCP_PORT_RANGE");
+    struct span rest = span_of(is_from_ini(list) ? list->value : "0");
+    struct port_range range;
+    if (port_list_next(&rest, &range) && range.first > 0 && range.last >= range.first)
+        check_port_count(check, list, (guint64)(range.last - range.first + 1));
 }

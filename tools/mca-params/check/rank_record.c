@@ -3,6 +3,7 @@
 #include "check.h"
 #include "cli.h"
 #include "handoff/journal.h"
+#include "host/pick.h"
 #include "host/probe.h"
 #include "host/rdma.h"
 #include "ompi/device_list.h"
@@ -191,7 +192,9 @@ static void record_values(const struct recorder *recorder)
             g_strdup_printf("the variable %s%s=%s", name ? "" : MCA_ENV_PREFIX,
                             name ? name : winner->key, EXCERPT_STR(winner->value));
         g_autofree char *loser = cite(line);
-        find(recorder, WEIGHT_SUSPECT, "override", "%s overrides %s",
+        /* The ranks run, so the launcher's values have served. */
+        bool is_harmless = only_daemons_read(decision->name, recorder->outcome->release);
+        find(recorder, is_harmless ? WEIGHT_NOTE : WEIGHT_SUSPECT, "override", "%s overrides %s",
              winner->file ? in_force : variable, loser);
     }
     json_object_set_new(recorder->record, "shared", shared);
@@ -215,6 +218,22 @@ static void find_dead_devices(const struct recorder *recorder, const GPtrArray *
             find(recorder, WEIGHT_SUSPECT, "dead-device",
                  "the TCP BTL uses %s, which has no carrier", interface->name);
     }
+}
+
+/* `pick` goes round it, so the job runs, and only crawls. A port without a cable may be a spare. */
+static void find_unplugged(const struct recorder *recorder, const char *key)
+{
+    const struct setting *line = outcome_winner(recorder->outcome, key);
+    if (!is_from_ini(line) || !(line->assignment->prefixes & PREFIX_PICK) ||
+        !line->assignment->on_host)
+        return;
+    g_autoptr(GPtrArray) unplugged =
+        pick_unplugged_interfaces(line->assignment->on_host->written, recorder->hardware);
+    g_autofree char *place = place_of_assignment(line->assignment);
+    for (guint i = 0; i < unplugged->len; i++)
+        find(recorder, WEIGHT_FAULT, "dead-device",
+             "%s: pick passes over %s, which has no carrier, so jobs run without it", place,
+             ((const struct device *)unplugged->pdata[i])->name);
 }
 
 static void append_network(GString *networks, GString *devices, const char *name,
@@ -261,12 +280,12 @@ static void record_tcp_links(const struct recorder *recorder, const GPtrArray *i
         const struct device *interface = interfaces->pdata[i];
         const struct ip_network *address = &device_ipv4_address(interface)->ip;
         guint order = 0;
-        guint addresses = 0;
+
         g_ptr_array_find(recorder->hardware->interfaces, interface, &order);
-        for (guint j = 0; j < interface->addresses->len; j++)
-            addresses += !((const struct host_address *)interface->addresses->pdata[j])->ip.is_ipv6;
-        json_array_append_new(links, json_pack("[I i i]", (json_int_t)tcp_network_of(address),
-                                               order, tcp_traits_of(address, addresses)));
+
+        json_array_append_new(links,
+                              json_pack("[I i i]", (json_int_t)tcp_network_of(address), order,
+                                        tcp_traits_of_interface(recorder->hardware, interface)));
     }
     json_object_set_new(recorder->record, "tcp_links", links);
 }
@@ -291,12 +310,16 @@ static void record_gids(const struct recorder *recorder, const GPtrArray *ports)
 /* Root may lock more than its limit, so this tries. Pages that nobody may touch take no memory. */
 static void find_low_memlock(const struct recorder *recorder)
 {
+    g_autofree char *said = watch_captured_text();
+    bool was_refused = mpi_run_has_failed(recorder->rank->run) &&
+                       (strstr(said, "locked memory") || strstr(said, "ibv_reg_mr") ||
+                        strstr(said, "ibv_create_"));
     void *pages =
         mmap(NULL, MEMLOCK_MIN, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_LOCKED, -1, 0);
     if (pages != MAP_FAILED)
         munmap(pages, MEMLOCK_MIN);
     else if (hardware_fetch(recorder->hardware, FETCH_MACHINE)->memlock < MEMLOCK_MIN)
-        find(recorder, WEIGHT_SUSPECT, "memlock",
+        find(recorder, was_refused ? WEIGHT_CAUSE : WEIGHT_SUSPECT, "memlock",
              "the memlock limit is %" G_GUINT64_FORMAT
              " KiB, too little for a job over RDMA; " MEMLOCK_REMEDY,
              recorder->hardware->memlock / 1024);
@@ -363,16 +386,22 @@ static char *why_not_rdma(const struct recorder *recorder, const GPtrArray *port
 static void find_unused_rdma(const struct recorder *recorder, const GPtrArray *ports)
 {
     const struct mpi_run *run = recorder->rank->run;
-    if (run->stage < STAGE_COLLECTIVE || g_strcmp0(run->traffic->protocol, "TCP") != 0)
+    if (run->stage < STAGE_COLLECTIVE || !run->traffic->protocol)
         return;
     const struct setting *line = line_for_rdma(recorder);
+    g_autofree char *wish = cite(line);
+    if (strcmp(run->traffic->protocol, "TCP") != 0) {
+        if (line && strcmp(run->pml, "ucx") != 0)
+            find(recorder, WEIGHT_NOTE, "runs-without-ucx",
+                 "the job runs without UCX, so %s has no effect on it", wish);
+        return;
+    }
     /* A site that leaves UCX out has chosen TCP, unless it also names ports for UCX. */
     const struct setting *pml = outcome_winner(recorder->outcome, "pml");
     if ((is_from_ini(pml) && !selection_allows(pml->value, "ucx") &&
          !(line && strcmp(line->key, UCX_DEVICES) == 0)) ||
         (!line && ports->len == 0))
         return;
-    g_autofree char *wish = cite(line);
     g_autofree char *cause = why_not_rdma(recorder, ports);
     find(recorder, line ? WEIGHT_CAUSE : WEIGHT_NOTE, "runs-over-tcp",
          "the job runs over TCP, though %s %s: %s",
@@ -388,6 +417,7 @@ static void record_host(const struct recorder *recorder)
     g_autoptr(GPtrArray) ports = ucx_ports(recorder->outcome, recorder->hardware);
     record_values(recorder);
     find_dead_devices(recorder, interfaces);
+    find_unplugged(recorder, uses_pml(recorder->rank, "ucx") ? UCX_DEVICES : TCP_INCLUDE_LIST);
     record_rails(recorder, interfaces, ports);
     record_tcp_links(recorder, interfaces);
     find_unused_rdma(recorder, ports);

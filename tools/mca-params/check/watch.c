@@ -49,8 +49,10 @@ static void *read_output(void *stream)
         }
         g_mutex_lock(&lock);
         g_strstrip(line);
-        if (kept->len < KEPT_BYTES && line[strspn(line, "-=*")])
-            g_string_append_printf(kept, "%s%s", kept->len ? " " : "", line);
+        bool is_kept = kept->len < KEPT_BYTES && line[strspn(line, "-=*")];
+        char *rest = line;
+        for (const char *word; is_kept && (word = strtok_r(rest, " \t", &rest));)
+            g_string_append_printf(kept, "%s%s", kept->len ? " " : "", word);
         g_mutex_unlock(&lock);
     }
     return NULL;

@@ -321,7 +321,7 @@ static GArray *tcp_links_of(const Survey *survey, guint host)
         const struct link *link = survey_link(survey, index_at(links, i));
         struct ip_network address = address_of(&link->interface);
         tcp_links_add(tcp_links, (struct tcp_link){tcp_network_of(&address), link->network + 1,
-                                                   index_at(links, i), tcp_traits_of(&address, 1)});
+                                                   index_at(links, i), tcp_traits_of(&address)});
     }
     tcp_links_renumber(tcp_links);
     return tcp_links;

@@ -27,6 +27,7 @@ struct writer {
     struct entry *links; /* by the link's index; they borrow their names */
     GArray *ranges;      /* the same for the rules, which own theirs */
     bool uses_all_links;
+    const char *usual_list;
 };
 
 enum {
@@ -215,23 +216,6 @@ static bool settle(GArray *entries)
     return latency_idles_a_useful_link(first, entries->len);
 }
 
-/* The header leaves alone a host that is not on the first network, such as a login node. */
-static void append_rules(struct writer *writer, GString *ini, guint in_first, guint on_all_hosts)
-{
-    GArray *ranges = writer->ranges;
-    for (guint i = 0; in_first > 1 && i < in_first; i++)
-        g_string_append_printf(ini, "@measured_hosts = network=%s\n",
-                               g_array_index(ranges, struct entry, i).name);
-    g_string_append_printf(ini, "\n[%s%s]\n", in_first > 1 ? "@measured_hosts" : "network=",
-                           in_first > 1 ? "" : g_array_index(ranges, struct entry, 0).name);
-    writer->uses_all_links = settle(ranges);
-    append_line(ini, "pick " ORTE_INCLUDE_LIST, ranges, on_all_hosts, NETWORK_TERM);
-    append_line(ini, "pick " TCP_INCLUDE_LIST, ranges, ranges->len, NETWORK_TERM);
-    append_line(ini, "btl_tcp_bandwidth", ranges, ranges->len, BANDWIDTH);
-    append_line(ini, "btl_tcp_latency", ranges, ranges->len, LATENCY);
-    g_string_append(ini, writer->uses_all_links ? use_all_links : "");
-}
-
 /* Whether `pick` gives the host just these links, in this order. */
 static bool rule_picks(const struct writer *writer, const struct host *host, const GArray *links)
 {
@@ -247,29 +231,82 @@ static bool rule_picks(const struct writer *writer, const struct host *host, con
     return next == links->len;
 }
 
+/* The host's links (struct entry), in the order of its list. */
+static GArray *entries_of(const struct writer *writer, const GArray *links)
+{
+    GArray *own = g_array_new(FALSE, FALSE, sizeof(struct entry));
+    for (guint i = 0; i < links->len; i++)
+        g_array_append_vals(own, &writer->links[index_at(links, i)], 1);
+    return own;
+}
+
+/* A line that names the host's links, or an empty text if `pick` finds them. */
+static char *list_by_name(const struct writer *writer, guint host)
+{
+    g_autoptr(GArray) links = networks_links_of(writer->survey, host);
+    g_autoptr(GArray) own = entries_of(writer, links);
+    GString *line = g_string_new(NULL);
+    if (!rule_picks(writer, survey_host(writer->survey, host), links))
+        append_line(line, TCP_INCLUDE_LIST, own, own->len, NAME_ALONE);
+    return g_string_free(line, FALSE);
+}
+
+/* Where `pick` suits no host, it would not suit a new one either. The commonest list serves then.
+ */
+static char *usual_list(const struct writer *writer)
+{
+    struct text_groups lists = text_groups_new();
+    for (guint host = 0; host < writer->survey->hosts->len; host++)
+        text_groups_add(&lists, list_by_name(writer, host), host);
+    guint usual = 0;
+    for (guint i = 1; *(char *)lists.texts->pdata[usual] && i < lists.texts->len; i++) {
+        if (!*(char *)lists.texts->pdata[i] ||
+            text_groups_members(&lists, i)->len > text_groups_members(&lists, usual)->len)
+            usual = i;
+    }
+    char *line = g_strdup(lists.texts->pdata[usual]);
+    text_groups_clear(&lists);
+    return line;
+}
+
+/* The header leaves alone a host that is not on the first network, such as a login node. */
+static void append_rules(struct writer *writer, GString *ini, guint in_first, guint on_all_hosts)
+{
+    GArray *ranges = writer->ranges;
+    for (guint i = 0; in_first > 1 && i < in_first; i++)
+        g_string_append_printf(ini, "@measured_hosts = network=%s\n",
+                               g_array_index(ranges, struct entry, i).name);
+    g_string_append_printf(ini, "\n[%s%s]\n", in_first > 1 ? "@measured_hosts" : "network=",
+                           in_first > 1 ? "" : g_array_index(ranges, struct entry, 0).name);
+    writer->uses_all_links = settle(ranges);
+    append_line(ini, "pick " ORTE_INCLUDE_LIST, ranges, on_all_hosts, NETWORK_TERM);
+    if (*writer->usual_list)
+        g_string_append(ini, writer->usual_list);
+    else
+        append_line(ini, "pick " TCP_INCLUDE_LIST, ranges, ranges->len, NETWORK_TERM);
+    append_line(ini, "btl_tcp_bandwidth", ranges, ranges->len, BANDWIDTH);
+    append_line(ini, "btl_tcp_latency", ranges, ranges->len, LATENCY);
+    g_string_append(ini, writer->uses_all_links ? use_all_links : "");
+}
+
 /* The lines by which the host differs from the rules. */
 static char *exceptions_of(const struct writer *writer, guint host)
 {
+    g_autofree char *list = list_by_name(writer, host);
+    GString *lines = g_string_new(strcmp(list, writer->usual_list) == 0 ? "" : list);
     g_autoptr(GArray) links = networks_links_of(writer->survey, host);
-    g_autoptr(GArray) own = g_array_new(FALSE, FALSE, sizeof(struct entry));
-    bool has_own_bandwidth = false;
-    bool has_own_latency = false;
+    g_autoptr(GArray) own = entries_of(writer, links);
+    bool needs_all_links = settle(own);
     for (guint i = 0; i < links->len; i++) {
-        const struct entry *link = &writer->links[index_at(links, i)];
+        const struct entry *link = &g_array_index(own, struct entry, i);
         const struct entry *rule =
             range_of(writer->ranges, &survey_link(writer->survey, index_at(links, i))->interface);
-        g_array_append_vals(own, link, 1);
-        has_own_bandwidth |= !rule || !are_alike(link->bandwidth, rule->bandwidth, like_bandwidth);
-        has_own_latency |= !rule || !are_alike(link->latency, rule->latency, like_latency);
+        if (!rule || !are_alike(link->bandwidth, rule->bandwidth, like_bandwidth))
+            g_string_append_printf(lines, "btl_tcp_bandwidth_%s = %u\n", link->name,
+                                   link->bandwidth);
+        if (!rule || !are_alike(link->latency, rule->latency, like_latency))
+            g_string_append_printf(lines, "btl_tcp_latency_%s = %u\n", link->name, link->latency);
     }
-    GString *lines = g_string_new(NULL);
-    bool needs_all_links = settle(own);
-    if (!rule_picks(writer, survey_host(writer->survey, host), links))
-        append_line(lines, TCP_INCLUDE_LIST, own, own->len, NAME_ALONE);
-    if (has_own_bandwidth)
-        append_line(lines, "btl_tcp_bandwidth", own, own->len, BANDWIDTH);
-    if (has_own_latency)
-        append_line(lines, "btl_tcp_latency", own, own->len, LATENCY);
     g_string_append(lines, needs_all_links && !writer->uses_all_links ? use_all_links : "");
     return g_string_free(lines, FALSE);
 }
@@ -300,7 +337,7 @@ char *ini_text_of(const Survey *survey)
     g_autofree struct entry *links = g_new0(struct entry, survey->links->len);
     g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(struct entry));
     g_array_set_clear_func(ranges, entry_clear);
-    struct writer writer = {survey, links, ranges, false};
+    struct writer writer = {survey, links, ranges, false, NULL};
     guint in_first = 0;
     guint on_all_hosts = 0;
     for (guint i = 0; i < survey->networks->len; i++) {
@@ -309,6 +346,8 @@ char *ini_text_of(const Survey *survey)
         in_first = i == 0 ? ranges->len : in_first;
         on_all_hosts = network->len == survey->hosts->len ? ranges->len : on_all_hosts;
     }
+    g_autofree char *list = usual_list(&writer);
+    writer.usual_list = list;
     append_rules(&writer, ini, in_first, on_all_hosts);
     append_exceptions(&writer, ini);
     return g_string_free(ini, FALSE);
