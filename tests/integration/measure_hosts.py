@@ -153,9 +153,11 @@ def findings(mpi, result, hosts):
 
 def assert_lints_clean(mpi, result, hosts):
     """Both with the hosts' facts and without."""
-    assert findings(mpi, result, hosts) == [], result.stdout
-    flags = ["--ignore=checks-skipped", "--hosts", ",".join(hosts)]
-    assert run(LINT, *flags, saved_file(result)).stdout == ""
+    found = findings(mpi, result, hosts)
+    assert found == [], f"{found}\n{result.stdout}"
+    flags = [*saved(mpi), "--ignore=checks-skipped", "--hosts", ",".join(hosts)]
+    report = run(LINT, *flags, saved_file(result)).stdout
+    assert report == "", report
 
 
 def said(result):
@@ -172,7 +174,7 @@ def assert_job_runs(mpi, hosts, result, on=None):
     mpi.ini.write_text(result.stdout)
     # Unlike the harness, mpirun ends the ranks of a job that hangs.
     job = hosts.mpirun(mpi, mpi.program("all_pairs"), hosts=on, flags=["--timeout", 90])
-    assert job.stdout == f"{len(on)} ranks\n"
+    assert job.stdout == f"{len(on)} ranks\n", job
 
 
 def assert_failed_whole(result):

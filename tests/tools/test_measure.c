@@ -245,7 +245,7 @@ UNIT_TEST(the_file_has_rules_and_a_section_for_the_host_that_differs)
              "btl_tcp_latency = 10.1.0.0/16=12, 10.2.0.0/16=12\n"
              "\n"
              "[n02]\n"
-             "btl_tcp_bandwidth = eth0=96, ib0=95\n");
+             "btl_tcp_bandwidth_ib0 = 95\n");
     assert_remarks(survey,
                    "left out wan on head: it reaches no other host|"
                    "ib0 (10.2.0.0/16) is slow on n02: it sends 95 Mbps, where 858 is usual");
@@ -264,8 +264,8 @@ UNIT_TEST(only_hosts_that_differ_get_a_section_and_alike_ones_share_it)
     static const char *const cases[][2] = {
         {"n1 x:1:900:20|n2 y:1:880:35|n3 z:1:910:20 w:2:9:9", ""},
         {"n1 x:1:900:20|n2 x:1:90:20|n3 x:1:91:20|n4 x:1:900:20|n5 x:1:900:20",
-         "\n[n[2-3]]\nbtl_tcp_bandwidth = x=91\n"},
-        {"n1 x:1:900:20|n2 x:1:900:400|n3 x:1:900:20", "\n[n2]\nbtl_tcp_latency = x=400\n"},
+         "\n[n[2-3]]\nbtl_tcp_bandwidth_x = 91\n"},
+        {"n1 x:1:900:20|n2 x:1:900:400|n3 x:1:900:20", "\n[n2]\nbtl_tcp_latency_x = 400\n"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Survey) survey = survey_of(cases[i][0], within_subnet);
