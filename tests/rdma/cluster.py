@@ -85,7 +85,7 @@ def ranks_of(output):
 
 
 def assignments(variables):
-    return [f"{name}={value}" for name, value in variables.items()]
+    return [f"{name}={value}" for name, value in variables.items() if value is not None]
 
 
 class Cluster:
@@ -110,9 +110,10 @@ class Cluster:
         for guest in self.guests:
             guest.write(self.mpi.ini, text)
 
-    def launch(self, launcher, env=None, **options):
+    def launch(self, launcher, command=None, env=None, **options):
+        """The ranks run send_in_turn, or the command. A variable that is None is left unset."""
         variables = {**ENVIRONMENT, "LD_PRELOAD": self.mpi.scratch / "nap.so", **(env or {})}
-        rank = ["env", *assignments(variables), self.program]
+        rank = ["env", *assignments(variables), *(command or [self.program])]
         limit = ["timeout", "--kill-after=20", PATIENCE - 60]
         return self.h1.run(
             *limit, "env", *assignments(LAUNCHER_ENVIRONMENT), *launcher, *rank, **options
@@ -129,14 +130,26 @@ class Cluster:
 
 
 def plug_cards(guests, are_rails_routed):
+    """Cards that are already right stay, since new ones take seconds."""
     for guest in guests:
-        guest.run("plug-cards", 18 if are_rails_routed else 24, *CARDS[guest.name])
+        cabling = (18 if are_rails_routed else 24, *CARDS[guest.name])
+        if guest.cabling != cabling:
+            guest.run("plug-cards", *cabling)
+            guest.cabling = cabling
+
+
+def sent_by_card(guests):
+    """The packets of each host and card, since it was plugged."""
+    counters = "cd /sys/class/infiniband; grep -H . */ports/1/hw_counters/sent_pkts"
+    return {
+        (guest.name, card): int(count)
+        for guest in guests
+        for card, count in re.findall(r"^(\w+)/.*:(\d+)$", guest.shell(counters), re.M)
+    }
 
 
 def packets_sent(guests):
-    """By all cards, since they were plugged."""
-    counters = "cat /sys/class/infiniband/*/ports/1/hw_counters/sent_pkts"
-    return sum(int(count) for guest in guests for count in guest.shell(counters).split())
+    return sum(sent_by_card(guests).values())
 
 
 def start_slurm(guests):

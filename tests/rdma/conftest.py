@@ -48,11 +48,11 @@ def slurm(guests):
 
 @pytest.fixture
 def one_fabric(guests):
-    """New cards, each of which reaches every other."""
+    """Live cards, each of which reaches every other."""
     plug_cards(guests, are_rails_routed=True)
 
 
 @pytest.fixture
 def two_rails(guests):
-    """New cards, each of which reaches only the one on its own rail."""
+    """Live cards, each of which reaches only the one on its own rail."""
     plug_cards(guests, are_rails_routed=False)

@@ -33,6 +33,8 @@ class Guest:
         self.channel = channel
         self.console = console
         self.is_busy = True
+        # What plug-cards was last told, or None if the cards are no longer as it left them.
+        self.cabling = None
         channel.settimeout(PATIENCE)
 
     def answer(self):
@@ -64,6 +66,7 @@ class Guest:
 
     def take_down(self, interface):
         """Its card's port goes down with it."""
+        self.cabling = None
         self.run("ip", "link", "set", interface, "down")
 
 

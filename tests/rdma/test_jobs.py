@@ -34,8 +34,9 @@ def test_without_nearest_a_rank_sends_by_both_cards(cluster):
 @pytest.mark.usefixtures("two_rails")
 def test_one_name_for_swapped_cards_fails_and_one_pick_runs(cluster):
     cluster.deploy("env.UCX_NET_DEVICES = mlx5_0:1\n")
+    before = packets_sent(cluster.guests)
     assert "ucp_ep_create" in cluster.mpirun(status="fails")
-    assert packets_sent(cluster.guests) < MESSAGE_PACKETS
+    assert packets_sent(cluster.guests) - before < MESSAGE_PACKETS
 
     cluster.deploy("pick env.UCX_NET_DEVICES = network=10.77.0.0/24\n")
     assert cards_of(cluster.mpirun()) == [["mlx5_0"], ["mlx5_1"]]
@@ -54,13 +55,14 @@ def test_with_no_port_left_the_job_ends_with_the_line_and_the_reasons(cluster):
     cluster.deploy("[h*]\npick env.UCX_NET_DEVICES = rdma=ethernet\n")
     cluster.h2.take_down("rail0")
     cluster.h2.take_down("rail1")
+    before = packets_sent(cluster.guests)
     output = cluster.mpirun(status="fails")
     assert f"{cluster.mpi.ini}:2" in output
     for card in CARDS["h2"]:
         assert re.search(rf"{card}:1: [^;]*down", output)
     # No rank got as far as to look for its peer.
     assert "ucp_ep_create" not in output
-    assert packets_sent(cluster.guests) == 0
+    assert packets_sent(cluster.guests) == before
 
 
 @pytest.mark.usefixtures("one_fabric")
