@@ -288,8 +288,7 @@ static size_t shortest_name(struct span pattern)
 
 bool matcher_matches_text(struct matcher *matcher, struct span name)
 {
-    /* The cheap checks read the pattern's text. For a long one and many hosts, that is not cheap.
-     */
+    /* The cheap checks reread the pattern, which costs too much for a long one and many hosts. */
     bool check_first = !matcher->was_used || span_length(matcher->pattern) <= LONG_TEXT_BYTES;
     bool is_certain = false;
     if (matcher->fits_no_name || (check_first && !may_match(matcher, name, &is_certain)))

@@ -1,9 +1,9 @@
-/* Does this pattern match this host? All patterns here are checked ones. */
+/* Matches host names against patterns. Every pattern here must have passed pattern_check(). */
 #pragma once
 
 #include "format/host_pattern.h"
 
-/* A name prepared once, to be held against many patterns. */
+/* A name that is prepared once, to be matched against many patterns. */
 struct host_name {
     char text[HOST_NAME_BYTES_MAX + 1]; /* lower case */
     size_t length;
@@ -18,7 +18,7 @@ bool is_same_host(const char *one, const char *other);
 
 struct compiled_pattern;
 
-/* Starts as {text}. It is compiled only once a host gets past the cheap checks. */
+/* Initialise it as {pattern}. It is compiled only once a host gets past the cheap checks. */
 struct matcher {
     struct span pattern;
     bool keeps_case;
@@ -32,7 +32,8 @@ bool matcher_matches(struct matcher *matcher, const struct host_name *host);
 bool matcher_matches_text(struct matcher *matcher, struct span text);
 void matcher_clear(struct matcher *matcher);
 
-/* Rules out nearly every other host's pattern by its first letters. Any text may follow it. */
+/* A cheap test by the first letters, which rules out nearly every other host's pattern. The span
+ * may run on past the end of the pattern. */
 bool pattern_starts_otherwise(struct span pattern, const struct host_name *host);
-/* For one host only. */
+/* For a single use. A struct matcher is faster for many hosts. */
 bool pattern_matches(struct span pattern, const struct host_name *host);

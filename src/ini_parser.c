@@ -52,7 +52,7 @@ static bool ini_check_stray_quotes(struct span value, Diagnostics *diagnostics)
     return true;
 }
 
-/* Lets inih say what a line is. It never sees a header, which it would cut at the first ']'. */
+/* --- Reading a line with inih --- */
 
 enum line_kind {
     LINE_COMMENT, /* or blank */
@@ -154,7 +154,8 @@ static int take_assignment(void *data, G_GNUC_UNUSED const char *section, const 
     return value != NULL;
 }
 
-/* The line is trimmed, so that inih cannot take it for the rest of another. */
+/* Lets inih say what a line is. It never gets a header, which it would cut at the first ']'. The
+ * line is trimmed, so that inih cannot take it for the rest of another. */
 static struct inih_reading inih_read(struct span line)
 {
     struct exchange exchange = {.line = line};
@@ -167,7 +168,7 @@ static struct inih_reading inih_read(struct span line)
                                  {exchange.equals + 1, line.end}};
 }
 
-/* Lines pasted from a shell, an mpirun command or YAML. */
+/* --- Lines pasted from a shell, an mpirun command or YAML --- */
 
 struct foreign_line {
     const char *form;
@@ -306,7 +307,7 @@ static void report_block(const struct foreign_line *foreign, struct span at,
                      EXCERPT(foreign->key));
 }
 
-/* Returns true if the line is one, after reporting it with the corrected line. */
+/* Reports a line in a foreign syntax, with its correction. Returns whether it was one. */
 static bool ini_report_foreign_syntax(struct span line, Diagnostics *diagnostics)
 {
     struct foreign_line foreign;
@@ -344,7 +345,10 @@ static bool ini_report_foreign_syntax(struct span line, Diagnostics *diagnostics
     return true;
 }
 
-/* A word is a prefix only before another, so "pick = 1" still sets a key of that name. */
+/* --- Assignments and headers --- */
+
+/* A word is a prefix only if another word follows it, so "pick = 1" still sets a
+ * key of that name. */
 static unsigned take_prefixes(struct span *key)
 {
     static const char *const words[] = {"force", "each", "pick"};

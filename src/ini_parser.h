@@ -4,12 +4,9 @@
 #include "format/assignment.h"
 #include "format/lines.h"
 
-/* The text after '=': its quotes and its comment. inih knows no quotes, and cuts long values. */
-
-/* Splits the text into the value and a comment. Returns where the value's text ends. */
+/* Splits the text after '=' into the value and a comment, and returns where the value's text ends.
+ * inih cannot do this: it knows no quotes, and cuts long values. */
 const char *ini_split_value(struct span text, struct span *value, bool *quoted);
-
-/* Reads one line as a header or as an assignment. Both report every fault of that line. */
 
 /* Gives the text between the outer brackets. The patterns in it are not checked. */
 bool ini_parse_header(const struct ini_line *line, struct span *patterns, Diagnostics *diagnostics);

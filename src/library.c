@@ -1,4 +1,5 @@
-/* The public calls of libmca-params on several files, and on what they give one host. */
+/* Implements the public calls of libmca-params that load several files and resolve them
+ * for a host. */
 #include "host/probe.h"
 #include "process/process.h"
 
@@ -46,7 +47,7 @@ Diagnostics *mca_params_file_check(const File *file)
     return mca_params_check((File *const *)&file, 1);
 }
 
-/* The public calls that tell what the INI files give one host. */
+/* --- What the files give one host --- */
 
 struct mca_params_settings {
     ProcessValues *values;

@@ -10,7 +10,7 @@ static void change_variable(const struct bridge *bridge, const char *key, const 
     journal_change(bridge->environment, JOURNAL_PLUGIN, name, value);
 }
 
-/* NULL if the list has none. */
+/* The "500" of "500, ib0=2000", or NULL if the list has none. */
 static const char *bare_number_of(const Assignment *list)
 {
     bool has_one = list->setting_count > 0 && strcmp(list->settings[0].key, list->key) == 0;
@@ -40,7 +40,8 @@ static void put_value(const struct bridge *bridge, const struct planned_value *v
                         setting->file ? setting->file : "mca-params exec", setting->line);
 }
 
-/* Open MPI has had its say on the other sources' values, so only a line of ours is a fault. */
+/* Makes Open MPI look the parameter up again. It has already judged the other sources' values, so
+ * only a refused INI line is a fault. */
 static char *refresh(const struct bridge *bridge, const struct decision *decision)
 {
     const struct setting *winner = decision->winner;

@@ -1,4 +1,4 @@
-/* Applies the model's plan to the running Open MPI. */
+/* Applies a plan (precedence/plan.h) to the running Open MPI. */
 #pragma once
 
 #include "base/environment.h"
@@ -13,9 +13,10 @@ struct bridge {
     GHashTable *overruled; /* gains the names of winners that Open MPI sets aside; it owns none */
 };
 
-/* Returns NULL, or why Open MPI did not take a value. That is safe to print; the caller frees it.
- */
+/* Returns NULL, or why Open MPI did not take a value. The text is safe to print, and the
+ * caller frees it. */
 char *bridge_apply(const struct bridge *bridge, const Plan *plan);
 
-/* Open MPI may have read each struct undone_value before it was taken out of the environment. */
+/* Makes Open MPI forget each struct undone_value, which it may have read before the variable was
+ * taken out of the environment. */
 void bridge_forget(const struct bridge *bridge, const GPtrArray *undone, const Outcome *outcome);

@@ -1,4 +1,5 @@
-/* Bandwidth and latency values: "1000", "eth0=1000,ib0=100Gbps", "500, ib0=2000". */
+/* Reads bandwidth and latency values, such as "1000", "eth0=1000,ib0=100Gbps"
+ * and "500, ib0=2000". */
 #pragma once
 
 #include "base/diagnostics.h"

@@ -1,4 +1,4 @@
-/* Collects faults. The reader says which line it is on; parsers then report by span. */
+/* Collects faults. The reader says which line it is on, and parsers then report by span. */
 #pragma once
 
 #include "span.h"

@@ -1,4 +1,5 @@
-/* A copy of the environment to read and edit. getenv() and setenv() are too slow for thousands. */
+/* Holds a copy of the environment to read and edit, since getenv() and setenv() are too slow for
+ * thousands of variables. */
 #pragma once
 
 #include <glib.h>

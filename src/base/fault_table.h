@@ -22,8 +22,7 @@ RULE(HOST_PATTERN, "host-pattern", SEVERITY_ERROR, 0, "a bad host pattern",
      "A bad pattern stops every host.")
 RULE(CONDITION, "condition", SEVERITY_ERROR, 0, "a condition that cannot be read",
      "The conditions are network=CIDR and path=/ABSOLUTE/PATH, and with a pattern interface=, "
-     "rdma=, "
-     "cpu=, product=, openmpi= and local_rank=. A bad one stops every host.")
+     "rdma=, cpu=, product=, openmpi= and local_rank=. A bad one stops every host.")
 RULE(GROUP, "group", SEVERITY_ERROR, 0, "a group that is undefined, cyclic or badly written",
      "Write '@name = terms' before the first section of any of the files that are read together. "
      "A bad group stops every host.")

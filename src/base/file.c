@@ -89,6 +89,7 @@ static int open_file(File *file, int folder, const char *path)
     return fd;
 }
 
+/* Like mca_params_file_load(), for a path that starts at an open folder. */
 static File *file_load_at(int folder, const char *path, const char *name)
 {
     File *file = file_new(name);
@@ -105,7 +106,7 @@ File *mca_params_file_load(const char *path)
     return file_load_at(AT_FDCWD, path, path);
 }
 
-/* Like mca_params_file_load(), for a path that starts at an open folder. */
+/* A file without bytes, which reports the failure when it is checked or resolved. */
 static File *file_new_failed(const char *name, const char *failure, const char *detail)
 {
     File *file = file_new(name);
@@ -207,6 +208,8 @@ bool file_is_usable(const File *file, Diagnostics *diagnostics)
     return diagnostics_add(diagnostics, FAULT_LIMIT, (struct span){long_line, long_line},
                            "the line is longer than the limit of 1 MiB");
 }
+
+/* --- Lists of files, and folders --- */
 
 enum {
     LISTING_ATTEMPTS = 3,
@@ -357,10 +360,11 @@ static void add_named_folder(GPtrArray *files, int folder, const char *path)
                                                                : "name one that does, or a file"));
 }
 
-/* Takes the file, which is the outcome of reading the path as one. */
+/* `file` is the result of loading the path as a file. This takes it over. */
 static void add_file_or_folder(GPtrArray *files, File *file, const char *path)
 {
-    /* The mode holds through a swap, but a folder that may not be listed has given none. */
+    /* The mode is reliable even if the path is swapped meanwhile. But a folder that may not be
+     * listed could not be opened, and so has no mode. */
     if (!S_ISDIR(file->mode) && !(file->failure && g_file_test(path, G_FILE_TEST_IS_DIR))) {
         g_ptr_array_add(files, file);
         return;

@@ -3,8 +3,6 @@
 
 #include "diagnostics.h"
 
-/* A file's bytes, read once and within the limits. */
-
 enum {
     FILE_BYTES_MAX = 64 << 20,
     LINE_BYTES_MAX = 1 << 20,
@@ -34,7 +32,7 @@ static inline struct span file_text(const struct mca_params_file *file)
 typedef struct mca_params_file File;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(File, mca_params_file_free)
 
-/* A folder stands for its mca-params.ini and the *.ini files of its mca-params.d, in that order. */
+/* --- Lists of files --- */
 
 #define INI_NAME "mca-params.ini"
 #define DROP_IN_FOLDER_NAME "mca-params.d"
@@ -42,7 +40,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(File, mca_params_file_free)
 /* An array that owns its files. Whatever cannot be read is added as a file with that failure. */
 GPtrArray *file_list_new(void);
 
-/* Adds the file, or the files of the folder. It is a failure if a folder has neither part. */
+/* Adds the file. A folder stands for its mca-params.ini and then the *.ini files of its
+ * mca-params.d, and it is a failure if it has neither part. */
 void file_list_add_path(GPtrArray *files, const char *path);
 /* The same for the tools, which take pipes too, and "-" for standard input. */
 void file_list_add_argument(GPtrArray *files, const char *path);

@@ -229,7 +229,7 @@ const char *prefixes_to_string(unsigned prefixes)
     return texts[prefixes];
 }
 
-/* Takes the key. */
+/* Takes the key over. */
 static Assignment *start_assignment(char *key, const struct assignment_text *text,
                                     const Diagnostics *diagnostics)
 {

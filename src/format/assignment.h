@@ -58,10 +58,9 @@ struct setting {
     const char *interface; /* the end of the key, for a per-interface value; else NULL */
     struct place place;    /* of the interface's name, or else of the value */
 
-    /*
-     * No process can take it as it stands: the value is that of a `pick` or `each` line as it was
-     * written, or the interface is a network. See line_on_host().
-     */
+    /* An open setting still needs a host before a process can take it: the value is
+     * that of a `pick` or `each` line as it was written, or the interface is a
+     * network. See line_on_host(). */
     bool is_open;
 };
 

@@ -140,7 +140,7 @@ static bool check_pattern(const struct condition *condition, Diagnostics *diagno
 
 static bool check_link_layer(const struct condition *condition, Diagnostics *diagnostics)
 {
-    /* The kernel calls that of Amazon's EFA unknown. */
+    /* The kernel reports the link layer of Amazon's EFA as "unknown". */
     if (condition_matches(condition, "infiniband") || condition_matches(condition, "ethernet") ||
         condition_matches(condition, "unknown"))
         return true;
@@ -196,7 +196,7 @@ bool condition_matches(const struct condition *condition, const char *name)
 {
     if (ignores_case(condition->kind))
         return matches_in_any_case(condition->value, name);
-    /* One pattern meets a thousand ranks, and most of them fail on their first digit. */
+    /* One pattern is tried on a thousand ranks, and most of them fail on their first digit. */
     if (is_host_character(*condition->value.start) && *condition->value.start != *name)
         return false;
     struct matcher matcher = {.pattern = condition->value, .keeps_case = true};
@@ -243,8 +243,8 @@ static void *list_likely_ranks(G_GNUC_UNUSED void *data)
 
 static void *list_likely_versions(G_GNUC_UNUSED void *data)
 {
-    /* Messages name the first version that fits, so those in use come before future and past ones.
-     */
+    /* Messages name the first version that fits, so those in use come before future
+     * and past ones. */
     static const int majors[] = {5, 6, 4, 7, 8, 9, 3, 2, 1};
     GPtrArray *versions = g_ptr_array_new();
     g_ptr_array_add(versions, g_strdup("4.1.0"));

@@ -52,8 +52,8 @@ static inline bool condition_has_one_value(enum condition_kind kind)
 
 /* Every likely version or local rank, likeliest first. The array lives as long as the process. */
 const GPtrArray *condition_likely_values(enum condition_kind kind);
-/* A version or rank that the pattern spells out, such as "5.0.0" for 5; or NULL. The caller frees
- * it. */
+/* A version or rank that the pattern spells out, such as "5.0.0" for 5, or else NULL. The
+ * caller frees it. */
 char *condition_own_value(const struct condition *condition);
 /* False for a pattern that fits no version or rank, such as local_rank=0-3 or openmpi=v5. */
 bool condition_can_hold(const struct condition *condition);

@@ -1,4 +1,4 @@
-/* Files read whole, with every section and every fault: for checks, and for many hosts at once. */
+/* Reads files whole, with every section and every fault, for checks and for many hosts at once. */
 #pragma once
 
 #include "groups.h"
@@ -24,14 +24,12 @@ struct document {
     Diagnostics *diagnostics;
 };
 
-/*
- * Reads the files as one whole, in which later ones win. They must outlive the document. It keeps
- * that many faults, and stops reading after them.
- */
+/* Reads the files as one whole, in which later ones win. They must outlive the document. It stops
+ * reading after `fault_limit` faults. */
 struct document *document_read(File *const *files, size_t count, size_t fault_limit);
 void document_free(struct document *document);
 
-/* The name is the very pointer that a section, group line, assignment or setting holds. */
+/* `file` must be the very pointer that a section, group line, assignment or setting holds. */
 guint document_file_index(const struct document *document, const char *file);
 
 /* A number that grows from line to line through all the files. */

@@ -1,4 +1,4 @@
-/* The recursion goes through sound group lines only, which GROUP_DEPTH_MAX bounds. */
+/* The recursion goes only through group lines without a fault, so GROUP_DEPTH_MAX bounds it. */
 // NOLINTBEGIN(misc-no-recursion)
 #include "evaluator.h"
 
@@ -12,7 +12,8 @@ enum {
 struct membership {
     bool is_known;
     enum answer answer;
-    /* The line that takes the host in, may do so, or was held back from it; or NULL. */
+    /* The line that takes the host in, may do so, or would but for an exclusion or a condition.
+     * NULL if there is none. */
     const struct group_line *line;
 };
 

@@ -1,4 +1,4 @@
-/* Does this header apply to this host, and why? */
+/* Decides whether a header applies to a host, and explains why. */
 #pragma once
 
 #include "groups.h"
@@ -10,13 +10,13 @@ struct evaluator;
 struct evaluator *evaluator_new(const Groups *groups, const Host *host);
 void evaluator_free(struct evaluator *evaluator);
 
-/* The terms are checked ones. */
+/* The terms must have passed groups_check_header(). */
 enum answer evaluator_answer(struct evaluator *evaluator, struct span terms);
 
 /* Whether any answer so far could be another for a launcher than for a rank. */
 bool evaluator_asked_for_rank(const struct evaluator *evaluator);
 
-/* For terms whose answer is unknown on a host with a name: a condition that this hangs on. */
+/* For terms whose answer is unknown on a named host: a condition that the answer depends on. */
 struct condition evaluator_open_condition(struct evaluator *evaluator, struct span terms);
 
 /* Forgets which groups the host is in, since its facts have changed. */

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "host_pattern.h"
 
-/* Follows groups into groups. A file decides how deep that goes, so this does not recurse. */
+/* --- Nesting and cycles --- */
 
 /* A group's depth is 0 until the walk reaches it, and this until the walk leaves it. */
 static const guint being_measured = G_MAXUINT;
@@ -74,7 +74,8 @@ static struct group *go_on(struct visit *visit, const Groups *groups)
     return NULL;
 }
 
-/* Sets each group's depth, and marks the lines that close a cycle, go too deep or lead nowhere. */
+/* Sets each group's depth, and marks the lines that close a cycle, go too deep or use an undefined
+ * group. A file decides how deep groups nest, so this does not recurse. */
 static void groups_measure_nesting(Groups *groups)
 {
     g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(struct visit));
@@ -93,6 +94,8 @@ static void groups_measure_nesting(Groups *groups)
         }
     }
 }
+
+/* --- Collecting and checking the lines --- */
 
 enum {
     SUGGESTION_BUDGET = 200000
@@ -180,7 +183,7 @@ static bool split_line(const struct ini_line *line, struct span *terms, Diagnost
     return group_name_check((struct span){before.start + 1, before.end}, diagnostics);
 }
 
-/* Returns whether their text is valid, and notes what spares later walks over them. */
+/* Returns whether the terms are valid, and sets the flags that let later walks skip the line. */
 static bool survey_terms(struct group_line *line)
 {
     line->uses_groups = false;
@@ -200,7 +203,8 @@ static bool survey_terms(struct group_line *line)
     return true;
 }
 
-/* A rank meets thousands of lines. Valid patterns and groups hold no comment and no bad byte. */
+/* The fast path, since a rank reads thousands of lines. Valid patterns and groups hold no comment
+ * and no bad byte, so a line of those needs no further check. */
 static bool is_plain(const struct ini_line *text, struct group_line *line)
 {
     struct span rest = span_trim((struct span){line->name.end, text->text.end});

@@ -1,11 +1,9 @@
-/* The "@name = terms" lines of all the files that are read together. */
+/* Collects and checks the "@name = terms" lines of all the files that are read together. */
 #pragma once
 
 #include "base/file.h"
 #include "lines.h"
 #include "terms.h"
-
-/* The groups and their lines, as groups.c collects them. */
 
 enum {
     GROUP_DEPTH_MAX = 64
@@ -32,7 +30,7 @@ struct group_line {
     guint next; /* the index of the group's next line, or 0 */
     enum group_line_fault fault;
     bool uses_groups;
-    bool needs_first_term; /* that is a pattern, and no other term includes a host */
+    bool needs_first_term; /* the first term is a pattern, and no other includes a host */
 };
 
 struct group {
@@ -47,7 +45,7 @@ struct groups {
     GArray *lines;  /* struct group_line, in order */
     GPtrArray *all; /* struct group */
     GHashTable *by_name;
-    bool lacks_a_file; /* which may define any group */
+    bool lacks_a_file; /* one could not be read, and it may define any group */
     gssize suggestion_budget;
 };
 
@@ -69,15 +67,13 @@ static inline struct group_line *groups_next_line(const struct groups *groups,
     return line->next ? groups_line(groups, line->next) : NULL;
 }
 
-/* An empty definition adds no host, though its terms would hold none back. */
+/* An empty definition adds no host, although empty terms would otherwise match every host. */
 static inline bool group_line_counts(const struct group_line *line)
 {
     return line->fault == GROUP_LINE_SOUND && !terms_are_empty(line->terms);
 }
 
 typedef struct groups Groups;
-
-/* The "@name = terms" lines of all the files that are read together. */
 
 /* The files must outlive the result. It reports nothing: groups_check_line() does, in order. */
 struct groups *groups_collect(File *const *files, size_t count);

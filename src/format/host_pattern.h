@@ -84,8 +84,8 @@ static inline bool is_one_glob(struct span text)
     return p == text.end && !span_is_empty(text);
 }
 
-/* True for one valid pattern and nothing else. The search for a blank spares most lists the check.
- */
+/* True for one valid pattern and nothing else. The search for a blank spares most lists
+ * the full check. */
 static inline bool is_one_pattern(struct span text)
 {
     return is_one_glob(text) ||

@@ -35,7 +35,7 @@ static bool parse_property(struct pick_term *term, Diagnostics *diagnostics)
                             "there are names such as eth*, rdma=, network=, rate= and nearest");
 }
 
-/* The lists that `pick` writes have their own ways to say these things, and people know those. */
+/* People who know the syntax of Open MPI's, UCX's or NCCL's lists may use it here by habit. */
 static const char *advice_for_habit(struct span text)
 {
     if (ip_network_parse(text, &(struct ip_network){0}))

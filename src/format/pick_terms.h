@@ -19,10 +19,10 @@ struct pick_term {
     guint32 number;             /* a rate in Mbps, or the port that follows a name; else 0 */
 };
 
-/* Returns an array of struct pick_term that borrows the text, or NULL after reporting every fault.
- */
+/* Returns an array of struct pick_term that borrows the text, or NULL after
+ * reporting every fault. */
 GArray *pick_terms_parse(struct span text, Diagnostics *diagnostics);
-/* For a text that has passed. */
+/* The same for a text that pick_terms_parse() has already accepted. */
 GArray *pick_terms_of(const char *text);
 
 /* The first term of that kind without a '!', or NULL. */

@@ -14,7 +14,7 @@ struct resolver {
     bool traces;
 };
 
-/* What stands between the brackets at both ends of the line. Else it starts at NULL. */
+/* What stands between the brackets at both ends of the line. Without both, its start is NULL. */
 static struct span inside_brackets(struct span text)
 {
     bool has_both = span_length(text) > 2 && *text.start == '[' && text.end[-1] == ']';
@@ -29,7 +29,8 @@ static bool is_plainly_for_others(const struct resolver *resolver, const struct 
            !pattern_matches(terms, resolver->host);
 }
 
-/* Valid patterns and groups between two brackets hold no comment and no bad byte. */
+/* Tries a fast path first: valid patterns and groups between two brackets hold no comment and
+ * no bad byte. */
 static bool read_header(const struct resolver *resolver, const struct ini_line *line,
                         struct span *terms)
 {

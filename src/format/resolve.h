@@ -1,4 +1,4 @@
-/* Files and a host name become the lines that apply to that host. */
+/* Finds the lines of the files that apply to one host. */
 #pragma once
 
 #include "assignment.h"

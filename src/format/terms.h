@@ -31,7 +31,8 @@ static inline struct span term_group_name(const struct term *term)
     return (struct span){term->text.start + 1, term->text.end};
 }
 
-/* One such term is enough. Every other term can only hold a header back. */
+/* A header needs only one such term to match. Exclusions and conditions can only
+ * rule a host out. */
 static inline bool term_includes(const struct term *term)
 {
     return !term->excludes && term->kind != TERM_CONDITION;

@@ -59,6 +59,7 @@ static GPtrArray *journal_names(const Environment *environment, enum journal jou
     return names;
 }
 
+/* Drops the variable's notes, so that it counts as the user's. */
 static void journal_forget(Environment *environment, enum journal journal, const char *name)
 {
     set_note(environment, prefixes[journal].before, name, NULL);
@@ -67,7 +68,8 @@ static void journal_forget(Environment *environment, enum journal journal, const
         set_note(environment, MARK_PREFIX, name, NULL);
 }
 
-/* Drops the variable's notes, so that it counts as the user's. */
+/* Puts the old value back, unless someone has changed the variable since, and drops the notes.
+ * Returns whether it put the value back. */
 static bool journal_undo(Environment *environment, enum journal journal, const char *name)
 {
     bool is_untouched = g_strcmp0(environment_get(environment, name),
@@ -125,6 +127,8 @@ bool journal_has_mark(const Environment *environment, const char *name, enum exp
 {
     return g_strcmp0(get_note(environment, MARK_PREFIX, name), marks[mark]) == 0;
 }
+
+/* --- Which of its ancestors' changes hold for a process --- */
 
 #define SPAWN_NOTE_PREFIX MCA_ENV_PREFIX "ini_tool_"
 
@@ -235,7 +239,7 @@ static void yield_to_flags(Environment *environment, Release release, GPtrArray 
 
 struct tuning {
     Release release;
-    GHashTable *parameters; /* their one names */
+    GHashTable *parameters; /* a set of parameter_name() results */
 };
 
 static void note_tuned_parameter(const struct other_value *value, void *data)

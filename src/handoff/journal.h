@@ -1,7 +1,5 @@
-/*
- * Changes to the environment that a descendant can undo. Launchers and MPI_Comm_spawn hand an
- * environment on to other hosts, where one host's values must not count.
- */
+/* Records changes to the environment, so that a descendant can undo them. Launchers and
+ * MPI_Comm_spawn hand an environment on to other hosts, where one host's values must not count. */
 #pragma once
 
 #include "ompi/names.h"
@@ -10,7 +8,7 @@
 /* Every launcher that passes any variables on passes those that start with OMPI_. */
 #define EXPORT_NOTE_PREFIX "OMPI_INI_TOOL_"
 
-/* The tools' changes lie below the plug-in's, and each has a journal of its own. */
+/* The tools' changes come before the plug-in's, and each has a journal of its own. */
 enum journal {
     JOURNAL_PLUGIN,
     JOURNAL_TOOLS,
@@ -23,10 +21,8 @@ void journal_change(Environment *environment, enum journal journal, const char *
 /* The value that the journal has set, or NULL. */
 const char *journal_value(const Environment *environment, enum journal journal, const char *name);
 
-/*
- * Says on which hosts the export holds, with commas, and whether its values are others than a
- * plug-in would find there.
- */
+/* Records on which hosts (a list with commas) the exported values hold, and whether they come from
+ * other files than a plug-in would find there. */
 void journal_sign_export(Environment *environment, const char *hosts, bool from_named_files);
 bool journal_has_export(const Environment *environment);
 /* True if the variable holds what the tools exported. */
@@ -43,7 +39,7 @@ enum export_mark {
 void journal_mark(Environment *environment, const char *name, enum export_mark mark);
 bool journal_has_mark(const Environment *environment, const char *name, enum export_mark mark);
 
-/* Which of the changes that its ancestors made to the environment hold for a process. */
+/* --- Which of its ancestors' changes hold for a process --- */
 
 /* The process that has inherited an environment, and is about to work out its own values. */
 struct descendant {
@@ -55,8 +51,8 @@ struct descendant {
 /* A parameter that has just been taken out of the environment, or put back. */
 struct undone_value {
     char *key;
-    /* Another host's own value, if Open MPI acted on it here before any plug-in loaded; else NULL.
-     */
+    /* Another host's own value, if Open MPI acted on it here before any plug-in
+     * loaded; else NULL. */
     const char *foreign_value;
 };
 

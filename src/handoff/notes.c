@@ -8,6 +8,8 @@
 
 #include <stdlib.h>
 
+/* --- Reading the notes, on any host --- */
+
 struct mpirun_copies {
     const Environment *environment;
     GHashTable *system;      /* key -> Assignment, as this host sees the file */
@@ -109,8 +111,8 @@ static void find_keys_before_mark(GHashTable *keys, const Environment *environme
     }
 }
 
-/* Both levels beat the INI. Which is which matters only in a report, among spellings and in lists.
- */
+/* The user's file and the environment both beat the INI files. Which of the two a value comes from
+ * matters only in a report, between two spellings and in lists. */
 static bool level_of_user_file_matters(const Environment *environment, Release release)
 {
     if (environment_get(environment, MCA_ENV_PREFIX "mca_base_ini_report") ||
@@ -215,13 +217,16 @@ void mpirun_copies_add_own_parameters(OtherSources *sources, const Environment *
     }
 }
 
+/* --- Writing the notes, in the launcher --- */
+
 static void note(const char *prefix, const char *key, const char *value)
 {
     g_autofree char *name = g_strconcat(prefix, key, NULL);
     setenv(name, value, 1);
 }
 
-/* It is not simply removed, since the ranks of prun would then get the one that prte has left. */
+/* The note is overwritten and not removed, since the ranks of prun would otherwise get the one that
+ * prte has left. */
 void note_no_copy(const char *key)
 {
     g_autofree char *name = g_strconcat(LAUNCHER_COPY_PREFIX, key, NULL);
@@ -350,8 +355,8 @@ static void note_system_line(const struct other_value *line, void *flags)
     }
 }
 
-/* A line such as "-x OMPI_MCA_key=1" has the key "env.OMPI_MCA_key", and sets the parameter "key".
- */
+/* A line such as "-x OMPI_MCA_key=1" has the key "env.OMPI_MCA_key", and sets
+ * the parameter "key". */
 static const char *parameter_of(const Assignment *users)
 {
     static const char variable[] = ENV_KEY_PREFIX MCA_ENV_PREFIX;

@@ -1,7 +1,6 @@
-/*
- * From 5.0 on, mpirun copies the user's flat file into the ranks' environment, and with OMPIHOME
- * set the system's too. This tells those copies from what the user exported or gave with --mca.
- */
+/* Tells a launcher's copies of flat files from what the user exported or gave with --mca. From
+ * 5.0 on, mpirun copies the user's flat file into the ranks' environment, and with OMPIHOME set
+ * the system's too. */
 #pragma once
 
 #include "ompi/launcher_flags.h"
@@ -42,12 +41,11 @@ void mpirun_copies_trace(struct mpirun_copies *copies, struct other_value *value
  */
 void mpirun_copies_add_own_parameters(OtherSources *sources, const Environment *environment);
 
-/*
- * A launcher hands the values of the system's flat files on as variables and flags, just as it
- * does the user's. These notes travel with them, and mpirun_copies.h reads them on the other hosts.
- */
+/* --- Writing the notes, in the launcher --- */
 
-/* For PRRTE's and PMIx's keys. */
+/* A launcher hands the values of the system's flat files on as variables and flags, just as it does
+ * the user's. These notes travel with them, and mpirun_noted_copy() reads them on the other hosts.
+ * This call notes PRRTE's and PMIx's keys. */
 void note_launcher_copies(const OtherSources *launcher_sources, const LauncherFlags *flags);
 /* Withdraws the note on such a key, if it has one. */
 void note_no_copy(const char *key);

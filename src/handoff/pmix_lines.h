@@ -1,7 +1,5 @@
-/*
- * In a rank both plug-ins load, Open MPI's first. It hands the PMIx lines of this host over, so
- * that the files are read once, and so that no other user of PMIx is ever touched.
- */
+/* Passes this host's PMIx lines from the Open MPI plug-in to the PMIx plug-in, which loads after it
+ * in a rank. So the files are read once, and no other user of PMIx is ever touched. */
 #pragma once
 
 #include "ompi/release.h"

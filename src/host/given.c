@@ -7,7 +7,7 @@ struct entry {
     struct statement statement;
     /* For a version or local rank: the values that it leaves, with the statements below it. */
     GPtrArray *values;
-    char *own_value; /* which may be among them, though it is no likely one */
+    char *own_value; /* condition_own_value(), which `values` may point at */
 };
 
 struct given {

@@ -39,7 +39,6 @@ static const char *const rank_variables[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_
 
 const char *own_local_rank(void)
 {
-
     /* PRRTE sets only the first, and not always. Any other variable is then an inherited one. */
     size_t count = getenv("PRTE_LAUNCHED") ? 1 : G_N_ELEMENTS(rank_variables);
     for (size_t i = 0; i < count; i++) {
@@ -50,7 +49,7 @@ const char *own_local_rank(void)
     return NO_LOCAL_RANK;
 }
 
-/* Each srun that is typed there inherits the variable, but its tasks have no terminal. */
+/* Each srun that is typed in that shell inherits SLURM_PTY_PORT, but its tasks have no terminal. */
 bool is_in_slurms_interactive_shell(void)
 {
     int terminal = getenv("SLURM_PTY_PORT") && !getenv("MPI_LOCALRANKID")
@@ -59,8 +58,8 @@ bool is_in_slurms_interactive_shell(void)
     return terminal >= 0 && close(terminal) == 0;
 }
 
-/* Slurm gives local rank 0 to a batch script and to a shell, which go on to start the real ranks.
- */
+/* Slurm gives local rank 0 to a batch script and to a shell, which go on to start
+ * the real ranks. */
 bool is_started_as_rank(void)
 {
     for (size_t i = 0; i + 1 < G_N_ELEMENTS(rank_variables); i++) {

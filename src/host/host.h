@@ -10,7 +10,7 @@
 /* It borrows all of its parts, and a NULL one is not known. */
 typedef struct {
     const char *name;
-    const Given *given; /* a statement beats the three parts below */
+    const Given *given; /* a statement beats the three fields below */
     Hardware *hardware;
     const char *openmpi; /* the whole version */
     const char *local_rank;
@@ -20,8 +20,8 @@ typedef struct {
 
 enum answer host_answer(const Host *host, const struct condition *condition);
 
-/* The process's local rank, or NO_LOCAL_RANK; NULL unless the host or its statements give just one.
- */
+/* The process's local rank, or NO_LOCAL_RANK. NULL unless the host or its statements
+ * leave exactly one. */
 const char *host_local_rank(const Host *host);
 
 /* What the nearest launcher says of this process, or NO_LOCAL_RANK. */

@@ -6,8 +6,8 @@
 #include "param_value.h"
 #include "probe.h"
 
+/* A message names no more devices than this. */
 enum {
-    /* A message names no more devices than this. */
     NAMED_IN_FAILURE_MAX = 24
 };
 
@@ -22,7 +22,7 @@ struct picker {
     Hardware *hardware;
     unsigned traits;
     GArray *terms;
-    bool keeps_places; /* of dead devices, for `each` */
+    bool keeps_places; /* with `each`, a dead device keeps its turn, so no other rank moves */
     GArray *candidates;
     GPtrArray *fitting; /* struct candidate, live or not, in the order of the result */
 };
@@ -177,8 +177,8 @@ static void sort_fitting(const struct picker *picker, bool are_ports)
     }
 }
 
-/* For a dead device. One that was never meant to carry traffic, as a bond's member, has no place.
- */
+/* Whether a dead device keeps its turn among the ranks. One that was never meant to carry traffic,
+ * such as a bond's member, has none. */
 static bool keeps_its_place(const struct picker *picker, struct device *device)
 {
     return picker->keeps_places && !device_is_up(device) &&
@@ -425,7 +425,7 @@ Picked pick_devices(const Assignment *line, const Host *host, bool explains)
         return picked;
     struct picker picker = picker_start(line, host->hardware, explains);
     if (picker.fitting->len == 0 && !explains) {
-        /* The reasons name every interface. */
+        /* Start again with the full list, since the failure's message names every interface. */
         picker_clear(&picker);
         picker = picker_start(line, host->hardware, true);
     }

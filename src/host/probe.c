@@ -80,8 +80,8 @@ enum answer probe_path(Hardware *hardware, const char *path)
     return answer;
 }
 
-/* The file's trimmed start, or NULL. The kernel takes milliseconds to write all of /proc/cpuinfo.
- */
+/* The trimmed start of the file, or NULL. It reads only once, since the kernel takes milliseconds
+ * to write all of /proc/cpuinfo. */
 static char *read_attribute(const char *folder, const char *name)
 {
     g_autofree char *path = g_strconcat(folder, "/", name, NULL);
@@ -317,7 +317,7 @@ static void fetch_cpu(Hardware *hardware)
         g_autofree char *value = line.text.start ? span_dup(span_trim(line.text)) : NULL;
         if (span_equals(name, "vendor_id"))
             hardware->cpu_vendor = hardware_keep(hardware, value);
-        /* POWER has the second name for it. */
+        /* On POWER, the model's line is called "cpu". */
         else if (span_equals(name, "model name") || span_equals(name, "cpu"))
             hardware->cpu_model = hardware_keep(hardware, value);
     }

@@ -1,5 +1,4 @@
-/* Looks at this machine. A rank asks for little, so each part is fetched when it is first needed.
- */
+/* Probes this machine. A rank asks for little, so each part is fetched when it is first needed. */
 #pragma once
 
 #include "hardware.h"
@@ -34,10 +33,8 @@ enum device_detail {
 Hardware *hardware_fetch(Hardware *hardware, unsigned parts);
 struct device *device_fetch(Hardware *hardware, struct device *device, unsigned details);
 
-/*
- * The addresses and interfaces, of which all but those of IPv4 may be missing. With hundreds of
- * interfaces, the kernel lists these ten times as fast. The result belongs to the argument.
- */
+/* Fetches the addresses and interfaces, but may leave out all except those of IPv4. With hundreds
+ * of interfaces, the kernel lists these ten times as fast. The result belongs to the argument. */
 Hardware *hardware_fetch_ipv4(Hardware *hardware);
 
 enum answer probe_path(Hardware *hardware, const char *path);
@@ -45,5 +42,5 @@ enum answer probe_path(Hardware *hardware, const char *path);
 /* Whether this process may run on a CPU that is near the device. */
 bool probe_is_near(Hardware *hardware, struct device *device);
 
-/* What an RDMA port has sent for the whole host; 0 if it does not count. */
+/* How many packets an RDMA port has sent for the whole host, or 0 if it has no counter. */
 guint64 probe_sent_packets(const Hardware *hardware, const struct device *port);

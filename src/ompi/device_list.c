@@ -185,8 +185,8 @@ bool device_item_names_any(const struct device_list *list, const struct device_i
     return false;
 }
 
-/* Every interface that is up has a link-local address, which Open MPI and its launchers pass over.
- */
+/* Every interface that is up has a link-local address, which Open MPI and its
+ * launchers pass over. */
 static bool reader_sees(const struct device_list *list, const struct host_address *address)
 {
     return !address->is_down &&

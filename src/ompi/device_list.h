@@ -1,5 +1,5 @@
-/* How Open MPI, its launchers, UCX, NCCL and libfabric read a list of interfaces or RDMA devices.
- */
+/* Reads a list of interfaces or RDMA devices as Open MPI, its launchers, UCX, NCCL
+ * and libfabric do. */
 #pragma once
 
 #include "host/hardware.h"
@@ -53,7 +53,8 @@ struct device_item {
     struct ip_network network;
 };
 
-/* Takes a parameter's one name, or "env.NAME". False if that is no such list. */
+/* `name` is a result of parameter_name(), or "env.NAME". Both give false if that is
+ * no such list. */
 bool is_device_list(const char *name);
 bool device_list_open(struct device_list *list, const char *name, struct span value);
 /* The traits of the list that a key sets in any release, if `pick` can write it; else 0. */
@@ -92,7 +93,7 @@ bool device_list_keeps(struct device_list list, const Hardware *hardware,
 /* Whether any is left that serves a job on this host alone, or one that spans hosts. */
 bool device_list_keeps_one(struct device_list list, const Hardware *hardware, bool spans_hosts);
 
-/* A list's names, filed for one who looks up many. */
+/* An index of a list's names, for many look-ups. */
 typedef struct {
     struct device_list list;
     GPtrArray *names;     /* as they are written */

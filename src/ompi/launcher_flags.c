@@ -34,7 +34,7 @@ static const char *option_of(const char *word)
     return *word == '-' ? word + strspn(word, "-") : "";
 }
 
-/* 5.0 also takes the start of a name. But "display" and "bind-to" are options themselves. */
+/* 5.0 also takes an abbreviation. But "display" and "bind-to" are options themselves. */
 static bool is_switch(const struct word_scan *scan, const char *option)
 {
     g_autofree char *start = g_strconcat(" ", option, NULL);
@@ -45,8 +45,8 @@ static bool is_switch(const struct word_scan *scan, const char *option)
     return strstr(switches, whole) || (longer && longer[strlen(start)] != '-');
 }
 
-/* The option's whole name, where we know it. mpirun refuses a start that fits two of its options.
- */
+/* The option's whole name, where we know it. mpirun refuses an abbreviation that fits two
+ * of its options. */
 static struct span name_of_option(const struct word_scan *scan, const char *word)
 {
     static const char *const used_by_us[] = {"app",         "daemonize", "dvm",     "gmca",
@@ -91,7 +91,8 @@ static bool is_read_first(const struct word_scan *scan, char *const *word)
     return g_strv_contains((const char *[]){"--prtemca", "--pmixmca", "--gpmixmca", NULL}, *word);
 }
 
-/* 4.1 does that with each parameter, up to the first ":". */
+/* Whether mpirun reads the flag even among a program's arguments. 4.1 does so with each parameter,
+ * up to the first ":". */
 static bool is_read_anywhere(const struct word_scan *scan, char *const *word)
 {
     if (scan->is_prrte)

@@ -1,14 +1,12 @@
-/*
- * The flags of mpirun: which of its words they are, for which program, and what they give its
- * ranks.
- */
+/* Finds out which words of mpirun's command line are its own flags, for which of its programs they
+ * hold, and what they give its ranks. */
 #pragma once
 
 #include "base/environment.h"
 #include "release.h"
 
-/* Which words of its command line mpirun takes as its own flags, and for which of its programs. */
-
+/* Where a program's number is expected, WHOLE_JOB stands for the flags that hold for each program,
+ * and ANY_PROGRAM for all flags. */
 enum {
     WHOLE_JOB = -1,
     ANY_PROGRAM = -2,
@@ -40,10 +38,7 @@ void launcher_flags_follow_release(LauncherFlags *flags, const char *prrte_versi
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LauncherFlags, launcher_flags_free)
 
-/*
- * What the flags of mpirun give its ranks. `program` is a program's number, WHOLE_JOB for the flags
- * that hold for each, or ANY_PROGRAM for all flags.
- */
+/* --- What the flags give the ranks of a program --- */
 
 /* Sets the OMPI_MCA_* variables through which a rank will see the flags. */
 void launcher_flags_set_for_ranks(const LauncherFlags *flags, int program,

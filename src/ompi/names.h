@@ -1,7 +1,6 @@
-/*
- * What a key names. A parameter has several spellings: its synonyms, and each of those with its
- * project in front. Every function takes any spelling, unless it asks for a `name`.
- */
+/* Tells which parameter a key names. A parameter has several spellings: its synonyms, and each of
+ * those with its project in front. Every function takes any spelling as a `key`, but only a result
+ * of parameter_name() as a `name`. */
 #pragma once
 
 #include "release.h"
@@ -27,8 +26,8 @@
 #define PMIX_INITIAL_BUFFER "bfrops_base_initial_size"
 #define PMIX_BUFFER_STEP "bfrops_base_threshold_size"
 
-/* The one name of the parameter that the key sets. The caller frees it. An "env." key is its own.
- */
+/* The canonical name of the parameter that the key sets. An "env." key is its own name. The caller
+ * frees the result. */
 char *parameter_name(const char *key, Release release);
 bool is_synonym(const char *key, Release release);
 
@@ -44,19 +43,20 @@ enum {
     OPPOSITES_MAX = 3
 };
 
-/* The names of the parameters that cannot be set beside one, as an exclude list beside an include.
- */
+/* The names of the parameters that cannot be set beside a given one, as an exclude list cannot
+ * beside an include list. */
 struct opposites {
     const char *names[OPPOSITES_MAX + 1]; /* up to a NULL */
 };
 
 struct opposites opposites_of(const char *name, Release release);
 
-/* Whether this value counts against those. An empty list mostly does not. Takes NULL. */
+/* Whether this value of the parameter excludes its opposites. An empty list mostly does not, and
+ * NULL never does. */
 bool rules_out_opposites(const char *name, const char *value, Release release);
 
-/* True for a framework of Open MPI, PRRTE or PMIx. Its name is the key that lists its components.
- */
+/* True for a framework of Open MPI, PRRTE or PMIx. Its name is also the key that
+ * lists its components. */
 bool is_framework(const char *name);
 /* True if the key's first word is one that parameters start with, such as "btl" or "mpi". */
 bool starts_like_parameter(const char *key);
@@ -86,10 +86,11 @@ const char *launcher_variable_prefix(enum launcher_project project);
 /* The parameter's name in the newest PRRTE and PMIx. It is static, or a part of the key. */
 const char *launcher_parameter_name(const char *key);
 bool launcher_key_is_synonym(const char *key);
-/* The name that this release of PRRTE takes without a warning. It is borrowed likewise. */
+/* The name that this release of PRRTE takes without a warning. It is static, or a part
+ * of the key. */
 const char *launcher_name_in_release(const char *key, Release prrte);
 
-/* Whose line counts. */
+/* Which host's line counts for a launcher's parameter. */
 enum launcher_reach {
     REACH_EACH_HOST,
     REACH_MPIRUN_HOST, /* it governs the whole job, as for mapping and binding */
@@ -99,7 +100,6 @@ enum launcher_reach {
 enum launcher_reach launcher_reach_of(const char *key);
 
 /* The processes that take values from the files. */
-
 enum process_kind {
     PROCESS_RANK,      /* and ompi_info */
     PROCESS_SINGLETON, /* a rank that no launcher has started */

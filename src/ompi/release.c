@@ -29,7 +29,7 @@ Release release_union(Release one, Release other)
     return (Release){MIN(one.first, other.first), MAX(one.last, other.last)};
 }
 
-/* Each key meets the tables many times, and nearly every row fails on its first letter. */
+/* Each key is looked up many times, and nearly every row fails on its first letter. */
 static size_t common_length(const char *one, const char *other)
 {
     size_t length = 0;

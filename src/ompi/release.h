@@ -25,7 +25,8 @@ struct fact {
 
 #include "release_tables.h"
 
-/* "5.0.8" and "5.0.8amzn1" are one release, "5" is that whole release, and NULL is ANY_RELEASE. */
+/* "5.0.8" and "5.0.8amzn1" are one release, "5" is the range of all 5.x, and
+ * NULL is ANY_RELEASE. */
 Release release_of(const char *version);
 
 /* The smallest range that holds both. */

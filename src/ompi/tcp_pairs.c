@@ -2,11 +2,10 @@
 
 #include "device_list.h"
 
-/*
- * This follows btl_tcp_proc.c. From 5.0 on it pairs only interfaces between which the kernel has a
- * route. Open MPI 4 pairs as many as it can, and lists the pairs in the kernel's order. It then
- * gives the n-th pair's far end to the n-th module, which calls from its own address.
- */
+/* This follows Open MPI's btl_tcp_proc.c. From 5.0 on it pairs only interfaces between which
+ * the kernel has a route. Open MPI 4 pairs as many as it can, and lists the pairs in the
+ * kernel's order. It then gives the n-th pair's far end to the n-th module, which calls from
+ * its own address. */
 
 #define DEFAULT_EXCLUDE_LIST "127.0.0.1/8,sppp"
 
@@ -167,7 +166,8 @@ static struct calls calls_of(struct tcp_host own, struct tcp_host peer)
     return calls;
 }
 
-/* A call goes to the peer's module that expects its source. That module's own must come back. */
+/* A call goes to the peer's module that expects its source. That module must in turn
+ * call the caller. */
 static bool calls_meet(const struct calls *own, const struct calls *peers)
 {
     for (guint module = 0; module < own->count; module++) {
@@ -188,7 +188,8 @@ static bool calls_from_one_of_several(struct tcp_host host, const struct calls *
     return false;
 }
 
-/* The peer expects the first in the list, and the kernel's route leaves by its own first. */
+/* With two links on one subnet, the peer expects the one that the BTL lists first, but the kernel
+ * routes through the one that comes first in its own order. */
 static bool lists_unrouted_link_first(struct tcp_host host, struct tcp_host peer)
 {
     for (guint i = 0; i < peer.count; i++) {

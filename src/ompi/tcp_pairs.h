@@ -16,7 +16,7 @@ enum {
     POINT_TO_POINT_PREFIX = 30
 };
 
-/* One such interface, with no more than the pairing goes by. */
+/* One interface in use, with only the facts that the pairing depends on. */
 struct tcp_link {
     guint network; /* equal for links on one subnet; 0 for a subnet that no other host is on */
     guint route;   /* equal and not 0 for links between which routers forward */

@@ -41,19 +41,17 @@ bool launcher_key_empties_tmpdir(const char *key, Release pmix);
 /* The launchers compare text, so a list with "/tmp" forbids "/tmp2" too. */
 bool session_folder_is_forbidden(const char *folder, const char *list);
 
-/* The value of a framework's own parameter, such as "tcp,self" or "^ucx". */
+/* --- Selections of components, such as "tcp,self" or "^ucx" --- */
 
-/* Whether it lets this component in. An empty or NULL one lets all in. */
+/* Whether the selection lets this component in. An empty or NULL one lets all in. */
 bool selection_allows(const char *selection, const char *component);
 
 /* True if a '^' stands anywhere but in front, which no framework accepts. */
 bool selection_is_malformed(const char *selection);
 
-/*
- * For a framework of PRRTE or PMIx: what the selection takes from such a process, so that it
- * cannot work. That is a component's name, or "" for all that are built. Else it gives NULL.
- * `built` holds names, and is NULL if they are not known.
- */
+/* For a framework of PRRTE or PMIx: the component that such a process needs and the selection
+ * leaves out, or "" if it leaves out all that are built. NULL if the process can work. `built`
+ * holds the components' names, and is NULL if they are not known. */
 const char *component_lacking_in_process(const char *framework, const char *selection,
                                          const GPtrArray *built, enum process_kind kind);
 

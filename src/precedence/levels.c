@@ -79,7 +79,8 @@ static const Assignment *higher_list(Outcome *outcome, const Assignment *assignm
     return by && level_of(by) > LEVEL_EXPORTED ? by : NULL;
 }
 
-/* Exported items replace a lower list as their own would have. Its bare number is weighed first. */
+/* Exported items replace a lower list, as the list that they came from would have. That list's bare
+ * number must be weighed first. */
 static void stand_in_for_list(Outcome *outcome, const Assignment *assignment)
 {
     struct decision *list = list_of_item(outcome, assignment);
@@ -87,7 +88,7 @@ static void stand_in_for_list(Outcome *outcome, const Assignment *assignment)
         list->assigned_by = assignment;
 }
 
-/* Assignments come here from the highest down. */
+/* Adds an assignment to the outcome. The caller passes them from the highest down. */
 static void weigh(Outcome *outcome, const Assignment *assignment)
 {
     struct decision *own = decision_for(outcome, assignment->key);
@@ -165,7 +166,7 @@ static GHashTable *weigh_forced_lines(Outcome *outcome, const GPtrArray *ini)
     return forced;
 }
 
-/* Weighs either the lines that lose to the system's file, or the rest. */
+/* Weighs the INI lines: with `losing` those that lose to the system's file, and else the rest. */
 static void weigh_lines(Outcome *outcome, const GPtrArray *ini, const OtherSources *others,
                         GHashTable *forced, bool losing)
 {

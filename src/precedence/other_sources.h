@@ -57,7 +57,8 @@ struct other_sources {
     const char *wanted_in_key;
 };
 
-/* The series decides which names are synonyms. Without values, it leaves the INI files alone. */
+/* The release decides which names are synonyms. Sources without values let the INI
+ * files decide alone. */
 struct other_sources *other_sources_new(Release release);
 void other_sources_free(struct other_sources *sources);
 

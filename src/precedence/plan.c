@@ -105,8 +105,8 @@ static void plan_other_winner(Plan *plan, const struct decision *decision)
         g_ptr_array_add(plan->changed, (void *)decision);
 }
 
-/* 4.1's mpirun puts its variables on each daemon's command line, where no journal goes with them.
- */
+/* 4.1's mpirun puts its variables on each daemon's command line, where no journal
+ * goes with them. */
 static bool would_reach_daemons(const struct decision *decision)
 {
     g_autofree char *framework = g_strndup(decision->name, strcspn(decision->name, "_"));

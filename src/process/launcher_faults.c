@@ -51,8 +51,8 @@ static const struct setting *ini_list(const Outcome *outcome, const char *name)
     return is_from_ini(line) && *line->value && !line->is_open ? line : NULL;
 }
 
-/* The INI line that leaves no address, by itself or with the families that are disabled; or NULL.
- */
+/* The INI line that leaves no address, by itself or with the families that are disabled. NULL if
+ * there is none. */
 static const struct setting *line_at_fault(const struct listener *listener, const Outcome *outcome,
                                            const Hardware *hardware, bool spans_hosts)
 {

@@ -1,10 +1,10 @@
-/* The INI lines that leave a launcher no interface or no port on a host. */
+/* Finds the INI lines that leave a launcher no interface or no port on a host. */
 #pragma once
 
 #include "host/hardware.h"
 #include "precedence/levels.h"
 
-/* Which of a host's interfaces the launcher's include list or exclude list leaves. */
+/* --- Interfaces --- */
 
 /* The INI line that leaves a launcher or a daemon none of these addresses, or NULL. */
 const struct setting *launcher_line_without_address(const Outcome *outcome,
@@ -17,7 +17,7 @@ char *launcher_interfaces_fault(const Outcome *outcome, const Hardware *hardware
  */
 char *launcher_interfaces_warning(const Outcome *outcome);
 
-/* The lists of ports on which mpirun and its daemons listen. */
+/* --- The ports on which mpirun and its daemons listen --- */
 
 /*
  * Names the INI line whose list holds no port, on which PRRTE crashes, or gives NULL. The text is

@@ -1,4 +1,5 @@
-/* The one question: what does a process of this kind get on this host? */
+/* Answers the question that every plug-in and tool asks: what does a process of this kind get
+ * on this host? */
 #pragma once
 
 #include "format/document.h"
@@ -18,10 +19,10 @@ struct query {
     OtherSources *(*read_sources)(const GPtrArray *lines, void *data);
     void *data;
 
-    bool
-        with_launcher; /* the keys that only launchers read get the values of the rank's launcher */
-    bool must_decide;  /* a section or a value that the facts leave open is a fault */
-    bool traces;       /* the resolution and each `pick` get their verdicts */
+    /* The keys that only launchers read get the values of the rank's launcher. */
+    bool with_launcher;
+    bool must_decide;      /* a section or a value that the facts leave open is a fault */
+    bool traces;           /* the resolution and each `pick` get their verdicts */
     bool may_pick_nothing; /* such a line then stays open, and is no fault */
 };
 
@@ -40,8 +41,8 @@ ProcessValues *process_values(const struct query *query);
 void process_values_free(ProcessValues *values);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProcessValues, process_values_free)
 
-/* A `read_sources` for the INI files alone. Its data is the Release that says which names are one.
- */
+/* A `read_sources` for the INI files alone. Its data is the Release, which says which
+ * names are synonyms. */
 OtherSources *no_other_sources(const GPtrArray *lines, void *release);
 
 /*

@@ -15,10 +15,10 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-/* Standard error, for text that the ranks of one host would otherwise all print. */
+/* --- Printing once for all ranks of a host --- */
 
+/* Slurm splits a line that is longer than this. */
 enum {
-    /* Slurm passes no longer line on in one piece. */
     HOST_LINE_BYTES_MAX = 1000
 };
 
@@ -105,6 +105,8 @@ static void host_output_print(const char *lines)
         keeps_up = keeps_up && left > 0 && wait_until_read();
     }
 }
+
+/* --- The text of the report --- */
 
 enum {
     VALUE_BYTES_MAX = 300

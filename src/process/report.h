@@ -1,4 +1,4 @@
-/* mca_base_ini_report: each host says on standard error what its ranks really got. */
+/* Prints the report of mca_base_ini_report, in which each host says what its ranks really got. */
 #pragma once
 
 #include "process.h"

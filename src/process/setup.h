@@ -27,8 +27,8 @@ struct setup {
     bool is_own_host;
 };
 
-/* What a rank would find that started with this environment. The build's strings must outlive it.
- */
+/* Predicts what a rank would find that started with this environment. The build's strings must
+ * outlive the setup. */
 void setup_predict(struct setup *setup, const struct ompi_build *build,
                    const Environment *environment);
 void setup_clear(struct setup *setup);
@@ -53,7 +53,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Setup, setup_clear)
 /* The folder of PMIx plug-ins that our module file has put into that variable, or NULL. */
 const char *module_pmix_folder(const Environment *environment);
 
-/* Which INI files apply: the plug-ins and the tools must agree on that. */
+/* --- Which INI files apply, for the plug-ins and the tools alike --- */
 
 /* The default value of mca_base_ini_files, for display. The caller frees it. */
 char *ini_search_default_list(const Setup *setup);

@@ -4,7 +4,7 @@
 #include "base/environment.h"
 #include "precedence/other_sources.h"
 
-/* Which flat files a process reads, and on which level each stands. */
+/* --- Flat files --- */
 
 #define USER_CONF_NAME ".openmpi/mca-params.conf"
 #define SYSTEM_CONF_NAME "openmpi-mca-params.conf"
@@ -37,7 +37,7 @@ void flat_sources_read(OtherSources *sources, const struct flat_paths *paths);
 /* The override file counts even where the other files are off, as they are under OMPIHOME. */
 void flat_sources_read_override(OtherSources *sources, const struct flat_paths *paths);
 
-/* What the environment sets. The command line of mpirun reaches a rank that way too. */
+/* --- The environment, through which mpirun's command line reaches a rank too --- */
 
 /* Adds the OMPI_MCA_* variables. */
 void env_sources_add_parameters(OtherSources *sources, const Environment *environment,
@@ -52,7 +52,7 @@ void env_sources_add_library_variables(OtherSources *sources, const Environment 
 /* For a variable that is set: the user's level, unless `exec` or `show` has exported it. */
 enum level level_of_variable(const Environment *environment, const char *name);
 
-/* The variables that mpirun sets in each rank because a flat file or mca_base_env_list says so. */
+/* --- Variables that mpirun sets because a flat file or mca_base_env_list says so --- */
 
 /*
  * Adds them as "env." keys that are set already. The sources must hold the parameters of the flat

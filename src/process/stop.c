@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* What a rank can ask of its launcher through PMIx. Each does nothing where there is no PMIx. */
+/* --- Requests to the launcher through PMIx, which do nothing where there is no PMIx --- */
 
 /* The PMIx Standard fixes these. */
 #define SIGNAL_DIRECTIVE "pmix.jctrl.sig"
@@ -93,7 +93,7 @@ static void pmix_kill_parent_job(void)
     kill_ranks(library, &parents);
 }
 
-/* The ways to ask a launcher to end the ranks that would wait for this one. */
+/* --- Ending the ranks that would wait for this one --- */
 
 /* How long a launcher gets for each step, before we go on without it. */
 enum {
@@ -121,8 +121,8 @@ static void wait_until_stderr_is_read(void)
         g_usleep(10 * G_TIME_SPAN_MILLISECOND);
 }
 
-/* A launcher that is ending a job drops the output that is still on its way, and cannot be asked.
- */
+/* A launcher that is ending a job drops the output that is still on its way. It cannot be asked
+ * whether ours has arrived, so this waits. */
 static void let_output_arrive(void)
 {
     wait_until_stderr_is_read();
@@ -189,6 +189,8 @@ void stop_other_ranks(void)
     if (!abort_through_pmi() && is_one_of_several_slurm_tasks() && !cancel_slurm_step())
         pmix_abort_own_job();
 }
+
+/* --- Stopping this process --- */
 
 /* Where a stop resumes, while stop_guard() runs. */
 static jmp_buf *end_of_work;

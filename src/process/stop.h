@@ -18,7 +18,7 @@ _Noreturn void stop_unsupported(const char *missing);
  * prints the cause and fails.
  */
 void stop_guard(void (*work)(void *data), void *data);
-/* What the first such stop has printed, or NULL. It lives as long as the process. */
+/* What the first stop in such a daemon has printed, or NULL. It lives as long as the process. */
 const char *stop_unheard_message(void);
 
 /*

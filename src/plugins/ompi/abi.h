@@ -1,6 +1,7 @@
 /*
  * The few declarations of Open MPI that the plug-in needs; most builds ship no internal headers.
- * tests/test_opal_abi.c holds them against the real ones, and layout.c against the running library.
+ * tests/plugins/test_opal_abi.c checks them against the real ones, and opal.c against the running
+ * library.
  *
  * Open MPI's objects start with a base class that is larger in debug builds. The structs here leave
  * it out, and opal.c takes its size from the running library.

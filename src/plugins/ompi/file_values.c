@@ -1,4 +1,4 @@
-/* Open MPI's private lists of the values that it has read from flat files. */
+/* Finds and edits Open MPI's private lists of the values that it has read from flat files. */
 #include "base/text.h"
 #include "ompi/names.h"
 #include "variables.h"

@@ -85,7 +85,8 @@ static void describe_build(Opal *opal, void *library)
     opal->reads_home = !home_components || *home_components;
 }
 
-/* We do not link it: the soname differs between versions, and RTLD_LOCAL hides its symbols. */
+/* We do not link libopen-pal: its soname differs between versions, and RTLD_LOCAL
+ * hides its symbols. */
 Opal *opal_attach(const void *address)
 {
     Dl_info info;
@@ -241,7 +242,8 @@ static bool group_is_in_place(const Opal *opal, int index)
            is_text(group->framework, "mca") && is_text(group->component, "base");
 }
 
-/* A variable without an enumerator tells that field from the list of synonyms. */
+/* The sample has both an enumerator and a list of synonyms, so it takes a variable without an
+ * enumerator to tell those two fields apart. */
 static bool synonyms_are_in_place(const Opal *opal)
 {
     struct opal_var var;

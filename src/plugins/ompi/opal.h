@@ -1,7 +1,5 @@
-/*
- * The running Open MPI's variable system. This folder is the only code that sees its structs, and
- * the calls of this file need none of them: they work on any layout.
- */
+/* Reaches the running Open MPI's variable system. This folder is the only code that sees its
+ * structs. The calls up to opal_check_layout() need none of them, and work on any layout. */
 #pragma once
 
 #include "abi.h"
@@ -10,8 +8,8 @@
 
 struct opal;
 
-/* Finds libopen-pal from an address in it. NULL if even the calls to read a variable are missing.
- */
+/* Finds libopen-pal from an address in it. NULL if even the calls to read a
+ * variable are missing. */
 struct opal *opal_attach(const void *address);
 void opal_free(struct opal *opal);
 
@@ -51,12 +49,11 @@ void opal_register_switch(const struct opal *opal, const struct opal_parameter *
 typedef struct opal Opal;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Opal, opal_free)
 
-/* Proves that Open MPI's structs are the ones that we declare, before anything writes to them. */
-
-/* Returns NULL, or what was not as expected. The other files of this folder need a NULL first. */
+/* Proves that Open MPI's structs are the ones that abi.h declares. Returns NULL, or what was not as
+ * expected. No code may read or write those structs until this has returned NULL. */
 const char *opal_check_layout(const Opal *opal);
 
-/* What the files of this folder share. Structs may be read only after opal_check_layout(). */
+/* --- Open MPI's structs, for use after opal_check_layout() --- */
 
 typedef struct opal Opal;
 

@@ -13,8 +13,8 @@ static const struct opal_parameter files_parameter = {
 };
 static const struct opal_parameter hostname_parameter = {
     .name = INI_HOSTNAME_PARAMETER,
-    .help = "Host name to match against the sections of mca-params.ini; set it to preview another "
-            "host",
+    .help = "Host name to match against the sections of mca-params.ini; "
+            "set it to preview another host",
 };
 static const struct opal_parameter sysconfdir_parameter = {
     .name = INI_SYSCONFDIR_PARAMETER,

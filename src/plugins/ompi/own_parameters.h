@@ -11,7 +11,7 @@ bool own_parameters_are_registered(const Opal *opal);
 /* Registers those that choose the files and the host. False if Open MPI names no flat files. */
 bool own_parameters_set_up(Setup *setup, const Opal *opal, const Environment *environment);
 
-/* An INI file may set this one, so it registers last. */
+/* Registers mca_base_ini_report. An INI file may set it, so this comes last. */
 void own_parameters_list_report(const Opal *opal);
 
 /* Shows the matching sections in ompi_info. */

@@ -13,7 +13,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
-/* Collects what Open MPI's own sources set, has the model plan, and applies the plan. */
+/* --- Collecting Open MPI's own sources, and applying the plan --- */
 
 /* The process that has loaded the plug-in. */
 struct process {
@@ -107,8 +107,8 @@ static void stop_if_plan_needs_files(const Plan *plan)
     }
 }
 
-/* Such a value cannot be undone. It comes with a spawn, or with an srun in a script under `exec`.
- */
+/* Open MPI has acted on such a value before the plug-in loaded, so it cannot be undone. It comes
+ * with a spawn, or with an srun in a script under `exec`. */
 static void stop_if_other_hosts_value_has_acted(const GPtrArray *undone, const Outcome *outcome)
 {
     for (guint i = 0; i < undone->len; i++) {
@@ -168,12 +168,11 @@ static void hand_over(struct process *process)
                                                  process->environment, .overruled = overruled});
 }
 
-/* 4.1's mpirun gives the children of MPI_Comm_spawn each variable of a -x, and no other. */
+/* --- The plug-in's entry --- */
 
-/*
- * Adds the variables that start with the prefix to those. Does nothing outside 4.1's launcher. ORTE
- * grows and releases the array with realloc() and free(), which GLib's allocator allows.
- */
+/* 4.1's mpirun gives the children of MPI_Comm_spawn each variable of a -x, and no other. This adds
+ * the variables that start with the prefix to those, and does nothing in any other process. ORTE
+ * grows and releases the array with realloc() and free(), which GLib's allocator allows. */
 static void opal_forward_to_spawned(const Environment *environment, const char *prefix)
 {
     g_autoptr(GPtrArray) endings = environment_names(environment, prefix);
@@ -184,9 +183,8 @@ static void opal_forward_to_spawned(const Environment *environment, const char *
     }
 }
 
-/* Makes a function the entry of a plug-in that poses as a component. */
-
-/* Open MPI calls the function when the framework registers, and finds it by this symbol. */
+/* Makes a function the entry of a plug-in that poses as a component. Open MPI finds it by this
+ * symbol, and calls it when the framework registers. */
 #define OPAL_COMPONENT(framework_name, function)                                                   \
     const struct abi_component mca_##framework_name##_ini_component = {                            \
         .mca_version = {2, 1, 0},                                                                  \
@@ -199,8 +197,6 @@ static void opal_forward_to_spawned(const Environment *environment, const char *
 
 /* The function's result. Open MPI then drops the component without a message. */
 #define OPAL_COMPONENT_DECLINES ABI_ERR_NOT_AVAILABLE
-
-/* The plug-in's entry. It finds this host's lines, and hands them over if there is work to do. */
 
 /* A child of MPI_Comm_spawn gets some exported variables, and needs their notes to undo them. */
 static void pass_notes_to_spawned(Environment *environment, enum process_kind kind)
@@ -221,13 +217,13 @@ static void run(Opal *opal, const Setup *setup, Environment *environment, enum p
     if (release_has(setup->release, TRAIT_HAS_ORTE) && module_pmix_folder(environment))
         environment_set(environment, PMIX_COMPONENT_PATH_VARIABLE, NULL);
     environment_commit(environment);
-    /* With the plug-in off, only taking back what it and the tools did elsewhere is left. */
+    /* With the plug-in off, the only work was to undo inherited changes, which is done by now. */
     if (!setup_is_off(setup))
         hand_over(&(struct process){opal, setup, environment, undone, files, .kind = kind});
 }
 
-/* An Open MPI that we cannot ask may still have something to apply, and must then not run without.
- */
+/* Even where we cannot ask Open MPI, there may be lines to apply, and the job must not
+ * run without them. */
 static void predict_setup(Setup *setup, const Environment *environment)
 {
     const char *sysconfdir = environment_get(environment, "OPAL_SYSCONFDIR");

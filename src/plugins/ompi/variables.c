@@ -17,8 +17,8 @@ static int register_again(const Opal *opal, struct opal_var var, const struct ab
     struct abi_var_tail *tail = var.tail;
     /* 4.1 would free the enumerator that it finds, even a static one. */
     void *enumerator = g_steal_pointer(&tail->enumerator);
-    /* A boolean gets Open MPI's own enumerator back, and a debug build aborts if it is given one.
-     */
+    /* A boolean gets Open MPI's own enumerator back, and a debug build aborts if it
+     * is given one. */
     if (var.head->type == ABI_TYPE_BOOL)
         enumerator = NULL;
 

@@ -4,12 +4,9 @@
 #include "opal.h"
 #include "precedence/other_sources.h"
 
-/*
- * The values that Open MPI has read from flat files. It looks each parameter up there when that
+/* The values that Open MPI has read from flat files. It looks each parameter up there when that
  * registers, so an entry added here behaves like a line of a flat file, with the file and line that
- * we give it. Unlike the environment, it never reaches another process.
- */
-
+ * we give it. Unlike the environment, it never reaches another process. */
 struct file_values;
 
 /*
@@ -33,7 +30,7 @@ void file_values_remove(struct file_values *values, const char *key);
  */
 bool file_values_change_override(struct file_values *values, const char *key, const char *value);
 
-/* Variables that registered before the plug-in was loaded, and so have looked their values up. */
+/* --- Variables that registered, and looked their values up, before the plug-in loaded --- */
 
 /* Lets the variable look again, if it has registered. False if Open MPI refuses what it finds. */
 bool registered_var_refresh(const Opal *opal, const char *name);
@@ -50,13 +47,13 @@ bool registered_var_took_file_value(const Opal *opal, const char *name);
 void registered_var_reset(const Opal *opal, struct file_values *values, const char *name,
                           const char *default_value);
 
-/*
- * Open MPI enforces two rules among these right after it registers them, so before our values.
- * Adds to the set the static name of each variable that this changes.
- */
+/* Open MPI enforces two rules between its variables right after it registers them, and so before
+ * our values arrive. This applies them again, and adds to the set the static name of each variable
+ * that it changes. */
 void registered_vars_enforce_rules(const Opal *opal, GHashTable *changed);
 
-/* Components register per-interface values only in a job. We do it first, for ompi_info. */
+/* --- Per-interface values --- */
 
-/* Takes the struct decision of each per-interface value. */
+/* Components register these only in a job, so we do it first, for ompi_info. Takes the struct
+ * decision of each per-interface value. */
 void interface_vars_register(const Opal *opal, const GPtrArray *decisions);
