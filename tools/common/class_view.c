@@ -36,7 +36,7 @@ struct view_state {
     GPtrArray *stale;   /* the families to decide again */
 
     Host host;                  /* of the class */
-    GHashTable *open_families;  /* the set of those with a line that depends on that */
+    GHashTable *open_families;  /* the set of those with a line whose value depends on the host */
     GHashTable *lines_on_hosts; /* the set of struct line_on_host, so that settings stay valid */
     GPtrArray *made;
 };
@@ -112,7 +112,7 @@ static void make_stale(void *data, G_GNUC_UNUSED void *same, void *state)
     family->is_stale = true;
 }
 
-/* Also has the family decided again in this step. */
+/* Finds or makes the parameter's family, and has it decided again in this step. */
 static struct family *touch_family(struct view_state *state, struct view_parameter *parameter)
 {
     g_autofree char *name =
@@ -303,7 +303,7 @@ static Outcome *decide(const ClassView *view, struct family *family)
     return outcome;
 }
 
-/* For the parameters that the outcome speaks of. */
+/* Updates the winner of each parameter that has a decision in the outcome, which may be NULL. */
 static void update_winners(ClassView *view, const Outcome *outcome)
 {
     for (guint i = 0; outcome && i < outcome->decisions->len; i++) {

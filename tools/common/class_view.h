@@ -12,8 +12,8 @@ typedef struct class_view {
     const struct host_class *class; /* NULL before the first step */
     guint index;                    /* of that class, after class_view_next() */
 
-    /* For outcome_winner() and outcome_decision(). Of one parameter's lines it sees only the last.
-     */
+    /* For outcome_winner() and outcome_decision(). Of one parameter's lines it sees
+     * only the last. */
     Outcome *outcome;
 
     /* The names of the parameters whose winner or last line is another than before this step. */
@@ -33,12 +33,13 @@ ClassView *class_view_new(const struct cluster *cluster, const OtherSources *oth
 void class_view_free(ClassView *view);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClassView, class_view_free)
 
-/* The first goes to the next class, and the second to any. Settings stay valid; decisions do not.
- */
+/* The first call goes to the next class, and the second to any. Pointers to settings stay valid,
+ * but those to decisions do not. */
 bool class_view_next(ClassView *view);
 void class_view_move(ClassView *view, const struct host_class *class);
 
-/* Makes `settings` and the outcome's two arrays, until the next step. It pays for every key. */
+/* Fills in `settings` and the outcome's two arrays, until the next step. Its cost grows with the
+ * number of keys. */
 void class_view_complete(ClassView *view);
 
 /* These two take any spelling of the key, and may give NULL. */

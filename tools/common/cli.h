@@ -1,4 +1,4 @@
-/* What both commands do alike at their edges. */
+/* Holds the error messages, options and JSON output that both commands share. */
 #pragma once
 
 #include "base/file.h"
@@ -35,7 +35,7 @@ gboolean fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* For --given: makes the statements on first use, and dies on a fault. */
 void given_option(Given **given, const char *text);
 
-/* Text files that the tools take beside INI files: host lists, registries, flat files. */
+/* --- Text files beside the INI files: host lists, registries and flat files --- */
 
 /* False for a file that could not be read, is past a limit, or is in UTF-16. */
 bool input_check(const File *file, GError **error);

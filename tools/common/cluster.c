@@ -191,8 +191,8 @@ static guint64 cost_of_scenarios(const struct alike *alike)
     return list ? (guint64)COST_OF_A_SCENARIO * list->scenarios->len + list->line_count : 0;
 }
 
-/* Past the budget, the first hosts with each list of scenarios get it whole, and the rest a share.
- */
+/* Past the budget, the first hosts with each list of scenarios get the whole list, and the rest get
+ * a share of it. */
 static void make_classes(Cluster *cluster, const GPtrArray *alikes)
 {
     guint64 wanted = 0;
@@ -208,7 +208,8 @@ static void make_classes(Cluster *cluster, const GPtrArray *alikes)
     }
 }
 
-/* Marks what the set adds to the one before it, and puts it in that one's place. */
+/* Marks the sections that the set has and `before` lacks as used, and then stores the
+ * set in `before`. */
 static void mark_used(Cluster *cluster, IndexSet set, IndexSet *before, GArray *scratch)
 {
     index_set_subtract(cluster->sets, set, *before, g_array_set_size(scratch, 0));
@@ -272,7 +273,6 @@ Cluster *cluster_build(const Document *document, const HostSet *hosts,
         .sets = graph->section_sets,
         .is_used = g_byte_array_new_take(g_malloc0(section_count), section_count),
         .graph = graph,
-
     };
 
     g_autoptr(GArray) hardware_conditions = index_list_new();

@@ -1,4 +1,4 @@
-/* Many hosts against a document. Hosts that get the same sections form a class. */
+/* Resolves a document for many hosts at once. Hosts that get the same sections form a class. */
 #pragma once
 
 #include "inventory.h"
@@ -11,20 +11,21 @@ struct host_class {
     IndexSet sections;  /* those that apply */
     IndexSet undecided; /* those that the known facts leave open; none applies unless assumed */
 
-    /* The undecided sections of classes with an equal number here turn out alike in every scenario.
-     */
+    /* The undecided sections of classes with an equal number here turn out
+     * alike in every scenario. */
     IndexSet unknowns;
 
-    /* The classes from first_scenario up to end_scenario are these same hosts under other
-     * assumptions. */
+    /* The classes from first_scenario up to end_scenario are these same hosts
+     * under other assumptions. */
     guint first_scenario;
     guint end_scenario;
     struct scenario scenario;
-    bool is_sampled; /* there were too many, so these are a sample */
+    bool is_sampled; /* there were too many scenarios, so these are a sample */
 };
 
 struct cluster_options {
-    /* A guint for each host; hosts with different tags stay apart. NULL takes the interfaces'. */
+    /* A guint for each host. Hosts with different tags stay apart. NULL takes
+     * the inventory's tags. */
     const GArray *tags;
     Host known;                  /* what holds for all hosts */
     struct inventory *inventory; /* or NULL; the cluster makes its tags finer */
@@ -69,8 +70,8 @@ Host cluster_host_of(const struct cluster *cluster, const struct host_class *cla
 
 /* The class's undecided sections, without those that were split off for daemons. */
 IndexSet cluster_undecided_in_ranks(const struct cluster *cluster, const struct host_class *class);
-/* The lines that its ranks get but only a daemon could use, in order. The caller frees the array.
- */
+/* The lines that the class's ranks get but only a daemon could use, in order. The caller
+ * frees the array. */
 GPtrArray *cluster_ineffective_lines(const struct cluster *cluster, const struct host_class *class);
 
 /* The best answer that any host has for the term without its '!'. */

@@ -1,4 +1,5 @@
-/* A host's snapshot as JSON: what `mca-params facts` prints, and --interfaces reads. */
+/* Writes and reads a host's snapshot as JSON: what `mca-params facts` prints,
+ * and --interfaces reads. */
 #pragma once
 
 #include "host/hardware.h"

@@ -1,7 +1,6 @@
-/*
- * A document's headers and groups as one graph, which holds their answers for one host. For the
- * next host only the answers that depend on a changed pattern or condition are worked out again.
- */
+/* Turns a document's headers and groups into one graph, which holds their answers for one
+ * host. For the next host, only the answers that depend on a changed pattern or condition
+ * are worked out again. */
 #pragma once
 
 #include "format/document.h"
@@ -41,7 +40,8 @@ struct graph_condition {
     guint node;
 };
 
-/* A set that follows the answers. The flips are those since it was last brought up to date. */
+/* A set that follows the answers. The flips are the members that have joined or left since it was
+ * last brought up to date. */
 struct tracked_set {
     IndexSet set;
     GArray *flips;

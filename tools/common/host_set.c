@@ -170,6 +170,8 @@ void host_option_list(HostSet **hosts, const char *list)
         die("--hosts names no host");
 }
 
+/* --- Host files --- */
+
 /*
  * Reads the hosts out of the files that launchers and batch systems use:
  *

@@ -1,4 +1,5 @@
-/* Host names, each once, in the order given. A host is known by its index. */
+/* Reads lists of hosts, and keeps each name once, in the order given. A host is known
+ * by its index. */
 #pragma once
 
 #include "base/file.h"
@@ -23,8 +24,8 @@ bool host_set_find(const struct host_set *hosts, const char *name, guint *index)
 
 /* Adds "node[001-512],gpu[1-8]", as Slurm and ClusterShell write it. */
 bool host_set_add_list(struct host_set *hosts, const char *list, GError **error);
-/* Adds a hostfile or rankfile of Open MPI's, a batch system's node file, or a file of such lists.
- */
+/* Adds the hosts of an Open MPI hostfile or rankfile, of a batch system's node file, or of a
+ * file of lists. */
 bool host_set_add_file(struct host_set *hosts, const File *file, GError **error);
 
 /* 0 if no hostfile says. */
@@ -48,7 +49,6 @@ void host_option_file(struct host_set **hosts, const char *path);
 typedef struct host_set HostSet;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HostSet, host_set_free)
 
-/* Folds host names into "node[001-128],r[1-2]n[1-4]", which reads back as a list or a header. */
-
-/* The array holds indexes (guint) of different hosts. */
+/* Folds host names into "node[001-128],r[1-2]n[1-4]", which reads back as a list or a header. The
+ * array holds indexes (guint) of different hosts. */
 char *host_fold(const HostSet *hosts, const GArray *indexes);

@@ -1,10 +1,9 @@
-/* Lists and sets of the numbers that stand for hosts, host classes, sections or patterns. */
+/* Keeps lists and sets of the numbers that stand for hosts, host classes, sections or patterns. */
 #pragma once
 
 #include <glib.h>
 
-/* Arrays of guint that stand for hosts, groups, sections or patterns, and may key a hash table. */
-
+/* An index list is an array of guint, which may key a hash table. */
 static inline GArray *index_list_new(void)
 {
     return g_array_new(FALSE, FALSE, sizeof(guint));
@@ -35,12 +34,9 @@ gboolean index_list_contains(const GArray *list, guint index);
 /* A table that owns its keys, which are index lists. */
 GHashTable *index_list_table_new(GDestroyNotify free_value);
 
-/*
- * Many sets of indexes that differ little from each other. They share their equal parts, so that
- * making one from another, and comparing two, costs only what differs.
- */
-
-/* Equal sets have equal numbers. */
+/* One of many sets of indexes that differ little from each other. They share their equal
+ * parts, so that making one from another, or comparing two, costs only what differs. Equal
+ * sets have equal numbers. */
 typedef guint32 IndexSet;
 
 enum {

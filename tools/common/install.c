@@ -37,7 +37,7 @@ static bool is_parameter_variable(const char *name)
            g_str_has_prefix(name, launcher_variable_prefix(PROJECT_PMIX));
 }
 
-/* Without the user's parameters, but for those that find components. */
+/* The environment without the user's parameters, except those that say where components are. */
 static GStrv neutral_environment(const char *ini_files, const char *flat_files)
 {
     GStrv environment = g_get_environ();
@@ -61,7 +61,6 @@ static char *list_all(const char *program, const char *form, const char *ini_fil
 /* The dynamic loader names the libraries that it would take, and starts none of them. */
 static char *find_libopen_pal(const char *program)
 {
-
     g_auto(GStrv) environment =
         g_environ_setenv(g_get_environ(), "LD_TRACE_LOADED_OBJECTS", "1", TRUE);
     g_autofree char *listing =
@@ -139,7 +138,7 @@ const char *install_mpirun(const Install *install)
     return own ? own : find_program(install->bindir, "mpirun");
 }
 
-/* Only the packages for developers have the name without a number. */
+/* Only the development packages have libmpi.so without a number. */
 char *install_libmpi(const Install *install)
 {
     g_autofree char *path = g_build_filename(install->libdir, "libmpi.so.40", NULL);

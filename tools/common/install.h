@@ -1,4 +1,4 @@
-/* One installed Open MPI: its folders and programs, and how to run those. */
+/* Finds the folders and programs of one installed Open MPI, and runs those programs. */
 #pragma once
 
 #include "process/setup.h"
@@ -43,18 +43,15 @@ char *install_describe(const Install *install, GError **error);
  */
 char *output_of(const char *const *argv, GStrv environment, char **warnings, GError **error);
 
-/*
- * What an installed Open MPI was built with, read from the file of its libopen-pal. Loading that
- * library would start libfabric and UCX, which takes some builds 0.4 s.
- */
+/* --- What it was built with --- */
 
 /* Only a build that reads its users' files has this folder among its places for plug-ins. */
 #define HOME_COMPONENTS_FOLDER "/.openmpi/components"
 
-/*
- * Takes OPAL_PREFIX and its like from the environment, as Open MPI does. The build's strings live
- * until the process ends. Returns false if the file is not a libopen-pal that we understand.
- */
+/* Reads the build's facts from the file of its libopen-pal, since loading that library would start
+ * libfabric and UCX, which takes some builds 0.4 s. Takes OPAL_PREFIX and its like from the
+ * environment, as Open MPI does. The build's strings live until the process ends. Returns false if
+ * the file is not a libopen-pal that we understand. */
 bool build_facts_read(Install *install, const char *library);
 
 /* False for a script, and for a program of another kind of machine. */

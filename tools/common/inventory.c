@@ -18,13 +18,13 @@ struct network_set {
     bool has_length[2][PREFIX_LENGTHS];
 };
 
-/* How the hosts' IPv4 addresses lie to each other. */
+/* Which hosts share each IPv4 network and address. */
 struct address_owners {
     struct network_set links; /* each with its one host's index + 1, or MANY_HOSTS */
     GHashTable *of_address;   /* the same for each address */
 };
 
-/* What hosts must have in common, of one entry, to share their hardware. */
+/* The parts of one listing entry that hosts must have in common to share a tag. */
 struct feature {
     guint kind_and_flags;
     guint name;
@@ -234,10 +234,9 @@ static void hardware_add(Hardware *hardware, const struct inventory *inventory,
     }
 }
 
-/* Every host has it, though a listing may leave it out. */
+/* Every host has a loopback address, though a listing may leave it out. */
 static void add_loopback(Hardware *hardware)
 {
-
     for (guint i = 0; i < hardware->addresses->len; i++) {
         if (ip_network_contains(&loopback_address.ip, &host_address_at(hardware, i)->ip))
             return;

@@ -1,7 +1,5 @@
-/*
- * What --interfaces says of each host: the output of `mca-params facts`, or that of
- * `clush -a ls /sys/class/net`, `clush -a ip -o addr` and `clush -a ls /sys/class/infiniband`.
- */
+/* Holds what --interfaces says of each host: the output of `mca-params facts`, or that of `clush -a
+ * ls /sys/class/net`, `clush -a ip -o addr` and `clush -a ls /sys/class/infiniband`. */
 #pragma once
 
 #include "host/hardware.h"
@@ -35,11 +33,12 @@ void inventory_tell_apart(struct inventory *inventory, const GArray *ip_networks
 
 /* A tag for each host. A name with a domain and one without are taken for the same host. */
 GArray *inventory_tags(struct inventory *inventory, const HostSet *hosts);
-/* The addresses are those of the tag's first host. Never NULL: with no interfaces, or for tag 0,
- * nothing is known. */
+/* The addresses are those of the tag's first host. It is never NULL: without an inventory, or for
+ * tag 0, it knows nothing. */
 Hardware *inventory_hardware(const struct inventory *inventory, guint tag);
 
-/* One host's own, with its exact addresses, or NULL without interfaces. The caller frees it. */
+/* One host's hardware, with its exact addresses. NULL if the inventory is NULL or lacks the host.
+ * The caller frees it. */
 Hardware *inventory_of_host(struct inventory *inventory, const char *name);
 
 /* Every name that any host has. */

@@ -10,7 +10,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 
-/* One line that a host printed, without the "host:" that clush or pdsh puts before it. */
+/* --- One line that a host printed, without the "host:" of clush or pdsh --- */
 
 enum listed_kind {
     LISTED_NAMES,      /* from ls, or typed */
@@ -132,6 +132,8 @@ static struct listed_line listed_line_parse(struct span text)
         return parse_ip_line(rest);
     return (struct listed_line){.kind = kind_of_words(text), .names = text};
 }
+
+/* --- The whole listing --- */
 
 enum {
     ENTRIES_MAX = 20000000,
@@ -264,8 +266,8 @@ static void add_facts_of_interface(struct listing_reader *parser, const json_t *
                                                  ENTRY_ADDRESS, address.ip});
 }
 
-/* They replace whatever earlier lines have said of the host, as when srun starts several tasks
- * there. */
+/* The facts replace whatever earlier lines have said of the host, as when srun starts
+ * several tasks there. */
 static void add_facts(struct listing_reader *parser, json_t *facts)
 {
     struct listing *listing = parser->listing;

@@ -1,4 +1,4 @@
-/* The text of --interfaces, read into what was seen on each host. */
+/* Reads the text of --interfaces into what was seen on each host. */
 #pragma once
 
 #include "base/ip_network.h"

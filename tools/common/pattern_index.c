@@ -2,7 +2,7 @@
 #include "indexes.h"
 #include "patterns.h"
 
-/* Strings that give a pattern away in a host name. */
+/* --- The substrings that a matching name must contain --- */
 
 /* Brackets are spelt out while that gives no more strings than this. */
 enum {
@@ -110,6 +110,8 @@ static GPtrArray *required_substrings(struct span pattern)
     }
     return choices;
 }
+
+/* --- The trie --- */
 
 /* Links are indexes into the arrays; 0 is the root or a dummy, and means none. */
 struct node {

@@ -2,7 +2,7 @@
 #include "indexes.h"
 #include "patterns.h"
 
-/* Finds the patterns that differ only in one bracket of numbers, as n[1-50] and n[20-70] do. */
+/* --- Series: patterns that differ in one bracket of numbers, as n[1-50] and n[20-70] do --- */
 
 /* From this number on, one of a pattern's ranges begins (+1) or has ended (-1). */
 struct range_edge {
@@ -11,7 +11,7 @@ struct range_edge {
     int change;
 };
 
-/* The ranges of such patterns that have one width. */
+/* The ranges of one width in the patterns of one series. */
 struct pattern_series {
     char *hull; /* a pattern with every number of that width in the bracket */
     /* Where the number stands in a name that the hull matches. */
@@ -171,6 +171,8 @@ static GPtrArray *pattern_series_find(const GArray *patterns, GArray *single)
     return all;
 }
 
+/* --- The sweep --- */
+
 /* Where the sweep stands in one series. It stays there while other hosts pass. */
 struct cursor {
     guint edges_passed;
@@ -328,8 +330,8 @@ struct host_order {
     const HostSet *hosts;
     const GArray *tags;
     bool by_name; /* only a series gains by it, and the given order may well be the better one */
-    GArray
-        *shapes; /* for each host, the first one whose name differs from its own in digits only */
+    /* For each host, the first one whose name differs from its own in digits only. */
+    GArray *shapes;
 };
 
 /* A collision only makes the order worse. */

@@ -1,15 +1,12 @@
-/* Many patterns against many hosts. */
+/* Matches many patterns against many hosts, and lists the names that a pattern stands for. */
 #pragma once
 
 #include "host_match.h"
 #include "host_set.h"
 
-/* The names that a checked pattern stands for, by number, so that none need be stored. */
-
-/*
- * Wildcards stand for themselves: '?' once and '*' as a long run. No literal can match those, so
- * such a name is matched only by patterns that cover whatever the wildcard could be.
- */
+/* The names that a checked pattern stands for, by number, so that none need be stored. Wildcards
+ * stand for themselves: '?' once and '*' as a long run. No literal can match those, so such a name
+ * is matched only by patterns that cover whatever the wildcard could be. */
 struct pattern_names;
 
 struct pattern_names *pattern_names_new(struct span pattern);
@@ -23,11 +20,8 @@ const GString *pattern_names_get(struct pattern_names *names, guint64 index);
 typedef struct pattern_names PatternNames;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PatternNames, pattern_names_free)
 
-/*
- * Finds the patterns that match a host without trying them all. Each pattern is filed in a trie
- * under a few strings, one of which every matching name must contain.
- */
-
+/* Finds the patterns that match a host without trying them all. Each pattern is filed in a trie
+ * under a few strings, one of which every matching name must contain. */
 struct pattern_index;
 
 /* The array holds checked patterns (struct span); a pattern is known by its index there. */
@@ -38,11 +32,8 @@ void pattern_index_free(struct pattern_index *index);
 void pattern_index_match(struct pattern_index *index, const struct host_name *host,
                          GArray *matches);
 
-/*
- * Goes from host to host, and tells which patterns begin or cease to match. Patterns that differ
- * only in one bracket of numbers cost nothing between the ends of their ranges.
- */
-
+/* Goes from host to host, and tells which patterns begin or cease to match. Patterns that differ
+ * only in one bracket of numbers cost nothing between the ends of their ranges. */
 struct pattern_sweep;
 
 /* The array holds checked patterns (struct span); a pattern is known by its index there. */

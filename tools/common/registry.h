@@ -1,4 +1,4 @@
-/* The parameters and components of one Open MPI, and from 5.0 on of its PRRTE and PMIx. */
+/* Holds the parameters and components of one Open MPI, and from 5.0 on of its PRRTE and PMIx. */
 #pragma once
 
 #include "process/setup.h"

@@ -2,8 +2,8 @@
 
 #include "search.h"
 
-/* What unknown facts leave open of a graph for one host, and what assumptions make of it. */
-
+/* The part of a graph that unknown facts leave open for one host, and its answers under
+ * the latest assumption. */
 struct unknowns {
     const struct graph *graph;
     GArray *sections;   /* the undecided ones */
@@ -76,7 +76,7 @@ static void gather_node(struct unknowns *unknowns, guint index)
         index_list_add(unknowns->nodes, index);
 }
 
-/* Takes the unknowns of the host at which the graph stands. */
+/* Collects the unknowns of the host that the graph was last settled for. */
 static void unknowns_gather(struct unknowns *unknowns)
 {
     const struct graph *graph = unknowns->graph;
@@ -137,16 +137,15 @@ static GArray *unknowns_decide(struct unknowns *unknowns, const struct scenario 
 
 // NOLINTEND(misc-no-recursion)
 
-/* The versions and local ranks that a document's conditions tell apart. */
+/* --- The versions and local ranks that a document's conditions tell apart --- */
 
 enum {
     VALUE_CONDITIONS_MAX = 1024
 };
 
-/*
- * The likeliest of each class of values that the statements allow; they may be NULL. Sets is_whole
- * to false if there are too many conditions to look at all. The caller frees the array.
- */
+/* Values that meet the same conditions are alike. Returns the likeliest of each kind that the
+ * statements, which may be NULL, allow. Sets is_whole to false if there are too many conditions to
+ * try them all. The caller frees the array. */
 static GPtrArray *distinct_values(const struct graph *graph, enum condition_kind kind,
                                   const Given *given, bool *is_whole)
 {
@@ -182,6 +181,8 @@ static GPtrArray *distinct_values(const struct graph *graph, enum condition_kind
     return distinct;
 }
 
+/* --- Finding a host's scenarios --- */
+
 enum {
     SCENARIOS_MAX = 1024,
     FIRST_RANKS_MAX = 256,
@@ -197,7 +198,7 @@ enum {
 
 struct scenario_finder {
     const struct graph *graph;
-    const Host *host; /* at which the graph stands */
+    const Host *host; /* that the graph was last settled for */
     struct unknowns *unknowns;
     GHashTable *by_unknowns; /* set -> struct scenario_list */
     GHashTable *flag_lists;  /* each different one, once */
@@ -233,7 +234,6 @@ struct scenario_finder *scenario_finder_new(const struct graph *graph, guint ran
     struct scenario_finder *finder = g_new(struct scenario_finder, 1);
     *finder = (struct scenario_finder){
         .graph = graph,
-
         .unknowns = unknowns_new(graph),
         .by_unknowns = g_hash_table_new_full(NULL, NULL, NULL, scenario_list_free),
         .flag_lists = index_list_table_new(NULL),
@@ -424,7 +424,8 @@ static void add_scenario_once(struct scenario_finder *finder, GArray *scenarios,
     add_scenario(finder, scenarios, scenario);
 }
 
-/* Each way comes with the first rank too, so that a difference between ranks shows. */
+/* Each sampled scenario is also tried with the first rank, so that a difference
+ * between ranks shows. */
 static void add_sample(struct scenario_finder *finder, GArray *scenarios,
                        const struct choices *choices)
 {

@@ -1,4 +1,4 @@
-/* The scenarios of a host class: the ways in which its unknown facts can turn out. */
+/* Finds the scenarios of a host class: the ways in which its unknown facts can turn out. */
 #pragma once
 
 #include "graph.h"
@@ -23,11 +23,6 @@ struct scenario {
     const char *openmpi;
 };
 
-/*
- * The ways in which the facts that are unknown for a host can turn out. Where there are too many,
- * it takes a sample: none of the conditions, all of them, and a way into each undecided section.
- */
-
 struct scenario_result {
     struct scenario scenario;
     GArray *sections; /* the undecided ones that then apply */
@@ -39,6 +34,8 @@ struct scenario_list {
     bool is_whole;
 };
 
+/* Finds a host's scenarios. Where there are too many, it takes a sample: none of the conditions,
+ * all of them, and for each undecided section one in which it applies. */
 struct scenario_finder;
 
 /*
@@ -49,6 +46,5 @@ struct scenario_finder *scenario_finder_new(const struct graph *graph, guint ran
                                             bool lists_every_rank);
 void scenario_finder_free(struct scenario_finder *finder);
 
-/* For the host at which the graph stands. There is always a scenario.
- */
+/* The scenarios of the host that the graph was last settled for. There is always at least one. */
 const struct scenario_list *scenario_finder_find(struct scenario_finder *finder, const Host *host);

@@ -50,7 +50,8 @@ bool search_next(Search *search)
     return false;
 }
 
-/* Blanks those before this one that follow from it, as "!local_rank=1" does from "local_rank=0". */
+/* Sets to NULL the earlier statements that follow from this one, as "!local_rank=1"
+ * does from "local_rank=0". */
 static void drop_implied(const struct statement **statements, guint index)
 {
     g_autoptr(Given) alone = given_new();

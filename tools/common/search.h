@@ -42,7 +42,8 @@ bool search_holds(Search *search, const struct condition *condition);
  */
 enum answer search_decide(Search *search, Evaluator *evaluator, struct span terms, guint depth_max);
 
-/* Turns the latest assumption that has another answer left, and drops all after it. */
+/* Flips the latest assumption that has another answer left, and drops all after it. False if
+ * there is none. */
 bool search_next(Search *search);
 
 /* As in "local_rank=[0-3], !path=/dev/nvidia0". The caller frees it. */

@@ -1,4 +1,4 @@
-/* How UCX reads a list of transports, and libfabric and Open MPI one of providers. */
+/* Reads a list of transports as UCX does, and one of providers as libfabric and Open MPI do. */
 #pragma once
 
 #include "base/span.h"
