@@ -1,4 +1,4 @@
-/* `diff`: whose settings differ between two sets of files, and how. */
+/* `diff` prints whose settings differ between two sets of files, and how. */
 #include "diff.h"
 
 #include "base/text.h"
@@ -57,7 +57,6 @@ static void side_init(struct side *side, const Document *document, const HostSet
     *side = (struct side){
         .document = document,
         .cluster = cluster,
-
         .view = class_view_new(cluster, others),
         .fault_of_section = g_hash_table_new(NULL, NULL),
     };
@@ -128,7 +127,7 @@ void append_change(GString *text, const struct setting *before, const struct set
         append_line(text, "+ ", after, condition, release);
 }
 
-/* Whose settings differ between two sets of files, and how. */
+/* --- The walk over the host classes --- */
 
 /* The two views move from class to class together, and only what differs is looked at again. */
 struct walk {
@@ -292,7 +291,8 @@ static GPtrArray *load_one(const char *path)
     return files;
 }
 
-/* A fault in the old files is a state to leave, but a wrong name for them is the caller's. */
+/* The old files may have faults, which the new ones repair. But one that cannot be read is
+ * the caller's mistake. */
 static GPtrArray *load_old(const struct options *options)
 {
     if (options->operand_count == 1 && options->files->len == 0)

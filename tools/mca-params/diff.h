@@ -1,4 +1,4 @@
-/* What the two files of `diff` share. */
+/* Declares what diff.c and diff_scenarios.c share. */
 #pragma once
 
 #include "class_view.h"
@@ -28,7 +28,7 @@ bool is_change(const struct setting *before, const struct setting *after);
 void append_change(GString *text, const struct setting *before, const struct setting *after,
                    const char *condition, Release release);
 
-/* The changes that hang on unknown facts. Each parameter is tried under the facts that it needs. */
+/* --- The changes that depend on unknown facts --- */
 
 struct comparison {
     struct side sides[SIDE_COUNT]; /* their views show the hosts in question */
@@ -38,8 +38,8 @@ struct comparison {
 };
 
 struct undecided_changes {
-    /* The name of each parameter that an undecided section bears on -> its lines, which may be "".
-     */
+    /* The name of each parameter that an undecided section bears on -> its lines of output, which
+     * may be "". */
     GHashTable *lines;
     /* What these were worked out from: the names of parameters, and each side's class. */
     GHashTable *inputs;

@@ -1,6 +1,5 @@
-/*
- * The changes that hang on unknown facts. Each parameter is tried in the scenarios that it needs.
- */
+/* Finds the changes that depend on unknown facts. Each parameter is tried only in the scenarios
+ * that it needs. */
 #include "diff.h"
 #include "ompi/names.h"
 #include "process/on_host.h"
@@ -114,7 +113,7 @@ static enum answer advance(struct cursor *cursor, const Document *document, Eval
     return ANSWER_YES;
 }
 
-/* The search has just turned its latest assumption, so what rested on that is open again. */
+/* The search has just flipped its latest assumption, so what rested on that is open again. */
 static void rewind_cursors(GArray *cursors, guint depth)
 {
     for (guint i = 0; i < cursors->len; i++) {

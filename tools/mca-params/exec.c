@@ -1,4 +1,5 @@
-/* Becomes the command, so that its exit status and signals are its own. */
+/* `exec` exports this host's settings and then becomes the command, so that its exit status and
+ * signals are its own. */
 #include "cli.h"
 #include "export.h"
 #include "ompi/launcher_flags.h"
@@ -88,8 +89,8 @@ static void export_settings(const struct options *options, const Setup *setup,
     environment_commit(environment);
 }
 
-/* Its flags may choose other files, and without a plug-in nothing takes an outranked export back.
- */
+/* The launcher's flags may choose other files, and without a plug-in nothing takes an
+ * outranked export back. */
 static void export_for_launcher(const struct options *options, Environment *for_ranks)
 {
     g_autoptr(LauncherFlags) flags = flags_of_mpirun(options->operands);

@@ -7,7 +7,8 @@
 #include "process/on_host.h"
 #include "setups.h"
 
-/* A variable cannot take a flat file's value away, but for a bandwidth or latency this is none. */
+/* A variable cannot remove a flat file's value. But a bandwidth or latency of 0 is as
+ * good as none. */
 #define AUTO_DETECT "0"
 
 #define DIFFERS_BY_RANK "it differs by local rank; start each rank with mca-params exec"
@@ -195,8 +196,8 @@ static void add_names_of_line(GHashTable *names, const Assignment *line, Release
         g_hash_table_add(names, parameter_name(line->settings[i].key, release));
 }
 
-/* A launcher would hand this host's devices to other hosts, and no plug-in takes them back in
- * MPICH. */
+/* A launcher would hand this host's devices to other hosts, and under MPICH no plug-in
+ * takes them back. */
 static void leave_out_open_lines(GHashTable *names, const struct export_request *request)
 {
     const Outcome *outcome = request->any_rank->outcome;

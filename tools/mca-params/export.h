@@ -1,4 +1,4 @@
-/* One host's settings as variables, for `exec` and `show --format env`. */
+/* Exports one host's settings as variables, for `exec` and `show --format env`. */
 #pragma once
 
 #include "process/process.h"

@@ -1,4 +1,4 @@
-/* `facts`: all that conditions, `pick` and the linter can ask of this host, on one line. */
+/* `facts` prints, on one line, all that conditions, `pick` and the linter can ask of this host. */
 #include "facts.h"
 #include "cli.h"
 #include "setups.h"
@@ -16,8 +16,8 @@ static void ask_for_paths(Hardware *hardware, struct span terms)
     }
 }
 
-/* No list holds all paths, so it takes those that the files ask for. A fault there does not matter.
- */
+/* Paths cannot all be listed, so the facts hold those that the files ask for. A fault in the files
+ * does not matter here. */
 static void ask_for_paths_of_files(Hardware *hardware, const GPtrArray *files)
 {
     g_autoptr(Document) document =

@@ -1,4 +1,5 @@
-/* Per-host flat files become one INI: a section for each set of hosts that share lines. */
+/* `import` turns per-host flat files into one INI file, with a section for each set of hosts
+ * that share lines. */
 #include "import.h"
 
 #include "class_view.h"

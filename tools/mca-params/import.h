@@ -1,13 +1,12 @@
-/* What the files of `import` share. */
+/* Declares what the source files of `import` share. */
 #pragma once
 
 #include "host_set.h"
 #include "ompi/flat_file.h"
 
-/* What one host's files give it, and all hosts whose files are the same. There may be 100,000, so
- * it keeps no more than text. */
-
-/* Both lists end with NULL, and borrow their strings from the chunk. */
+/* What one host's files give it, shared by all hosts whose files are the same. There may be
+ * 100,000 profiles, so each keeps only text. Both lists end with NULL, and borrow their strings
+ * from the chunk. */
 struct profile {
     const char **lines;    /* of an INI file, with per-interface keys folded into lists */
     const char **settings; /* each key and then its value, in order of key */
@@ -21,11 +20,11 @@ struct profile {
 struct profile *profile_read(const GPtrArray *files, GStringChunk *strings);
 void profile_free(void *profile);
 
-/* True for a shell script, an nccl.conf, and any other file that sets variables and nothing else.
- */
+/* True for a shell script, an nccl.conf, and any other file that sets variables
+ * and nothing else. */
 bool is_variable_file(const File *file);
-/* Like flat_file_read(). It names what it leaves out, and reports what only a shell could decide.
- */
+/* Like flat_file_read(). It names what it leaves out, and reports what only a
+ * shell could decide. */
 void variable_file_read(const File *file, Diagnostics *diagnostics,
                         void (*visit)(const struct flat_entry *entry, void *data), void *data);
 

@@ -24,7 +24,8 @@ static GPtrArray *list_folder(const char *path)
     return names;
 }
 
-/* The lowest rank in a host's folder is its file. */
+/* How likely a file in a host's folder is to be its parameter file. The lowest wins. This
+ * is no MPI rank. */
 enum rank {
     RANK_SYSTEM,
     RANK_USER,

@@ -28,7 +28,8 @@ static bool sets_variable(struct span text)
     return text.start && span_is_made_of(name, G_CSET_A_2_Z G_CSET_DIGITS "_") && !is_parameter;
 }
 
-/* Open MPI ignores such lines in its own files, so there they must not come to life. */
+/* Open MPI ignores such lines in its own files, so importing those must not turn
+ * them into variables. */
 bool is_variable_file(const File *file)
 {
     g_autofree char *name = g_path_get_basename(file->name);

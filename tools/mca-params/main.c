@@ -1,3 +1,4 @@
+/* Reads the command line of mca-params, and runs its verb. */
 #include "cli.h"
 #include "setups.h"
 #include "verbs.h"

@@ -1,4 +1,4 @@
-/* The values that differ between the local ranks of a host class, for `show --hosts`. */
+/* Tabulates the values that differ between the local ranks of a host class, for `show --hosts`. */
 #pragma once
 
 #include "cluster.h"

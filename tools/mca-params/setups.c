@@ -25,7 +25,8 @@ static bool choose_if_there(const char *folder, const char *name)
     return chosen_ompi_info != NULL;
 }
 
-/* From 5.0 on mpirun names its libraries. Before, a rank's parent stands beside its ompi_info. */
+/* From 5.0 on, mpirun names the folder of its libraries. Before that, the rank's parent is in the
+ * same folder as its ompi_info. */
 void choose_launchers_ompi_info(void)
 {
     const char *libraries = g_getenv("OMPI_LIBDIR_LOC");

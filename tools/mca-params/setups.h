@@ -1,4 +1,4 @@
-/* What a verb knows beside the INI files: the Open MPI on PATH, this host, and the site. */
+/* Finds what a verb needs beside the INI files: the Open MPI on PATH, this host, and the site. */
 #pragma once
 
 #include "install.h"
@@ -6,8 +6,8 @@
 
 /* For --ompi-info, before any other call. */
 void choose_ompi_info(const char *program);
-/* For a rank, likewise. Without --ompi-info it takes the Open MPI of the mpirun that has started
- * it. */
+/* For a rank, also before any other call. Without --ompi-info it takes the Open MPI of the mpirun
+ * that has started the rank. */
 void choose_launchers_ompi_info(void);
 
 /* These four live until the process ends. */
@@ -18,7 +18,7 @@ const Setup *this_setup(void);
 /* What a rank of a user without any settings would find. */
 const Setup *site_setup(void);
 
-/* This machine and process, below the statements, which may be NULL. */
+/* This machine and process. The statements, which may be NULL, beat what is probed. */
 Host this_host(const Given *given);
 
 /* The name may lack the domain. */
@@ -31,7 +31,7 @@ bool plugins_read(const Setup *setup, const char *path);
 /* That of --given openmpi=, or else that of this build. Takes NULL. */
 Release chosen_release(const Given *given);
 
-/* The caller frees the results of all the calls below. */
+/* --- Files, sources and values, all of which the caller frees --- */
 
 /* The files that a plug-in would read. The last one wins. Dies if the build cannot be asked. */
 GPtrArray *setup_load_ini_files(const Setup *setup);
@@ -49,18 +49,16 @@ OtherSources *predict_sources_of_rank(const Environment *environment, const GPtr
 OtherSources *read_launcher_sources(const GPtrArray *lines, void *unused);
 /* The system's flat files and the override files, the launcher's too. */
 OtherSources *read_site_sources(Release release);
-/* A `read_sources` with no values, but the right names for the lines. Its data is a Given or NULL.
- */
+/* A `read_sources` that has no values, but the release that the lines' names need. Its data is a
+ * Given or NULL. */
 OtherSources *names_only(const GPtrArray *lines, void *given);
 
-/* What this process gets as a rank, with all the variables of UCX, NCCL and libfabric that it has.
- */
+/* What this process gets as a rank, with all the variables of UCX, NCCL and libfabric
+ * that it has. */
 ProcessValues *values_of_this_rank(const GPtrArray *files, bool must_decide);
 
 /* What the query gives where the local rank is unknown, unless it is stated. */
 ProcessValues *values_for_any_rank(struct query query);
-
-/* The INI files that a verb works on. The caller frees each result. */
 
 /* The named files and folders, or without any those that the plug-in would read. The last wins. */
 GPtrArray *ini_inputs_load(const GPtrArray *paths);

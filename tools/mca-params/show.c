@@ -1,4 +1,4 @@
-/* What one host gets. */
+/* `show` prints what one host gets. */
 #include "show.h"
 
 #include "base/text.h"
@@ -24,7 +24,6 @@ static void choose_decisions(struct shown *shown, const Outcome *outcome)
     for (guint i = 0; i < outcome->decisions->len; i++) {
         struct decision *decision = outcome->decisions->pdata[i];
         if (decision->winner) {
-
             g_ptr_array_add(with_value, decision);
         } else if (decision->withdrawn_by && has_ini_line(decision)) {
             g_ptr_array_add(shown->withdrawn, decision);

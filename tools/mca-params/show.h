@@ -1,10 +1,9 @@
-/* What `show` has found for one host, and its formats. */
+/* Declares what `show` has found for one host, and the formats that print it. */
 #pragma once
 
 #include "process/process.h"
 
 /* One host's settings, as the formats of `show` take them. */
-
 struct shown {
     const char *host;
     const Resolution *resolution;
@@ -24,7 +23,7 @@ static inline const char *withdrawn_key(const struct decision *decision)
     return ((const struct setting *)decision->losers->pdata[0])->key;
 }
 
-/* The formats of `show` that other programs take values from. Both name what they leave out. */
+/* --- The formats that other programs take values from; both name what they leave out --- */
 
 void print_conf_line(const struct setting *setting, Release release);
 

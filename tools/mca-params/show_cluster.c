@@ -1,4 +1,4 @@
-/* `show --hosts`: those with equal settings stand together. */
+/* `show --hosts` prints many hosts at a glance, with those that have equal settings together. */
 #include "base/text.h"
 #include "class_view.h"
 #include "cli.h"
@@ -10,7 +10,7 @@
 
 #include <stdio.h>
 
-/* A table of one class's interfaces, with their bandwidth and latency. */
+/* --- The table of a class's interfaces, with their bandwidth and latency --- */
 
 #define INCLUDE "_if_include"
 
@@ -67,7 +67,7 @@ static void link_table_print(const Outcome *outcome)
     }
 }
 
-/* Many hosts at a glance: those with equal settings stand together. */
+/* --- The blocks of hosts with equal settings --- */
 
 static void clear_section(void *data)
 {

@@ -1,4 +1,4 @@
-/* The formats of `show HOST`. */
+/* Prints one host's settings in each format of `show HOST`. */
 #include "base/text.h"
 #include "cli.h"
 #include "display.h"
@@ -9,7 +9,7 @@
 
 #include <stdio.h>
 
-/* One host's settings as the lines of an INI file, with all else in comments. */
+/* --- Text: the lines of an INI file, with all else in comments --- */
 
 static void end_with_place(GString *out, gsize line_start, const Assignment *assignment,
                            const char *remark)
@@ -148,7 +148,7 @@ void show_as_text(const struct shown *shown)
     fputs(out->str, stdout);
 }
 
-/* One host's settings as a JSON object. */
+/* --- JSON --- */
 
 static const char *const source_names[] = {
     [LEVEL_SYSTEM_FILE] = "system-file", [LEVEL_EXPORTED] = "exported",
@@ -266,6 +266,8 @@ void show_as_json(const struct shown *shown)
     json_print(root);
     putchar('\n');
 }
+
+/* --- A flat file, and a shell script --- */
 
 void print_conf_line(const struct setting *setting, Release release)
 {

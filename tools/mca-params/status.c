@@ -1,4 +1,4 @@
-/* Does this host obey its files? */
+/* `status` checks whether this host obeys its files. */
 #include "status.h"
 
 #include "base/text.h"

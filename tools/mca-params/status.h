@@ -1,4 +1,5 @@
-/* What `status` finds out about this host. Nothing in a healthy report differs between hosts. */
+/* Declares what `status` finds out about this host. Nothing in a healthy report
+ * differs between hosts. */
 #pragma once
 
 #include "process/process.h"

@@ -1,4 +1,4 @@
-/* Holds the files against this host's permissions, folders and interfaces. */
+/* Checks the files against this host's permissions, folders and interfaces. */
 #include "base/text.h"
 #include "handoff/pmix_lines.h"
 #include "host/probe.h"
@@ -11,9 +11,10 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-/* Root can read everything, so this goes by the modes. */
+/* --- Permissions, judged by their modes, since root can read everything --- */
 
-/* Whoever can use this Open MPI at all can pass the folders above it, be it a group or one user. */
+/* Whoever can use this Open MPI at all can enter the folders above it, even if those are open only
+ * to a group or to one user. */
 static bool leads_to_open_mpi(const char *folder)
 {
     const char *program = this_install()->ompi_info;
@@ -52,7 +53,7 @@ void check_access(struct status *status, const char *path)
     check_mode(status, path, false);
 }
 
-/* The lines at which the PMIx plug-in would stop this host's daemon. */
+/* --- The lines at which the PMIx plug-in would stop this host's daemon --- */
 
 /* Root can write anywhere, so this goes by the mode. An install of one user's needs only theirs. */
 static bool serves_all_users(const char *path, const char *sysconfdir)
@@ -89,7 +90,7 @@ void check_daemon(struct status *status, const Outcome *outcome)
     check_folder(status, outcome_winner(outcome, "prte_remote_tmpdir_base"));
 }
 
-/* The interfaces, RDMA devices and networks that this host's values name, against those it has. */
+/* --- The interfaces, RDMA devices and networks that this host's values name --- */
 
 static bool is_here(const struct device_list *list, const struct device_item *item,
                     const Hardware *hardware)
@@ -140,8 +141,8 @@ static void check_list(struct status *status, const struct setting *setting,
     }
 }
 
-/* Such an interface keeps its address, so the list's reader takes it, and its peers wait for ever.
- */
+/* An interface without a carrier keeps its address, so the list's reader takes it, and its peers
+ * wait for ever. */
 static void check_carriers(struct status *status, const struct setting *setting,
                            struct device_list list, const Hardware *hardware)
 {

@@ -1,5 +1,5 @@
-/* Asks a real rank of mpirun, and the real prte_info, whether the plug-ins load and what they
- * apply. */
+/* Asks a real rank of mpirun, and the real prte_info, whether the plug-ins load and
+ * what they apply. */
 #include "base/text.h"
 #include "cli.h"
 #include "handoff/pmix_lines.h"
@@ -295,8 +295,8 @@ void check_plugins(struct status *status)
                                                 : "there is no ompi_info on PATH");
         return;
     }
-    /* Open MPI passes over a plug-in that a user cannot read, and the job runs without its values.
-     */
+    /* Open MPI passes over a plug-in that a user cannot read, and the job runs
+     * without its values. */
     g_autofree char *plugin = g_build_filename(install->pkglibdir, "mca_if_ini.so", NULL);
     if (g_file_test(plugin, G_FILE_TEST_EXISTS))
         check_access(status, plugin);
@@ -306,7 +306,7 @@ void check_plugins(struct status *status)
     ask_rank(status, mpirun, prepare_to_try_files(status));
 }
 
-/* A real rank of any Open MPI: loads its libmpi, starts it, and says what it has taken. */
+/* --- The rank that `status` starts: it loads any Open MPI's libmpi, and says what that took --- */
 
 enum {
     MPI_THREAD_SINGLE = 0,
