@@ -51,7 +51,8 @@ void builds_choose(Lint *lint, const Cluster *cluster)
         mark_sections(lint, i);
 }
 
-/* A message may name the version, so it tells only the findings about a whole file apart. */
+/* A key that is equal for one finding in several builds. A message may name the version, so it is
+ * part of the key only for findings about a whole file. */
 static char *cause_of(Lint *lint, const struct finding *finding)
 {
     const char *hosts =
@@ -118,7 +119,8 @@ static bool same_facts(const struct host_class *a, const struct host_class *b)
     return a->first_scenario == b->first_scenario && a->scenario.holding == b->scenario.holding;
 }
 
-/* A local rank is no guess: all of them run. So one rank for each scenario of the facts will do. */
+/* Whether the classes cover every scenario of these hosts. All local ranks really run, so one rank
+ * for each scenario of the other facts will do. */
 static bool has_every_scenario(const Lint *lint, const GArray *classes,
                                const struct host_class *some)
 {
@@ -200,7 +202,8 @@ static bool rests_on_hardware(const Lint *lint, const struct finding *finding)
            finding->rule != &RULE_MISSING_SELF && finding->rule != &RULE_LOOPBACK_NOT_EXCLUDED;
 }
 
-/* Then the line is either wrong or useless, whatever the facts are. */
+/* True if the line wins only in the classes of the finding. It is then either wrong or useless,
+ * whatever the facts are. */
 static bool is_wrong_wherever_it_wins(const Lint *lint, ClassView *view,
                                       const struct finding *finding)
 {

@@ -4,8 +4,6 @@
 #include "ompi/values.h"
 #include "rules/checks.h"
 
-/* Takes the checks from host class to host class, and spares them what has not changed. */
-
 bool class_turns_on(const struct class_check *check, const char *name)
 {
     const struct setting *setting = class_setting(check, name);
@@ -37,7 +35,6 @@ bool may_select(const Lint *lint, const char *framework, const char *selection,
 bool selects_only(const Lint *lint, const char *framework, const char *selection,
                   const char *component)
 {
-
     static const char *const mtls[] = {"ofi", "psm", "psm2", "portals4", NULL};
     for (const char *const *name = strcmp(framework, "pml") == 0 ? pmls : mtls; *name; name++) {
         if (may_select(lint, framework, selection, *name) != (strcmp(*name, component) == 0))

@@ -1,10 +1,12 @@
-/* One host class, as its checks see it. They keep no state: what must last stands in the walk. */
+/* Takes the checks from host class to host class, and spares them what has not changed. The checks
+ * keep no state: what must last is in the walk. */
 #pragma once
 
 #include "class_view.h"
 #include "lint.h"
 #include "ompi/device_list.h"
 
+/* One host class, as its checks see it. */
 struct class_check {
     Lint *lint;
     const ClassView *view;
@@ -14,7 +16,8 @@ struct class_check {
     guint64 islands; /* see site_islands_of() */
 };
 
-/* The winner, of an INI file or a flat file, or NULL. It may be open. The key must live on. */
+/* The winner, of an INI file or a flat file, or NULL. It may be open. The key must
+ * outlive the walk. */
 const struct setting *class_setting(const struct class_check *check, const char *key);
 
 /* The names in the value of a list of interfaces or devices. */
@@ -27,7 +30,7 @@ bool class_device_is_anywhere(const struct class_check *check, const struct devi
 
 struct reach_words;
 struct mutual_reach;
-/* What the island's classes so far have said under these words. */
+/* What the island's classes so far have reported for this comparison. */
 struct mutual_reach *class_reach(const struct class_check *check, const struct reach_words *words,
                                  guint island);
 
@@ -42,7 +45,7 @@ static inline const char *value_of(const struct setting *setting)
     return setting ? setting->value : NULL;
 }
 
-/* Whether a line turns on this switch of the build. Takes its one name. */
+/* Whether a line turns on this switch of the build. Takes a result of parameter_name(). */
 bool class_turns_on(const struct class_check *check, const char *name);
 
 /* The list of PMLs as far as it counts, or NULL. */
@@ -79,16 +82,14 @@ bool class_assumes_interface(const struct class_check *check, struct span name);
 /* Adds the class to a finding at the setting's value. Returns the finding if it is new. */
 struct finding *class_report(const struct class_check *check, const struct rule *rule,
                              const struct setting *setting, const struct setting *other);
-/* The same at the later INI line of the two, of which either may be NULL. NULL if neither is one.
- */
+/* The same at the later INI line of the two, of which either may be NULL. NULL if neither
+ * is an INI line. */
 struct finding *class_report_pair(const struct class_check *check, const struct rule *rule,
                                   const struct setting *a, const struct setting *b);
 
-/*
- * Can every two hosts reach each other? Each class says what it can use, be that BTLs, providers
- * or networks, and in the end those with nothing in common are reported.
- */
-
+/* One test of whether every two hosts can reach each other, with its messages. Each class reports
+ * its "means": the BTLs, providers or networks that it can use. In the end, those with none in
+ * common are reported. */
 struct reach_words {
     const struct rule *rule;
     const char *nothing_in_common;
@@ -112,10 +113,9 @@ struct mutual_reach {
 /* Borrows the words. */
 struct mutual_reach *mutual_reach_new(const struct reach_words *words, guint island);
 
-/*
- * The means are an index list, sorted unless the words have a `clash`, and are copied. The setting
- * is a line that makes it so, or NULL. A finding is no graver than the severity of either side.
- */
+/* Records the class's means, as an index list that is sorted unless the words have a `clash`. It is
+ * copied. The setting is the line that leaves these means, or NULL. A finding is no graver than the
+ * severity of either side. */
 void mutual_reach_see(const struct class_check *check, const struct reach_words *words,
                       const GArray *means, const struct setting *setting, enum severity severity);
 /* Counts the class's hosts as ones whose networks no other host has. */

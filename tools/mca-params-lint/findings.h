@@ -1,4 +1,4 @@
-/* What the checks found: one finding for each cause, however many hosts it touches. */
+/* Collects what the checks find: one finding for each cause, however many hosts it touches. */
 #pragma once
 
 #include "cluster.h"
@@ -28,7 +28,7 @@ struct finding {
     char *other_text; /* for a flat file */
     GArray *other_classes;
 
-    /* The checks leave the rest to the frame. */
+    /* The checks leave the rest to lint.c, certainty.c and suppressions.c. */
     const Cluster *cluster; /* of both lists of classes */
     char *assumed; /* what must hold on the hosts, as in "local_rank=0"; NULL for nothing */
     char *other_assumed;

@@ -1,4 +1,4 @@
-/* --fix: the corrections that cannot change what the author meant. */
+/* Implements --fix, which makes the corrections that cannot change what the author meant. */
 #include "cli.h"
 #include "lint.h"
 

@@ -191,7 +191,7 @@ static void label_findings(Lint *lint, guint32 builds)
     }
 }
 
-/* Moves its findings to the array. */
+/* Checks the files against one build, and moves the findings to the array. */
 static void check_build(Lint *lint, guint index, GPtrArray *findings)
 {
     const struct build *build = lint_build(lint, index);

@@ -1,4 +1,4 @@
-/* What every check works with: one set of files, held against each build of Open MPI in turn. */
+/* Runs all checks over one set of files, against each build of Open MPI in turn. */
 #pragma once
 
 #include "inputs/site.h"
@@ -85,15 +85,13 @@ static inline bool lint_is_before(const Lint *lint, const struct setting *a,
 const char *lint_hosts(Lint *lint, const Cluster *cluster, const GArray *classes);
 const char *lint_suggest(Lint *lint, struct span typo, const GPtrArray *names);
 
-/* One run of all checks over one set of files. */
-
-/* The set of files must outlive the result. */
+/* Runs all checks. The set of files must outlive the result. */
 Lint *lint_run(const struct target *target, const FileSet *file_set);
 void lint_free(Lint *lint);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lint, lint_free)
 
-/* Several builds of Open MPI: which lines each can get, and one finding for all that have it. */
+/* --- certainty.c: in which builds and scenarios a finding holds --- */
 
 /* Fills in the lint's builds. The cluster is one for which the version is not known. */
 void builds_choose(Lint *lint, const Cluster *cluster);
@@ -102,19 +100,16 @@ bool headers_ask_for_version(const Cluster *cluster);
 /* Takes the findings, each of which has the bit of one build, and adds each cause once. */
 void builds_merge_findings(Lint *lint, GPtrArray *findings);
 
-/*
- * The checks see every scenario of the facts that are not known. A finding that rests on one
- * scenario may be about no real host, and so becomes a note.
- */
-
-/* For the findings of the build that is being checked. It also says what each one assumes. */
+/* The checks see every scenario of the unknown facts. A finding that rests on one scenario may be
+ * about no real host, so this makes it a note and says what it assumes. It works on the findings of
+ * the build that is being checked. */
 void weigh_certainty(Lint *lint);
 
-/* Comments that allow a rule on a line. */
-
+/* Marks the findings that a "lint: allow" comment or --ignore suppresses, and
+ * reports unused comments. */
 void apply_suppressions(Lint *lint);
 
-/* --fix: the corrections that cannot change what the author meant. */
+/* --- fix.c: the corrections that cannot change what the author meant --- */
 
 /*
  * Returns the set of files with all corrections made, or NULL if there are none, and adds their

@@ -1,3 +1,4 @@
+/* Reads the command line of mca-params-lint, and lints each file or folder. */
 #include "cli.h"
 #include "report.h"
 

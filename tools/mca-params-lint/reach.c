@@ -1,7 +1,8 @@
 /* Finds the host classes that have no BTL, provider or network in common. */
 #include "class_walk.h"
 
-/* Each set of means is held against this many of the most usual ones, to keep the work linear. */
+/* Each set of means (see struct reach_words) is compared with this many of the most usual ones, to
+ * keep the work linear. */
 enum {
     COMPARED_MAX = 64
 };
@@ -119,7 +120,7 @@ static int compare_by_size(const void *left, const void *right)
     return (a->host_count < b->host_count) - (a->host_count > b->host_count);
 }
 
-/* The most usual set of means comes first. */
+/* Expects the most usual set of means to come first. */
 static bool looks_routed(const struct mutual_reach *all)
 {
     guint separate = 1;
@@ -129,8 +130,8 @@ static bool looks_routed(const struct mutual_reach *all)
            MAX(separate, all->lone_hosts) >= ROUTED_NETWORKS_MIN;
 }
 
-/* Of two sides, one that fails even with its like reports; or that with the later line, or the
- * smaller. */
+/* Whether `own` is the side that gets the finding. That is the side which fails even with its own
+ * kind, or else the one with the later line, or else the smaller. */
 static bool reports(const Lint *lint, const struct mutual_reach *all, guint own, guint other)
 {
     const GPtrArray *reaches = all->reaches;

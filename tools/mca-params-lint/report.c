@@ -1,4 +1,3 @@
-/* Findings as a person reads them. */
 #include "report.h"
 
 #include "base/text.h"

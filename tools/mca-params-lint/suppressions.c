@@ -1,4 +1,4 @@
-/* Comments that allow a rule on a line. */
+/* Applies the "lint: allow" comments, which allow a rule on a line. */
 #include "base/text.h"
 #include "lint.h"
 
@@ -24,8 +24,8 @@ const struct rule RULE_UNUSED_SUPPRESSION = {
     SEVERITY_WARNING,
     0,
     "a 'lint: allow' comment that suppresses nothing",
-    "It names no rule, or the rule finds nothing on its line. Rules that could not run are not "
-    "counted.",
+    "It names no rule, or the rule finds nothing on its line. Rules that could not run "
+    "are not counted.",
 };
 
 static void report_unknown_rule(Lint *lint, struct location at, struct span name)

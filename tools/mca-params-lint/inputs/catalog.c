@@ -44,7 +44,6 @@ bool is_among(const char *name, const char *words)
 
 static bool is_informational(const struct registry *registry, const struct parameter *parameter)
 {
-
     if (strcmp(parameter->name, "mpi_use_sparse_group_storage") == 0) {
         const struct parameter *built = registry_find(registry, "mpi_have_sparse_group_storage");
         return built && g_strcmp0(built->value, "false") == 0;
@@ -83,15 +82,13 @@ const char *catalog_missing_feature(const struct registry *registry, const char 
 
 bool catalog_is_launcher_only(const char *name, Release release)
 {
-
     if (release_may_have(release, TRAIT_HAS_PRRTE) && launcher_project_of(name) &&
         launcher_reach_of(name) == REACH_MPIRUN_HOST)
         return true;
     return fact_find_possible(facts_read_by_orterun, name, release);
 }
 
-/* The parameters that the sources register, but that ompi_info, prte_info or pmix_info do not show.
- */
+/* --- Parameters that exist, but that ompi_info, prte_info and pmix_info do not show --- */
 
 static void add_parameter(struct registry *registry, const char *name, const char *type_and_default,
                           bool is_launchers)

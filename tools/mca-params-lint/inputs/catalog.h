@@ -1,11 +1,8 @@
-/*
- * What the linter knows of Open MPI beyond any one build's output. The tables are in releases.txt.
- */
+/* Holds what the linter knows of Open MPI 4.1, 5.0 and 6.0 from their sources, beyond any one
+ * build's output. The tables are in releases.txt. */
 #pragma once
 
 #include "registry.h"
-
-/* What we know of Open MPI 4.1, 5.0 and 6.0 beyond any one build of them, from their sources. */
 
 bool catalog_has_framework(const char *framework);
 bool catalog_has_component(const char *framework, const char *component);
@@ -32,7 +29,7 @@ void catalog_add_unlisted(struct registry *registry);
 /* True for a parameter of any PRRTE or PMIx that Open MPI 5.0 came with. */
 bool catalog_has_launcher_parameter(const char *name);
 
-/* How Open MPI reads a parameter's text. */
+/* --- choices.c: how Open MPI reads a parameter's text --- */
 
 /* False if Open MPI refuses the text. For booleans and parameters with choices. */
 bool read_choice(const struct parameter *parameter, const char *text, long long *number);
@@ -43,14 +40,13 @@ bool is_switch(const struct parameter *parameter);
 /* A text that is equal for two values when Open MPI reads them alike. The registry may be NULL. */
 char *normalise_value(const struct registry *registry, const char *name, const char *text);
 
-/* The launcher's parameters that prte_info calls strings, and that take only some texts. */
+/* --- launcher_values.c: the launcher's strings that take only some texts --- */
 
 /* What the parameter takes, in words, or NULL if a job runs with this value. The text is static. */
 const char *form_that_value_misses(const struct registry *registry, const char *name,
                                    const char *value);
 
-/* How mpirun reads a default for mapping, ranking or binding, which ompi_info calls a string. */
-
+/* A fault in a default for mapping, ranking or binding, which ompi_info calls a string. */
 struct policy_fault {
     struct span word;    /* the part of the text that mpirun refuses */
     const char *choices; /* what may stand there, with blanks between */
@@ -68,8 +64,8 @@ bool prrte_takes_word_for(struct span word, const char *choices);
 bool mapping_has_modifier(const char *mapping, const char *modifier);
 /* Two modifiers that rule each other out, or NULL. They are static. */
 const char *const *contradiction_in_mapping(const char *mapping);
-/* An older mpirun reads only the first modifier after a policy. Gives the rest, which may be empty.
- */
+/* An older mpirun reads only the first modifier after a policy. Gives the rest, which
+ * may be empty. */
 struct span ignored_modifiers(const struct registry *registry, const char *mapping);
 guint64 cpus_per_rank(const struct registry *registry, const char *mapping);
 
@@ -88,7 +84,7 @@ bool object_is_larger(struct span object, struct span other);
 /* The component of rmaps that carries out this mapping policy. */
 const char *mapper_for(struct span policy);
 
-/* What became of the parameters that an older Open MPI had, or read. */
+/* --- successors.c: what became of the parameters that an older Open MPI had, or read --- */
 
 enum fate {
     FATE_UNKNOWN,

@@ -1,4 +1,4 @@
-/* How Open MPI reads a value, by its parameter's type in the registry. */
+/* Reads a value as Open MPI does, by its parameter's type in the registry. */
 #include "base/text.h"
 #include "catalog.h"
 #include "ompi/values.h"

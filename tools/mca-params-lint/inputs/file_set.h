@@ -1,4 +1,5 @@
-/* The files that are read together: one file, or a folder's main file and its fragments. */
+/* Loads the files that are read together: one file, or a folder's main file and
+ * its drop-in files. */
 #pragma once
 
 #include "base/file.h"
@@ -14,10 +15,8 @@ struct file_set {
 /* Each takes its files, the first as from file_list_new(). */
 struct file_set *file_set_new(const char *name, GPtrArray *files);
 struct file_set *file_set_of_file(File *file);
-/*
- * Reads a file, a folder or "-". NULL after a complaint; but a fragment that cannot be read beside
- * others is kept, for a finding.
- */
+/* Reads a file, a folder or "-". NULL after a complaint, but a drop-in file that cannot be read
+ * beside others is kept, for a finding. */
 struct file_set *file_set_load(const char *path);
 /*
  * Reads the folder that the destination is a part of, with the draft's text in the destination's

@@ -1,4 +1,4 @@
-/* How mpirun reads the values that ompi_info and prte_info call strings. */
+/* Reads the values that ompi_info and prte_info call strings, as mpirun does. */
 #include "catalog.h"
 #include "ompi/names.h"
 

@@ -1,14 +1,10 @@
-/* What the linter knows of UCX, NCCL and libfabric. */
+/* Holds what the linter knows of the variables that UCX, NCCL and libfabric read. */
 #pragma once
 
 #include "registry.h"
 
-/* The names of the variables that UCX, NCCL and libfabric read. */
-
-/*
- * Takes them from a saved registry that has the output of ucx_info and fi_info, or else asks those
- * programs, each at most once. The registry may be NULL.
- */
+/* Takes the variables from a saved registry that has the output of ucx_info and fi_info, or else
+ * asks those programs, each at most once. The registry may be NULL. */
 struct known_variables *known_variables_new(const struct registry *registry);
 void known_variables_free(struct known_variables *known);
 
@@ -24,8 +20,8 @@ const char *known_variables_syntax(struct known_variables *known, const char *na
 const char *known_variables_default(struct known_variables *known, const char *name);
 /* NULL unless it is sure to be the target's. */
 const char *known_variables_ucx_version(struct known_variables *known);
-/* The programs, such as "ucx_info", that were needed and are not there; or NULL. The caller frees
- * it. */
+/* The programs, such as "ucx_info", that were needed and are not there, or else NULL. The caller
+ * frees the text. */
 char *known_variables_missing_programs(const struct known_variables *known);
 
 /* NCCL has no such program. Pairs, up to a NULL: the start of some names, then their ends. */

@@ -1,4 +1,4 @@
-/* The variables of NCCL, from its manual and its sources. */
+/* Lists the variables of NCCL, from its manual and its sources. */
 #include "libraries.h"
 
 const char *const nccl_names[] = {

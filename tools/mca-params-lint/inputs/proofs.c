@@ -4,6 +4,8 @@
 #include "indexes.h"
 #include "search.h"
 
+/* --- Classes of host names --- */
+
 /*
  * All patterns become one automaton, which is walked breadth first, one set of nodes at a time.
  * Each new set of matched patterns is a class, and the way there spells its name.
@@ -54,7 +56,8 @@ static guint64 digits_between(guint64 low, guint64 high)
     return low > high ? 0 : (G_GUINT64_CONSTANT(2) << high) - (G_GUINT64_CONSTANT(1) << low);
 }
 
-/* Follows one bound's digits, and from each lets the digits on its inner side go free. */
+/* Follows the digits of one bound of a range. After a digit that lies inside the range, any
+ * digits may follow. */
 static void add_bound(struct automaton *automaton, guint from, guint64 bound, bool is_low,
                       guint64 unit, const guint *free_run)
 {
@@ -262,6 +265,8 @@ GPtrArray *name_classes(const GArray *patterns, gssize *budget)
     return find_names(&automaton, starts, budget);
 }
 
+/* --- Proofs over those classes and the unknown facts --- */
+
 enum {
     ASSUMPTIONS_MAX = 32,
     COST_OF_AN_ASSUMPTION = 100,
@@ -332,7 +337,6 @@ static GArray *collect_patterns(struct proof *proof)
 bool overlap_proves(const Groups *groups, const GArray *headers, overlap_claim *claim, void *data,
                     gssize *budget)
 {
-
     g_autofree bool *applies = g_new(bool, headers->len);
     struct proof proof = {groups, headers, claim, data, budget, .applies = applies};
     g_autoptr(GArray) patterns = collect_patterns(&proof);

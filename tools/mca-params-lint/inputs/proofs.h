@@ -1,17 +1,12 @@
-/* What holds for headers on every possible host, whatever its name and its facts. */
+/* Proves what holds for headers on every possible host, whatever its name and its facts. */
 #pragma once
 
 #include "format/groups.h"
 
-/* Patterns sort all host names into classes: two names of one class match the same patterns. */
-
-/*
+/* Patterns sort all host names into classes: two names of one class match the same patterns.
  * Returns one name of every class, or NULL if finding them would overdraw the budget of steps. The
- * array holds checked patterns (struct span). The caller frees the result.
- */
+ * array holds checked patterns (struct span). The caller frees the result. */
 GPtrArray *name_classes(const GArray *patterns, gssize *budget);
-
-/* What holds for headers on every possible host, whatever its name and its facts. */
 
 /* Gets, for each header, whether it applies. */
 typedef bool overlap_claim(const bool *applies, void *data);

@@ -1,4 +1,5 @@
-/* What a site says of itself, in the comments "lint: separate" and "lint: routed" of any file. */
+/* Reads what a site says of itself, in the comments "lint: separate" and "lint: routed"
+ * of any file. */
 #pragma once
 
 #include "file_set.h"
@@ -14,8 +15,8 @@ typedef struct {
     GArray *group_counts; /* for each "separate" */
     guint island_count;
     GArray *routed; /* struct ip_network */
-    GArray *routes; /* for each of those, a number from 1 that is equal for those that reach each
-                       other */
+    /* For each of those, a number from 1 that is equal for networks that reach each other. */
+    GArray *routes;
     GHashTable *groups; /* the set of the struct group that the comments name */
 } Site;
 

@@ -1,4 +1,4 @@
-/* What became of the parameters that an older Open MPI had, or read. */
+/* Tells what became of the parameters that an older Open MPI had, or read. */
 #include "base/text.h"
 #include "catalog.h"
 #include "ompi/values.h"

@@ -77,6 +77,8 @@ struct registry *load_registry(const char *saved, const char *program)
     return found ? ask(found) : NULL;
 }
 
+/* --- Sample hosts --- */
+
 /* A pattern with more names than its share gives its first, its last and an even spread. */
 enum {
     SAMPLES_WANTED = 200000,

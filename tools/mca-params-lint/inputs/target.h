@@ -21,9 +21,9 @@ struct registry *load_registry(const char *saved, const char *program);
 /* Reads saved output, and adds what the catalog knows beyond it. */
 struct registry *registry_parse(const File *file, GError **error);
 
-/* Hosts made up from a file's own patterns, for when nobody lists the real ones. */
+/* --- Hosts made up from a file's own patterns, for when nobody lists the real ones --- */
 
-/* Wildcards stay in the names; see pattern_names.h. */
+/* Wildcards stay in the names; see struct pattern_names in patterns.h. */
 HostSet *sample_hosts(const Document *document);
 /* From the patterns and groups that checked terms take in, as if they excluded nothing. */
 HostSet *sample_hosts_of_terms(const Groups *groups, struct span terms);

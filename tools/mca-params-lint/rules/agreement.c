@@ -1,4 +1,4 @@
-/* Values that every rank of a job must share. */
+/* Checks the values that every rank of a job must share. */
 #include "base/text.h"
 #include "checks.h"
 #include "inputs/catalog.h"
@@ -207,10 +207,8 @@ const struct rule RULE_HOSTS_DISAGREE = {
     "a value that must be equal within a job, and is not",
     "Some values choose a component, an algorithm or a step of start-up that all ranks must go "
     "through together. A job across hosts, or local ranks, that differ in one hangs, crashes or "
-    "gets wrong data. "
-    "The list comes from real jobs with each parameter or variable changed on one host. If no job "
-    "spans those "
-    "hosts, say so with '# lint: separate'.",
+    "gets wrong data. The list comes from real jobs with each parameter or variable changed on "
+    "one host. If no job spans those hosts, say so with '# lint: separate'.",
 };
 
 static void report_disagreement(Lint *lint, const struct watched *watched, const struct side *side,
@@ -237,10 +235,10 @@ const struct rule RULE_LAUNCHER_ONLY = {
     SEVERITY_WARNING,
     0,
     "a value that counts only where mpirun runs",
-    "mpirun maps, binds and launches for the whole job with its own host's values, so the line "
-    "does nothing for ranks on other hosts. Give all hosts one value, or allow this rule on a "
-    "line that is meant for the hosts where jobs are launched. No launcher gets a line under "
-    "local_rank=.",
+    "mpirun maps, binds and launches for the whole job with its own host's values, so the "
+    "line does nothing for ranks on other hosts. Give all hosts one value, or allow this "
+    "rule on a line that is meant for the hosts where jobs are launched. No launcher gets a "
+    "line under local_rank=.",
 };
 
 static void report_launcher_only(Lint *lint, const struct side *side)

@@ -1,4 +1,4 @@
-/* Lists of components, and what they leave a host. */
+/* Checks lists of components, and what they leave a host. */
 #include "base/text.h"
 #include "checks.h"
 #include "inputs/catalog.h"

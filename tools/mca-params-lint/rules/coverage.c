@@ -1,6 +1,5 @@
-/*
- * Hosts that the files do not reach, builds that lack the plug-in, and checks that could not run.
- */
+/* Reports hosts that the files do not reach, builds that lack the plug-in, and checks that
+ * could not run. */
 #include "base/text.h"
 #include "checks.h"
 #include "inputs/libraries.h"
@@ -44,8 +43,8 @@ static void report_address(Lint *lint, const char *address)
         &lint->findings, &RULE_NOT_A_HOST, AT_ALL_FILES,
         "the hosts are listed by address, as in %s, but sections match host names", address);
     finding_hint(finding,
-                 "list the names that hostname prints; to go by address, write a header such as "
-                 "[network=%s/32]",
+                 "list the names that hostname prints; to go by address, write a header "
+                 "such as [network=%s/32]",
                  address);
     if (!goes_by_names(lint->document))
         finding->severity = SEVERITY_NOTE;
@@ -89,7 +88,8 @@ static GArray *find_unmatched(const Lint *lint)
     return unmatched;
 }
 
-/* The sections are then its exceptions. */
+/* With a line before the first section, the sections are exceptions and need not
+ * name every host. */
 static bool has_line_for_all(const Document *document)
 {
     for (guint i = 0; i < document->sections->len; i++) {

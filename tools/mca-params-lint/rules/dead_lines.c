@@ -15,11 +15,11 @@ struct rivals {
 
 struct liveness {
     Lint *lint;
-    OtherSources *no_others; /* its series says which names are one parameter */
+    OtherSources *no_others; /* its release says which names are one parameter */
 
     bool sees_all;
-    /* These two are made for the first idle line, one that has won nowhere: a name -> struct
-     * rivals. */
+    /* These two map a name to its struct rivals. They are made at the first idle line, which is one
+     * that has won nowhere. */
     GHashTable *families;
     GHashTable *namesakes;
 };

@@ -1,4 +1,5 @@
-/* Lists of interfaces and RDMA devices, and per-interface values, against what a host has. */
+/* Checks lists of interfaces and RDMA devices, and per-interface values, against
+ * what a host has. */
 #include "base/text.h"
 #include "checks.h"
 #include "inputs/libraries.h"
@@ -133,8 +134,8 @@ void check_device_list(Lint *lint, const Assignment *assignment, const char *nam
     }
 }
 
-/* False also where the hardware does not tell. A host without any RDMA device ignores such a list.
- */
+/* False also where the hardware does not tell. A host without any RDMA device ignores a
+ * list of those. */
 static bool is_missing(const struct class_check *check, const struct device_list *list,
                        const struct device_item *item)
 {
@@ -153,7 +154,7 @@ static bool is_loopback(const struct device_item *item)
            ip_network_contains(&loopback, &item->network);
 }
 
-/* How many of a list's items fall in each class. */
+/* How many of a list's items are of each kind. */
 struct item_counts {
     guint missing;
     guint loopback;
@@ -306,7 +307,6 @@ static void report_none_left(const struct class_check *check, const struct setti
 static void check_exclusions(const struct class_check *check, const struct setting *setting,
                              const char *name, const struct device_list *list)
 {
-
     if (!check->hardware->all_addresses || !may_span_hosts(check->lint) ||
         (list->traits & LIST_OF_DEVICES) || g_str_has_prefix(name, "btl_"))
         return;
@@ -331,7 +331,7 @@ static bool check_launcher_list(const struct class_check *check, const struct se
     return true;
 }
 
-/* Where the series is not known, the lists of oob may be PRRTE's, which is quiet. */
+/* Where the release is not known, the lists of oob may be PRRTE's, which does not warn. */
 static bool warns_of(const Lint *lint, const struct device_list *list,
                      const struct device_item *item)
 {

@@ -1,4 +1,5 @@
-/* The faults that the reader found, with those corrections that are safe where they stand. */
+/* Reports the faults that the reader found, with those corrections that are safe
+ * where they stand. */
 #include "checks.h"
 
 /*

@@ -1,4 +1,4 @@
-/* Headers, groups and single terms that do not mean what they seem to, or reach no host. */
+/* Reports headers, groups and single terms that do not mean what they seem to, or reach no host. */
 #include "base/text.h"
 #include "checks.h"
 #include "format/evaluator.h"
@@ -205,8 +205,8 @@ static bool check_pattern(Lint *lint, struct location line, const struct term *t
            !check_word(lint, line, term, stands_alone);
 }
 
-/* The terms of one header or group line, each on its own: one may be wrong beside good ones. */
-
+/* Checks each term of a header or group line on its own, since one may be wrong
+ * beside good ones. */
 struct term_check {
     Lint *lint;
     Respeller *respeller; /* over the listed hosts; NULL if there are none */

@@ -1,6 +1,5 @@
-/*
- * The settings of mpirun and its daemons: options, placement, ports, folders and address families.
- */
+/* Checks the settings of mpirun and its daemons: options, placement, ports, folders
+ * and address families. */
 #include "base/text.h"
 #include "checks.h"
 #include "format/evaluator.h"

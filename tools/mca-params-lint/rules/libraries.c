@@ -1,4 +1,4 @@
-/* What UCX, libfabric and NCCL are left to use, and what they pay no heed to. */
+/* Checks what UCX, libfabric and NCCL are left to use, and which settings they ignore. */
 #include "base/text.h"
 #include "checks.h"
 #include "ompi/values.h"
@@ -111,8 +111,8 @@ const struct rule RULE_NO_COMMON_TRANSPORT = {
 
 static const struct reach_words ucx_words = {
     &RULE_NO_COMMON_TRANSPORT,
-    "these hosts have no UCX network transport in common with others, so a job across both cannot "
-    "run",
+    "these hosts have no UCX network transport in common with others, so a job across "
+    "both cannot run",
     "this leaves UCX no network transport, so a job cannot span these hosts",
     "let UCX_TLS and UCX_NET_DEVICES allow one, such as tcp on an interface, on all of them",
     .clash = NULL,
@@ -234,7 +234,6 @@ static bool read_ucx_use(const struct class_check *check, struct ucx_use *use)
 static void report_mismatch(const struct class_check *check, const struct ucx_use *use,
                             enum severity severity)
 {
-
     struct finding *finding =
         class_report_pair(check, &RULE_NO_COMMON_TRANSPORT, use->transports, use->devices);
     if (!finding)
@@ -244,8 +243,8 @@ static void report_mismatch(const struct class_check *check, const struct ucx_us
                 (use->asked & UCX_TCP) && use->transports && !(use->asked & UCX_RDMA)
                     ? "tcp needs an interface, and only RDMA devices are named"
                     : "these need an RDMA device, and the host has none to use");
-    finding_hint(finding, "use tcp with an interface such as ib0, or rc with a device such as "
-                          "mlx5_0:1");
+    finding_hint(finding, "use tcp with an interface such as ib0, "
+                          "or rc with a device such as mlx5_0:1");
 }
 
 const struct rule RULE_UCX_DECLINES = {

@@ -1,4 +1,4 @@
-/* Is this key a parameter, and can this file set it? */
+/* Checks that each key is a parameter, and that this file can set it. */
 #include "ompi/names.h"
 #include "base/text.h"
 #include "checks.h"

@@ -1,11 +1,12 @@
-/* The networks over which the TCP BTL and the launcher would reach other hosts. */
+/* Checks the networks over which the TCP BTL and the launcher would reach other hosts. */
 #include "base/text.h"
 #include "checks.h"
 #include "ompi/names.h"
 #include "ompi/tcp_pairs.h"
 #include "process/on_host.h"
 
-/* A link is the first IPv4 address of a network. None starts at these numbers. */
+/* Here a "link" is a network, as the number of its first IPv4 address. No network
+ * starts at these numbers. */
 enum {
     THE_INTERNET = 1, /* stands for all that public addresses reach */
     ROUTED = 4,       /* is in each number that stands for the networks of a "lint: routed" */
@@ -106,14 +107,14 @@ static const struct reach_words network_words = {
     &RULE_NO_COMMON_NETWORK,
     "the TCP BTL has no network in common between these hosts and others, so a job across both "
     "hangs or stops",
-    "the TCP BTL uses a different network on each of these hosts, so a job across them hangs or "
-    "stops",
+    "the TCP BTL uses a different network on each of these hosts, so a job across them "
+    "hangs or stops",
     "include a network that all of them have, or if routers join theirs write "
     "'# lint: routed NETWORK, NETWORK'",
     .may_be_routed = true,
 };
 
-/* The means of the pairing are a host's struct tcp_link, in the order of its modules. */
+/* For the tests below, a host's means are its struct tcp_link, in the order of its modules. */
 static enum tcp_verdict verdict_on(const GArray *means, const GArray *other_means)
 {
     return tcp_verdict_on(tcp_host_of(means), tcp_host_of(other_means),
@@ -423,8 +424,8 @@ static void compare_with_others(const struct class_check *check,
     mutual_reach_see(check, &addresses_words, tcp_links, choice->setting, severity);
 }
 
-/* `ls /sys/class/net` shows no addresses, so only an exclude list that takes all names is judged.
- */
+/* `ls /sys/class/net` shows no addresses, so only an exclude list that takes all
+ * names is judged. */
 static void check_names_are_left(const struct class_check *check,
                                  const struct choice_of_interfaces *choice)
 {
@@ -490,8 +491,8 @@ static const struct reach_words launcher_words = {
     &RULE_NO_COMMON_NETWORK,
     "the launcher has no network in common between these hosts and others, so a job across both "
     "can fail to start",
-    "the launcher uses a different network on each of these hosts, so a job across them does not "
-    "start",
+    "the launcher uses a different network on each of these hosts, so a job across them "
+    "does not start",
     "leave it a network that all of them have, or if routers join theirs write "
     "'# lint: routed NETWORK, NETWORK'",
     .clash = one_cannot_call,

@@ -1,4 +1,4 @@
-/* Every user's ranks must be able to read the files, and nobody else to write them. */
+/* Checks that every user's ranks can read the files, and that nobody else can write them. */
 #include "base/text.h"
 #include "checks.h"
 #include "ompi/names.h"

@@ -1,4 +1,5 @@
-/* Lines that lose to the override file or to their own section, and old names to replace. */
+/* Reports lines that lose to the override file or to their own section, and old
+ * names to replace. */
 #include "base/text.h"
 #include "checks.h"
 #include "ompi/names.h"

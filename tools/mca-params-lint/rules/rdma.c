@@ -1,4 +1,4 @@
-/* The devices that UCX and NCCL would use on each host, held against its facts and its peers'. */
+/* Checks the devices that UCX and NCCL would use on each host against its facts and its peers'. */
 #include "host/rdma.h"
 #include "base/text.h"
 #include "checks.h"
@@ -59,10 +59,9 @@ const struct rule RULE_LOW_MEMLOCK = {
     SEVERITY_WARNING,
     NEEDS_INTERFACES,
     "too little memory that a rank may lock for RDMA",
-    "A rank that cannot register its buffers fails, or repeats an error for ever. The limit is "
-    "that "
-    "of the process which printed the facts, so collect them with the launcher that starts the "
-    "jobs.",
+    "A rank that cannot register its buffers fails, or repeats an error for ever. The limit "
+    "is that of the process which printed the facts, so collect them with the launcher that "
+    "starts the jobs.",
 };
 
 static void check_memlock(const struct class_check *check)

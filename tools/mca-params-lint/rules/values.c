@@ -1,4 +1,4 @@
-/* Does Open MPI read this value as it was meant? */
+/* Checks that Open MPI reads each value as it was meant. */
 #include "ompi/values.h"
 #include "base/text.h"
 #include "checks.h"

@@ -1,4 +1,4 @@
-/* Environment variables, and what a shell or a template has left in a value. */
+/* Checks environment variables, and what a shell or a template has left in a value. */
 #include "base/text.h"
 #include "checks.h"
 #include "inputs/libraries.h"
@@ -38,9 +38,9 @@ const struct rule RULE_BARE_VARIABLE = {
     SEVERITY_ERROR,
     NEEDS_REGISTRY,
     "an environment variable without 'env.'",
-    "UCX_NET_DEVICES = ... names an MCA parameter that does not exist. Write env.UCX_NET_DEVICES. "
-    "An MCA parameter needs neither 'env.' nor 'OMPI_MCA_', nor from 5.0 on 'PRTE_MCA_' or "
-    "'PMIX_MCA_'.",
+    "UCX_NET_DEVICES = ... names an MCA parameter that does not exist. Write "
+    "env.UCX_NET_DEVICES. An MCA parameter needs neither 'env.' nor 'OMPI_MCA_', nor from 5.0 "
+    "on 'PRTE_MCA_' or 'PMIX_MCA_'.",
 };
 
 bool check_bare_variable(Lint *lint, const Assignment *assignment, bool is_unknown)
@@ -188,10 +188,9 @@ const struct rule RULE_MISSPELT_VARIABLE = {
     SEVERITY_WARNING,
     0,
     "a near miss of a variable of UCX, NCCL or libfabric",
-    "The library ignores it. The real names come from the ucx_info and fi_info beside the target's "
-    "ompi_info or on PATH, or from their output in a saved registry. NCCL's come from its manual. "
-    "A "
-    "name that is near none is not judged.",
+    "The library ignores it. The real names come from the ucx_info and fi_info beside the "
+    "target's ompi_info or on PATH, or from their output in a saved registry. NCCL's come from "
+    "its manual. A name that is near none is not judged.",
 };
 
 void check_variable_spelling(Lint *lint, const Assignment *assignment, const char *name)
@@ -231,7 +230,7 @@ enum leftover {
     OF_SCRIPT,
 };
 
-/* Each kind is the group of its number. */
+/* The groups of the pattern are numbered as in enum leftover. */
 static const char leftover_pattern[] =
     "(\\$(?!\\{?(?:ORIGIN|LIB|PLATFORM)\\b)(?:\\{[^}]*\\}|\\(.*\\)|[A-Za-z_]\\w*)|`[^`]*`)|"
     "(\\{\\{.*?\\}\\}|\\{%.*?%\\}|<%.*?%>|%\\(\\w+\\)s|%\\{[\\w:.]+\\}|@[A-Z][A-Z0-9_]+@|"
