@@ -388,7 +388,7 @@ In place of *ok* there is a line that starts with *problem:* for each of these:
 *dead-device*
 	An include list takes in an interface that has no carrier, or a device list names
 	an RDMA port that is not active. A device that *pick* passes over is no problem,
-	since jobs run without it.
+	since jobs run without it; *check* names an unplugged interface all the same.
 
 # MEASURE
 
@@ -412,7 +412,7 @@ btl_tcp_bandwidth = 10.1.0.0/24=96, 10.2.0.0/24=861
 btl_tcp_latency = 10.1.0.0/24=12, 10.2.0.0/24=12
 
 [node03]
-btl_tcp_bandwidth = eth0=96, ib0=287
+btl_tcp_bandwidth_ib0 = 287
 ```
 
 Standard error gets the progress, each pair of hosts that fails, each interface that
@@ -426,7 +426,8 @@ The file
 
 	It is safe for a job on any of the measured hosts, with Open MPI 4.1 too. Where
 	*pick* would give a host a wrong interface or order, its section lists them by
-	name; keep that order.
+	name; keep that order. If that goes for every host, the commonest list takes the
+	place of the *pick* line.
 
 The probes
 	Every pair of hosts on a network is tried with full-size packets, which finds a
@@ -525,11 +526,14 @@ The names are the *kind* in *--format json*. These are faults:
 
 *dead-device*, *missing-interface*, *bad-file*
 	As in *STATUS*. From 5.0 on, a daemon of *mpirun* stops at a bad line before *check*
-	starts, and names the line itself.
+	starts, and names the line itself. Here *dead-device* also covers an interface with
+	an address and no carrier that *pick* passes over, and a failed job on a host with no
+	active RDMA port.
 
 *interface-order*
 	Open MPI 4 pairs the hosts' interfaces in an order on which jobs hang, or one in use
 	has several addresses. The first is a race, so it is a fault even if this job ran.
+	From 5.0 on, it is two interfaces on one subnet.
 
 *crossed-rails*
 	The hosts' devices are on different networks, or in another order.
@@ -574,8 +578,10 @@ These are faults if the job fails, and else notes:
 *dead-device*
 	The TCP BTL takes an interface that has no carrier, though no list names it.
 
-These are only notes: *sample*, *gid* for different kinds in a job that ran, and
-*runs-over-tcp* where an RDMA port is active but no line asks for it.
+These are only notes: *sample*; *gid* for different kinds in a job that ran;
+*override* of a launcher's key; *runs-over-tcp* where an RDMA port is active but no line
+asks for it; and *runs-without-ucx* where another library took RDMA, so that UCX's lines
+have no effect.
 
 # A JOB'S REPORT
 

@@ -37,6 +37,8 @@ struct device {
     const char *state;    /* "up", "down" or "no-carrier"; a port's is "active", "down" and so on */
     GPtrArray *addresses; /* an interface's struct host_address, with the primary one first */
 
+    bool is_enslaved; /* to a bond; known only on this machine */
+
     const char *card; /* a port's RDMA device, as "mlx5_0" */
     guint port;
     const char *link_layer;

@@ -150,9 +150,9 @@ static void fetch_addresses(Hardware *hardware)
 
 static void add_interface_with_flags(Hardware *hardware, const char *name, unsigned flags)
 {
-    hardware_add_device(hardware, name, 0)->state = !(flags & IFF_UP)     ? "down"
-                                                    : flags & IFF_RUNNING ? "up"
-                                                                          : "no-carrier";
+    struct device *interface = hardware_add_device(hardware, name, 0);
+    interface->is_enslaved = flags & IFF_SLAVE;
+    interface->state = !(flags & IFF_UP) ? "down" : flags & IFF_RUNNING ? "up" : "no-carrier";
 }
 
 /* A struct ifreq for each IPv4 address. The caller frees the array. */

@@ -333,7 +333,7 @@ static void check_ucx_is_off(const struct class_check *check)
     finding_say(finding,
                 "'pml = %s' leaves UCX out, so these hosts' messages do not go by this line",
                 EXCERPT_STR(pml->value));
-    finding_hint(finding, "add 'pml = ucx'");
+    finding_hint(finding, "add 'pml = ucx' for all hosts that share jobs with these");
 }
 
 /* 0 for a word such as "auto". */

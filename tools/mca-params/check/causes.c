@@ -279,17 +279,22 @@ static void find_crossed_rails(struct diagnosis *diagnosis)
     text_groups_clear(&groups);
 }
 
-static void add_state(struct diagnosis *diagnosis, const char *field)
+/* The hint is for ranks that have said nothing. */
+static void add_state(struct diagnosis *diagnosis, const char *field, const char *hint)
 {
     struct text_groups groups = diagnosis_group(diagnosis, field);
     for (guint i = 0; i < groups.texts->len; i++) {
         const GArray *ranks = text_groups_members(&groups, i);
-        const char *said = NULL;
-        for (guint j = 0; !said && j < ranks->len; j++)
-            said = diagnosis_text(diagnosis, index_at(ranks, j), "said");
-        g_autofree char *hosts = diagnosis_fold(diagnosis, ranks);
+        g_autoptr(GArray) speakers = index_list_new();
+        for (guint j = 0; j < ranks->len; j++) {
+            if (diagnosis_text(diagnosis, index_at(ranks, j), "said"))
+                index_list_add(speakers, index_at(ranks, j));
+        }
+        const char *said =
+            speakers->len ? diagnosis_text(diagnosis, index_at(speakers, 0), "said") : NULL;
+        g_autofree char *hosts = diagnosis_fold(diagnosis, said ? speakers : ranks);
         diagnosis_add(diagnosis, WEIGHT_CAUSE, "job-fails", hosts, "the job %s%s%s",
-                      (char *)groups.texts->pdata[i], said ? ": " : "", said ? said : "");
+                      (char *)groups.texts->pdata[i], said ? ": " : hint, said ? said : "");
     }
     text_groups_clear(&groups);
 }
@@ -297,7 +302,7 @@ static void add_state(struct diagnosis *diagnosis, const char *field)
 /* Ranks that only wait for the others come last. */
 static void add_symptoms(struct diagnosis *diagnosis)
 {
-    add_state(diagnosis, "stops");
+    add_state(diagnosis, "stops", "");
     g_autoptr(GArray) all = sides_in(diagnosis, "unfinished");
     for (guint i = 0, shown = diagnosis->has_cause ? 0 : MIN(all->len, SIDES_SHOWN_MAX); i < shown;
          i++) {
@@ -306,7 +311,7 @@ static void add_symptoms(struct diagnosis *diagnosis)
                       "messages do not arrive %s", sides->text);
     }
     if (!diagnosis->has_cause)
-        add_state(diagnosis, "hangs");
+        add_state(diagnosis, "hangs", "; if it is only slow, raise --timeout");
     if (!diagnosis->has_cause)
         diagnosis_add(diagnosis, WEIGHT_CAUSE, "job-fails", "unknown",
                       "a rank gave no account of its run");

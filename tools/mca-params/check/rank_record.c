@@ -90,7 +90,7 @@ GPtrArray *rank_tcp_interfaces(const struct rank_state *rank)
     GPtrArray *interfaces = g_ptr_array_new();
     g_autoptr(GPtrArray) ports =
         outcome && uses_pml(rank, "ucx") ? ucx_ports(outcome, hardware) : NULL;
-    if (!ports || ports->len > 0)
+    if (!ports || ports->len > 0 || !(ucx_transports(outcome) & UCX_TCP))
         return interfaces;
     const char *devices = value_in(outcome, UCX_DEVICES);
     struct device_list list;
@@ -200,6 +200,19 @@ static void record_values(const struct recorder *recorder)
     json_object_set_new(recorder->record, "shared", shared);
 }
 
+/* NULL unless the host has RDMA ports, and none of them is active. */
+static char *describe_dead_ports(const Hardware *hardware)
+{
+    g_autoptr(GString) text = g_string_new("no RDMA port is active");
+    for (guint i = 0; i < hardware->ports->len; i++) {
+        const struct device *port = hardware->ports->pdata[i];
+        if (device_is_up(port))
+            return NULL;
+        g_string_append_printf(text, "%s %s is %s", i ? "," : ":", port->name, port->state);
+    }
+    return hardware->ports->len ? g_strdup(text->str) : NULL;
+}
+
 static void find_dead_devices(const struct recorder *recorder, const GPtrArray *interfaces)
 {
     g_autoptr(GArray) problems = problems_new();
@@ -212,6 +225,11 @@ static void find_dead_devices(const struct recorder *recorder, const GPtrArray *
              is_dead ? "dead-device" : "missing-interface", "%s", problem->message);
         has_dead_one |= is_dead;
     }
+    const struct mpi_run *run = recorder->rank->run;
+    g_autofree char *ports = describe_dead_ports(recorder->hardware);
+    if (ports && !has_dead_one && mpi_run_has_failed(run) && uses_pml(recorder->rank, "ucx") &&
+        (ucx_transports(recorder->outcome) & UCX_RDMA))
+        find(recorder, WEIGHT_CAUSE, "dead-device", "%s", ports);
     for (guint i = 0; !has_dead_one && i < interfaces->len; i++) {
         const struct device *interface = interfaces->pdata[i];
         if (!device_is_up(interface))
@@ -373,8 +391,9 @@ static char *why_not_rdma(const struct recorder *recorder, const GPtrArray *port
     g_autofree char *line = cite(cause);
     if (line)
         return g_strconcat(line, " leaves it no RDMA", NULL);
-    if (ports->len == 0)
-        return g_strdup("no RDMA port is active");
+    char *dead = describe_dead_ports(recorder->hardware);
+    if (dead || ports->len == 0)
+        return dead ? dead : g_strdup("the host has no RDMA port");
     if (uses_pml(recorder->rank, "ucx"))
         return g_strdup("UCX reaches some peers only by TCP");
     return g_strdup(g_strcmp0(value_in(outcome, "opal_common_ucx_devices"), "any") == 0

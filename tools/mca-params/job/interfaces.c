@@ -1,42 +1,26 @@
 /* This host's interfaces and routes, as Open MPI's TCP BTL will find them. */
 #include "cli.h"
+#include "host/probe.h"
 #include "job.h"
+#include "ompi/tcp_pairs.h"
 #include "param_value.h"
+#include "setups.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
 #include <linux/rtnetlink.h>
 #include <net/if.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 G_STATIC_ASSERT(INTERFACE_NAME_SIZE == IFNAMSIZ);
 
-static bool ask_about(int fd, const char *name, unsigned long question, struct ifreq *answer)
+static enum fault own_fault(const struct device *device, const struct interface *interface)
 {
-    *answer = (struct ifreq){0};
-    g_strlcpy(answer->ifr_name, name, sizeof answer->ifr_name);
-    return ioctl(fd, question, answer) == 0;
-}
-
-/* The first of the interface's addresses, which is the one that Open MPI calls from; or 0. */
-static guint32 ask_address(int fd, const char *name, unsigned long question)
-{
-    struct ifreq answer;
-    if (!ask_about(fd, name, question, &answer))
-        return 0;
-    return ntohl(((const struct sockaddr_in *)&answer.ifr_addr)->sin_addr.s_addr);
-}
-
-static enum fault own_fault(const struct interface *interface, int flags, bool is_alias)
-{
-    if (is_alias)
-        return FAULT_ALIAS;
-    if (!(flags & IFF_UP))
+    if (strcmp(device->state, "down") == 0)
         return FAULT_DOWN;
     if (!interface->address)
         return FAULT_NO_ADDRESS;
-    if (!(flags & IFF_RUNNING))
+    if (!device_is_up(device))
         return FAULT_NO_CARRIER;
     /* Open MPI reads an item that starts with anything but a letter as a network. */
     if (!g_ascii_isalpha(interface->name[0]) || !is_interface_name(span_of(interface->name)))
@@ -51,66 +35,55 @@ static guint64 filter_level(const char *name)
     return g_file_get_contents(path, &text, NULL, NULL) ? g_ascii_strtoull(text, NULL, 10) : 0;
 }
 
-static void add_interface(GArray *all, int fd, const char *name)
+/* The address may be NULL. Its label is Open MPI's name for the interface. */
+static struct interface interface_at(const struct device *device,
+                                     const struct host_address *address)
 {
-    struct ifreq flags;
-    struct ifreq size;
-    if (!ask_about(fd, name, SIOCGIFFLAGS, &flags) || flags.ifr_flags & (IFF_LOOPBACK | IFF_SLAVE))
+    struct interface interface = {.device = if_nametoindex(device->name), .mtu = device->mtu};
+    g_strlcpy(interface.name, address ? address->label : device->name, sizeof interface.name);
+    if (address) {
+        memcpy(&interface.address, address->ip.bytes, sizeof interface.address);
+        interface.address = ntohl(interface.address);
+        interface.mask = (guint32)(G_MAXUINT64 << (32 - address->ip.prefix));
+    }
+    return interface;
+}
+
+/* Adds the device with its first IPv4 address, and then its aliases. */
+static void add_interface(GArray *all, Hardware *hardware, struct device *device)
+{
+    const struct host_address *first = device_ipv4_address(device);
+    if (strcmp(device->name, loopback_address.interface) == 0 || device->is_enslaved)
         return;
-    struct interface interface = {.device = if_nametoindex(name),
-                                  .address = ask_address(fd, name, SIOCGIFADDR),
-                                  .mask = ask_address(fd, name, SIOCGIFNETMASK)};
-    bool device_is_known = false;
-    for (guint i = 0; i < all->len; i++) {
-        const struct interface *known = &g_array_index(all, struct interface, i);
-        bool same_device = known->device == interface.device;
-        if (same_device && (!interface.address || strcmp(known->name, name) == 0))
-            return;
-        device_is_known |= same_device;
+    struct interface own = interface_at(device_fetch(hardware, device, DETAIL_MTU), first);
+    guint64 level = filter_level(device->name);
+    own.filters_by_route = level < 2 && (level | filter_level("all")) == 1;
+    own.fault = own_fault(device, &own);
+    guint place = all->len;
+    for (guint i = 0; first && i < device->addresses->len; i++) {
+        const struct host_address *address = device->addresses->pdata[i];
+        if (address == first || address->ip.is_ipv6)
+            continue;
+        own.has_more_addresses = true;
+        struct interface alias = interface_at(device, address);
+        alias.fault = FAULT_ALIAS;
+        if (strcmp(alias.name, own.name) != 0)
+            g_array_append_val(all, alias);
     }
-    g_strlcpy(interface.name, name, sizeof interface.name);
-    interface.mtu = ask_about(fd, name, SIOCGIFMTU, &size) ? (guint32)size.ifr_mtu : 0;
-    guint64 level = filter_level(name);
-    interface.filters_by_route = level < 2 && (level | filter_level("all")) == 1;
-    interface.fault = own_fault(&interface, flags.ifr_flags, device_is_known);
-    g_array_append_val(all, interface);
-}
-
-static void note_further_address(GArray *all, guint32 device)
-{
-    for (guint i = 0; i < all->len; i++) {
-        struct interface *known = &g_array_index(all, struct interface, i);
-        known->has_more_addresses |= known->device == device;
-    }
-}
-
-/* Open MPI asks with this call too, and 4.1 depends on the order of the answer. */
-static void add_those_with_addresses(GArray *all, int fd)
-{
-    struct ifconf list = {0};
-    if (ioctl(fd, SIOCGIFCONF, &list) != 0)
-        die("cannot list the interfaces: %s", strerror(errno));
-    g_autofree struct ifreq *items = list.ifc_req = g_malloc0((gsize)list.ifc_len + 1);
-    if (ioctl(fd, SIOCGIFCONF, &list) != 0)
-        die("cannot list the interfaces: %s", strerror(errno));
-    for (size_t i = 0; i < (size_t)list.ifc_len / sizeof *items; i++) {
-        note_further_address(all, if_nametoindex(items[i].ifr_name));
-        add_interface(all, fd, items[i].ifr_name);
-    }
+    own.hangs_own_open_mpi = first &&
+                             release_has(this_setup()->release, TRAIT_PAIRS_EVERY_INTERFACE) &&
+                             (tcp_traits_of_interface(hardware, device) & LINK_HAS_MORE_ADDRESSES);
+    g_array_insert_val(all, place, own);
 }
 
 GArray *interfaces_of_this_host(void)
 {
-    int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    struct if_nameindex *devices = if_nameindex();
-    if (fd < 0 || !devices)
-        die("cannot list the interfaces: %s", strerror(errno));
+    Hardware *hardware = hardware_fetch(this_host(NULL).hardware, FETCH_INTERFACES);
+    if (!hardware->all_interfaces)
+        die("cannot list the interfaces of %s", g_get_host_name());
     GArray *all = g_array_new(FALSE, FALSE, sizeof(struct interface));
-    add_those_with_addresses(all, fd);
-    for (const struct if_nameindex *device = devices; device->if_name; device++)
-        add_interface(all, fd, device->if_name);
-    if_freenameindex(devices);
-    close(fd);
+    for (guint i = 0; i < hardware->interfaces->len; i++)
+        add_interface(all, hardware, hardware->interfaces->pdata[i]);
     return all;
 }
 

@@ -165,16 +165,17 @@ static bool serves_all_with_one_address_each(const Survey *survey, const GArray 
 
 /*
  * Open MPI 4.1 calls from a device's first address, and its peer may take calls only from the last.
- * Such a link stays if the hosts cannot do without it, since Open MPI 5.0 can use it.
+ * Such a link stays if the hosts cannot do without it, and their Open MPI can use it.
  */
 static void drop_those_with_several_addresses(Survey *survey)
 {
     bool can_spare = false;
     for (guint i = 0; i < survey->networks->len; i++)
         can_spare |= serves_all_with_one_address_each(survey, survey->networks->pdata[i]);
-    for (guint i = 0; can_spare && i < survey->links->len; i++) {
+    for (guint i = 0; i < survey->links->len; i++) {
         struct link *link = survey_link(survey, i);
-        if (!link->fault && link->interface.has_more_addresses)
+        if (!link->fault && ((can_spare && link->interface.has_more_addresses) ||
+                             link->interface.hangs_own_open_mpi))
             link->fault = FAULT_SEVERAL_ADDRESSES;
     }
     prune(survey, FAULT_PEERS_LEFT_OUT);

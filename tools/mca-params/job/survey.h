@@ -54,6 +54,7 @@ struct interface {
     guint16 port;
     guint8 fault;
     guint8 has_more_addresses; /* on its device, with or without a label */
+    guint8 hangs_own_open_mpi; /* because of those */
     guint8 filters_by_route;   /* rp_filter: it drops what comes from another interface's network */
     guint8 call_token[TOKEN_BYTES];   /* proves that a caller is of this job */
     guint8 answer_token[TOKEN_BYTES]; /* proves that the call came to this interface */
@@ -93,6 +94,7 @@ typedef struct survey {
     GArray *links;           /* struct link */
     GPtrArray *networks;     /* index lists of links that reach each other, at most one of a host */
     bool lists_widest_first; /* see networks_make_safe() */
+
 } Survey;
 
 Survey *survey_new(void);
