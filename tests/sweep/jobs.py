@@ -1,6 +1,7 @@
 """Runs programs/sweep_job.c on two hosts, and tells a stuck job from one that waits for a busy machine."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -53,8 +54,8 @@ def traffic():
 
 
 class Jobs:
-    def __init__(self, mpi):
-        self.mpi = mpi
+    def __init__(self, mpi, busy_step_factor=BUSY_STEP_FACTOR):
+        self.mpi, self.busy_step_factor = mpi, busy_step_factor
         self.count = 0
         self.folder = mpi.scratch / "job"
         self.program = mpi.program("sweep_job")
@@ -82,7 +83,7 @@ class Jobs:
             steps = (self.folder / "steps").stat().st_size
             if (
                 quiet.read((steps, traffic(), set(queued)), queued) > patience
-                or same_step.read(steps, queued) > patience * BUSY_STEP_FACTOR
+                or same_step.read(steps, queued) > patience * self.busy_step_factor
             ):
                 return True
 
@@ -114,4 +115,6 @@ class Jobs:
         taken = steps.read_text().split()
         if job.returncode == 0 and taken.count("done") == RANKS:
             return None
+        if wrong := re.search(rb"wrong data in \w+", (self.folder / "output").read_bytes()):
+            return wrong[0].decode()
         return f"{'hangs' if stuck else 'fails'} in {taken[-1] if taken else 'the launch'}"

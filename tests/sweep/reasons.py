@@ -1,6 +1,7 @@
 """Why the linter wants ranks to agree on parameters that may not kill the sweep's small job.
 
-Each reason comes from Open MPI's source. The keys are globs, with blanks between them.
+Each reason comes from the source, or from the job on another release. The keys are globs, with
+blanks between them.
 """
 
 REASONS = {
@@ -52,4 +53,15 @@ REASONS = {
         "and the sweep has two."
     ),
     "pmix_base_async_modex": "It decides whether a rank joins the fence of MPI_Init (ompi_mpi_init.c).",
+    "env.UCX_TCP_TX_SEG_SIZE": (
+        "A segment must fit the peer's UCX_TCP_RX_SEG_SIZE. UCX refuses one that does not fit its "
+        "own (tcp_iface.c), so it takes both variables to kill, and the sweep changes one."
+    ),
+    "env.UCX_MAX_RNDV_RAILS": (
+        "It kills the job with UCX 1.13 and not with 1.22. Either series can be built with either."
+    ),
+    "env.UCX_PROTOS env.UCX_PROTO_ENABLE env.FI_OFI_RXM_USE_RNDV_WRITE": (
+        "They choose the protocol of large messages, and kill the job with UCX 1.22 or libfabric "
+        "2.6. Either series can be built with those."
+    ),
 }

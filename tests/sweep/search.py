@@ -82,11 +82,19 @@ class Search:
         settled = {(killer.name, killer.header) for killer in self.killers()}
         return [c for c in changes if c not in self.verdicts and (c.name, c.header) not in settled]
 
-    def sweep(self, changes, suspects):
+    def screen(self, batch):
+        """Half the jobs of judge(), but blind to a change that stops a job only where all have it."""
+        if self.run(batch, batch[0].header):
+            self.judge(batch)
+        else:
+            for change in batch:
+                self.decide(change, HARMLESS)
+
+    def sweep(self, changes, suspects, screens=False):
         """Suspects go alone, which spares bisections."""
         for change in suspects:
             if self.open_among([change]):
                 self.judge([change])
         for batch in batches(self.open_among(changes)):
             if still_open := self.open_among(batch):
-                self.judge(still_open)
+                (self.screen if screens else self.judge)(still_open)

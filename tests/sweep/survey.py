@@ -7,6 +7,7 @@ from pathlib import Path
 from changes import BASE, BASE_OF_4, changes_of, read_launcher_parameters, read_parameters
 from reasons import REASONS
 from search import KILLER, batches, files_for
+from variables import fi_info, ucx_info, variable_changes
 
 from harness import NODE1, NODE2, run, write
 from linting import lint
@@ -31,27 +32,16 @@ def record_line(major, change, verdict):
 
 
 class Survey:
-    def __init__(self, mpi):
+    """A subclass lists what it sweeps: each name with its synonyms, and the changes."""
+
+    def __init__(self, mpi, libraries=""):
         self.major = mpi.major
         self.base = base_for(mpi)
-        listing = mpi.ompi_info("--all", "--parsable").stdout
-        launcher = run(mpi.bin / "prte_info", "--all").stdout if mpi.major > 4 else ""
-        self.target = ["--registry", write(mpi.scratch / "sweep-registry", listing + launcher)]
-        self.parameters, components = read_parameters(listing)
-        if launcher:
-            more, their_components = read_launcher_parameters(launcher)
-            self.parameters |= more
-            components |= their_components
-
-        findings = lint("\n".join(f"{name} = unset" for name in self.parameters), *self.target)
-        names = list(self.parameters)
-        self.unsettable = {names[it["line"] - 1] for it in findings if it["rule"] == "not-per-host"}
-        self.changes = [
-            change
-            for name, parameter in self.parameters.items()
-            if name not in self.unsettable
-            for change in changes_of(parameter, components, self.base)
-        ]
+        self.listing = mpi.ompi_info("--all", "--parsable").stdout
+        self.launcher = run(mpi.bin / "prte_info", "--all").stdout if mpi.major > 4 else ""
+        registry = write(mpi.scratch / "sweep-registry", self.listing + self.launcher + libraries)
+        self.target = ["--registry", registry]
+        self.synonyms, self.unsettable, self.changes = {}, set(), []
 
     def read(self, path):
         """Yields the changes that a record has a line for, with the kind and the outcome."""
@@ -80,7 +70,7 @@ class Survey:
         spellings = [
             replace(killer, name=name)
             for killer in killers
-            for name in [killer.name, *self.parameters[killer.name].synonyms]
+            for name in [killer.name, *self.synonyms[killer.name]]
         ]
         return [
             it.name for it in spellings if not self.rules_by_name([it])[it.name] & set(WARNINGS)
@@ -101,7 +91,41 @@ class Survey:
         killers = {change.name for change, it in verdicts.items() if it.kind == KILLER}
         tried = {change.name for change in verdicts}
         return (
-            f"Open MPI {self.major}: {len(self.parameters)} parameters, "
+            f"Open MPI {self.major}: {len(self.synonyms)} {type(self).__name__.lower()}, "
             f"{len(self.unsettable)} that an INI cannot set, {len(tried)} tried with "
             f"{len(verdicts)} changes, {len(killers)} job killers"
         )
+
+
+class Parameters(Survey):
+    """Those of Open MPI and its launcher."""
+
+    def __init__(self, mpi):
+        super().__init__(mpi)
+        parameters, components = read_parameters(self.listing)
+        if self.launcher:
+            more, their_components = read_launcher_parameters(self.launcher)
+            parameters |= more
+            components |= their_components
+        self.synonyms = {name: parameter.synonyms for name, parameter in parameters.items()}
+
+        findings = lint("\n".join(f"{name} = unset" for name in parameters), *self.target)
+        names = list(parameters)
+        self.unsettable = {names[it["line"] - 1] for it in findings if it["rule"] == "not-per-host"}
+        self.changes = [
+            change
+            for name, parameter in parameters.items()
+            if name not in self.unsettable
+            for change in changes_of(parameter, components, self.base)
+        ]
+
+
+class Variables(Survey):
+    """Those of the UCX and the libfabric that this Open MPI uses."""
+
+    def __init__(self, mpi):
+        of_libfabric = fi_info(mpi)
+        super().__init__(mpi, ucx_info(mpi, "-v", "-f", "-a") + of_libfabric)
+        by_name = variable_changes(ucx_info(mpi, "-f"), of_libfabric)
+        self.synonyms = {name: [] for name in by_name}
+        self.changes = [change for changes in by_name.values() for change in changes]

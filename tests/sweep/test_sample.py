@@ -7,35 +7,46 @@ import pytest
 from changes import ONE_HOST
 from jobs import Jobs
 from search import BREAKS, HARMLESS, KILLER, Search, batches, lines
-from survey import Survey, base_for
+from survey import Parameters, Variables, base_for
 
 from linting import lint, saved
 
 SEED = os.environ.get("MCA_PARAMS_SWEEP_SEED", "1")
 
 
-def test_the_linter_reports_every_recorded_killer(mpi):
-    survey = Survey(mpi)
+@pytest.mark.parametrize(("kind", "fewest"), [(Parameters, 50), (Variables, 3)])
+def test_the_linter_reports_every_recorded_killer(mpi, kind, fewest):
+    survey = kind(mpi)
     killers = survey.recorded(KILLER)
-    assert len(killers) > 50
+    assert len(killers) > fewest
     assert survey.missed(killers) == []
 
 
-def test_every_alarm_has_a_killer_or_a_reason(mpi):
-    survey = Survey(mpi)
+@pytest.mark.parametrize("kind", [Parameters, Variables])
+def test_every_alarm_has_a_killer_or_a_reason(mpi, kind):
+    survey = kind(mpi)
     assert survey.groundless_alarms(survey.recorded(KILLER)) == []
 
 
 def test_a_sample_of_killers_still_kills(mpi):
-    survey = Survey(mpi)
+    survey = Parameters(mpi)
     search = Search(Jobs(mpi), survey.base)
     sample = random.Random(SEED).sample(survey.recorded(KILLER), 2)
     search.sweep([], suspects=sample)
     assert search.killers() == sample
 
 
+def test_a_variable_that_changes_ucxs_addresses_still_kills(mpi):
+    """Not a sample, since some variables kill at no fixed step, and others take long to hang."""
+    survey = Variables(mpi)
+    search = Search(Jobs(mpi), survey.base)
+    [killer] = [it for it in survey.recorded(KILLER) if it.name == "env.UCX_UNIFIED_MODE"]
+    assert search.run([killer], "*", patience=120) is None
+    assert search.run([killer], killer.header)
+
+
 def test_a_sample_of_the_rest_holds_no_missed_killer(mpi):
-    survey = Survey(mpi)
+    survey = Parameters(mpi)
     search = Search(Jobs(mpi), survey.base)
     known = {change.name for change in survey.recorded(KILLER, BREAKS)}
     rest = [it for it in survey.changes if it.name not in known and it.header == ONE_HOST]
