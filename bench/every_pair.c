@@ -24,8 +24,8 @@ static int count_wrong_messages(int rank, int size, int first, int bytes)
         MPI_Irecv(received[i], bytes, MPI_BYTE, from, 0, MPI_COMM_WORLD, &requests[2 * i]);
         MPI_Isend(sent, bytes, MPI_BYTE, to, 0, MPI_COMM_WORLD, &requests[2 * i + 1]);
     }
-    for (int i = 0; i < 2 * peers; i++)
-        MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it cannot follow the loop. */
+    MPI_Waitall(2 * peers, requests, MPI_STATUSES_IGNORE);
 
     int wrong = 0;
     for (int i = 0; i < peers; i++)

@@ -34,3 +34,10 @@ char *ip_network_to_string(const struct ip_network *network);
 /* For a GHashTable. */
 guint ip_network_hash(const void *network);
 gboolean ip_network_equal(const void *left, const void *right);
+
+/* An IPv4 address in host byte order. */
+static inline guint32 ipv4_number(const struct ip_network *address)
+{
+    const guint8 *b = address->bytes;
+    return (guint32)b[0] << 24 | (guint32)b[1] << 16 | (guint32)b[2] << 8 | b[3];
+}

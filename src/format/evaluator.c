@@ -28,7 +28,7 @@ struct evaluator {
 struct judgement {
     enum answer answer;
     struct term obstacle; /* an exclusion or condition that says no; its text is NULL for none */
-    bool was_held_back;   /* by that, or by an obstacle in a group that the terms include */
+    bool was_ruled_out;   /* by that, or by an obstacle in a group that the terms include */
 };
 
 Evaluator *evaluator_new(const Groups *groups, const Host *host)
@@ -80,7 +80,7 @@ static const struct membership *membership_of(Evaluator *evaluator, const struct
         if (is_for_others(evaluator, line) || !group_line_counts(line))
             continue;
         struct judgement judgement = judge(evaluator, line->terms);
-        if (judgement.answer > membership->answer || (!membership->line && judgement.was_held_back))
+        if (judgement.answer > membership->answer || (!membership->line && judgement.was_ruled_out))
             *membership = (struct membership){false, judgement.answer, line};
     }
     membership->is_known = true;
@@ -129,7 +129,7 @@ static struct judgement judge(Evaluator *evaluator, struct span terms)
         return (struct judgement){.answer = answer_pattern(evaluator, terms)};
 
     struct tally tally = {0};
-    bool was_held_back = false;
+    bool was_ruled_out = false;
     unsigned steps_left = 1U << STEP_NAMES;
     for (enum step step = STEP_NAMES; steps_left; steps_left &= ~(1U << step++)) {
         struct span rest = terms;
@@ -142,13 +142,13 @@ static struct judgement judge(Evaluator *evaluator, struct span terms)
             tally_add(&tally, &term, member ? member->answer : answer_term(evaluator, &term), 1);
             if (tally.demands[ANSWER_NO])
                 return (struct judgement){ANSWER_NO, term, true};
-            was_held_back |= member && member->line;
+            was_ruled_out |= member && member->line;
         }
         bool has_all_includes = step >= STEP_GROUPS || !(steps_left & 1U << STEP_GROUPS);
         if (has_all_includes && tally_included(&tally) == ANSWER_NO)
             break;
     }
-    return (struct judgement){.answer = tally_answer(&tally), .was_held_back = was_held_back};
+    return (struct judgement){.answer = tally_answer(&tally), .was_ruled_out = was_ruled_out};
 }
 
 enum answer evaluator_answer(Evaluator *evaluator, struct span terms)

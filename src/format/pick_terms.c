@@ -23,7 +23,7 @@ static bool parse_property(struct pick_term *term, Diagnostics *diagnostics)
     span_split(&value, '=', &name);
     g_autofree char *word = g_ascii_strdown(name.start, (gssize)span_length(name));
     if (strcmp(word, "rate") == 0)
-        return parse_rate(span_trim(value), term, diagnostics);
+        return parse_rate(value.start ? span_trim(value) : span_of(""), term, diagnostics);
     if (strcmp(word, "rdma") == 0 || strcmp(word, "network") == 0) {
         term->condition = condition_of(term->text);
         term->kind = term->condition.kind == CONDITION_RDMA ? PICK_RDMA : PICK_NETWORK;

@@ -221,7 +221,8 @@ static bool is_repeated(const LauncherFlags *flags, int program, const char *nam
  * A flag makes a value the user's, even if the tools have exported the same. Where the flag is for
  * one of several programs, it sets the parameter there by itself, and the others must not get it.
  */
-static void yield_to_flags(Environment *environment, Release release, GPtrArray *undone)
+static void drop_exports_beaten_by_flags(Environment *environment, Release release,
+                                         GPtrArray *undone)
 {
     g_autoptr(LauncherFlags) flags = launcher_flags_of_process(release);
     g_autoptr(GPtrArray) names = journal_names(environment, JOURNAL_TOOLS);
@@ -254,7 +255,8 @@ static void yield_variable(const struct other_value *variable, void *environment
 }
 
 /* An exported variable would beat a --tune file, and 5.0's mpirun would not even send its value. */
-static void yield_to_tune_files(Environment *environment, const Setup *setup, GPtrArray *undone)
+static void drop_exports_beaten_by_tune_files(Environment *environment, const Setup *setup,
+                                              GPtrArray *undone)
 {
     g_autoptr(GHashTable) tuned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_auto(GStrv) files = g_strsplit(setup->flat.tune, ",", -1);
@@ -306,7 +308,7 @@ static void undo_exports_for(Environment *environment, const struct descendant *
         journal_sign_export(environment, NULL, false);
 }
 
-GPtrArray *inheritance_settle(Environment *environment, const struct descendant *descendant)
+GPtrArray *inheritance_undo_foreign(Environment *environment, const struct descendant *descendant)
 {
     GPtrArray *undone = g_ptr_array_new_with_free_func(undone_value_free);
     undo_journal(environment, JOURNAL_PLUGIN, undone);
@@ -314,8 +316,8 @@ GPtrArray *inheritance_settle(Environment *environment, const struct descendant 
     if (!journal_has_export(environment))
         return undone;
     if (is_launcher(descendant->kind)) {
-        yield_to_flags(environment, descendant->setup->release, undone);
-        yield_to_tune_files(environment, descendant->setup, undone);
+        drop_exports_beaten_by_flags(environment, descendant->setup->release, undone);
+        drop_exports_beaten_by_tune_files(environment, descendant->setup, undone);
     }
     undo_exports_for(environment, descendant, undone);
     return undone;

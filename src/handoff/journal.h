@@ -60,7 +60,7 @@ struct undone_value {
  * For a plug-in. Undoes the changes that do not hold for the descendant, unless someone has changed
  * the variable since. Returns struct undone_value; the caller frees the array.
  */
-GPtrArray *inheritance_settle(Environment *environment, const struct descendant *descendant);
+GPtrArray *inheritance_undo_foreign(Environment *environment, const struct descendant *descendant);
 /* For a tool, which replaces all that an ancestor has done. */
 void inheritance_undo_all(Environment *environment);
 

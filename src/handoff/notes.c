@@ -185,7 +185,7 @@ static bool is_copy_of_system_file(const struct mpirun_copies *copies,
     return has_note(copies->environment, OPEN_MPI_COPY_PREFIX, value->key, value->value);
 }
 
-void mpirun_copies_trace(struct mpirun_copies *copies, struct other_value *value)
+void mpirun_copies_set_origin(struct mpirun_copies *copies, struct other_value *value)
 {
     if (g_hash_table_contains(copies->before_mark, value->key))
         return;

@@ -33,7 +33,7 @@ struct mpirun_copies *mpirun_copies_new(const Environment *environment,
 void mpirun_copies_free(struct mpirun_copies *copies);
 
 /* If the variable's value is a copy, gives it its file's level. It then borrows from the copies. */
-void mpirun_copies_trace(struct mpirun_copies *copies, struct other_value *value);
+void mpirun_copies_set_origin(struct mpirun_copies *copies, struct other_value *value);
 
 /*
  * mpirun takes mca_base_ini_* in the user's file for PMIx's, and copies them under its prefix. This

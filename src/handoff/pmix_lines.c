@@ -23,7 +23,7 @@ static GPtrArray *pmix_lines_among(const GPtrArray *assignments)
     return lines;
 }
 
-void launcher_lines_leave(const GPtrArray *ini_assignments, Release release)
+void pmix_lines_publish(const GPtrArray *ini_assignments, Release release)
 {
     g_clear_pointer(&mca_params_pmix_settings, g_free);
     if (!release_has(release, TRAIT_HAS_PRRTE))
@@ -42,7 +42,7 @@ void launcher_lines_leave(const GPtrArray *ini_assignments, Release release)
     }
 }
 
-GPtrArray *launcher_lines_take(void)
+GPtrArray *pmix_lines_fetch(void)
 {
     /* This is the soname, which finds the plug-in under either of its file names. */
     void *plugin = dlopen("mca_if_ini.so", RTLD_LAZY | RTLD_NOLOAD);

@@ -7,10 +7,10 @@
 #include <glib.h>
 
 /* For the Open MPI plug-in, at each start. Copies what it needs; NULL stands for no lines. */
-void launcher_lines_leave(const GPtrArray *ini_assignments, Release release);
+void pmix_lines_publish(const GPtrArray *ini_assignments, Release release);
 
 /* For the PMIx plug-in. Gives NULL if there is nothing. The array owns its assignments. */
-GPtrArray *launcher_lines_take(void);
+GPtrArray *pmix_lines_fetch(void);
 
 /* Starts a warning of the PMIx plug-in in prte_info, which `status` passes on. */
 #define DAEMONS_STOP_AT "daemons stop at "

@@ -73,7 +73,7 @@ void hardware_note_path(Hardware *hardware, const char *path, enum answer exists
     g_hash_table_insert(hardware->paths, g_strdup(path), GUINT_TO_POINTER(exists));
 }
 
-void hardware_file_addresses(Hardware *hardware)
+void hardware_link_addresses(Hardware *hardware)
 {
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < hardware->interfaces->len; i++) {

@@ -94,7 +94,7 @@ struct device *hardware_add_device(Hardware *hardware, const char *name, guint p
 const char *hardware_keep(Hardware *hardware, const char *text);
 void hardware_note_path(Hardware *hardware, const char *path, enum answer exists);
 /* Gives each interface its addresses, once both lists are complete. */
-void hardware_file_addresses(Hardware *hardware);
+void hardware_link_addresses(Hardware *hardware);
 
 /* A condition on the process, such as local_rank=, is unknown here. */
 enum answer hardware_answer(Hardware *hardware, const struct condition *condition);

@@ -13,8 +13,8 @@ enum {
 
 struct candidate {
     struct device *device;
-    const struct pick_term *misfit; /* a term that does not keep it, or NULL */
-    const char *objection;          /* any other reason to pass it over, or NULL */
+    const struct pick_term *failed_term; /* a term that does not keep it, or NULL */
+    const char *skip_reason;             /* any other reason to pass it over, or NULL */
     bool is_picked;
 };
 
@@ -22,7 +22,7 @@ struct picker {
     Hardware *hardware;
     unsigned traits;
     GArray *terms;
-    bool keeps_places; /* with `each`, a dead device keeps its turn, so no other rank moves */
+    bool keeps_dead_slots; /* with `each`, a dead device keeps its turn, so no other rank moves */
     GArray *candidates;
     GPtrArray *fitting; /* struct candidate, live or not, in the order of the result */
 };
@@ -91,7 +91,7 @@ static bool term_holds(const struct picker *picker, const struct pick_term *term
 }
 
 /* Terms of one kind are alternatives. The kinds come in the order of what they cost to ask. */
-static const struct pick_term *find_misfit(const struct picker *picker, struct device *device)
+static const struct pick_term *find_failed_term(const struct picker *picker, struct device *device)
 {
     /* A link that is down does not report the rate that it had. */
     enum pick_kind last = device_is_up(device) ? PICK_RATE : PICK_NETWORK;
@@ -167,7 +167,7 @@ static int compare_networks(const void *left, const void *right)
  */
 static void sort_fitting(const struct picker *picker, bool are_ports)
 {
-    if (are_ports || picker->keeps_places) {
+    if (are_ports || picker->keeps_dead_slots) {
         for (guint i = 0; picker->fitting->len > 1 && i < picker->fitting->len; i++)
             device_fetch(picker->hardware, ((struct candidate *)picker->fitting->pdata[i])->device,
                          DETAIL_PLACE);
@@ -179,9 +179,9 @@ static void sort_fitting(const struct picker *picker, bool are_ports)
 
 /* Whether a dead device keeps its turn among the ranks. One that was never meant to carry traffic,
  * such as a bond's member, has none. */
-static bool keeps_its_place(const struct picker *picker, struct device *device)
+static bool keeps_its_slot(const struct picker *picker, struct device *device)
 {
-    return picker->keeps_places && !device_is_up(device) &&
+    return picker->keeps_dead_slots && !device_is_up(device) &&
            (device->card || has_routable_address(device) ||
             device_fetch(picker->hardware, device, DETAIL_PLACE)->pci);
 }
@@ -198,11 +198,11 @@ static bool consider(struct picker *picker, const GPtrArray *devices, bool are_p
             &g_array_index(picker->candidates, struct candidate, first + i);
         struct device *device = candidate->device = devices->pdata[i];
         if (is_unasked_loopback(picker, device)) {
-            candidate->objection = "it reaches no other host";
-        } else if (!(candidate->misfit = find_misfit(picker, device))) {
-            candidate->objection = why_dead(picker, device);
-            has_live_one |= !candidate->objection;
-            if (!candidate->objection || keeps_its_place(picker, device))
+            candidate->skip_reason = "it reaches no other host";
+        } else if (!(candidate->failed_term = find_failed_term(picker, device))) {
+            candidate->skip_reason = why_dead(picker, device);
+            has_live_one |= !candidate->skip_reason;
+            if (!candidate->skip_reason || keeps_its_slot(picker, device))
                 g_ptr_array_add(picker->fitting, candidate);
         }
     }
@@ -220,7 +220,7 @@ static bool needs_only_ipv4(const struct picker *picker)
             return false;
         has_ipv4_network |= term->kind == PICK_NETWORK && !term->excludes;
     }
-    return has_ipv4_network || ((picker->traits & LIST_OF_NETWORKS) && !picker->keeps_places);
+    return has_ipv4_network || ((picker->traits & LIST_OF_NETWORKS) && !picker->keeps_dead_slots);
 }
 
 static struct picker picker_start(const Assignment *line, Hardware *hardware, bool explains)
@@ -278,7 +278,7 @@ static char *write_list(const struct picker *picker)
         if (candidate->is_picked && count > 0 &&
             (picker->traits & (LIST_OF_ONE | LIST_WAS_OF_ONE))) {
             candidate->is_picked = false;
-            candidate->objection = "the key takes only one";
+            candidate->skip_reason = "the key takes only one";
         }
         g_autofree char *item = candidate->is_picked ? item_for(picker, candidate->device) : NULL;
         if (item)
@@ -296,7 +296,7 @@ static void pick_all(const struct picker *picker, bool is_picked)
 static char *pick_for_rank(const struct picker *picker, guint64 local_rank)
 {
     pick_all(picker, false);
-    while (fitting_at(picker, local_rank)->objection)
+    while (fitting_at(picker, local_rank)->skip_reason)
         local_rank++;
     fitting_at(picker, local_rank)->is_picked = true;
     return write_list(picker);
@@ -310,7 +310,7 @@ static char *list_for_each_rank(const struct picker *picker)
         g_string_append_printf(text, "%s%s", i ? " | " : "", value);
     }
     for (guint i = 0; i < picker->fitting->len; i++)
-        fitting_at(picker, i)->is_picked = !fitting_at(picker, i)->objection;
+        fitting_at(picker, i)->is_picked = !fitting_at(picker, i)->skip_reason;
     return g_string_free(text, FALSE);
 }
 
@@ -325,7 +325,7 @@ static void keep_nearest(const struct picker *picker)
     for (guint i = 0; i < picker->fitting->len; i++) {
         struct candidate *candidate = fitting_at(picker, i);
         candidate->is_picked |= !has_near_one;
-        candidate->objection = candidate->is_picked ? NULL : "another is nearer";
+        candidate->skip_reason = candidate->is_picked ? NULL : "another is nearer";
     }
 }
 
@@ -351,7 +351,7 @@ static char *list_for_each_node(const struct picker *picker)
 
 static void choose(const struct picker *picker, const Host *host, Picked *picked)
 {
-    if (picker->keeps_places) {
+    if (picker->keeps_dead_slots) {
         const char *rank = host_local_rank(host);
         if (rank)
             picked->value =
@@ -370,7 +370,7 @@ static void choose(const struct picker *picker, const Host *host, Picked *picked
     picked->value = picked->choices ? NULL : write_list(picker);
 }
 
-static char *describe_misfit(const struct pick_term *term, const struct device *device)
+static char *describe_failed_term(const struct pick_term *term, const struct device *device)
 {
     if (term->excludes)
         return g_strdup_printf("!%s leaves it out", EXCERPT(term->text));
@@ -387,10 +387,11 @@ static char *describe_misfit(const struct pick_term *term, const struct device *
 static char *verdict_on(const struct candidate *candidate)
 {
     const struct device *device = candidate->device;
-    g_autofree char *misfit = candidate->misfit ? describe_misfit(candidate->misfit, device) : NULL;
-    const char *reason = misfit ? misfit : candidate->objection;
+    g_autofree char *failed_term =
+        candidate->failed_term ? describe_failed_term(candidate->failed_term, device) : NULL;
+    const char *reason = failed_term ? failed_term : candidate->skip_reason;
     reason = candidate->is_picked ? "picked" : reason ? reason : "it is another rank's";
-    bool shows_state = device->card && !misfit && !device_is_up(device);
+    bool shows_state = device->card && !failed_term && !device_is_up(device);
     g_autofree char *text =
         g_strconcat(device->name, ": ", reason, shows_state ? " but " : NULL, device->state, NULL);
     return printable(text);
@@ -407,7 +408,7 @@ static char *describe_failure(const struct picker *picker)
         for (guint i = 0; i < picker->candidates->len && count < NAMED_IN_FAILURE_MAX; i++) {
             const struct candidate *candidate =
                 &g_array_index(picker->candidates, struct candidate, i);
-            if (pass != (candidate->misfit || is_unasked_loopback(picker, candidate->device)))
+            if (pass != (candidate->failed_term || is_unasked_loopback(picker, candidate->device)))
                 continue;
             g_autofree char *verdict = verdict_on(candidate);
             g_string_append_printf(text, "%s%s", count++ ? "; " : "", verdict);
@@ -466,7 +467,7 @@ GPtrArray *pick_unplugged_interfaces(const Assignment *line, Hardware *hardware)
     for (guint i = 0; i < picker.candidates->len; i++) {
         const struct candidate *candidate = &g_array_index(picker.candidates, struct candidate, i);
         struct device *device = candidate->device;
-        if (!candidate->misfit && !device->card && strcmp(device->state, "no-carrier") == 0 &&
+        if (!candidate->failed_term && !device->card && strcmp(device->state, "no-carrier") == 0 &&
             device_ipv4_address(device))
             g_ptr_array_add(unplugged, device);
     }

@@ -192,7 +192,7 @@ static void fetch_interfaces(Hardware *hardware)
                       g_strdelimit(g_array_index(items, struct ifreq, i).ifr_name, ":", '\0'));
     for (guint i = 0; i < names->len; i++)
         add_interface(hardware, waiting, names->pdata[i]);
-    hardware_file_addresses(hardware);
+    hardware_link_addresses(hardware);
 }
 
 static Hardware *probe_ipv4_only(struct probe *probe)
@@ -216,7 +216,7 @@ static Hardware *probe_ipv4_only(struct probe *probe)
         previous = name;
     }
     hardware->all_addresses = hardware->addresses->len > 0;
-    hardware_file_addresses(hardware);
+    hardware_link_addresses(hardware);
     return hardware;
 }
 

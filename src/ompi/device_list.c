@@ -311,7 +311,7 @@ bool device_list_keeps_one(struct device_list list, const Hardware *hardware, bo
     return false;
 }
 
-static void file_item(DeviceIndex *index, struct span key, const struct device_item *item)
+static void index_item(DeviceIndex *index, struct span key, const struct device_item *item)
 {
     struct device_item *copy = g_new(struct device_item, 1);
     *copy = *item;
@@ -328,8 +328,8 @@ DeviceIndex *device_index_new(struct device_list list)
         if (item.is_network || !item.is_valid)
             continue;
         g_ptr_array_add(index->names, span_dup(item.text));
-        file_item(index, item.name, &item);
-        file_item(index, item.text, &item);
+        index_item(index, item.name, &item);
+        index_item(index, item.text, &item);
     }
     return index;
 }

@@ -36,10 +36,10 @@ GPtrArray *tcp_interfaces_in_use(const Hardware *hardware, const char *include, 
 {
     GPtrArray *in_use = g_ptr_array_new();
     struct span rest = span_of(include ? include : "");
-    if (span_is_empty(rest))
+    if (!include || !*include)
         add_kept(in_use, hardware, TCP_EXCLUDE_LIST,
                  span_of(exclude ? exclude : DEFAULT_EXCLUDE_LIST));
-    for (struct span item; span_split(&rest, ',', &item);) {
+    for (struct span item = rest; span_split(&rest, ',', &item);) {
         if (!span_is_empty(item))
             add_kept(in_use, hardware, TCP_INCLUDE_LIST, item);
     }
@@ -91,10 +91,7 @@ guint tcp_traits_of_interface(const Hardware *hardware, const struct device *int
 guint tcp_network_of(const struct ip_network *address)
 {
     struct ip_network subnet = ip_network_of(address, address->prefix);
-    const guint8 *b = subnet.bytes;
-    return address->prefix < POINT_TO_POINT_PREFIX
-               ? (guint)b[0] << 24 | (guint)b[1] << 16 | (guint)b[2] << 8 | b[3]
-               : 0;
+    return address->prefix < POINT_TO_POINT_PREFIX ? ipv4_number(&subnet) : 0;
 }
 
 static bool share_subnet(const struct tcp_link *a, const struct tcp_link *b)

@@ -5,7 +5,7 @@
 #include "host/probe.h"
 #include "ompi/device_list.h"
 
-GPtrArray *made_lines_new(void)
+GPtrArray *host_lines_new(void)
 {
     return g_ptr_array_new_with_free_func(assignment_free);
 }

@@ -16,13 +16,14 @@ const Assignment *line_on_host(const Assignment *line, const Host *host, bool tr
 void lines_on_host(GPtrArray *lines, const Host *host, bool traces, GPtrArray *made);
 
 /* An array for `made`, which owns its lines. Those borrow from the lines that they were made of. */
-GPtrArray *made_lines_new(void);
+GPtrArray *host_lines_new(void);
 
 /* Why no device fits the `pick` line that has given this setting, or NULL. Takes NULL. */
 static inline const char *pick_failure(const struct setting *setting)
 {
-    return is_open(setting) && setting->assignment->on_host ? setting->assignment->on_host->failure
-                                                            : NULL;
+    return setting && setting->is_open && setting->assignment->on_host
+               ? setting->assignment->on_host->failure
+               : NULL;
 }
 
 /* True if two ranks of one host can get different values from the line. */

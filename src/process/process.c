@@ -130,7 +130,7 @@ ProcessValues *process_values(const struct query *query)
     Host host = host_as(query, is_launcher(query->kind));
     ProcessValues *values = g_new(ProcessValues, 1);
     *values = (ProcessValues){resolve_for(query, &host, query->traces),
-                              .ineffective = g_ptr_array_new(), .made = made_lines_new()};
+                              .ineffective = g_ptr_array_new(), .made = host_lines_new()};
     if (query->must_decide)
         resolution_require_decided(values->resolution);
     values->lines = lines_of(values->resolution);

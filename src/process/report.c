@@ -5,11 +5,11 @@
 #include "launcher_sources.h"
 #include "ompi/values.h"
 #include "on_host.h"
+#include "stop.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -76,21 +76,6 @@ static gboolean host_output_claim(const char *text)
     return folder ? claim_with_file(folder, name) : claim_with_socket(name);
 }
 
-/* Returns false if the reader takes too long. Anything but a pipe needs no waiting. */
-static gboolean wait_until_read(void)
-{
-    struct stat status;
-    if (fstat(STDERR_FILENO, &status) != 0 || !S_ISFIFO(status.st_mode))
-        return FALSE;
-    for (int waited = 0; waited < DRAIN_MILLISECONDS; waited++) {
-        int unread = 0;
-        if (ioctl(STDERR_FILENO, FIONREAD, &unread) != 0 || unread == 0)
-            return TRUE;
-        g_usleep(1000);
-    }
-    return FALSE;
-}
-
 /* Prints whole lines so that a launcher cannot cut one and put another host's text into it. */
 static void host_output_print(const char *lines)
 {
@@ -102,7 +87,7 @@ static void host_output_print(const char *lines)
             return;
         lines += length;
         left -= length;
-        keeps_up = keeps_up && left > 0 && wait_until_read();
+        keeps_up = keeps_up && left > 0 && wait_until_stderr_is_read(DRAIN_MILLISECONDS);
     }
 }
 

@@ -117,7 +117,7 @@ void env_sources_add_parameters(OtherSources *sources, const Environment *enviro
             .origin = {.level = level_of_variable(environment, name), .in_environment = true},
         };
         if (value.origin.level == LEVEL_ENVIRONMENT)
-            mpirun_copies_trace(copies, &value);
+            mpirun_copies_set_origin(copies, &value);
         else
             value.origin.is_list_item = journal_has_mark(environment, name, MARK_LIST_ITEM);
         other_sources_add(sources, &value);

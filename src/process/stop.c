@@ -109,23 +109,25 @@ static int number_in(const char *variable)
                                                                                     : -1;
 }
 
-static void wait_until_stderr_is_read(void)
+bool wait_until_stderr_is_read(int limit_ms)
 {
     struct stat stream;
     if (fstat(STDERR_FILENO, &stream) != 0 || !S_ISFIFO(stream.st_mode))
-        return;
-    gint64 deadline = g_get_monotonic_time() + PATIENCE_SECONDS * G_TIME_SPAN_SECOND;
-    int unread;
-    while (ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0 &&
-           g_get_monotonic_time() < deadline)
-        g_usleep(10 * G_TIME_SPAN_MILLISECOND);
+        return false;
+    for (int waited = 0; waited < limit_ms; waited++) {
+        int unread = 0;
+        if (ioctl(STDERR_FILENO, FIONREAD, &unread) != 0 || unread == 0)
+            return true;
+        g_usleep(1000);
+    }
+    return false;
 }
 
 /* A launcher that is ending a job drops the output that is still on its way. It cannot be asked
  * whether ours has arrived, so this waits. */
 static void let_output_arrive(void)
 {
-    wait_until_stderr_is_read();
+    wait_until_stderr_is_read(PATIENCE_SECONDS * 1000);
     g_usleep(G_USEC_PER_SEC);
 }
 
@@ -299,7 +301,7 @@ void stop_guard_inside_pmix(void (*work)(void *data), void *data)
     is_inside_pmix = false;
 }
 
-const char *stop_unheard_message(void)
+const char *stop_deferred_message(void)
 {
     return unheard_message;
 }

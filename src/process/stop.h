@@ -19,7 +19,7 @@ _Noreturn void stop_unsupported(const char *missing);
  */
 void stop_guard(void (*work)(void *data), void *data);
 /* What the first stop in such a daemon has printed, or NULL. It lives as long as the process. */
-const char *stop_unheard_message(void);
+const char *stop_deferred_message(void);
 
 /*
  * Runs the work of a plug-in within a rank's PMIx_Init. Where only PMIx can end the job, a stop
@@ -35,3 +35,6 @@ void stop_other_ranks(void);
 
 /* For a plug-in: process_values(), where a fault or an undecided section stops the job. */
 ProcessValues *values_or_stop(struct query *query);
+
+/* Returns whether standard error is a pipe, and its reader has emptied it within the limit. */
+bool wait_until_stderr_is_read(int limit_ms);

@@ -40,7 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Host host = {.name = "gpu01.example.org", .hardware = hardware};
     host.local_rank = size % 3 ? "5" : NULL;
     g_autoptr(Resolution) resolution = resolve(&file, 1, &host, false);
-    g_autoptr(GPtrArray) made = made_lines_new();
+    g_autoptr(GPtrArray) made = host_lines_new();
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
     for (guint i = 0; i < resolution->assignments->len; i++)
         g_ptr_array_add(lines, resolution->assignments->pdata[i]);

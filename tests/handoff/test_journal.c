@@ -18,7 +18,7 @@ static char *settle(Environment *environment, struct heir heir)
 {
     g_auto(Setup) setup = {.release = release_of("5.0.11"), .host = g_strdup(heir.host)};
     flat_paths_init(&setup.flat, "/nonexistent", NULL, heir.tune_file);
-    g_autoptr(GPtrArray) undone = inheritance_settle(
+    g_autoptr(GPtrArray) undone = inheritance_undo_foreign(
         environment, &(struct descendant){&setup, !heir.lacks_ini_files, heir.kind});
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < undone->len; i++) {

@@ -52,7 +52,7 @@ static void assert_traced(const Environment *environment, const char *value, con
     struct mpirun_copies *copies =
         mpirun_copies_new(environment, &paths, release_of(build.version));
     struct other_value traced = {KEY, value, .origin = {.level = LEVEL_ENVIRONMENT}};
-    mpirun_copies_trace(copies, &traced);
+    mpirun_copies_set_origin(copies, &traced);
     g_autoptr(GString) found = g_string_new(NULL);
     g_string_printf(found, "%s %s", levels[traced.origin.level], traced.value);
     if (traced.file)

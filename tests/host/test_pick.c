@@ -36,7 +36,7 @@ static void assert_on(Host host, const char *text, const char *expected)
     g_autoptr(File) file = mca_params_file_from_text("test.ini", text, strlen(text));
     g_autoptr(Resolution) resolution = resolve(&file, 1, &host, false);
     assert_int_equal(resolution->assignments->len, 1);
-    g_autoptr(GPtrArray) made = made_lines_new();
+    g_autoptr(GPtrArray) made = host_lines_new();
     g_autofree char *found =
         describe(line_on_host(resolution->assignments->pdata[0], &host, false, made));
     if (strcmp(found, expected) != 0)
@@ -208,7 +208,7 @@ static Hardware *listed_host(void)
         interface->rate_mbps = interfaces[i].rate_mbps;
         add_address(hardware, interface->name, interface->name, interfaces[i].address);
     }
-    hardware_file_addresses(hardware);
+    hardware_link_addresses(hardware);
     for (int i = 0; i < 2; i++) {
         struct device *port = hardware_add_device(hardware, i ? "mlx5_1" : "mlx5_0", 1);
         port->state = "active";

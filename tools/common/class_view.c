@@ -143,7 +143,7 @@ ClassView *class_view_new(const Cluster *cluster, const OtherSources *others)
         .stale = g_ptr_array_new(),
         .open_families = g_hash_table_new(NULL, NULL),
         .lines_on_hosts = g_hash_table_new_full(hash_line_on_host, same_line_on_host, g_free, NULL),
-        .made = made_lines_new(),
+        .made = host_lines_new(),
     };
     for (guint i = 0; i < others->all->len; i++) {
         struct other_assignment *other = others->all->pdata[i];

@@ -64,12 +64,6 @@ static int network_set_find(const struct network_set *set, const struct ip_netwo
     return 0;
 }
 
-static guint ipv4_number(const struct ip_network *address)
-{
-    const guint8 *b = address->bytes;
-    return (guint)b[0] << 24 | (guint)b[1] << 16 | (guint)b[2] << 8 | b[3];
-}
-
 static bool is_ipv4_address(const struct listing_entry *entry)
 {
     return entry->kind == ENTRY_ADDRESS && !entry->address.is_ipv6;
@@ -256,7 +250,7 @@ static void match_interfaces_and_addresses(Hardware *hardware)
         address->is_down = interface && g_strcmp0(interface->state, "down") == 0;
     }
     g_array_sort(hardware->addresses, compare_labels);
-    hardware_file_addresses(hardware);
+    hardware_link_addresses(hardware);
 }
 
 static Hardware *hardware_of(const struct inventory *inventory, guint host)
@@ -360,7 +354,7 @@ void inventory_tell_apart(struct inventory *inventory, const GArray *ip_networks
         g_array_set_size(inventory->tags, 0);
 }
 
-static void file_short_names(struct inventory *inventory)
+static void index_short_names(struct inventory *inventory)
 {
     inventory->short_names = host_set_new();
     for (guint i = 0; i < inventory->hosts->names->len; i++) {
@@ -383,7 +377,7 @@ static bool find_host(struct inventory *inventory, const char *name, guint *host
         return host_set_find(inventory->hosts, short_name, host);
     }
     if (!inventory->short_names)
-        file_short_names(inventory);
+        index_short_names(inventory);
     guint index;
     if (!host_set_find(inventory->short_names, name, &index))
         return false;

@@ -151,7 +151,7 @@ static guint find_child(const struct pattern_index *index, guint parent, char ch
     return child;
 }
 
-static void file_under(struct pattern_index *index, const char *substring, guint pattern)
+static void index_under(struct pattern_index *index, const char *substring, guint pattern)
 {
     guint node = 0;
     for (; *substring; substring++) {
@@ -201,10 +201,10 @@ static const GPtrArray *rarest(GHashTable *counts, const GPtrArray *choices)
     return best;
 }
 
-static void file_pattern(struct pattern_index *index, const GPtrArray *substrings, guint pattern)
+static void index_pattern(struct pattern_index *index, const GPtrArray *substrings, guint pattern)
 {
     for (guint i = 0; i < substrings->len; i++)
-        file_under(index, substrings->pdata[i], pattern);
+        index_under(index, substrings->pdata[i], pattern);
 }
 
 static void clear_candidate(void *candidate)
@@ -227,7 +227,7 @@ struct pattern_index *pattern_index_new(const GArray *patterns)
         g_array_append_val(index->candidates, candidate);
         g_autoptr(GPtrArray) choices = required_substrings(candidate.matcher.pattern);
         if (choices->len == 1) {
-            file_pattern(index, choices->pdata[0], i);
+            index_pattern(index, choices->pdata[0], i);
             continue;
         }
         g_array_append_val(undecided, i);
@@ -238,7 +238,7 @@ struct pattern_index *pattern_index_new(const GArray *patterns)
         guint pattern = index_at(undecided, i);
         g_autoptr(GPtrArray) choices =
             required_substrings(g_array_index(patterns, struct span, pattern));
-        file_pattern(index, rarest(counts, choices), pattern);
+        index_pattern(index, rarest(counts, choices), pattern);
     }
     return index;
 }

@@ -391,8 +391,8 @@ static guint first_allowed(const Search *search, enum condition_kind kind, const
 }
 
 /* A scenario in which the section applies, if one is found soon. */
-static struct scenario way_into(struct scenario_finder *finder, const struct choices *choices,
-                                guint index)
+static struct scenario scenario_for_section(struct scenario_finder *finder,
+                                            const struct choices *choices, guint index)
 {
     const Document *document = finder->graph->document;
     const struct section *section = document_section(document, index);
@@ -436,7 +436,7 @@ static void add_sample(struct scenario_finder *finder, GArray *scenarios,
     const GArray *sections = finder->unknowns->sections;
     for (guint i = 0; i < sections->len && scenarios->len < SCENARIOS_MAX && finder->budget > 0;
          i++) {
-        struct scenario way = way_into(finder, choices, index_at(sections, i));
+        struct scenario way = scenario_for_section(finder, choices, index_at(sections, i));
         add_scenario_once(finder, scenarios, way);
         way.local_rank = plain.local_rank;
         add_scenario_once(finder, scenarios, way);

@@ -93,12 +93,12 @@ enum {
     UCX_FAMILIES = UCX_UGNI | UCX_GPU_IPC | UCX_GPU_COPY | UCX_SHARED_MEMORY
 };
 
-static bool is_ucx(enum choice_list list)
+static bool is_ucx(enum transport_list list)
 {
     return list == LIST_UCX_TLS || list == LIST_PML_UCX_TLS;
 }
 
-static bool read_transport(enum choice_list list, struct span item, bool excludes, guint *bits)
+static bool read_transport(enum transport_list list, struct span item, bool excludes, guint *bits)
 {
     span_skip_nocase(&item, "\\");
     /* "ud:aux" only helps another transport to connect. */
@@ -115,7 +115,7 @@ static bool read_transport(enum choice_list list, struct span item, bool exclude
 }
 
 /* "verbs;ofi_rxm" is verbs under a layer. To exclude that leaves verbs itself. */
-static bool read_provider(enum choice_list list, struct span item, bool excludes, guint *bits)
+static bool read_provider(enum transport_list list, struct span item, bool excludes, guint *bits)
 {
     const char *layer = span_find(item, ';');
     struct span core = {item.start, layer ? layer : item.end};
@@ -130,22 +130,22 @@ static bool read_provider(enum choice_list list, struct span item, bool excludes
     return is_known;
 }
 
-static bool read_item(enum choice_list list, struct span item, bool excludes, guint *bits)
+static bool read_item(enum transport_list list, struct span item, bool excludes, guint *bits)
 {
     return (is_ucx(list) ? read_transport : read_provider)(list, item, excludes, bits);
 }
 
-static bool means_all(enum choice_list list, struct span value)
+static bool means_all(enum transport_list list, struct span value)
 {
     return is_ucx(list) && span_equals(value, list == LIST_UCX_TLS ? "all" : "any");
 }
 
-bool choices_know(enum choice_list list, struct span item)
+bool transports_know(enum transport_list list, struct span item)
 {
     return means_all(list, item) || read_item(list, item, false, &(guint){0});
 }
 
-bool choices_read(enum choice_list list, const char *value, guint *allowed)
+bool transports_read(enum transport_list list, const char *value, guint *allowed)
 {
     const guint all = is_ucx(list) ? UCX_ALL : OFI_ALL;
     struct span rest = span_trim(span_of(value ? value : ""));
@@ -165,7 +165,7 @@ bool choices_read(enum choice_list list, const char *value, guint *allowed)
     return true;
 }
 
-GPtrArray *choices_names(enum choice_list list)
+GPtrArray *transports_names(enum transport_list list)
 {
     GPtrArray *names = g_ptr_array_new();
     for (const struct name *name = is_ucx(list) ? transports : providers; name->text; name++) {

@@ -38,7 +38,7 @@ enum {
     OFI_LAYERED_TCP = 1 << 16,
 };
 
-enum choice_list {
+enum transport_list {
     LIST_UCX_TLS,
     LIST_PML_UCX_TLS, /* takes no aliases */
     LIST_FI_PROVIDER,
@@ -47,7 +47,7 @@ enum choice_list {
 };
 
 /* Gives the bits that a value lets in. False if it holds a name that we do not know. */
-bool choices_read(enum choice_list list, const char *value, guint *allowed);
-bool choices_know(enum choice_list list, struct span item);
+bool transports_read(enum transport_list list, const char *value, guint *allowed);
+bool transports_know(enum transport_list list, struct span item);
 /* The names that the list takes. They are static, and the caller frees the array. */
-GPtrArray *choices_names(enum choice_list list);
+GPtrArray *transports_names(enum transport_list list);

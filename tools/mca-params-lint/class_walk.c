@@ -22,8 +22,7 @@ const struct setting *later_ini_line(const Lint *lint, const struct setting *a,
     return is_from_ini(b) ? b : NULL;
 }
 
-/* The other PMLs only wrap one of these. */
-static const char *const pmls[] = {"ob1", "ucx", "cm", NULL};
+const char *const main_pmls[] = {"ob1", "ucx", "cm", NULL};
 
 bool may_select(const Lint *lint, const char *framework, const char *selection,
                 const char *component)
@@ -36,7 +35,8 @@ bool selects_only(const Lint *lint, const char *framework, const char *selection
                   const char *component)
 {
     static const char *const mtls[] = {"ofi", "psm", "psm2", "portals4", NULL};
-    for (const char *const *name = strcmp(framework, "pml") == 0 ? pmls : mtls; *name; name++) {
+    for (const char *const *name = strcmp(framework, "pml") == 0 ? main_pmls : mtls; *name;
+         name++) {
         if (may_select(lint, framework, selection, *name) != (strcmp(*name, component) == 0))
             return false;
     }
@@ -47,7 +47,7 @@ bool selects_only(const Lint *lint, const char *framework, const char *selection
 const char *class_pml(const struct class_check *check)
 {
     const char *list = value_of(class_setting(check, "pml"));
-    for (const char *const *pml = pmls; list && *pml; pml++) {
+    for (const char *const *pml = main_pmls; list && *pml; pml++) {
         if (g_str_has_prefix(list, *pml) && list[strlen(*pml)] == ',')
             return *pml;
     }

@@ -48,6 +48,8 @@ static inline const char *value_of(const struct setting *setting)
 /* Whether a line turns on this switch of the build. Takes a result of parameter_name(). */
 bool class_turns_on(const struct class_check *check, const char *name);
 
+/* Up to a NULL. The other PMLs only wrap one of these. */
+extern const char *const main_pmls[];
 /* The list of PMLs as far as it counts, or NULL. */
 const char *class_pml(const struct class_check *check);
 
@@ -116,13 +118,14 @@ struct mutual_reach *mutual_reach_new(const struct reach_words *words, guint isl
 /* Records the class's means, as an index list that is sorted unless the words have a `clash`. It is
  * copied. The setting is the line that leaves these means, or NULL. A finding is no graver than the
  * severity of either side. */
-void mutual_reach_see(const struct class_check *check, const struct reach_words *words,
-                      const GArray *means, const struct setting *setting, enum severity severity);
+void mutual_reach_record(const struct class_check *check, const struct reach_words *words,
+                         const GArray *means, const struct setting *setting,
+                         enum severity severity);
 /* Counts the class's hosts as ones whose networks no other host has. */
 void mutual_reach_count_lone(const struct class_check *check, const struct reach_words *words);
-/* Like mutual_reach_see(), where each of the means is a bit. */
-void mutual_reach_see_bits(const struct class_check *check, const struct reach_words *words,
-                           guint bits, const struct setting *setting, enum severity severity);
+/* Like mutual_reach_record(), where each of the means is a bit. */
+void mutual_reach_record_bits(const struct class_check *check, const struct reach_words *words,
+                              guint bits, const struct setting *setting, enum severity severity);
 
 /* Reports the hosts that cannot reach each other, and frees all. */
 void mutual_reach_finish(struct mutual_reach *all, Lint *lint);

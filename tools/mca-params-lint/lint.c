@@ -203,7 +203,7 @@ static void check_build(Lint *lint, guint index, GPtrArray *findings)
     if (lint->target->inventory || lint->target->given || lint->site->island_count > 1 ||
         headers_ask_for_version(lint->clusters->pdata[0]))
         enter_cluster(lint, &lint->site->document, lint->target->given, build->version);
-    g_autoptr(GArray) without_facts = lint->classes_without_facts = index_list_new();
+    lint->classes_without_facts = index_list_new();
     lint->skipped = 0;
 
     findings_init(&lint->findings);
@@ -216,6 +216,7 @@ static void check_build(Lint *lint, guint index, GPtrArray *findings)
     label_findings(lint, 1U << index);
     findings_move(&lint->findings, findings);
     known_variables_free(lint->known_variables);
+    g_array_unref(lint->classes_without_facts);
 }
 
 static void check_builds(Lint *lint)

@@ -50,9 +50,9 @@ static struct reach *reach_for(struct mutual_reach *all, const GArray *means)
     return reach;
 }
 
-static void see_in_island(const struct class_check *check, struct mutual_reach *all,
-                          const GArray *means, const struct setting *setting,
-                          enum severity severity)
+static void record_in_island(const struct class_check *check, struct mutual_reach *all,
+                             const GArray *means, const struct setting *setting,
+                             enum severity severity)
 {
     struct reach *reach = reach_for(all, means);
     const struct host_class *class = check->view->class;
@@ -68,12 +68,12 @@ static void see_in_island(const struct class_check *check, struct mutual_reach *
         reach->setting = setting;
 }
 
-void mutual_reach_see(const struct class_check *check, const struct reach_words *words,
-                      const GArray *means, const struct setting *setting, enum severity severity)
+void mutual_reach_record(const struct class_check *check, const struct reach_words *words,
+                         const GArray *means, const struct setting *setting, enum severity severity)
 {
     for (guint64 islands = check->islands; islands; islands &= islands - 1)
-        see_in_island(check, class_reach(check, words, (guint)__builtin_ctzll(islands)), means,
-                      setting, severity);
+        record_in_island(check, class_reach(check, words, (guint)__builtin_ctzll(islands)), means,
+                         setting, severity);
 }
 
 void mutual_reach_count_lone(const struct class_check *check, const struct reach_words *words)
@@ -85,8 +85,8 @@ void mutual_reach_count_lone(const struct class_check *check, const struct reach
         class_reach(check, words, (guint)__builtin_ctzll(islands))->lone_hosts += class->hosts->len;
 }
 
-void mutual_reach_see_bits(const struct class_check *check, const struct reach_words *words,
-                           guint bits, const struct setting *setting, enum severity severity)
+void mutual_reach_record_bits(const struct class_check *check, const struct reach_words *words,
+                              guint bits, const struct setting *setting, enum severity severity)
 {
     guint list[32];
     GArray means = {(char *)list, 0};
@@ -94,7 +94,7 @@ void mutual_reach_see_bits(const struct class_check *check, const struct reach_w
         if (bits >> bit & 1)
             list[means.len++] = bit;
     }
-    mutual_reach_see(check, words, &means, setting, severity);
+    mutual_reach_record(check, words, &means, setting, severity);
 }
 
 static bool have_means_in_common(const GArray *a, const GArray *b)

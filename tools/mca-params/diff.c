@@ -46,7 +46,7 @@ static void place_faults(struct side *side)
         if (!g_hash_table_contains(side->fault_of_section, GUINT_TO_POINTER(i)))
             g_array_append_val(sound, i);
     }
-    side->sound_sections = index_set_toggle(side->cluster->sets, EMPTY_SET, sound);
+    side->faultless_sections = index_set_toggle(side->cluster->sets, EMPTY_SET, sound);
 }
 
 /* Borrows all. The document may have faults. */
@@ -80,8 +80,8 @@ static const struct mca_params_diagnostic *side_fault(const struct side *side,
     if (side->fault_for_all || !side->document->diagnostics->seen)
         return side->fault_for_all;
     g_autoptr(GArray) broken = index_list_new();
-    index_set_subtract(side->cluster->sets, class->sections, side->sound_sections, broken);
-    index_set_subtract(side->cluster->sets, class->undecided, side->sound_sections, broken);
+    index_set_subtract(side->cluster->sets, class->sections, side->faultless_sections, broken);
+    index_set_subtract(side->cluster->sets, class->undecided, side->faultless_sections, broken);
     return broken->len
                ? g_hash_table_lookup(side->fault_of_section, GUINT_TO_POINTER(index_at(broken, 0)))
                : NULL;
@@ -230,7 +230,7 @@ static void compare_class(struct walk *walk, const struct host_class *after)
     walk->has_news = fault != NULL;
 }
 
-static void name_undecided(const struct side *side)
+static void warn_of_undecided(const struct side *side)
 {
     g_autoptr(GArray) indexes = index_list_new();
     IndexSet previous = EMPTY_SET;
@@ -277,7 +277,7 @@ static bool print_changes(const Document *old, const Document *new, const struct
     blocks_clear(&walk.blocks);
     undecided_changes_free(walk.undecided);
     for (guint which = 0; which < SIDE_COUNT; which++) {
-        name_undecided(&sides[which]);
+        warn_of_undecided(&sides[which]);
         side_clear(&sides[which]);
     }
 

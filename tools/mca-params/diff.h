@@ -15,7 +15,7 @@ struct side {
     Cluster *cluster;
 
     ClassView *view;
-    IndexSet sound_sections;
+    IndexSet faultless_sections;
     GHashTable *fault_of_section;
     const struct mca_params_diagnostic *fault_for_all;
 };

@@ -278,7 +278,7 @@ struct undecided_changes *undecided_changes_new(const struct comparison *compari
         .classes = {comparison->sides[OLD].view->class, comparison->sides[NEW].view->class},
     };
     g_autoptr(Hardware) hardware = inventory_of_host(comparison->inventory, host);
-    g_autoptr(GPtrArray) made = made_lines_new();
+    g_autoptr(GPtrArray) made = host_lines_new();
     struct class_comparison class = {
         comparison, {host, comparison->given, .hardware = hardware}, .made = made};
     for (guint which = 0; which < SIDE_COUNT; which++)

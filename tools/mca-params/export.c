@@ -27,21 +27,23 @@ bool would_reach_other_hosts(const char *key, Release release)
     return release_may_have(release, TRAIT_HAS_PRRTE) && launcher_may_take(key);
 }
 
-void name_launcher_line(const struct setting *line, const Setup *setup)
+void warn_of_launcher_line(const struct setting *line, const Setup *setup)
 {
     if (!launcher_project_of(line->key))
-        name_left_out(line, "it is Open MPI 4's, and up to 5.0.5 " REACHES_OTHER_HOSTS);
+        warn_of_left_out(line, "it is Open MPI 4's, and up to 5.0.5 " REACHES_OTHER_HOSTS);
     else if (launcher_reach_of(line->key) == REACH_TOO_EARLY)
-        name_left_out(line, REACHES_OTHER_HOSTS ", and it is read too early for the PMIx plug-in");
+        warn_of_left_out(line,
+                         REACHES_OTHER_HOSTS ", and it is read too early for the PMIx plug-in");
     else if (plugins_read(setup, line->file))
-        name_left_out(line, REACHES_OTHER_HOSTS "; it is left to the PMIx plug-in");
+        warn_of_left_out(line, REACHES_OTHER_HOSTS "; it is left to the PMIx plug-in");
     else
-        name_left_out(line, REACHES_OTHER_HOSTS
-                      ", and the PMIx plug-in does not read this file unless " INI_FILES_PARAMETER
-                      " names it");
+        warn_of_left_out(
+            line, REACHES_OTHER_HOSTS
+            ", and the PMIx plug-in does not read this file unless " INI_FILES_PARAMETER
+            " names it");
 }
 
-void name_left_out(const struct setting *setting, const char *cause)
+void warn_of_left_out(const struct setting *setting, const char *cause)
 {
     complain("%s:%u: left out %s: %s", setting->file, setting->line, setting->key, cause);
 }
@@ -161,24 +163,24 @@ static void export_winner(struct exporter *exporter, const struct decision *deci
     const struct setting *winner = decision->winner;
     if (is_left_to_launcher(exporter, winner->key)) {
         if (receiver == RECEIVER_SHELL || is_loss_to_name(exporter->request, winner))
-            name_launcher_line(winner, exporter->request->setup);
+            warn_of_launcher_line(winner, exporter->request->setup);
         return;
     }
     g_autofree char *open = why_open(winner);
     const char *cause = open ? open : obstacle(exporter, winner->key);
     if (cause) {
         if (receiver == RECEIVER_SHELL)
-            name_left_out(winner, cause);
+            warn_of_left_out(winner, cause);
         return;
     }
     if (g_hash_table_contains(exporter->differing_by_rank, decision->name)) {
-        name_left_out(winner, DIFFERS_BY_RANK);
+        warn_of_left_out(winner, DIFFERS_BY_RANK);
         return;
     }
     enum export_mark mark = mark_of(exporter, winner);
     if (mark == MARK_HOST_ONLY && receiver >= RECEIVER_LAUNCHER) {
-        name_left_out(winner,
-                      "other hosts would act on it too; start each rank with mca-params exec");
+        warn_of_left_out(winner,
+                         "other hosts would act on it too; start each rank with mca-params exec");
         return;
     }
     /*
@@ -212,10 +214,10 @@ static void leave_out_open_lines(GHashTable *names, const struct export_request 
             continue;
         add_names_of_line(names, line, release);
         if (!outcome_winner(request->values->outcome, line->key))
-            name_left_out(&(struct setting){line->key, .file = line->file, .line = line->line},
-                          line_differs_by_rank(line)
-                              ? DIFFERS_BY_RANK
-                              : "it differs by host; start each rank with mca-params exec");
+            warn_of_left_out(&(struct setting){line->key, .file = line->file, .line = line->line},
+                             line_differs_by_rank(line)
+                                 ? DIFFERS_BY_RANK
+                                 : "it differs by host; start each rank with mca-params exec");
     }
 }
 

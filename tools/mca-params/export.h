@@ -31,7 +31,7 @@ void export_winners(Environment *environment, const struct export_request *reque
 /* True if mpirun would carry the key to other hosts, from a variable or a user's flat file. */
 bool would_reach_other_hosts(const char *key, Release release);
 /* For the line of such a key: says so, and what becomes of it. */
-void name_launcher_line(const struct setting *line, const Setup *setup);
+void warn_of_launcher_line(const struct setting *line, const Setup *setup);
 
-void name_left_out(const struct setting *setting, const char *cause);
+void warn_of_left_out(const struct setting *setting, const char *cause);
 bool is_shell_name(const char *name);

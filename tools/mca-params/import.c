@@ -136,7 +136,7 @@ static void verify(const struct import *import, const GString *ini)
 
     g_autoptr(Cluster) cluster = cluster_build(
         document, import->hosts, &(struct cluster_options){.tags = import->profile_of_host});
-    g_autoptr(OtherSources) names = names_only(document->assignments, NULL);
+    g_autoptr(OtherSources) names = empty_sources_for(document->assignments, NULL);
     g_autoptr(ClassView) view = class_view_new(cluster, names);
     while (class_view_next(view)) {
         const struct host_class *class = view->class;

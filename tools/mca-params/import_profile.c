@@ -151,7 +151,7 @@ static struct profile *profile_of(const Outcome *outcome, GStringChunk *strings)
     return profile;
 }
 
-static void name_rival_synonyms(const struct decision *decision)
+static void warn_of_rival_synonyms(const struct decision *decision)
 {
     for (guint i = 0; i < loser_count(decision); i++) {
         const struct setting *loser = decision->losers->pdata[i];
@@ -164,7 +164,7 @@ static void name_rival_synonyms(const struct decision *decision)
     }
 }
 
-static void name_withdrawn_opposite(const struct decision *decision, Release release)
+static void warn_of_withdrawn_opposite(const struct decision *decision, Release release)
 {
     const Assignment *by = decision->withdrawn_by;
     if (!by || !*opposites_of(decision->name, release).names)
@@ -185,8 +185,8 @@ struct profile *profile_read(const GPtrArray *files, GStringChunk *strings)
         die("%s", diagnostic_to_string(mca_params_diagnostics_get(diagnostics, 0)));
     g_autoptr(Outcome) outcome = outcome_without_ini(values);
     for (guint i = 0; i < outcome->decisions->len; i++) {
-        name_rival_synonyms(outcome->decisions->pdata[i]);
-        name_withdrawn_opposite(outcome->decisions->pdata[i], outcome->release);
+        warn_of_rival_synonyms(outcome->decisions->pdata[i]);
+        warn_of_withdrawn_opposite(outcome->decisions->pdata[i], outcome->release);
     }
     return profile_of(outcome, strings);
 }

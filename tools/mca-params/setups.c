@@ -184,7 +184,7 @@ static bool depends_on_release(const char *key)
 }
 
 /* Looking at the Open MPI on PATH takes longer than all the rest of `show HOST`. */
-OtherSources *names_only(const GPtrArray *lines, void *given)
+OtherSources *empty_sources_for(const GPtrArray *lines, void *given)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < lines->len; i++) {

@@ -51,7 +51,7 @@ OtherSources *read_launcher_sources(const GPtrArray *lines, void *unused);
 OtherSources *read_site_sources(Release release);
 /* A `read_sources` that has no values, but the release that the lines' names need. Its data is a
  * Given or NULL. */
-OtherSources *names_only(const GPtrArray *lines, void *given);
+OtherSources *empty_sources_for(const GPtrArray *lines, void *given);
 
 /* What this process gets as a rank, with all the variables of UCX, NCCL and libfabric
  * that it has. */

@@ -63,7 +63,7 @@ static Environment *environment_of_a_rank(const struct options *options, const G
         return own_environment();
     Environment *environment = environment_capture();
     struct descendant self = {this_setup(), files->len > 0, PROCESS_RANK};
-    g_ptr_array_unref(inheritance_settle(environment, &self));
+    g_ptr_array_unref(inheritance_undo_foreign(environment, &self));
     return environment;
 }
 
@@ -73,7 +73,7 @@ static void show_for_programs(const ProcessValues *values, const struct query *q
     for (guint i = 0; i < values->ineffective->len; i++) {
         const Assignment *line = values->ineffective->pdata[i];
         if (line->setting_count)
-            name_left_out(line->settings, NO_RANK_IN_DAEMONS);
+            warn_of_left_out(line->settings, NO_RANK_IN_DAEMONS);
     }
     const GArray *undecided = values->resolution->undecided;
     for (guint i = 0; i < undecided->len; i++)
@@ -103,7 +103,7 @@ static OtherSources *read_sources(const GPtrArray *lines, void *data)
         return read_other_sources(this_setup(), environment, lines);
     }
     if (!options->trace || !is_this_host(request->query->host.name))
-        return names_only(lines, options->given);
+        return empty_sources_for(lines, options->given);
     g_autoptr(Environment) environment = environment_of_a_rank(options, request->query->files);
     return predict_sources_of_rank(environment, lines);
 }

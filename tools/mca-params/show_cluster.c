@@ -197,7 +197,7 @@ int verb_show_cluster(const struct options *options)
         die("--trace, --format conf and --format env are for one HOST");
     g_autoptr(GPtrArray) files = ini_inputs_load(options->files);
     g_autoptr(Document) document = ini_inputs_parse(files);
-    g_autoptr(OtherSources) names = names_only(document->assignments, options->given);
+    g_autoptr(OtherSources) names = empty_sources_for(document->assignments, options->given);
     split_off_launcher_sections(document, names->release);
     struct cluster_options known = {.known.given = options->given, .inventory = options->inventory};
     g_autoptr(Cluster) cluster = cluster_build(document, options->hosts, &known);

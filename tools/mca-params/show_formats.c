@@ -274,15 +274,15 @@ void print_conf_line(const struct setting *setting, Release release)
     struct span value = span_of(setting->value);
     g_autofree char *open = why_open(setting);
     if (open)
-        name_left_out(setting, open);
+        warn_of_left_out(setting, open);
     else if (param_key_env_name(setting->key))
-        name_left_out(setting, "a flat file holds no environment variables");
+        warn_of_left_out(setting, "a flat file holds no environment variables");
     else if (strchr(setting->key, ':'))
-        name_left_out(setting, "a flat file holds no key with a ':'");
+        warn_of_left_out(setting, "a flat file holds no key with a ':'");
     else if (!span_same(span_trim(value), value))
-        name_left_out(setting, "a flat file holds no value with white space at an end");
+        warn_of_left_out(setting, "a flat file holds no value with white space at an end");
     else if (would_reach_other_hosts(setting->key, release))
-        name_launcher_line(setting, this_setup());
+        warn_of_launcher_line(setting, this_setup());
     else
         printf("%s =%s%s\n", setting->key, *setting->value ? " " : "", setting->value);
 }
@@ -300,7 +300,7 @@ static void name_outranked_lines(const Outcome *outcome)
                 continue;
             g_autofree char *place = place_of_assignment(by);
             g_autofree char *cause = g_strconcat("it is overridden by ", place, NULL);
-            name_left_out(loser, cause);
+            warn_of_left_out(loser, cause);
             break;
         }
     }

@@ -55,8 +55,6 @@ const char *opal_check_layout(const Opal *opal);
 
 /* --- Open MPI's structs, for use after opal_check_layout() --- */
 
-typedef struct opal Opal;
-
 struct opal {
     struct abi_functions call;
     const char *missing; /* the first thing that only changing values needs and that is not there */

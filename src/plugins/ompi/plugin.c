@@ -152,7 +152,7 @@ static void hand_over(struct process *process)
         .data = process,
     };
     g_autoptr(ProcessValues) values = values_or_stop(&query);
-    launcher_lines_leave(values->lines, setup->release);
+    pmix_lines_publish(values->lines, setup->release);
     if (process->opal)
         own_parameters_publish_sections(process->opal, values->resolution);
 
@@ -211,7 +211,7 @@ static void run(Opal *opal, const Setup *setup, Environment *environment, enum p
 {
     g_autoptr(GPtrArray) files = ini_search_load(setup);
     struct descendant self = {setup, files->len > 0, kind};
-    g_autoptr(GPtrArray) undone = inheritance_settle(environment, &self);
+    g_autoptr(GPtrArray) undone = inheritance_undo_foreign(environment, &self);
     pass_notes_to_spawned(environment, kind);
     /* Open MPI 4 has no use for that folder, and may have a PMIx that would look nowhere else. */
     if (release_has(setup->release, TRAIT_HAS_ORTE) && module_pmix_folder(environment))
@@ -264,7 +264,7 @@ static void start(void *data)
     /* A process may finalise and start again, and then needs its values again. */
     if (opal && own_parameters_are_registered(opal))
         return;
-    launcher_lines_leave(NULL, ANY_RELEASE);
+    pmix_lines_publish(NULL, ANY_RELEASE);
     g_autoptr(Environment) environment = environment_capture();
     g_auto(Setup) setup = {0};
     bool has_answered = opal && own_parameters_set_up(&setup, opal, environment);

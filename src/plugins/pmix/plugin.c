@@ -69,9 +69,9 @@ static int before_interfaces_are_chosen(int flags)
 /* A prte outlives its jobs, so there a fault ends only those that use this host. */
 static void end_job_for_unheard_fault(void)
 {
-    g_autoptr(Prrte) prrte = stop_unheard_message() ? prrte_find() : NULL;
+    g_autoptr(Prrte) prrte = stop_deferred_message() ? prrte_find() : NULL;
     if (prrte && prrte_serves_one_job(prrte))
-        send_fault_to_mpirun(stop_unheard_message());
+        send_fault_to_mpirun(stop_deferred_message());
 }
 
 static int when_prrte_has_registered(int flags)
@@ -232,11 +232,11 @@ static void undo_exports(const struct start *start, const Setup *setup, bool has
         return;
     struct descendant self = {setup, has_ini_files, start->prrte->kind};
     g_autoptr(Environment) own = environment_capture();
-    g_ptr_array_unref(inheritance_settle(own, &self));
+    g_ptr_array_unref(inheritance_undo_foreign(own, &self));
     environment_commit(own);
     prrte_save_environment_again();
 
-    g_ptr_array_unref(inheritance_settle(start->environment, &self));
+    g_ptr_array_unref(inheritance_undo_foreign(start->environment, &self));
 }
 
 static void leave_notes_and_apply(const struct start *start, const Setup *setup)
@@ -356,7 +356,7 @@ static void wait_for_pif(void)
 static int at_start(void)
 {
     waiting_prrte = prrte_find();
-    g_autoptr(GPtrArray) lines = waiting_prrte ? NULL : launcher_lines_take();
+    g_autoptr(GPtrArray) lines = waiting_prrte ? NULL : pmix_lines_fetch();
     if (waiting_prrte)
         wait_for_pif();
     else if (lines)

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "catalog.h"
 #include "ompi/values.h"
+#include "process/launcher_sources.h"
 
 #define MAPPING "rmaps_default_mapping_policy"
 #define BINDING "hwloc_default_binding_policy"
@@ -130,18 +131,12 @@ char *successor_advice(const struct registry *registry, const char *key, const c
 
 const char *renamed_parameter(const struct registry *registry, const char *key)
 {
-    static const char *const renamings[][2] = {
-        {"orte_", "prte_"}, {"plm_rsh_", "plm_ssh_"}, {"io_romio321_", "io_romio341_"}};
     g_autofree char *name = parameter_name(key, releases_with(TRAIT_HAS_ORTE));
-    for (size_t i = 0; i < G_N_ELEMENTS(renamings); i++) {
-        if (!g_str_has_prefix(name, renamings[i][0]))
-            continue;
-        g_autofree char *renamed = replace_all(name, renamings[i][0], renamings[i][1]);
-        g_autofree char *for_ssh = replace_all(renamed, "_force_rsh", "_force_ssh");
-        const struct parameter *parameter = registry_find(registry, for_ssh);
-        return parameter && !catalog_is_never_read(parameter->name, registry->release)
-                   ? parameter->name
-                   : NULL;
-    }
-    return NULL;
+    g_autofree char *for_prrte = launcher_key_for_old_name(name);
+    g_autofree char *for_ssh = replace_all(for_prrte, "_force_rsh", "_force_ssh");
+    g_autofree char *renamed = replace_all(for_ssh, "io_romio321_", "io_romio341_");
+    const struct parameter *parameter =
+        strcmp(renamed, name) != 0 ? registry_find(registry, renamed) : NULL;
+    return parameter && !catalog_is_never_read(parameter->name, registry->release) ? parameter->name
+                                                                                   : NULL;
 }

@@ -155,7 +155,8 @@ static bool is_moot_variable(const char *name, const ClassView *view)
                (net && g_ascii_strcasecmp(net, "Socket") == 0);
     guint transports;
     if (g_str_has_prefix(name, "UCX_TCP_") &&
-        choices_read(LIST_UCX_TLS, value_of(class_view_winner(view, "env.UCX_TLS")), &transports) &&
+        transports_read(LIST_UCX_TLS, value_of(class_view_winner(view, "env.UCX_TLS")),
+                        &transports) &&
         !(transports & UCX_TCP))
         return true;
     return (g_str_has_prefix(name, "UCX_") && !selection_allows(pml, "ucx")) ||

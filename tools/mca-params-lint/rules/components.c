@@ -117,7 +117,7 @@ static void check_one_is_left(Lint *lint, const Assignment *assignment, const ch
 static void check_first_pml_only(Lint *lint, const Assignment *assignment)
 {
     guint count = 0;
-    for (const char *const *pml = (const char *const[]){"ob1", "ucx", "cm", NULL}; *pml; pml++)
+    for (const char *const *pml = main_pmls; *pml; pml++)
         count += selection_allows(assignment->value, *pml);
     if (count < 2 || *assignment->value == '^' || !*assignment->value)
         return;
@@ -363,5 +363,5 @@ void check_btls(const struct class_check *check)
         btl = disabled_tcp(check);
     /* What a flat file alone does is not this file's fault. */
     if (bits || is_from_ini(btl))
-        mutual_reach_see_bits(check, &btl_words, bits, btl, SEVERITY_ERROR);
+        mutual_reach_record_bits(check, &btl_words, bits, btl, SEVERITY_ERROR);
 }

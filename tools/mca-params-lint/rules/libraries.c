@@ -6,7 +6,7 @@
 
 static const struct choice_key {
     const char *name;
-    enum choice_list list;
+    enum transport_list list;
     const char *what;
 } choice_keys[] = {
     {"env.UCX_TLS", LIST_UCX_TLS, "transport of UCX"},
@@ -17,7 +17,7 @@ static const struct choice_key {
 };
 
 /* What is wrong with an item whatever its name, or NULL. */
-static const char *fault_of_form(enum choice_list list, struct span item)
+static const char *fault_of_form(enum transport_list list, struct span item)
 {
     bool is_ucx = list == LIST_UCX_TLS || list == LIST_PML_UCX_TLS;
     if (span_find(item, '^'))
@@ -43,13 +43,13 @@ static void check_item(Lint *lint, const Assignment *assignment, const struct ch
                        struct span item)
 {
     const char *fault = fault_of_form(key->list, item);
-    if (!fault && (span_is_empty(item) || choices_know(key->list, item)))
+    if (!fault && (span_is_empty(item) || transports_know(key->list, item)))
         return;
     const char *layer = span_find(item, ';');
-    g_autoptr(GPtrArray) names = choices_names(key->list);
+    g_autoptr(GPtrArray) names = transports_names(key->list);
     const char *meant =
         lint_suggest(lint, (struct span){item.start, layer ? layer : item.end}, names);
-    bool is_alias = key->list == LIST_PML_UCX_TLS && choices_know(LIST_UCX_TLS, item);
+    bool is_alias = key->list == LIST_PML_UCX_TLS && transports_know(LIST_UCX_TLS, item);
     if (!fault && !meant && !is_alias)
         return;
     struct finding *finding = findings_add(&lint->findings, &RULE_TRANSPORT_LIST,
@@ -217,13 +217,13 @@ static bool read_ucx_use(const struct class_check *check, struct ucx_use *use)
     use->transports = class_setting(check, "env.UCX_TLS");
     use->devices = class_setting(check, UCX_DEVICES);
     /* A build without that parameter takes any transport. */
-    if (!choices_read(LIST_PML_UCX_TLS,
-                      accepted ? accepted->value
-                               : default_value(check->lint, "pml_ucx_tls",
-                                               check->lint->registry ? "any" : usual),
-                      &use->accepted))
+    if (!transports_read(LIST_PML_UCX_TLS,
+                         accepted ? accepted->value
+                                  : default_value(check->lint, "pml_ucx_tls",
+                                                  check->lint->registry ? "any" : usual),
+                         &use->accepted))
         use->accepted = UCX_ALL;
-    if (!choices_read(LIST_UCX_TLS, value_of(use->transports), &use->asked) || !use->asked)
+    if (!transports_read(LIST_UCX_TLS, value_of(use->transports), &use->asked) || !use->asked)
         return false;
     use->available = use->asked & transports_of_devices(use->devices);
     if (check->hardware->all_devices && check->hardware->devices->len == 0)
@@ -387,8 +387,8 @@ void check_ucx(const struct class_check *check)
     if (is_forced)
         check_accepted(check, &use);
     if (is_forced || (use.available & use.accepted & ~(guint)UCX_GPU_IPC))
-        mutual_reach_see_bits(check, &ucx_words, network,
-                              use.transports ? use.transports : use.devices, severity);
+        mutual_reach_record_bits(check, &ucx_words, network,
+                                 use.transports ? use.transports : use.devices, severity);
 }
 
 /* What a class's settings say of libfabric. */
@@ -409,9 +409,9 @@ static bool read_ofi_use(const struct class_check *check, struct ofi_use *use)
                                  : default_value(check->lint, "mtl_ofi_provider_exclude",
                                                  "shm,sockets,tcp,udp,rstream,usnic");
     guint offered;
-    if (!choices_read(LIST_FI_PROVIDER, value_of(use->variable), &offered) ||
-        !choices_read(use->includes ? LIST_PROVIDER_INCLUDE : LIST_PROVIDER_EXCLUDE, list,
-                      &use->providers))
+    if (!transports_read(LIST_FI_PROVIDER, value_of(use->variable), &offered) ||
+        !transports_read(use->includes ? LIST_PROVIDER_INCLUDE : LIST_PROVIDER_EXCLUDE, list,
+                         &use->providers))
         return false;
     use->providers &= offered;
     return true;
@@ -479,8 +479,8 @@ static void compare_providers(const struct class_check *check, const struct ofi_
     /* From libfabric 1.18 on, which is older than Open MPI 5, plain tcp has its own protocol. */
     bool is_layered = network == OFI_TCP && setting && strstr(setting->value, "tcp;") &&
                       release_has(check->lint->flat_values->release, TRAIT_HAS_PRRTE);
-    mutual_reach_see_bits(check, &ofi_words, is_layered ? OFI_LAYERED_TCP : network, setting,
-                          is_forced && !is_layered ? SEVERITY_ERROR : SEVERITY_WARNING);
+    mutual_reach_record_bits(check, &ofi_words, is_layered ? OFI_LAYERED_TCP : network, setting,
+                             is_forced && !is_layered ? SEVERITY_ERROR : SEVERITY_WARNING);
 }
 
 void check_ofi(const struct class_check *check)
@@ -527,6 +527,6 @@ void check_nccl(const struct class_check *check)
         allowed = g_ascii_strcasecmp(chosen->value, "IB") == 0 ? INFINIBAND : PLUGIN;
     if (disabled && strcmp(disabled->value, "1") == 0)
         allowed &= ~(guint)INFINIBAND;
-    mutual_reach_see_bits(check, &nccl_words, allowed, chosen ? chosen : disabled,
-                          SEVERITY_WARNING);
+    mutual_reach_record_bits(check, &nccl_words, allowed, chosen ? chosen : disabled,
+                             SEVERITY_WARNING);
 }

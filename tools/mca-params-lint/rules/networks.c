@@ -83,11 +83,11 @@ static void usage_add(struct usage *usage, const Lint *lint, const struct host_a
     usage->is_routed |= add_links_of_address(usage->links, lint, address);
 }
 
-static void see_usage(const struct class_check *check, const struct reach_words *words,
-                      const GArray *means, const struct usage *usage, const struct setting *setting,
-                      enum severity severity)
+static void record_usage(const struct class_check *check, const struct reach_words *words,
+                         const GArray *means, const struct usage *usage,
+                         const struct setting *setting, enum severity severity)
 {
-    mutual_reach_see(check, words, means, setting, severity);
+    mutual_reach_record(check, words, means, setting, severity);
     if (usage->outward && usage->links->len == 0)
         mutual_reach_count_lone(check, words);
 }
@@ -412,16 +412,16 @@ static void compare_with_others(const struct class_check *check,
 {
     enum severity severity = severity_for_tcp(check);
     enum severity of_networks = names_wider_network(choice) ? SEVERITY_NOTE : severity;
-    see_usage(check, &network_words, usage->links, usage, choice->setting, of_networks);
+    record_usage(check, &network_words, usage->links, usage, choice->setting, of_networks);
     if (release_has(check->lint->flat_values->release, TRAIT_HAS_PRRTE))
-        mutual_reach_see(check, &subnet_words, tcp_links, choice->setting, severity);
+        mutual_reach_record(check, &subnet_words, tcp_links, choice->setting, severity);
     if (!release_has(check->lint->flat_values->release, TRAIT_PAIRS_EVERY_INTERFACE) ||
         usage->local)
         return;
-    mutual_reach_see(check, &pairing_words, tcp_links, choice->setting, of_networks);
-    mutual_reach_see(check, &order_words, tcp_links, choice->setting,
-                     severity == SEVERITY_NOTE ? severity : SEVERITY_ERROR);
-    mutual_reach_see(check, &addresses_words, tcp_links, choice->setting, severity);
+    mutual_reach_record(check, &pairing_words, tcp_links, choice->setting, of_networks);
+    mutual_reach_record(check, &order_words, tcp_links, choice->setting,
+                        severity == SEVERITY_NOTE ? severity : SEVERITY_ERROR);
+    mutual_reach_record(check, &addresses_words, tcp_links, choice->setting, severity);
 }
 
 /* `ls /sys/class/net` shows no addresses, so only an exclude list that takes all
@@ -574,7 +574,7 @@ void check_callbacks(const struct class_check *check)
     struct usage usage = usage_of_launcher(check, choice);
     if ((usage.outward || (usage.local && choice.setting)) && !usage.is_routed) {
         g_autoptr(GArray) links = links_of_launcher(check, choice, &usage);
-        see_usage(check, &launcher_words, links, &usage, choice.setting, SEVERITY_WARNING);
+        record_usage(check, &launcher_words, links, &usage, choice.setting, SEVERITY_WARNING);
     }
     usage_clear(&usage);
 }

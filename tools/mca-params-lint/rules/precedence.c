@@ -13,7 +13,7 @@ static bool has_value_above_ini(const OtherSources *sources)
     return false;
 }
 
-static const Assignment *victor_over(const Outcome *outcome, const struct setting *setting)
+static const Assignment *line_that_overrides(const Outcome *outcome, const struct setting *setting)
 {
     const struct decision *decision = outcome_decision(outcome, setting->key);
     if (decision->winner == setting)
@@ -75,7 +75,7 @@ void check_override(Lint *lint, const Assignment *assignment)
     }
     for (unsigned i = 0; i < assignment->setting_count; i++) {
         const struct setting *setting = &assignment->settings[i];
-        const Assignment *victor = victor_over(outcome, setting);
+        const Assignment *victor = line_that_overrides(outcome, setting);
         if (victor)
             report_masked(lint, setting->key, at_setting(setting), victor);
         else

@@ -51,7 +51,7 @@ static void check_gids(const struct class_check *check, const char *key, const G
             kinds |= 1U << gid_kind(gid);
     }
     if (kinds)
-        mutual_reach_see_bits(check, &gid_words, kinds, line, SEVERITY_ERROR);
+        mutual_reach_record_bits(check, &gid_words, kinds, line, SEVERITY_ERROR);
 }
 
 const struct rule RULE_LOW_MEMLOCK = {
@@ -188,9 +188,9 @@ static void compare_networks(const struct class_check *check, const struct setti
         return;
     index_list_sort(links);
     if (ports->len || takes_tcp)
-        mutual_reach_see(check, &ucx_network_words, links, devices, SEVERITY_WARNING);
+        mutual_reach_record(check, &ucx_network_words, links, devices, SEVERITY_WARNING);
     if (rails->len > 1)
-        mutual_reach_see(check, &rail_words, rails, devices, SEVERITY_WARNING);
+        mutual_reach_record(check, &rail_words, rails, devices, SEVERITY_WARNING);
 }
 
 static void check_ucx_devices(const struct class_check *check)

@@ -68,7 +68,7 @@ static guint ucx_transports(const Outcome *outcome)
 {
     const char *list = value_in(outcome, "env.UCX_TLS");
     guint allowed;
-    return list && choices_read(LIST_UCX_TLS, list, &allowed) ? allowed : UCX_ALL;
+    return list && transports_read(LIST_UCX_TLS, list, &allowed) ? allowed : UCX_ALL;
 }
 
 /* The ports that UCX takes if it runs. */
@@ -368,7 +368,7 @@ static const struct setting *line_for_rdma(const struct recorder *recorder)
         if (strcmp(decision->name, UCX_DEVICES) == 0)
             return names_a_port(line) ? line : NULL;
         if (strcmp(decision->name, "env.UCX_TLS") == 0 &&
-            choices_read(LIST_UCX_TLS, line->value, &allowed) && !(allowed & UCX_RDMA))
+            transports_read(LIST_UCX_TLS, line->value, &allowed) && !(allowed & UCX_RDMA))
             return NULL;
         bool has_ports = recorder->hardware->ports->len > 0;
         bool is_for_ucx = allowed || g_str_has_prefix(decision->name, "env.UCX_IB_") ||

@@ -42,14 +42,13 @@ static struct interface interface_at(const struct device *device,
     struct interface interface = {.device = if_nametoindex(device->name), .mtu = device->mtu};
     g_strlcpy(interface.name, address ? address->label : device->name, sizeof interface.name);
     if (address) {
-        memcpy(&interface.address, address->ip.bytes, sizeof interface.address);
-        interface.address = ntohl(interface.address);
+        interface.address = ipv4_number(&address->ip);
         interface.mask = (guint32)(G_MAXUINT64 << (32 - address->ip.prefix));
     }
     return interface;
 }
 
-/* Adds the device with its first IPv4 address, and then its aliases. */
+/* Adds the device with its first IPv4 address, and then the others. */
 static void add_interface(GArray *all, Hardware *hardware, struct device *device)
 {
     const struct host_address *first = device_ipv4_address(device);
@@ -66,9 +65,8 @@ static void add_interface(GArray *all, Hardware *hardware, struct device *device
             continue;
         own.has_more_addresses = true;
         struct interface alias = interface_at(device, address);
-        alias.fault = FAULT_ALIAS;
-        if (strcmp(alias.name, own.name) != 0)
-            g_array_append_val(all, alias);
+        alias.fault = strcmp(alias.name, own.name) == 0 ? FAULT_FURTHER_ADDRESS : FAULT_ALIAS;
+        g_array_append_val(all, alias);
     }
     own.hangs_own_open_mpi = first &&
                              release_has(this_setup()->release, TRAIT_PAIRS_EVERY_INTERFACE) &&

@@ -21,6 +21,7 @@ enum fault {
     FAULT_NO_ADDRESS,
     FAULT_BAD_NAME,
     FAULT_ALIAS,
+    FAULT_FURTHER_ADDRESS, /* with no label of its own; it is worth no remark */
     FAULT_CANNOT_LISTEN,
     /* Faults of a call. */
     FAULT_NO_ROUTE,

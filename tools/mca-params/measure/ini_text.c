@@ -225,7 +225,7 @@ static bool rule_picks(const struct writer *writer, const struct host *host, con
         if (next < links->len && index_at(links, next) == link)
             next++;
         else if (interface->fault != FAULT_DOWN && interface->fault != FAULT_NO_CARRIER &&
-                 (range_of(writer->ranges, interface) || interface->has_more_addresses))
+                 range_of(writer->ranges, interface))
             return false;
     }
     return next == links->len;

@@ -117,8 +117,10 @@ static void remark_on_several_addresses(GPtrArray *lines, const Survey *survey,
 GPtrArray *remarks_on(const Survey *survey)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    for (enum fault fault = FAULT_NONE + 1; fault < FAULT_COUNT; fault++)
-        remark_on_fault(lines, survey, fault);
+    for (enum fault fault = FAULT_NONE + 1; fault < FAULT_COUNT; fault++) {
+        if (fault != FAULT_FURTHER_ADDRESS)
+            remark_on_fault(lines, survey, fault);
+    }
     for (guint i = 0; i < survey->networks->len; i++) {
         remark_on_several_addresses(lines, survey, survey->networks->pdata[i]);
         remark_on_slow_links(lines, survey, survey->networks->pdata[i]);
