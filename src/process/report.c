@@ -228,9 +228,9 @@ static void say_decision(const struct report *report, const struct decision *dec
     else if (line && line == decision->winner && overruled &&
              g_hash_table_contains(overruled, decision->name))
         say_overruled(report, line);
-    else if (pick_failure(line))
+    else if (line && pick_failure(line))
         say_nothing_fits(report, line);
-    else if (decision_replaced_value(decision))
+    else if (line && decision_replaced_value(decision))
         say_forced(report, line, decision_replaced_value(decision));
     else if (line && (line == decision->winner || was_exported(decision, line)))
         say_in_force(report, line, line != decision->winner);

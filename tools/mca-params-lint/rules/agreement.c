@@ -154,10 +154,17 @@ static bool is_moot_variable(const char *name, const ClassView *view)
         return (hardware->all_devices && hardware->devices->len == 0) ||
                (net && g_ascii_strcasecmp(net, "Socket") == 0);
     guint transports;
-    if (g_str_has_prefix(name, "UCX_TCP_") &&
-        transports_read(LIST_UCX_TLS, value_of(class_view_winner(view, "env.UCX_TLS")),
-                        &transports) &&
-        !(transports & UCX_TCP))
+    if (!transports_read(LIST_UCX_TLS, value_of(class_view_winner(view, "env.UCX_TLS")),
+                         &transports))
+        transports = UCX_ALL;
+    bool is_meant_for_tcp =
+        hardware->all_devices ||
+        g_strcmp0(value_of(class_view_winner(view, "opal_common_ucx_tls")), "any") == 0;
+    bool has_rdma = (transports & UCX_RDMA) && (hardware->devices->len > 0 || !is_meant_for_tcp);
+    if (g_str_has_prefix(name, "UCX_TCP_") && !(transports & UCX_TCP))
+        return true;
+    /* Hosts with more and fewer RDMA cards differ in this, and only over TCP has that harmed. */
+    if (strcmp(name, "UCX_MAX_RNDV_RAILS") == 0 && has_rdma)
         return true;
     return (g_str_has_prefix(name, "UCX_") && !selection_allows(pml, "ucx")) ||
            (g_str_has_prefix(name, "FI_") && !selection_allows(pml, "cm"));
