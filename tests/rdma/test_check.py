@@ -14,7 +14,7 @@ from harness import LINT, TOOL, run, write
 
 # A job that runs never waits for its timeout. One that hangs costs all of it.
 PATIENT = PATIENCE // 3
-IMPATIENT = 4
+IMPATIENT = (4, 20, 100)
 
 # The linter sees only the file, so here it is the file that chooses UCX.
 UCX = "pml = ucx\npml_ucx_tls = any\npml_ucx_devices = any\n"
@@ -60,7 +60,12 @@ class Site:
         return report
 
     def faults(self):
-        return self.check(IMPATIENT, status=1)["faults"]
+        """On a busy machine the time may end before the fault shows, and `check` asks for more."""
+        for timeout in IMPATIENT:
+            faults = self.check(timeout, status=1)["faults"]
+            if not any("raise --timeout" in it["message"] for it in faults):
+                break
+        return faults
 
     def lint(self):
         """The warnings and errors, each as its rule, its line and its text."""
@@ -142,7 +147,7 @@ def test_a_gid_of_another_family(cluster):
 def test_a_low_memlock_limit(cluster):
     site = Site(cluster, UCX + FIRST_RAIL, wrapper=LOW_MEMLOCK_ON_H2)
     assert "64 KiB" in only(site.faults(), "memlock", "h2")
-    assert re.search(r"64 KiB.*\bh2\b", site.only_lint_finding("low-memlock", "NET_DEVICES"))
+    assert re.search(r"64 KiB.*\bh2\b", site.only_lint_finding("low-memlock", "pml = ucx"))
 
 
 def test_a_job_meant_for_rdma_that_silently_runs_over_tcp(cluster):
