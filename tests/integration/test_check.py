@@ -136,7 +136,8 @@ def add_stuck_component(home):
 
 
 def release(mpi):
-    return re.search(r"v(\S+)", mpi.ompi_info("--version").stdout)[1]
+    """A rank knows only the numbers of a version such as 6.0.0rc2."""
+    return re.search(r"v([\d.]+)", mpi.ompi_info("--version").stdout)[1]
 
 
 def under_srun(mpi, slurm, *flags, **options):

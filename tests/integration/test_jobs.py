@@ -233,6 +233,8 @@ def test_every_parameter_reaches_a_rank_as_from_a_flat_file(mpi):
         and not listed[name]["synonym_of"]
         and not name.endswith(("_exclude", "_event_include"))
         and not name.startswith(("orte_", "ess", "mca_base_env", "coll_xhc_"))
+        # Open MPI 6 registers these before it reads its flat files.
+        and not name.startswith("mca_base_event_")
         and name not in UNSTABLE
     ]
     text = "".join(f"{name} = {in_rank[name].value}\n" for name in usable)

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from harness import ON_HOST, run, sent_bytes, unhurried, write
+from linting import lint, live
 from slurm import Slurm
 
 pytestmark = [pytest.mark.series(5), pytest.mark.every_release]
@@ -277,6 +278,13 @@ def test_a_bad_line_ends_the_job_though_its_host_runs_no_rank(mpi, crossed_slurm
     assert "a1" not in result.stdout.splitlines()
 
 
+def test_a_bad_line_ends_the_job_from_a_daemon_that_another_has_started(mpi, many_hosts):
+    write(mpi.ini, f"prte_if_include = eth0\n[{many_hosts[-1]}]\nprte_if_include\n")
+    launch = [mpi.command("mpirun"), "--host", ",".join(many_hosts), *mpi.narrowest_tree]
+    result = mpi.on("head", *launch, "true", status="fails")
+    assert result.stderr.count(f"mca-params: {mpi.ini}:3:") == 1
+
+
 def test_a_bad_line_ends_the_job_under_prun(mpi):
     write(mpi.ini, f"{BY_NAME}[b1]\nprte_if_include\n")
     with mpi.virtual_machine("head", HOSTS) as prun:
@@ -396,8 +404,15 @@ def test_a_port_of_mpiruns_that_is_in_use_is_blamed_only_for_a_job_that_needs_it
     with taken_port("head", 5100):
         assert f"mca-params: {mpi.ini}:9:" in mpirun(mpi, status="fails").stderr
         local = mpi.on("head", mpi.command("mpirun"), "-np", 1, *unhurried("true"), status=None)
-    # PRRTE 5 needs its port for any job.
+    # From PRRTE 4 on, mpirun needs its port for any job.
     assert ("mca-params" in local.stderr, local.returncode != 0) == (mpi.major > 5,) * 2
+
+
+def test_a_port_of_a_daemons_that_is_in_use_is_named_where_it_stops_the_job(mpi):
+    write(mpi.ini, f"{BY_NAME}[b1]\noob_tcp_dynamic_ipv4_ports = 5400\n")
+    with taken_port("b1", 5400):
+        result = mpirun(mpi, status=None)
+    assert (f"mca-params: {mpi.ini}:9:" in result.stderr) == (result.returncode != 0)
 
 
 def test_a_failed_launch_is_not_blamed_on_a_range_with_a_free_port(mpi):
@@ -420,6 +435,17 @@ def test_a_port_of_pmixs_that_is_in_use_is_named(mpi, host):
         assert (
             f"mca-params: {mpi.ini}:9:" in mpirun(mpi, *mpi.narrowest_tree, status="fails").stderr
         )
+
+
+def test_pmix_takes_a_list_of_ports_where_the_linter_passes_it(mpi):
+    line = "ptl_base_ipv4_ports = 5500-5501"
+    is_passed = lint(line, *live(mpi)) == []
+    write(mpi.ini, line + "\n")
+    with taken_port("head", 5500):
+        launch = [mpi.command("mpirun"), "-np", 1, *unhurried("printenv PMIX_SERVER_URI41")]
+        result = mpi.on("head", *launch, status=None)
+    assert result.stdout.endswith(":5501\n") == is_passed
+    assert is_passed or mpi.major == 5
 
 
 def test_one_good_range_of_ports_is_enough(mpi):

@@ -50,6 +50,8 @@ def report(mpi, *flags, before=()):
     program = [*before, mpi.program("pmix_values"), "gds", "psec"]
     job = mpi.mpirun(*program, hosts=[NODE1], flags=flags, env=with_path(mpi))
     lines = [line for line in job.stderr.splitlines() if line.startswith(f"{NODE1}: ")]
+    # The harness's own variables are listed too.
+    lines = [line for line in lines if not line.endswith(" comes from the environment")]
     return job.stdout, [line.removeprefix(f"{NODE1}: ") for line in lines[1:]]
 
 

@@ -107,6 +107,10 @@ def test_every_parameter_comes_out_as_from_a_flat_file(mpi, home, synonyms):
     names, siblings = kept, set(names) - set(kept)
     # In an INI file this list and its opposite withdraw each other.
     names = [name for name in names if not name.endswith("_ofi_provider_include")]
+    # The xhc component of 6 fails if a key for all collectives is set beside one for a single one.
+    names = [name for name in names if mpi.major < 6 or not name.startswith("coll_xhc_")]
+    # Open MPI 6 registers these before it reads its flat files.
+    names = [name for name in names if not name.startswith("mca_base_event_")]
     text = "".join(f"{name} = {other_value(name, listed[name])}\n" for name in names)
 
     conf = write(home / ".openmpi/mca-params.conf", text)

@@ -36,11 +36,11 @@ def sha256(path):
 def test_healthy_hosts_print_the_same_bytes(mpi):
     write(mpi.ini, "mpi_abort_delay = 1\nbtl = tcp,self\nno_such_parameter = 1\n" + SOUND)
     extra = write(mpi.drop_ins / "10.ini", "[compute*]\noob_tcp_if_include = eth0\ngds = hash\n")
-    version = re.search(r"v(\S+)", mpi.ompi_info("--version").stdout)[1]
+    version = re.search(r"v([\d.]+)", mpi.ompi_info("--version").stdout)[1]
     expected = [
         f"Open MPI {version}",
         f"Open MPI plug-in {VERSION}",
-        *[f"PMIx plug-in {VERSION}"] * (mpi.major == 5),
+        *[f"PMIx plug-in {VERSION}"] * (mpi.major >= 5),
         f"{sha256(mpi.ini)}  {mpi.ini}",
         f"{sha256(extra)}  {extra}",
         "ok",
@@ -60,7 +60,7 @@ def test_healthy_hosts_print_the_same_bytes(mpi):
 def test_the_plugins_are_proved_without_a_file_too(mpi):
     assert status(mpi).stdout.splitlines()[-2:] == ["no INI files", "ok"]
     mpi.remove_plugin()
-    assert [kind for kind, _ in problems(mpi)] == ["missing-plugin"] * (mpi.major - 3)
+    assert [kind for kind, _ in problems(mpi)] == ["missing-plugin"] * min(mpi.major - 3, 2)
     assert "problem: the Open MPI plug-in is missing" in status(mpi, status=1).stdout
 
 
