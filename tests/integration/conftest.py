@@ -23,6 +23,8 @@ def version(ompi_info):
 
 
 VERSIONS = {path: version(path) for path in os.environ["MCA_PARAMS_OMPI_INFOS"].split(":")}
+# An Open MPI 4 with a PMIx of its own inside, as a build from source has unless it is told otherwise.
+WITH_OWN_PMIX = os.environ.get("MCA_PARAMS_OMPI_INFO_WITH_OWN_PMIX", "").split(os.pathsep)
 
 
 def is_newest_of_its_series(path):
@@ -31,6 +33,8 @@ def is_newest_of_its_series(path):
 
 
 def install_id(path):
+    if path in WITH_OWN_PMIX:
+        return "own-pmix"
     numbers = VERSIONS[path][:1] if is_newest_of_its_series(path) else VERSIONS[path]
     return "ompi" + ".".join(map(str, numbers))
 
@@ -39,6 +43,7 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "series(major): only for Open MPI 4, or for 5 and later")
     config.addinivalue_line("markers", "one_install: only for the Open MPI of the build")
     config.addinivalue_line("markers", "every_release: also for the older installs of a series")
+    config.addinivalue_line("markers", "own_pmix: also for an Open MPI 4 with its own PMIx")
 
 
 def installs_for(test):
@@ -55,6 +60,8 @@ def installs_for(test):
 def pytest_generate_tests(metafunc):
     if "install" in metafunc.fixturenames:
         paths = installs_for(metafunc.definition)
+        if metafunc.definition.get_closest_marker("own_pmix"):
+            paths += filter(None, WITH_OWN_PMIX)
         metafunc.parametrize("install", paths, ids=list(map(install_id, paths)), indirect=True)
 
 

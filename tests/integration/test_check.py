@@ -145,6 +145,7 @@ def under_srun(mpi, slurm, *flags, **options):
 
 
 @pytest.mark.every_release
+@pytest.mark.own_pmix
 def test_healthy_hosts(mpi, make):
     assert make(4).check(*PATIENT).stdout.splitlines() == [
         f"Open MPI {release(mpi)} ran 4 ranks on n[1-4]",
@@ -224,6 +225,7 @@ def test_no_carrier_on_a_link_that_jobs_do_not_use(make):
     assert cluster.passes()["notes"] == []
 
 
+@pytest.mark.own_pmix
 def test_a_firewall_between_one_pair(make):
     cluster = make(5)
     cluster.firewall("n2", "n4")
@@ -419,6 +421,7 @@ def test_misuse(words):
     assert ("mpirun -N 1 mca-params check" in result.stderr) == (not words)
 
 
+@pytest.mark.own_pmix
 def test_status_calls_an_included_link_without_a_carrier_a_problem(mpi, make):
     def problems(host, status):
         env = {"PATH": f"{mpi.bin}:{os.environ['PATH']}"}
@@ -461,3 +464,13 @@ def test_an_mpi_init_that_fails_on_one_host_under_srun(mpi, slurm, home, line):
     result = under_srun(mpi, slurm, "--format=json", *IMPATIENT, env=env, status=1)
     failures = [it for it in verdict(result)["faults"] if it["kind"] == "job-fails"]
     assert "MPI_Init" in only(failures, "job-fails", NODE2)
+
+
+@pytest.mark.one_install
+def test_progress_shows_on_a_terminal_and_is_wiped(mpi, make):
+    make(2)
+    job = [mpi.command("mpirun"), "--host", "n1,n2", "--bind-to", "none", TOOL, "check", *PATIENT]
+    shown = mpi.on("n1", "script", "-qec", shlex.join(map(str, job)), "/dev/null").stdout
+    progress, _, report = shown.rpartition("\x1b[K")
+    assert "rank 0 has been in" in progress
+    assert report.split()[-1] == "ok"

@@ -27,7 +27,7 @@ struct place_in_job {
     guint size;
 };
 
-/* The address of a function of libpmix. Dies if there is none. */
+/* A function of the PMIx that Open MPI has loaded, or else of libpmix. Dies if there is none. */
 void *launcher_pmix_function(const char *name);
 /* Dies if no launcher started this process. */
 void launcher_require(const char *verb);

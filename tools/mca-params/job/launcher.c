@@ -41,14 +41,27 @@ static pmix_key_t latest_key;
 /* The status of each finished fence, made positive. PMIx's own thread pushes it. */
 static GAsyncQueue *fence_results;
 
+/* Open MPI 4 may have a PMIx of its own inside a component, which MPI_Finalize would unload. */
+static void *function_of_loaded_pmix(const char *name)
+{
+    void *function = dlsym(RTLD_NEXT, name);
+    Dl_info place;
+    if (function && dladdr(function, &place))
+        dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    return function;
+}
+
 void *launcher_pmix_function(const char *name)
 {
+    void *function = function_of_loaded_pmix(name);
+    if (function)
+        return function;
     /* By name first, as a launcher may offer its own. PMIx's plug-ins need its symbols global. */
     void *library = dlopen(LIBPMIX, RTLD_NOW | RTLD_GLOBAL);
     library = library ? library : dlopen(LIBPMIX_FOLDER "/" LIBPMIX, RTLD_NOW | RTLD_GLOBAL);
     if (!library)
         die("cannot load the PMIx library on %s: %s", g_get_host_name(), dlerror());
-    void *function = dlsym(library, name);
+    function = dlsym(library, name);
     if (!function)
         die("%s has no %s", LIBPMIX, name);
     return function;
@@ -106,9 +119,9 @@ void launcher_require(const char *verb)
 struct place_in_job launcher_join(int trouble)
 {
     status_of_trouble = trouble;
-    load_pmix();
     signal(SIGALRM, give_up);
     alarm(CALL_LIMIT_SECONDS);
+    load_pmix();
     pmix_status_t status = pmix.init(&self, NULL, 0);
     if (status != PMIX_SUCCESS)
         die("%s cannot reach its launcher through PMIx: %s", g_get_host_name(),
