@@ -397,13 +397,16 @@ static bool note_lines_of_pmix_files(const OtherSources *lines, const LauncherFl
 }
 
 void note_open_mpi_copies(const struct ompi_build *build, const OtherSources *in_pmix_files,
-                          const LauncherFlags *flags)
+                          const LauncherFlags *flags, Release pmix)
 {
     g_autofree char *path = mpirun_copied_system_file(getenv("OMPIHOME"));
     if (!note_lines_of_pmix_files(in_pmix_files, flags) && !path)
         return;
     if (path)
         flat_file_load(path, note_system_line, (void *)flags);
+    /* Where both files have a key, the note must hold the value that reaches the ranks. */
+    if (path && release_has(pmix, TRAIT_WRITES_OWN_FILES_LAST))
+        note_lines_of_pmix_files(in_pmix_files, flags);
     for (int program = WHOLE_JOB; program < programs_with_own_flags(flags); program++)
         yield_to_user(build, flags, program);
     setenv(OPEN_MPI_COPIES_NOTED, "1", 1);

@@ -52,4 +52,4 @@ void note_no_copy(const char *key);
 
 /* For Open MPI's keys in PMIx's files, and for the file that mpirun copies under OMPIHOME. */
 void note_open_mpi_copies(const struct ompi_build *build, const OtherSources *in_pmix_files,
-                          const LauncherFlags *flags);
+                          const LauncherFlags *flags, Release pmix);

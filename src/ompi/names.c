@@ -109,11 +109,11 @@ bool launcher_key_is_synonym(const char *key)
     return find_launcher_synonym(without_launcher_project(key)) != NULL;
 }
 
-const char *launcher_name_in_release(const char *key, Release prrte)
+const char *launcher_name_in_release(const char *key, Release owner)
 {
     const char *name = launcher_parameter_name(key);
     for (const struct fact *old = facts_launcher_old_names; old->name; old++) {
-        if (strcmp(old->value, name) == 0 && release_is_within(prrte, old->releases))
+        if (strcmp(old->value, name) == 0 && release_is_within(owner, old->releases))
             return old->name;
     }
     return name;

@@ -83,12 +83,12 @@ bool is_launcher_key(const char *key, Release release);
 /* "PRTE_MCA_" or "PMIX_MCA_". mpirun sends such variables to every host. */
 const char *launcher_variable_prefix(enum launcher_project project);
 
-/* The parameter's name in the newest PRRTE and PMIx. It is static, or a part of the key. */
+/* The one name that stands for all of a parameter's names. It is static, or a part of the key. */
 const char *launcher_parameter_name(const char *key);
 bool launcher_key_is_synonym(const char *key);
-/* The name that this release of PRRTE takes without a warning. It is static, or a part
+/* The name that this release of the key's project takes without a warning. It is static, or a part
  * of the key. */
-const char *launcher_name_in_release(const char *key, Release prrte);
+const char *launcher_name_in_release(const char *key, Release owner);
 
 /* Which host's line counts for a launcher's parameter. */
 enum launcher_reach {

@@ -179,12 +179,16 @@ static void weigh_lines(Outcome *outcome, const GPtrArray *ini, const OtherSourc
 }
 
 /* The index of the loser that mpirun sends in the winner's place, or else their count. */
-static guint find_rival(const struct decision *decision)
+static guint find_rival(const struct decision *decision, Release release)
 {
+    bool files_lose = release_has(release, TRAIT_RANKS_GET_PMIX_OVERRIDE);
     guint i = 0;
     for (; i < loser_count(decision); i++) {
         const struct setting *loser = decision->losers->pdata[i];
-        if (loser->assignment->other && strcmp(loser->key, decision->winner->key) == 0)
+        const struct other_assignment *other = loser->assignment->other;
+        if (other && strcmp(loser->key, decision->winner->key) == 0 &&
+            (!files_lose || other->origin.in_environment ||
+             other->origin.level == LEVEL_ENVIRONMENT))
             break;
     }
     return i;
@@ -200,7 +204,7 @@ static void yield_pmix_override(struct decision *decision, Release release)
     if (!override || level_of(override->assignment) != LEVEL_OVERRIDE_FILE ||
         !is_launcher_key(decision->name, release) || only_daemons_read(decision->name, release))
         return;
-    guint rival = find_rival(decision);
+    guint rival = find_rival(decision, release);
     if (rival == loser_count(decision))
         return;
     GPtrArray *losers = decision->losers;

@@ -117,14 +117,19 @@ static bool holds_a_port(struct span list)
     return false;
 }
 
+bool leaves_launcher_no_port(const struct decision *decision)
+{
+    const struct setting *line = decision->winner;
+    return is_from_ini(line) && *line->value && is_list_of_launcher_ports(decision->name) &&
+           !holds_a_port(span_of(line->value));
+}
+
 char *launcher_ports_fault(const Outcome *outcome)
 {
     for (guint i = 0; i < outcome->decisions->len; i++) {
         const struct decision *decision = outcome->decisions->pdata[i];
-        const struct setting *line = decision->winner;
-        if (is_from_ini(line) && *line->value && is_list_of_launcher_ports(decision->name) &&
-            !holds_a_port(span_of(line->value)))
-            return describe_line(line, "leaves the launcher no port");
+        if (leaves_launcher_no_port(decision))
+            return describe_line(decision->winner, "leaves the launcher no port");
     }
     return NULL;
 }
@@ -156,10 +161,24 @@ static bool holds_a_free_port(struct span list, bool is_static)
     return false;
 }
 
-char *pmix_port_taken(const Outcome *outcome)
+static bool pmix_has_a_free_port(const char *value, Release pmix)
+{
+    if (!release_has(pmix, TRAIT_SERVER_TAKES_LIST_OF_PORTS))
+        return is_free((long)read_integer(value).bits, true);
+    struct span list = span_of(value);
+    for (struct port_range range; port_list_next(&list, &range);) {
+        for (long port = range.first; port <= range.last; port++) {
+            if (port < 0 || is_free(port, true))
+                return true;
+        }
+    }
+    return !*value;
+}
+
+char *pmix_port_taken(const Outcome *outcome, Release pmix)
 {
     const struct setting *line = outcome_winner(outcome, "ptl_base_ipv4_port");
-    if (!is_from_ini(line) || is_free((long)read_integer(line->value).bits, true))
+    if (!is_from_ini(line) || pmix_has_a_free_port(line->value, pmix))
         return NULL;
     return describe_line(line, "leaves the launcher no free port for its ranks");
 }

@@ -19,13 +19,12 @@ char *launcher_interfaces_warning(const Outcome *outcome);
 
 /* --- The ports on which mpirun and its daemons listen --- */
 
-/*
- * Names the INI line whose list holds no port, on which PRRTE crashes, or gives NULL. The text is
- * safe to print, and the caller frees it.
- */
+/* True if the winner is an INI line whose list holds no port. PRRTE crashes as it reads one. */
+bool leaves_launcher_no_port(const struct decision *decision);
+/* Names such a line, or gives NULL. The text is safe to print, and the caller frees it. */
 char *launcher_ports_fault(const Outcome *outcome);
 
 /* The same for a list whose IPv4 ports are all in use just now, or closed to this user. */
 char *launcher_ports_taken(const Outcome *outcome);
-/* The same for the one port of the PMIx server, without which no rank can start. */
-char *pmix_port_taken(const Outcome *outcome);
+/* The same for the port of the PMIx server, without which no rank can start. */
+char *pmix_port_taken(const Outcome *outcome, Release pmix);

@@ -35,7 +35,7 @@ static Environment *rank_with_notes(const char *variables, const char *command_l
 {
     g_autoptr(LauncherFlags) flags = start_mpirun(variables, command_line);
     g_autoptr(OtherSources) none = other_sources_new(release_of(build.version));
-    note_open_mpi_copies(&build, none, flags);
+    note_open_mpi_copies(&build, none, flags, ANY_RELEASE);
     g_autofree char *added = g_strdup_printf(COPIED "OMPI_COMM_WORLD_RANK=%d", rank);
     Environment *environment = start_rank(added);
     environment_set(environment, "OMPI_APP_CTX_NUM_PROCS", "2 1");
@@ -138,7 +138,7 @@ UNIT_TEST(mpirun_notes_nothing_where_it_copies_nothing)
     write_file(KEY " = 1\n", SYSTEM_FILE);
     g_autoptr(LauncherFlags) flags = start_mpirun("HOME=home", "prog");
     g_autoptr(OtherSources) none = other_sources_new(release_of(build.version));
-    note_open_mpi_copies(&build, none, flags);
+    note_open_mpi_copies(&build, none, flags, ANY_RELEASE);
     g_autoptr(Environment) rank = start_rank("");
     assert_environment(rank, "HOME=home");
 }

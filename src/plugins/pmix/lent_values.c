@@ -1,5 +1,6 @@
 /* Makes PRRTE and PMIx find the model's winners, through PMIx's lists of file values. */
 #include "handoff/journal.h"
+#include "process/launcher_faults.h"
 #include "process/launcher_sources.h"
 #include "steps.h"
 
@@ -35,9 +36,10 @@ static char *key_in_list(const char *name)
 static void put(const struct lender *lender, enum value_list list, const char *parameter,
                 const char *value, const Assignment *cause)
 {
-    const char *name = lender->prrte
-                           ? launcher_name_in_release(parameter, release_of(lender->prrte->version))
-                           : parameter;
+    Release owner = launcher_project_of(parameter) == PROJECT_PMIX
+                        ? lender->pmix->release
+                        : release_of(lender->prrte ? lender->prrte->version : NULL);
+    const char *name = launcher_name_in_release(parameter, owner);
     g_autofree char *key = key_in_list(name);
     const char *file = cause->file ? cause->file : "the command line or the environment";
     value_lists_add(lender->pmix, list,
@@ -113,7 +115,7 @@ void lent_values_give(const struct libpmix *pmix, const Prrte *prrte, const Outc
     for (guint i = 0; i < outcome->decisions->len; i++) {
         const struct decision *decision = outcome->decisions->pdata[i];
         if (!is_open(decision->winner) && counts_here(prrte, decision->name) &&
-            ini_has_a_say(outcome, decision->name))
+            ini_has_a_say(outcome, decision->name) && !leaves_launcher_no_port(decision))
             give(&lender, decision);
     }
 }

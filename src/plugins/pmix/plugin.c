@@ -67,18 +67,19 @@ static int before_interfaces_are_chosen(int flags)
 }
 
 /* A prte outlives its jobs, so there a fault ends only those that use this host. */
-static void end_job_for_unheard_fault(void)
+static bool must_fail_for_unheard_fault(void)
 {
     g_autoptr(Prrte) prrte = stop_deferred_message() ? prrte_find() : NULL;
-    if (prrte && prrte_serves_one_job(prrte))
-        send_fault_to_mpirun(stop_deferred_message());
+    return prrte && prrte_serves_one_job(prrte) &&
+           send_fault_to_mpirun(prrte, stop_deferred_message());
 }
 
 static int when_prrte_has_registered(int flags)
 {
     interfaces_restore(hooked_pmix);
     value_lists_take_back(hooked_pmix);
-    end_job_for_unheard_fault();
+    if (must_fail_for_unheard_fault())
+        return -1;
     return framework_hook_pass_on(&hooks[PRRTE_HAS_REGISTERED], flags);
 }
 
@@ -189,13 +190,14 @@ static void apply(const struct start *start, const GPtrArray *lines, const Outco
 }
 
 /* Other hosts may have INI files though this one has none. */
-static void leave_notes(const Prrte *prrte, const Setup *setup, const OtherSources *sources,
+static void leave_notes(const struct start *start, const Setup *setup, const OtherSources *sources,
                         const OtherSources *for_open_mpi)
 {
+    const Prrte *prrte = start->prrte;
     if (prrte->kind != PROCESS_PRTE_INFO)
         note_launcher_copies(sources, prrte->flags);
     if (prrte->kind == PROCESS_MPIRUN || prrte->kind == PROCESS_PRRTE_TOOL)
-        note_open_mpi_copies(&setup->build, for_open_mpi, prrte->flags);
+        note_open_mpi_copies(&setup->build, for_open_mpi, prrte->flags, start->pmix->release);
 }
 
 /* The notes need the sources even where there is no INI file, so they are read first. */
@@ -246,7 +248,7 @@ static void leave_notes_and_apply(const struct start *start, const Setup *setup)
         undo_exports(start, setup, files->len > 0);
     g_autoptr(OtherSources) for_open_mpi = other_sources_new(setup->release);
     g_autoptr(OtherSources) sources = read_sources(start, setup->release, for_open_mpi);
-    leave_notes(start->prrte, setup, sources, for_open_mpi);
+    leave_notes(start, setup, sources, for_open_mpi);
     if (files->len > 0 && start->prrte->kind == PROCESS_MPIRUN)
         job_values_send_users(sources);
     if (files->len > 0 || setup->ini_files || module_pmix_folder(start->environment))

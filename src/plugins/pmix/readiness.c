@@ -116,10 +116,14 @@ static void note_interfaces(const struct libpmix *pmix, const Outcome *outcome, 
     }
 }
 
-/* This stops nothing, since a job on mpirun's own host needs no port. */
-static void note_taken_ports(const Outcome *outcome)
+static void note_taken_ports(const Prrte *prrte, const Outcome *outcome)
 {
-    char *fault = launcher_ports_taken(outcome);
+    if (release_has(release_of(prrte->version), TRAIT_CANNOT_START_WITHOUT_PORT)) {
+        pending.fault = launcher_ports_taken(outcome);
+        return;
+    }
+    /* This stops nothing, since a job on mpirun's own host needs no port. */
+    char *fault = prrte->kind == PROCESS_DAEMON ? NULL : launcher_ports_taken(outcome);
     if (fault)
         fail_remote_launch(fault);
 }
@@ -166,11 +170,11 @@ void readiness_note(const struct libpmix *pmix, const Prrte *prrte, const Outcom
     if (!pending.fault)
         pending.fault = launcher_ports_fault(outcome);
     if (!pending.fault)
-        pending.fault = pmix_port_taken(outcome);
+        pending.fault = pmix_port_taken(outcome, pmix->release);
     if (!pending.fault)
         note_interfaces(pmix, outcome, is_daemon);
-    if (!pending.fault && !is_daemon)
-        note_taken_ports(outcome);
+    if (!pending.fault)
+        note_taken_ports(prrte, outcome);
     note_folder(outcome, "prte_tmpdir_base");
     note_folder(outcome, is_daemon ? "prte_remote_tmpdir_base" : "prte_local_tmpdir_base");
     if (is_daemon || launcher_flags_find(prrte->flags, "daemonize"))

@@ -297,7 +297,7 @@ static void check_against_pmix(const struct class_check *check, const struct set
 {
     const struct setting *of_pmix = class_setting(check, "ptl_base_ipv4_port");
     long port = list && of_pmix ? only_port_in(list, is_static) : 0;
-    if (!port || port != number_of(of_pmix) ||
+    if (!port || port != only_port_in(of_pmix, false) ||
         !release_has(check->lint->flat_values->release, TRAIT_HAS_PRRTE))
         return;
     struct finding *finding = class_report_pair(check, &RULE_PORT_CONFLICT, list, of_pmix);

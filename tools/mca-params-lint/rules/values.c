@@ -236,9 +236,11 @@ static void check_launcher_string(Lint *lint, const Assignment *assignment)
                      "it takes %s", form);
     if (strcmp(name, "mapby") == 0)
         check_modifiers(lint, assignment);
-    if (strcmp(name, "rtos") == 0)
+    /* The launcher of 6.0 has more options, and survives the lines that crash that of 5.0. */
+    bool is_tested = release_has(lint->registry->release, TRAIT_HAS_TESTED_PRRTE_POLICIES);
+    if (is_tested && strcmp(name, "rtos") == 0)
         check_runtime_options(lint, assignment);
-    if (strcmp(name, "prte_daemon_cores") == 0 && *value)
+    if (is_tested && strcmp(name, "prte_daemon_cores") == 0 && *value)
         warn_of_bound_daemons(lint, assignment);
     if (g_str_has_suffix(name, "_tmpdir_base") && *value && *value != '/' &&
         !g_str_has_prefix(value, "~/"))
@@ -263,13 +265,18 @@ void check_value(Lint *lint, const Assignment *assignment)
         check_policy(lint, assignment);
     if (parameter->is_launchers && release_has(lint->registry->release, TRAIT_HAS_PRRTE))
         check_launcher_string(lint, assignment);
-    if (is_list_of_launcher_ports(parameter->name))
+    bool is_port = g_str_has_prefix(parameter->name, "ptl_") &&
+                   g_str_has_suffix(launcher_parameter_name(parameter->name), "_port");
+    bool is_list_for_pmix = is_port && strpbrk(assignment->value, ",-") &&
+                            release_may_have(release_of(lint->registry->pmix_version),
+                                             TRAIT_SERVER_TAKES_LIST_OF_PORTS);
+    if (is_list_for_pmix || is_list_of_launcher_ports(parameter->name)) {
         check_port_list(lint, assignment);
+        return;
+    }
     if (strcmp(parameter->type, "double") == 0)
         check_double(lint, assignment);
-    /* PMIx registers an int, and keeps 16 bits of it. */
-    bool is_port =
-        g_str_has_prefix(parameter->name, "ptl_") && g_str_has_suffix(parameter->name, "_port");
+    /* PMIx keeps 16 bits of a port. */
     for (size_t i = 0; i < G_N_ELEMENTS(integer_types); i++) {
         if (strcmp(is_port ? "port" : parameter->type, integer_types[i].name) == 0)
             check_integer(lint, assignment, assignment->settings[0].value, &integer_types[i]);

@@ -2,6 +2,7 @@
  * For the launch of daemons in PRRTE's plm_slurm_module.c and in the tree spawn of
  * plm_ssh_module.c, in every release so far. Both discard what a daemon prints.
  */
+#include "process/stop.h"
 #include "workarounds.h"
 
 #include <dlfcn.h>
@@ -71,20 +72,26 @@ static bool run_until(const struct daemon *daemon, bool (*condition)(void), int 
     return false;
 }
 
-void send_fault_to_mpirun(const char *message)
+bool send_fault_to_mpirun(const Prrte *prrte, const char *message)
 {
     struct daemon daemon;
     if (!find_daemon(&daemon))
-        return;
+        return false;
     /* From PMIx 6 on, a daemon's own pmix_show_help() and PMIx_Log() stay on its host. */
     void *data = daemon.info_create(1);
     daemon.info_load(data, "pmix.log.stderr", message, PMIX_TYPE_STRING);
     daemon.relay_log(daemon.own_name, data, 1, NULL, 0, NULL, NULL);
     if (!run_until(&daemon, mpirun_has_answered, PATIENCE_SECONDS))
-        return;
+        return false;
     /* An mpirun that is ending a job drops what it has not printed yet. */
     run_until(&daemon, NULL, 1);
+    if (release_has(release_of(prrte->version), TRAIT_WAITS_FOR_LOST_DAEMONS)) {
+        if (g_strcmp0(command_line_value(prrte->flags, "ess"), "slurm") == 0)
+            atexit(stop_other_ranks);
+        return true;
+    }
     /* Unlike _exit(), this lets the daemon remove its session folder. */
     *daemon.exit_status = EXIT_FAILURE;
     *daemon.keeps_running = false;
+    return false;
 }

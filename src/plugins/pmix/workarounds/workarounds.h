@@ -56,5 +56,6 @@ void rendezvous_follow_session(const Prrte *prrte, const Outcome *outcome);
 /*
  * Sends the message to mpirun, and has the daemon exit before it reports for duty, which fails the
  * launch. Call it once PRRTE's transport is up. If mpirun does not answer, the daemon goes on.
+ * Returns true if the caller must fail the daemon's start, so that ssh or srun fails too.
  */
-void send_fault_to_mpirun(const char *message);
+bool send_fault_to_mpirun(const Prrte *prrte, const char *message);
