@@ -389,16 +389,21 @@ static char *link_to_bus(Hardware *hardware, const struct device *device)
 static void fetch_place(Hardware *hardware, struct device *device)
 {
     g_autofree char *link = link_to_bus(hardware, device);
-    g_autofree char *folder = link ? realpath(link, NULL) : NULL;
-    for (int step = 0; folder && step < 2 && !device->cpus; step++) {
-        char *slash = strrchr(folder, '/');
+    if (!link)
+        return;
+    device->cpus = keep_attribute(hardware, link, "local_cpulist");
+    g_autofree char *folder = g_strconcat(link, device->cpus ? "" : "/..", NULL);
+    /* The link mostly ends in the address, and realpath() takes a call for each part of a path. */
+    g_autofree char *target = device->cpus ? g_file_read_link(link, NULL) : NULL;
+    if (!device->cpus)
         device->cpus = keep_attribute(hardware, folder, "local_cpulist");
-        g_autofree char *node = device->cpus ? read_attribute(folder, "numa_node") : NULL;
-        device->numa_node = node ? (int)strtol(node, NULL, 10) : -1;
-        device->pci = device->cpus && slash ? hardware_keep(hardware, slash + 1) : NULL;
-        if (slash)
-            *slash = '\0';
-    }
+    if (!device->cpus)
+        return;
+    g_autofree char *whole = target && strchr(target, ':') ? NULL : realpath(folder, NULL);
+    g_autofree char *slot = whole || target ? g_path_get_basename(whole ? whole : target) : NULL;
+    g_autofree char *node = read_attribute(folder, "numa_node");
+    device->numa_node = node ? (int)strtol(node, NULL, 10) : -1;
+    device->pci = hardware_keep(hardware, slot);
 }
 
 static void add_interface_of_port(struct device *port, const char *name)

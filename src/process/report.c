@@ -308,7 +308,6 @@ static void say_all(const struct report *report)
     say_launchers(report, values);
     if (report->text->len == 0)
         say(report, "no line of an INI file applies");
-    say_foreign_variables(report);
 }
 
 void report_if_asked(const struct report_subject *subject)
@@ -319,6 +318,8 @@ void report_if_asked(const struct report_subject *subject)
     say_all(&(struct report){subject, body});
     if (!host_output_claim(body->str))
         return;
+    /* These may differ from rank to rank, which is no reason for a report from each. */
+    say_foreign_variables(&(struct report){subject, body});
 
     g_autoptr(GString) text = g_string_new(NULL);
     const char *rank = own_local_rank();

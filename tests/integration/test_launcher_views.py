@@ -310,8 +310,12 @@ def test_the_linter_knows_this_launchers_keys(mpi):
 def test_status_sees_that_ranks_lack_the_plugin_that_ompi_info_has(mpi, home):
     write(mpi.ini, "btl_tcp_sndbuf = 2\n")
     assert tool(mpi, "status").stdout.endswith("\nok\n")
+    bare = home / "bare"
+    run("cp", "-a", mpi.pkglibdir, bare)
+    for plugin in bare.glob("mca_*_ini.so"):
+        plugin.unlink()
     # Only what mpirun starts gets this variable.
-    mpi.add_to_conf(f"mca_base_env_list = OMPI_MCA_mca_base_component_path={home}\n")
+    mpi.add_to_conf(f"mca_base_env_list = OMPI_MCA_mca_base_component_path={bare}\n")
     write(home / ".pmix/mca-params.conf", f"mca_base_component_path = {mpi.pmix_plugindir}\n")
     assert mpi.parameters()["btl_tcp_sndbuf"].value == "2"
     assert mpi.ranks("btl_tcp_sndbuf", hosts=[HEAD])[HEAD]["btl_tcp_sndbuf"].value == "0"

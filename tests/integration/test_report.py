@@ -12,6 +12,8 @@ ASK = ["--mca", "mca_base_ini_report", 1]
 
 def lines_of(job, host):
     lines = [line for line in job.stderr.splitlines() if line.startswith(f"{host}: ")]
+    # The harness sets variables of its own. test_check.py tests these lines.
+    lines = [line for line in lines if not line.endswith(" comes from the environment")]
     return [line.removeprefix(f"{host}: ") for line in lines if "mca-params report" not in line]
 
 
