@@ -68,7 +68,8 @@ prte_dynamic_ipv4_ports    = 5000-5099    # the name from PRRTE 4 on
 
 That holds for the *oob_tcp\_\** keys of ports, keepalive, retries, buffers and
 address families, and for the old names of *mapby*, *rankby* and *bindto*, such as
-*rmaps_default_mapping_policy*.
+*rmaps_default_mapping_policy*. It also holds for *ptl_base_ipv4_port*, which PMIx 6.1
+calls *ptl_base_ipv4_ports* and lets be a list.
 
 # INTERFACES
 
@@ -135,7 +136,8 @@ These lines do so:
 - a list of components that lacks one the launcher needs, as *gds = ^hash* does,
   or *psec = munge* on a build without it.
 
-If no port of its list is free, *mpirun* names that line when its daemons fail.
+From PRRTE 4 on, so does a list of which no port is free. Before, *mpirun* names that
+line when its daemons fail.
 
 A *prte* goes on, and fails each job that has a rank on such a host, unless that job
 has an exec agent of its own. With no daemon, as under *srun* or in a singleton, a

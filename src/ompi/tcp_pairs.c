@@ -35,11 +35,13 @@ static void add_kept(GPtrArray *in_use, const Hardware *hardware, const char *ke
 GPtrArray *tcp_interfaces_in_use(const Hardware *hardware, const char *include, const char *exclude)
 {
     GPtrArray *in_use = g_ptr_array_new();
-    struct span rest = span_of(include ? include : "");
-    if (!include || !*include)
+    if (!include || !*include) {
         add_kept(in_use, hardware, TCP_EXCLUDE_LIST,
                  span_of(exclude ? exclude : DEFAULT_EXCLUDE_LIST));
-    for (struct span item = rest; span_split(&rest, ',', &item);) {
+        return in_use;
+    }
+    struct span rest = span_of(include);
+    for (struct span item; span_split(&rest, ',', &item);) {
         if (!span_is_empty(item))
             add_kept(in_use, hardware, TCP_INCLUDE_LIST, item);
     }

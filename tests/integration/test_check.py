@@ -394,7 +394,8 @@ def test_an_mpi_init_that_gives_up_on_one_host(mpi, make):
     cluster = make(3)
     write(mpi.ini, f"{SOUND}pml = ob1\n[n2]\npml = absent\n")
     faults = cluster.faults(env={"OMPI_MCA_pml": None})
-    assert any(it["hosts"] == "n2" and "MPI_Init" in it["message"] for it in faults), faults
+    message = only([it for it in faults if it["kind"] == "job-fails"], "job-fails", "n2")
+    assert "in MPI_Init: A requested component was not found" in message
 
 
 def test_a_bad_line_for_one_host(mpi, slurm):

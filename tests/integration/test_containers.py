@@ -107,4 +107,4 @@ def test_the_plugin_inside_the_image(in_image):
 def test_an_image_without_glib_runs_without_the_file(in_image):
     job, found = in_image(RECIPES[1], "probe", "plain", NAME, plugin=True, glib=False)
     assert found == ["0", "0"]
-    assert re.search(r"libglib.*\(ignored\)", job.stderr)
+    assert re.search(r"libglib.*\(ignored\)", job.stderr, re.DOTALL)

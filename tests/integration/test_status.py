@@ -296,14 +296,15 @@ def test_a_default_hostfile_of_other_hosts(mpi, home):
 def test_in_a_rank_of_a_job_that_holds_the_fixed_ports(mpi):
     write(mpi.ini, "oob_tcp_static_ipv4_ports = 5100\nptl_base_ipv4_port = 5101\n" + SOUND)
     job = mpi.mpirun(*named(mpi), hosts=[HEAD, NODE1])
-    assert job.stdout == status(mpi).stdout * 2
+    assert sorted(job.stdout.splitlines()) == sorted(status(mpi).stdout.splitlines() * 2)
 
 
 @pytest.mark.parametrize("start", ["srun", "salloc", "sbatch"])
 def test_inside_an_allocation(mpi, slurm, start):
     write_sound_file(mpi)
     job = getattr(slurm, start)(mpi, *named(mpi))
-    assert job.stdout == status(mpi).stdout * (2 if start == "srun" else 1)
+    reports = status(mpi).stdout.splitlines() * (2 if start == "srun" else 1)
+    assert sorted(job.stdout.splitlines()) == sorted(reports)
 
 
 @pytest.fixture

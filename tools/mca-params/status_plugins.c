@@ -253,7 +253,7 @@ static void ask_rank(struct status *status, const char *mpirun, bool tries_files
                            RANK_VERB,
                            libmpi,
                            answers,
-                           INI_FILES_PARAMETER,
+                           (INI_FILES_PARAMETER),
                            "mca_base_ini_version"};
     g_autoptr(GArray) argv = g_array_new(TRUE, FALSE, sizeof(char *));
     g_array_append_vals(argv, start, G_N_ELEMENTS(start));

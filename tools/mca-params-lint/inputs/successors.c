@@ -81,7 +81,8 @@ static char *advise_line(const struct registry *registry, const char *key, const
 static char *advise(const struct registry *registry, const struct successor *successor,
                     const char *old_value)
 {
-    bool is_switch = !strchr(successor->key ? successor->value : successor->option, '$');
+    const char *form = successor->key ? successor->value : successor->option;
+    bool is_switch = !form || !strchr(form, '$');
     if (is_switch && switch_of(old_value) == 0)
         return NULL;
 

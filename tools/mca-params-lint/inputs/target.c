@@ -51,9 +51,12 @@ static OtherSources *read_flat_files(const struct registry *registry, const char
 static struct registry *ask(const char *program)
 {
     Install install = install_find(program);
-    g_autofree char *text = install.error ? NULL : install_describe(&install, &install.error);
-    if (!text)
+    if (install.error)
         die("%s", install.error->message);
+    GError *error = NULL;
+    g_autofree char *text = install_describe(&install, &error);
+    if (!text)
+        die("%s", error->message);
     g_autoptr(File) file = mca_params_file_from_text(program, text, strlen(text));
     struct registry *registry = parse_or_die(file);
     registry->bindir = install.bindir;

@@ -89,8 +89,7 @@ void watch_start(struct mpi_run *run, guint seconds, bool shows_progress);
 /* Lets the run go on until the next event. */
 enum watch_event watch_next_event(void);
 
-/* For the run's threads. Without a run the last two do nothing. */
-bool watch_has_run(void);
+/* For the run's threads. Without a run they do nothing. */
 void watch_end_run(void);
 /* In MPI_Init and at its end, returns only once all ranks have come as far. */
 void watch_wait_for_others(void);

@@ -104,11 +104,6 @@ static void sleep_for_good(int signal_number)
         pause();
 }
 
-bool watch_has_run(void)
-{
-    return watched != NULL;
-}
-
 void watch_end_run(void)
 {
     if (watched)
