@@ -56,7 +56,8 @@ def assert_the_main_job_runs(mpi, linter):
     }
     assert values(ranks[NODE2]) == {"btl_tcp_if_include": "eth0,myri0"}
     found = run(linter, "--format=gcc", "--ompi-info", mpi.bin / "ompi_info", mpi.ini, status=1)
-    assert found.stdout.count("\n") == 1
+    rules = [line.split()[-1] for line in found.stdout.splitlines()]
+    assert rules == ["[unknown-interface]", "[checks-skipped]"]
 
 
 def test_install_and_uninstall(mpi, home):
