@@ -29,7 +29,6 @@ Release release_union(Release one, Release other)
     return (Release){MIN(one.first, other.first), MAX(one.last, other.last)};
 }
 
-/* Each key is looked up many times, and nearly every row fails on its first letter. */
 static size_t common_length(const char *one, const char *other)
 {
     size_t length = 0;
@@ -38,8 +37,11 @@ static size_t common_length(const char *one, const char *other)
     return length;
 }
 
-static bool is_for(const struct fact *fact, const char *name)
+static inline bool is_for(const struct fact *fact, const char *name)
 {
+    /* Each key is looked up many times, and nearly every row fails on its first letter. */
+    if (*fact->name != *name && *fact->name != '*')
+        return false;
     size_t length = common_length(fact->name, name);
     if (fact->name[length] == '*')
         return fnmatch(fact->name + length, name + length, 0) == 0;
