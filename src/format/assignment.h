@@ -54,14 +54,12 @@ struct setting {
     char *value;
     const char *file;
     unsigned line;
+    /* True until line_on_host() has replaced it: the value is that of a `pick` or `each` line as it
+     * was written, or the interface is a network. */
+    bool is_open;
     const struct assignment *assignment;
     const char *interface; /* the end of the key, for a per-interface value; else NULL */
     struct place place;    /* of the interface's name, or else of the value */
-
-    /* An open setting still needs a host before a process can take it: the value is
-     * that of a `pick` or `each` line as it was written, or the interface is a
-     * network. See line_on_host(). */
-    bool is_open;
 };
 
 struct assignment {
@@ -69,6 +67,7 @@ struct assignment {
     char *value;      /* NULL for `unset` */
     const char *file; /* NULL for the environment */
     unsigned line;
+    unsigned prefixes;
     const struct other_assignment *other; /* NULL for a line of an INI file */
     struct place key_place;
     struct place value_place; /* without quotes */
@@ -76,7 +75,6 @@ struct assignment {
     unsigned setting_count;
     struct setting *settings;
 
-    unsigned prefixes;
     GPtrArray *items;        /* of `each`, an assignment for each; else NULL */
     struct on_host *on_host; /* NULL unless line_on_host() has made it */
 };

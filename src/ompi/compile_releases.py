@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,12 +65,24 @@ def header(tables: dict[str, list[Fact]]) -> str:
     return f"#pragma once\n\nenum trait {{\n{traits}}};\n\n{declarations}"
 
 
+def rows_alike(facts: list[Fact]) -> list[int]:
+    """The member of that name in struct fact, for the first of these rows."""
+    names = [fact.name + "\0" for fact in facts[:255]]
+
+    def count(start: str) -> int:
+        return len(list(takewhile(lambda name: name.startswith(start), names)))
+
+    return [count(names[0][: place + 1]) for place in range(8)]
+
+
 def source(tables: dict[str, list[Fact]]) -> str:
     lines = ['#include "ompi/release.h"']
     for table, facts in tables.items():
         lines.append(f"const struct fact facts_{table}[] = {{")
-        for name, value, first, last in facts:
-            lines.append(f"    {{{json.dumps(name)}, {json.dumps(value)}, {{{first}, {last}}}}},")
+        for place, (name, value, first, last) in enumerate(facts):
+            texts = f"{json.dumps(name)}, {json.dumps(value)}"
+            alike = ", ".join(map(str, rows_alike(facts[place:])))
+            lines.append(f"    {{{texts}, {{{first}, {last}}}, {{{alike}}}}},")
         lines.append("    {0},\n};")
     return "\n".join(lines) + "\n"
 

@@ -37,31 +37,34 @@ static size_t common_length(const char *one, const char *other)
     return length;
 }
 
-static inline bool is_for(const struct fact *fact, const char *name)
+/* The first row from this one on that is for the name, or else the end of the table. */
+static const struct fact *next_row_for(const struct fact *row, const char *name)
 {
-    /* Each key is looked up many times, and nearly every row fails on its first letter. */
-    if (*fact->name != *name && *fact->name != '*')
-        return false;
-    size_t length = common_length(fact->name, name);
-    if (fact->name[length] == '*')
-        return fnmatch(fact->name + length, name + length, 0) == 0;
-    return fact->name[length] == name[length];
+    while (row->name) {
+        size_t length = common_length(row->name, name);
+        if (row->name[length] == '*' ? fnmatch(row->name + length, name + length, 0) == 0
+                                     : row->name[length] == name[length])
+            break;
+        bool skips = row->name[length] != '*' && length < G_N_ELEMENTS(row->rows_alike);
+        row += skips ? row->rows_alike[length] : 1;
+    }
+    return row;
 }
 
 const struct fact *fact_find(const struct fact *table, const char *name, Release release)
 {
-    for (const struct fact *fact = table; fact->name; fact++) {
-        if (is_for(fact, name) && release_is_within(release, fact->releases))
-            return fact;
+    for (const struct fact *row = table; (row = next_row_for(row, name))->name; row++) {
+        if (release_is_within(release, row->releases))
+            return row;
     }
     return NULL;
 }
 
 const struct fact *fact_find_possible(const struct fact *table, const char *name, Release release)
 {
-    for (const struct fact *fact = table; fact->name; fact++) {
-        if (is_for(fact, name) && release_overlaps(release, fact->releases))
-            return fact;
+    for (const struct fact *row = table; (row = next_row_for(row, name))->name; row++) {
+        if (release_overlaps(release, row->releases))
+            return row;
     }
     return NULL;
 }

@@ -21,6 +21,9 @@ struct fact {
     const char *name;
     const char *value; /* "" if the row has none */
     Release releases;
+    /* At N, how many rows from this one on start with its first N + 1 characters. A name that
+     * differs from this row's there differs from them all, so a search skips them. */
+    uint8_t rows_alike[8];
 };
 
 #include "release_tables.h"

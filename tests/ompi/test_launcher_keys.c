@@ -1,6 +1,8 @@
 #include "ompi/names.h"
 #include "support.h"
 
+#include <fnmatch.h>
+
 static void keys_have_a_project_a_name_and_a_reach(G_GNUC_UNUSED void **state)
 {
     static const struct {
@@ -60,6 +62,31 @@ static void exclusion_is_mutual(G_GNUC_UNUSED void **state)
     assert_null(*opposites_of("gds", ANY_RELEASE).names);
 }
 
+static const struct fact *scan_every_row(const struct fact *table, const char *name)
+{
+    while (table->name && fnmatch(table->name, name, 0) != 0)
+        table++;
+    return table->name ? table : NULL;
+}
+
+static void a_search_skips_no_row_that_fits(G_GNUC_UNUSED void **state)
+{
+    const struct fact *const tables[] = {facts_synonyms, facts_frameworks, facts_never_read,
+                                         facts_shared_by_the_job};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        for (const struct fact *row = tables[i]; row->name; row++) {
+            for (size_t length = 0; length <= strcspn(row->name, "*"); length++) {
+                g_autofree char *start = g_strndup(row->name, length);
+                g_autofree char *other = g_strconcat(start, "x", NULL);
+                assert_ptr_equal(fact_find_possible(tables[i], start, ANY_RELEASE),
+                                 scan_every_row(tables[i], start));
+                assert_ptr_equal(fact_find_possible(tables[i], other, ANY_RELEASE),
+                                 scan_every_row(tables[i], other));
+            }
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -67,6 +94,7 @@ int main(void)
         cmocka_unit_test(open_mpis_keys_are_not_the_launchers),
         cmocka_unit_test(each_release_gets_the_name_that_it_knows),
         cmocka_unit_test(exclusion_is_mutual),
+        cmocka_unit_test(a_search_skips_no_row_that_fits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

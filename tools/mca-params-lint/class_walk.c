@@ -254,6 +254,11 @@ static void check_device_lines(const struct class_check *check)
     walk->notes_inputs = false;
 }
 
+enum {
+    /* A class shares its lists mostly with its neighbours, so older indexes only cost memory. */
+    DEVICE_INDEXES_MAX = 64
+};
+
 void check_host_classes(Lint *lint)
 {
     g_autoptr(GHashTable) device_lines = g_hash_table_new(g_str_hash, g_str_equal);
@@ -273,6 +278,8 @@ void check_host_classes(Lint *lint)
             lint,        view,
             view->index, view->class->hardware,
             &walk,       site_islands_of(lint->site, lint->cluster, view->class)};
+        if (g_hash_table_size(indexes) > DEVICE_INDEXES_MAX)
+            g_hash_table_remove_all(indexes);
         check_device_lines(&check);
         if (!check.hardware->all_addresses && g_hash_table_size(device_lines))
             class_skip(&check, SKIPPED_ADDRESSES);
