@@ -140,6 +140,14 @@ bool device_list_next(struct device_list *list, struct device_item *item)
     return false;
 }
 
+void device_list_add_networks(struct device_list list, GArray *networks)
+{
+    for (struct device_item item; device_list_next(&list, &item);) {
+        if (item.is_network && item.is_valid)
+            g_array_append_val(networks, item.network);
+    }
+}
+
 /* Whether an item that is no network means the interface or device of that name. */
 static bool device_item_names(const struct device_list *list, const struct device_item *item,
                               const char *name)
@@ -202,6 +210,20 @@ static bool covers_an_address(const struct device_list *list, const struct devic
             return true;
     }
     return false;
+}
+
+const struct device *device_item_find_unplugged(const struct device_list *list,
+                                                const struct device_item *item,
+                                                const Hardware *hardware)
+{
+    for (guint i = 0; (list->traits & LIST_OF_INTERFACES) && i < hardware->interfaces->len; i++) {
+        const struct device *interface = hardware->interfaces->pdata[i];
+        const struct host_address *address = device_ipv4_address(interface);
+        if (address && g_strcmp0(interface->state, "no-carrier") == 0 &&
+            device_item_covers(list, item, address))
+            return interface;
+    }
+    return NULL;
 }
 
 static bool device_item_names_port(const struct device_list *list, const struct device_item *item,

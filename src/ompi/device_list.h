@@ -65,6 +65,9 @@ char *pickable_keys(void);
 /* Passes over empty items, and the blanks around an item. */
 bool device_list_next(struct device_list *list, struct device_item *item);
 
+/* Appends each valid network of the list to the array of struct ip_network. */
+void device_list_add_networks(struct device_list list, GArray *networks);
+
 /* False for an interface, and for a name that could be either. */
 bool device_item_is_rdma(const struct device_list *list, const struct device_item *item);
 
@@ -78,6 +81,12 @@ bool device_list_takes_port(struct device_list list, const struct device *port);
 /* Whether the host has what a valid item names, in a state in which the list's reader sees it. */
 enum answer device_item_is_on(const struct device_list *list, const struct device_item *item,
                               const Hardware *hardware);
+
+/* An interface that the item takes in and that has no carrier, or NULL. It keeps its address, so
+ * the list's reader takes it, and its peers wait for ever. */
+const struct device *device_item_find_unplugged(const struct device_list *list,
+                                                const struct device_item *item,
+                                                const Hardware *hardware);
 
 /* Whether a valid item means any of these names. */
 bool device_item_names_any(const struct device_list *list, const struct device_item *item,

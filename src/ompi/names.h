@@ -16,10 +16,14 @@
 
 #define PRRTE_INCLUDE_LIST "prte_if_include"
 #define PRRTE_EXCLUDE_LIST "prte_if_exclude"
+#define PRRTE_DISABLE_IPV4 "oob_tcp_disable_ipv4_family"
+#define PRRTE_DISABLE_IPV6 "oob_tcp_disable_ipv6_family"
 #define PRRTE_FORBIDDEN_FOLDERS "prte_no_session_dirs"
 #define PRRTE_RADIX "rml_base_radix"
 #define PMIX_INCLUDE_LIST "ptl_base_if_include"
 #define PMIX_EXCLUDE_LIST "ptl_base_if_exclude"
+#define PMIX_DISABLE_IPV4 "ptl_base_disable_ipv4_family"
+#define PMIX_DISABLE_IPV6 "ptl_base_disable_ipv6_family"
 /* Unless a rank has a variable for this one, PMIx sets that to the daemon's choice. */
 #define PMIX_SECURITY "psec"
 /* At 0, these sizes hang or crash a process as soon as its PMIx packs a message. */

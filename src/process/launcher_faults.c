@@ -24,10 +24,8 @@ static const struct listener {
     const char *disable_ipv6;
     bool disables_ipv6_by_default;
 } listeners[] = {
-    {PRRTE_INCLUDE_LIST, PRRTE_EXCLUDE_LIST, "oob_tcp_disable_ipv4_family",
-     "oob_tcp_disable_ipv6_family", false},
-    {PMIX_INCLUDE_LIST, PMIX_EXCLUDE_LIST, "ptl_base_disable_ipv4_family",
-     "ptl_base_disable_ipv6_family", true},
+    {PRRTE_INCLUDE_LIST, PRRTE_EXCLUDE_LIST, PRRTE_DISABLE_IPV4, PRRTE_DISABLE_IPV6, false},
+    {PMIX_INCLUDE_LIST, PMIX_EXCLUDE_LIST, PMIX_DISABLE_IPV4, PMIX_DISABLE_IPV6, true},
 };
 
 static bool is_on(const struct setting *line)

@@ -109,6 +109,15 @@ def test_closed_folders_on_the_way_to_a_live_file(mpi, home):
     assert f"{target.parent}," in lint_path(target, *flags)[0]["message"]
 
 
+def test_a_folder_of_drop_ins_behind_a_link_must_be_open_too(mpi, home):
+    flags = saved(mpi)
+    release = write(home / "release/a.ini", "btl_tcp_sndbuf = 1\n").parent
+    mpi.drop_ins.symlink_to(release)
+    assert lint_path(mpi.sysconfdir, *flags) == []
+    release.chmod(0o711)
+    check(lint_path(mpi.sysconfdir, *flags), [f"1 private-file|{release},|{ERROR}"])
+
+
 def test_a_draft_or_a_users_own_file_may_be_private(mpi, home):
     for name, expected in [
         ("draft.ini", [f"1 private-file|{NOTE}"]),

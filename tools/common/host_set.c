@@ -58,6 +58,43 @@ guint host_set_add(HostSet *hosts, const char *name)
     return hosts->names->len - 1;
 }
 
+struct short_names {
+    HostSet *names;
+    GArray *hosts; /* for each of those, the first host that has it */
+};
+
+ShortNames *short_names_new(const HostSet *hosts)
+{
+    ShortNames *index = g_new(ShortNames, 1);
+    *index = (ShortNames){host_set_new(), g_array_new(FALSE, FALSE, sizeof(guint))};
+    for (guint i = 0; i < hosts->names->len; i++) {
+        const char *name = hosts->names->pdata[i];
+        const char *dot = strchr(name, '.');
+        g_autofree char *short_name = dot ? span_dup((struct span){name, dot}) : NULL;
+        if (short_name && host_set_add(index->names, short_name) == index->hosts->len)
+            g_array_append_val(index->hosts, i);
+    }
+    return index;
+}
+
+void short_names_free(ShortNames *index)
+{
+    if (!index)
+        return;
+    host_set_free(index->names);
+    g_array_unref(index->hosts);
+    g_free(index);
+}
+
+bool short_names_find(const ShortNames *index, const char *name, guint *host)
+{
+    guint place;
+    if (!host_set_find(index->names, name, &place))
+        return false;
+    *host = g_array_index(index->hosts, guint, place);
+    return true;
+}
+
 /* Counts a checked item's names, and finds the length of the longest. */
 static guint64 measure(struct span item, size_t *longest)
 {

@@ -22,6 +22,12 @@ void host_set_free(struct host_set *hosts);
 guint host_set_add(struct host_set *hosts, const char *name);
 bool host_set_find(const struct host_set *hosts, const char *name, guint *index);
 
+/* Finds the hosts of a set that have a domain by their names without it. */
+typedef struct short_names ShortNames;
+ShortNames *short_names_new(const struct host_set *hosts);
+void short_names_free(ShortNames *index);
+bool short_names_find(const ShortNames *index, const char *name, guint *host);
+
 /* Adds "node[001-512],gpu[1-8]", as Slurm and ClusterShell write it. */
 bool host_set_add_list(struct host_set *hosts, const char *list, GError **error);
 /* Adds the hosts of an Open MPI hostfile or rankfile, of a batch system's node file, or of a

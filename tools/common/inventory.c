@@ -300,7 +300,6 @@ static struct inventory *inventory_new(struct listing *listing)
         .tags = index_list_new(),
         .hardware = g_ptr_array_new(),
         .all_hardware = g_ptr_array_new_with_free_func((GDestroyNotify)hardware_free),
-        .long_names = index_list_new(),
     };
     inventory->named->members = network_table_new();
     g_ptr_array_add(inventory->hardware, inventory_hardware(NULL, 0));
@@ -335,8 +334,7 @@ void inventory_free(struct inventory *inventory)
     address_owners_free(inventory->owners);
     g_hash_table_unref(inventory->named->members);
     g_free(inventory->named);
-    host_set_free(inventory->short_names);
-    g_array_unref(inventory->long_names);
+    short_names_free(inventory->short_names);
     g_free(inventory);
 }
 
@@ -354,19 +352,6 @@ void inventory_tell_apart(struct inventory *inventory, const GArray *ip_networks
         g_array_set_size(inventory->tags, 0);
 }
 
-static void index_short_names(struct inventory *inventory)
-{
-    inventory->short_names = host_set_new();
-    for (guint i = 0; i < inventory->hosts->names->len; i++) {
-        const char *name = inventory->hosts->names->pdata[i];
-        g_autofree char *short_name =
-            strchr(name, '.') ? g_strndup(name, strcspn(name, ".")) : NULL;
-        if (short_name &&
-            host_set_add(inventory->short_names, short_name) == inventory->long_names->len)
-            g_array_append_val(inventory->long_names, i);
-    }
-}
-
 /* A name with a domain and one without are taken for the same host. */
 static bool find_host(struct inventory *inventory, const char *name, guint *host)
 {
@@ -377,12 +362,8 @@ static bool find_host(struct inventory *inventory, const char *name, guint *host
         return host_set_find(inventory->hosts, short_name, host);
     }
     if (!inventory->short_names)
-        index_short_names(inventory);
-    guint index;
-    if (!host_set_find(inventory->short_names, name, &index))
-        return false;
-    *host = index_at(inventory->long_names, index);
-    return true;
+        inventory->short_names = short_names_new(inventory->hosts);
+    return short_names_find(inventory->short_names, name, host);
 }
 
 GArray *inventory_tags(struct inventory *inventory, const HostSet *hosts)

@@ -16,8 +16,7 @@ struct inventory {
     GArray *tags;            /* for each of those hosts */
     GPtrArray *hardware;     /* for each tag */
     GPtrArray *all_hardware; /* owns those, and those of earlier tags */
-    HostSet *short_names;    /* of the hosts that have a domain */
-    GArray *long_names;      /* for each of those, its host */
+    ShortNames *short_names;
 };
 
 /* Reads a file, a pipe or "-". Dies on a fault, and complains of lines that it passes over. */

@@ -1,4 +1,5 @@
 common_sources = files(
+  'access.c',
   'build_facts.c',
   'class_view.c',
   'cli.c',

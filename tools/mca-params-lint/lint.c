@@ -148,12 +148,8 @@ static void add_networks(GArray *networks, const Assignment *assignment, Release
         return;
     g_autofree char *name = parameter_name(assignment->key, release);
     struct device_list list;
-    if (!device_list_open(&list, name, span_of(assignment->value)))
-        return;
-    for (struct device_item item; device_list_next(&list, &item);) {
-        if (item.is_network && item.is_valid)
-            g_array_append_val(networks, item.network);
-    }
+    if (device_list_open(&list, name, span_of(assignment->value)))
+        device_list_add_networks(list, networks);
 }
 
 /* A network in an interface list may tell hosts apart that no header does. */

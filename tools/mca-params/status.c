@@ -107,13 +107,8 @@ static void check_site_access(struct status *status)
     if (!site->ini_files)
         check_access(status, drop_ins);
     g_autoptr(GPtrArray) files = ini_search_load(site);
-    for (guint i = 0; i < files->len; i++) {
-        const File *file = files->pdata[i];
-        g_autofree char *folder = g_path_get_dirname(file->name);
-        if (g_str_has_suffix(folder, "/" DROP_IN_FOLDER_NAME))
-            check_access(status, folder);
-        check_access(status, file->name);
-    }
+    for (guint i = 0; i < files->len; i++)
+        check_access(status, ((const File *)files->pdata[i])->name);
 }
 
 static void check_all(struct status *status)

@@ -1,4 +1,5 @@
 /* Checks the files against this host's permissions, folders and interfaces. */
+#include "access.h"
 #include "base/text.h"
 #include "handoff/pmix_lines.h"
 #include "host/probe.h"
@@ -11,46 +12,19 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-/* --- Permissions, judged by their modes, since root can read everything --- */
-
-/* Whoever can use this Open MPI at all can enter the folders above it, even if those are open only
- * to a group or to one user. */
-static bool leads_to_open_mpi(const char *folder)
-{
-    const char *program = this_install()->ompi_info;
-    g_autofree char *real_program = program ? realpath(program, NULL) : NULL;
-    g_autofree char *real_folder = realpath(folder, NULL);
-    return real_program && real_folder && g_str_has_prefix(real_program, real_folder) &&
-           real_program[strlen(real_folder)] == '/';
-}
-
-static void check_mode(struct status *status, const char *path, bool is_on_the_way)
-{
-    struct stat found;
-    if (stat(path, &found) != 0)
-        return;
-    mode_t needed = (is_on_the_way ? 0 : S_IROTH) | (S_ISDIR(found.st_mode) ? S_IXOTH : 0);
-    if ((found.st_mode & needed) != needed && !leads_to_open_mpi(path))
-        status_add_problem(status, PROBLEM_UNREADABLE, "other users cannot %s %s (mode %04o)",
-                           S_ISDIR(found.st_mode) && !(found.st_mode & S_IXOTH) ? "enter" : "read",
-                           path, found.st_mode & ALLPERMS);
-}
-
-static void check_way(struct status *status, const char *path)
-{
-    for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
-        g_autofree char *folder = g_strndup(path, (size_t)(slash - path));
-        check_mode(status, folder, true);
-    }
-}
-
 void check_access(struct status *status, const char *path)
 {
-    g_autofree char *target = realpath(path, NULL);
-    check_way(status, path);
-    if (target)
-        check_way(status, target);
-    check_mode(status, path, false);
+    g_autofree char *program =
+        this_install()->ompi_info ? realpath(this_install()->ompi_info, NULL) : NULL;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) closed = folders_closed_to_others(path, program ? program : "/", seen);
+    struct stat found;
+    if (stat(path, &found) == 0 && !S_ISDIR(found.st_mode) && !(found.st_mode & S_IROTH))
+        g_ptr_array_add(closed, g_strdup(path));
+    for (guint i = 0; i < closed->len && stat(closed->pdata[i], &found) == 0; i++)
+        status_add_problem(status, PROBLEM_UNREADABLE, "other users cannot %s %s (mode %04o)",
+                           S_ISDIR(found.st_mode) && !(found.st_mode & S_IXOTH) ? "enter" : "read",
+                           (const char *)closed->pdata[i], found.st_mode & ALLPERMS);
 }
 
 /* --- The lines at which the PMIx plug-in would stop this host's daemon --- */
@@ -141,16 +115,12 @@ static void check_list(struct status *status, const struct setting *setting,
     }
 }
 
-/* An interface without a carrier keeps its address, so the list's reader takes it, and its peers
- * wait for ever. */
 static void check_carriers(struct status *status, const struct setting *setting,
                            struct device_list list, const Hardware *hardware)
 {
-    for (guint i = 0; (list.traits & LIST_OF_INTERFACES) && i < hardware->interfaces->len; i++) {
-        const struct device *interface = hardware->interfaces->pdata[i];
-        const struct host_address *address = device_ipv4_address(interface);
-        if (!address || address->is_down || device_is_up(interface) ||
-            !device_list_admits(list, address))
+    for (struct device_item item; device_list_next(&list, &item);) {
+        const struct device *interface = device_item_find_unplugged(&list, &item, hardware);
+        if (!interface)
             continue;
         g_autofree char *effect =
             g_strdup_printf("includes %s, which has no carrier", EXCERPT_STR(interface->name));

@@ -13,8 +13,8 @@ struct respeller {
     const HostSet *hosts;
     gssize *budget;
     /* These are made on first use. */
-    HostSet *short_names; /* of the hosts with a domain */
-    HostSet *words;       /* what stands between the digits and dots of the names */
+    ShortNames *short_names;
+    HostSet *words; /* what stands between the digits and dots of the names */
 };
 
 Respeller *respeller_new(const HostSet *hosts, gssize *budget)
@@ -29,21 +29,8 @@ void respeller_free(Respeller *respeller)
     if (!respeller)
         return;
     host_set_free(respeller->words);
-    host_set_free(respeller->short_names);
+    short_names_free(respeller->short_names);
     g_free(respeller);
-}
-
-static HostSet *short_names_of(const HostSet *hosts)
-{
-    HostSet *short_names = host_set_new();
-    for (guint i = 0; i < hosts->names->len; i++) {
-        const char *host = hosts->names->pdata[i];
-        const char *dot = strchr(host, '.');
-        g_autofree char *short_name = dot ? span_dup((struct span){host, dot}) : NULL;
-        if (short_name)
-            host_set_add(short_names, short_name);
-    }
-    return short_names;
 }
 
 static bool is_listed(Respeller *respeller, const char *name)
@@ -52,8 +39,8 @@ static bool is_listed(Respeller *respeller, const char *name)
     if (host_set_find(respeller->hosts, name, &index))
         return true;
     if (!respeller->short_names)
-        respeller->short_names = short_names_of(respeller->hosts);
-    return host_set_find(respeller->short_names, name, &index);
+        respeller->short_names = short_names_new(respeller->hosts);
+    return short_names_find(respeller->short_names, name, &index);
 }
 
 static bool matches_some_host(const Respeller *respeller, struct span pattern)

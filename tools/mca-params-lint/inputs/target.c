@@ -174,6 +174,11 @@ HostSet *sample_hosts_of_terms(const Groups *groups, struct span terms)
     return hosts_of(patterns);
 }
 
+bool sample_is_any_other_host(const char *name)
+{
+    return name[strspn(name, "*")] == '\0';
+}
+
 char *samples_tidy(char *folded)
 {
     char *out = folded;

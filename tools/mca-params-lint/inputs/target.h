@@ -28,5 +28,8 @@ HostSet *sample_hosts(const Document *document);
 /* From the patterns and groups that checked terms take in, as if they excluded nothing. */
 HostSet *sample_hosts_of_terms(const Groups *groups, struct span terms);
 
+/* True for the sample that stands for all hosts which no header names. There may be none. */
+bool sample_is_any_other_host(const char *name);
+
 /* Shortens the runs of '*' in folded sample names, in place. */
 char *samples_tidy(char *folded);

@@ -310,12 +310,10 @@ static void check_shared(Lint *lint, const struct watched *watched)
     }
 }
 
-/* Without a list of hosts, only a sample of '*' stands for those that no header names. */
 static bool knows_every_host(const Lint *lint)
 {
     for (guint i = 0; lint->samples && i < lint->samples->names->len; i++) {
-        const char *name = lint->samples->names->pdata[i];
-        if (!name[strspn(name, "*")])
+        if (sample_is_any_other_host(lint->samples->names->pdata[i]))
             return true;
     }
     return !lint->samples;

@@ -385,22 +385,21 @@ static void check_whole_names(const struct class_check *check, const struct sett
     }
 }
 
-/* A link without a carrier has its address, so the job waits on it. */
 static void check_carriers(const struct class_check *check, const struct setting *setting,
                            struct device_list list)
 {
     for (struct device_item item; device_list_next(&list, &item);) {
-        const struct device *interface = device_named(check->hardware->interfaces, item.text);
+        const struct device *interface = device_item_find_unplugged(&list, &item, check->hardware);
         struct finding *finding =
-            interface && g_strcmp0(interface->state, "no-carrier") == 0
-                ? findings_add_on(&check->lint->findings, &RULE_MISSING_INTERFACE,
-                                  lint_at_part(check->lint, at_setting(setting), item.text), NULL,
-                                  check->class)
-                : NULL;
+            interface ? findings_add_on(&check->lint->findings, &RULE_MISSING_INTERFACE,
+                                        lint_at_part(check->lint, at_setting(setting), item.text),
+                                        NULL, check->class)
+                      : NULL;
         if (!finding)
             continue;
         finding->severity = SEVERITY_WARNING;
-        finding_say(finding, "interface '%s' has no carrier on the host", EXCERPT(item.text));
+        finding_say(finding, "interface '%s' has no carrier on the host",
+                    EXCERPT_STR(interface->name));
         finding_hint(finding, "'pick' passes over links that are not live");
     }
 }

@@ -420,9 +420,8 @@ static void warn_without_ipv4(const struct class_check *check, const struct sett
 
 void check_address_families(const struct class_check *check)
 {
-    static const char *const switches[] = {
-        "oob_tcp_disable_ipv4_family", "oob_tcp_disable_ipv6_family",
-        "ptl_base_disable_ipv4_family", "ptl_base_disable_ipv6_family"};
+    static const char *const switches[] = {PRRTE_DISABLE_IPV4, PRRTE_DISABLE_IPV6,
+                                           PMIX_DISABLE_IPV4, PMIX_DISABLE_IPV6};
     for (size_t i = 0; i < G_N_ELEMENTS(switches); i++) {
         const struct setting *line = class_setting(check, switches[i]);
         if (!is_from_ini(line) || !class_turns_on(check, switches[i]))

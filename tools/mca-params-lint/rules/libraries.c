@@ -463,12 +463,11 @@ static void check_ignored_by_ofi(const struct class_check *check, guint provider
     }
 }
 
-/* The sample that stands for hosts which no section names. There may be none. */
 static bool is_any_other_host(const struct class_check *check)
 {
     const Lint *lint = check->lint;
     const char *name = lint->hosts->names->pdata[index_at(check->view->class->hosts, 0)];
-    return lint->samples && name[strspn(name, "*")] == '\0';
+    return lint->samples && sample_is_any_other_host(name);
 }
 
 static void compare_providers(const struct class_check *check, const struct ofi_use *use,

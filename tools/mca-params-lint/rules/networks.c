@@ -390,10 +390,7 @@ static bool names_wider_network(const struct choice_of_interfaces *choice)
     struct device_list list;
     device_list_open(&list, TCP_INCLUDE_LIST,
                      span_of(choice->includes ? choice->setting->value : ""));
-    for (struct device_item item; device_list_next(&list, &item);) {
-        if (item.is_network && item.is_valid)
-            g_array_append_val(networks, item.network);
-    }
+    device_list_add_networks(list, networks);
     for (guint i = 0; i < networks->len; i++) {
         const struct ip_network *network = &g_array_index(networks, struct ip_network, i);
         for (guint j = 0; j < choice->interfaces->len; j++) {

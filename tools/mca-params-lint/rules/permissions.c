@@ -1,4 +1,5 @@
 /* Checks that every user's ranks can read the files, and that nobody else can write them. */
+#include "access.h"
 #include "base/text.h"
 #include "checks.h"
 #include "ompi/names.h"
@@ -79,27 +80,6 @@ static void report_closed(Lint *lint, const File *file, bool is_live, const char
         finding->severity = SEVERITY_NOTE;
 }
 
-static bool is_above(const char *folder, const char *path)
-{
-    return g_str_has_prefix(path, folder) && (path[strlen(folder)] == '/' || !folder[1]);
-}
-
-/* Whoever cannot pass the folders above the sysconfdir cannot use that Open MPI at all. */
-static void check_folders(Lint *lint, const File *file, const char *start, const char *sysconfdir,
-                          GHashTable *seen)
-{
-    g_autofree char *folder = realpath(start, NULL);
-    while (folder && folder[1] && !is_above(folder, sysconfdir) &&
-           g_hash_table_add(seen, g_strdup(folder))) {
-        struct stat status;
-        mode_t needed = has_name(folder, DROP_IN_FOLDER_NAME) ? S_IXOTH | S_IROTH : S_IXOTH;
-        if (stat(folder, &status) == 0 && (status.st_mode & needed) != needed)
-            report_closed(lint, file, true, folder);
-        g_autofree char *child = folder;
-        folder = g_path_get_dirname(child);
-    }
-}
-
 static void check_readable(Lint *lint, const File *file, GHashTable *live, GHashTable *seen)
 {
     g_autofree char *home = home_of(file->name);
@@ -109,13 +89,11 @@ static void check_readable(Lint *lint, const File *file, GHashTable *live, GHash
     /* A draft for a group was shared on purpose. One for its owner alone came from a umask. */
     if (!(file->mode & (sysconfdir ? S_IROTH : S_IROTH | S_IRGRP)))
         report_closed(lint, file, sysconfdir != NULL, NULL);
-    g_autofree char *target = sysconfdir ? realpath(file->name, NULL) : NULL;
-    if (!target)
+    if (!sysconfdir)
         return;
-    g_autofree char *folder = g_path_get_dirname(file->name);
-    g_autofree char *target_folder = g_path_get_dirname(target);
-    check_folders(lint, file, folder, sysconfdir, seen);
-    check_folders(lint, file, target_folder, sysconfdir, seen);
+    g_autoptr(GPtrArray) closed = folders_closed_to_others(file->name, sysconfdir, seen);
+    for (guint i = 0; i < closed->len; i++)
+        report_closed(lint, file, true, closed->pdata[i]);
 }
 
 const struct rule RULE_WORLD_WRITABLE = {
