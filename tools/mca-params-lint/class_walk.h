@@ -90,23 +90,23 @@ struct finding *class_report_pair(const struct class_check *check, const struct 
                                   const struct setting *a, const struct setting *b);
 
 /* One test of whether every two hosts can reach each other, with its messages. Each class reports
- * its "means": the BTLs, providers or networks that it can use. In the end, those with none in
+ * its "channels": the BTLs, providers or networks that it can use. In the end, those with none in
  * common are reported. */
 struct reach_words {
     const struct rule *rule;
     const char *nothing_in_common;
     const char *nothing_at_all; /* for hosts that cannot even reach their own kind */
     const char *hint;
-    /* Where hosts that do have means in common can fail too, this says when. Else it is NULL. */
-    bool (*clash)(const GArray *means, const GArray *other_means);
+    /* Where hosts that do have channels in common can fail too, this says when. Else it is NULL. */
+    bool (*clash)(const GArray *channels, const GArray *other_channels);
     bool needs_line;    /* hosts are reported only if an INI line on either side makes it so */
-    bool may_be_routed; /* the means are networks, which routers may join */
+    bool may_be_routed; /* the channels are networks, which routers may join */
 };
 
 struct mutual_reach {
     const struct reach_words *words;
     guint island;
-    GHashTable *by_means;
+    GHashTable *by_channels;
     GPtrArray *reaches;
     guint lone_hosts; /* whose networks no other host has */
     bool differs_by_rank;
@@ -115,15 +115,15 @@ struct mutual_reach {
 /* Borrows the words. */
 struct mutual_reach *mutual_reach_new(const struct reach_words *words, guint island);
 
-/* Records the class's means, as an index list that is sorted unless the words have a `clash`. It is
- * copied. The setting is the line that leaves these means, or NULL. A finding is no graver than the
- * severity of either side. */
+/* Records the class's channels, as an index list that is sorted unless the words have a `clash`. It
+ * is copied. The setting is the line that leaves these channels, or NULL. A finding is no graver
+ * than the severity of either side. */
 void mutual_reach_record(const struct class_check *check, const struct reach_words *words,
-                         const GArray *means, const struct setting *setting,
+                         const GArray *channels, const struct setting *setting,
                          enum severity severity);
 /* Counts the class's hosts as ones whose networks no other host has. */
 void mutual_reach_count_lone(const struct class_check *check, const struct reach_words *words);
-/* Like mutual_reach_record(), where each of the means is a bit. */
+/* Like mutual_reach_record(), where each of the channels is a bit. */
 void mutual_reach_record_bits(const struct class_check *check, const struct reach_words *words,
                               guint bits, const struct setting *setting, enum severity severity);
 

@@ -1,8 +1,8 @@
 /* Finds the host classes that have no BTL, provider or network in common. */
 #include "class_walk.h"
 
-/* Each set of means (see struct reach_words) is compared with this many of the most usual ones, to
- * keep the work linear. */
+/* Each set of channels (see struct reach_words) is compared with this many of the most usual ones,
+ * to keep the work linear. */
 enum {
     COMPARED_MAX = 64
 };
@@ -12,9 +12,9 @@ enum {
     ROUTED_NETWORKS_MIN = 4
 };
 
-/* The hosts that have one set of means. */
+/* The hosts that have one set of channels. */
 struct reach {
-    const GArray *means;
+    const GArray *channels;
     const struct setting *setting; /* the earliest line that makes it so, or NULL */
     enum severity severity;
     GArray *classes;
@@ -37,24 +37,24 @@ struct mutual_reach *mutual_reach_new(const struct reach_words *words, guint isl
     return all;
 }
 
-static struct reach *reach_for(struct mutual_reach *all, const GArray *means)
+static struct reach *reach_for(struct mutual_reach *all, const GArray *channels)
 {
-    struct reach *reach = g_hash_table_lookup(all->by_means, means);
+    struct reach *reach = g_hash_table_lookup(all->by_channels, channels);
     if (reach)
         return reach;
-    GArray *copy = index_list_extend(index_list_new(), means);
+    GArray *copy = index_list_extend(index_list_new(), channels);
     reach = g_new(struct reach, 1);
-    *reach = (struct reach){.means = copy, .classes = index_list_new()};
-    g_hash_table_insert(all->by_means, copy, reach);
+    *reach = (struct reach){.channels = copy, .classes = index_list_new()};
+    g_hash_table_insert(all->by_channels, copy, reach);
     g_ptr_array_add(all->reaches, reach);
     return reach;
 }
 
 static void record_in_island(const struct class_check *check, struct mutual_reach *all,
-                             const GArray *means, const struct setting *setting,
+                             const GArray *channels, const struct setting *setting,
                              enum severity severity)
 {
-    struct reach *reach = reach_for(all, means);
+    struct reach *reach = reach_for(all, channels);
     const struct host_class *class = check->view->class;
     all->differs_by_rank |=
         class->scenario.local_rank > 0 && reach->end_scenario != class->end_scenario;
@@ -69,11 +69,12 @@ static void record_in_island(const struct class_check *check, struct mutual_reac
 }
 
 void mutual_reach_record(const struct class_check *check, const struct reach_words *words,
-                         const GArray *means, const struct setting *setting, enum severity severity)
+                         const GArray *channels, const struct setting *setting,
+                         enum severity severity)
 {
     for (guint64 islands = check->islands; islands; islands &= islands - 1)
-        record_in_island(check, class_reach(check, words, (guint)__builtin_ctzll(islands)), means,
-                         setting, severity);
+        record_in_island(check, class_reach(check, words, (guint)__builtin_ctzll(islands)),
+                         channels, setting, severity);
 }
 
 void mutual_reach_count_lone(const struct class_check *check, const struct reach_words *words)
@@ -89,15 +90,15 @@ void mutual_reach_record_bits(const struct class_check *check, const struct reac
                               guint bits, const struct setting *setting, enum severity severity)
 {
     guint list[32];
-    GArray means = {(char *)list, 0};
+    GArray channels = {(char *)list, 0};
     for (guint bit = 0; bit < G_N_ELEMENTS(list); bit++) {
         if (bits >> bit & 1)
-            list[means.len++] = bit;
+            list[channels.len++] = bit;
     }
-    mutual_reach_record(check, words, &means, setting, severity);
+    mutual_reach_record(check, words, &channels, setting, severity);
 }
 
-static bool have_means_in_common(const GArray *a, const GArray *b)
+static bool have_channels_in_common(const GArray *a, const GArray *b)
 {
     for (guint i = 0; i < a->len; i++) {
         if (index_list_contains(b, index_at(a, i)))
@@ -108,9 +109,9 @@ static bool have_means_in_common(const GArray *a, const GArray *b)
 
 static bool are_apart(const struct mutual_reach *all, guint own, guint other)
 {
-    const GArray *a = ((const struct reach *)all->reaches->pdata[own])->means;
-    const GArray *b = ((const struct reach *)all->reaches->pdata[other])->means;
-    return all->words->clash ? all->words->clash(a, b) : !have_means_in_common(a, b);
+    const GArray *a = ((const struct reach *)all->reaches->pdata[own])->channels;
+    const GArray *b = ((const struct reach *)all->reaches->pdata[other])->channels;
+    return all->words->clash ? all->words->clash(a, b) : !have_channels_in_common(a, b);
 }
 
 static int compare_by_size(const void *left, const void *right)
@@ -120,7 +121,7 @@ static int compare_by_size(const void *left, const void *right)
     return (a->host_count < b->host_count) - (a->host_count > b->host_count);
 }
 
-/* Expects the most usual set of means to come first. */
+/* Expects the most usual set of channels to come first. */
 static bool looks_routed(const struct mutual_reach *all)
 {
     guint separate = 1;
@@ -137,7 +138,7 @@ static bool reports(const Lint *lint, const struct mutual_reach *all, guint own,
     const GPtrArray *reaches = all->reaches;
     const struct reach *a = reaches->pdata[own];
     const struct reach *b = reaches->pdata[other];
-    if (a->means->len == 0 || own >= COMPARED_MAX)
+    if (a->channels->len == 0 || own >= COMPARED_MAX)
         return true;
     if (are_apart(all, own, own) != are_apart(all, other, other))
         return are_apart(all, own, own);
@@ -154,8 +155,8 @@ static const struct reach *find_unreachable(const Lint *lint, const struct mutua
     const struct reach *found = NULL;
     for (guint i = 0; i < MIN(reaches->len, COMPARED_MAX); i++) {
         const struct reach *other = reaches->pdata[i];
-        if (other->means->len && i != own && are_apart(all, own, i) && reports(lint, all, own, i) &&
-            (!found || (!found->setting && other->setting)))
+        if (other->channels->len && i != own && are_apart(all, own, i) &&
+            reports(lint, all, own, i) && (!found || (!found->setting && other->setting)))
             found = other;
     }
     return found;
@@ -204,6 +205,6 @@ void mutual_reach_finish(struct mutual_reach *all, Lint *lint)
     }
     enum severity severity = looks_routed(all) ? SEVERITY_NOTE : SEVERITY_ERROR;
     g_hash_table_foreach(by_setting, sort_classes, &severity);
-    g_hash_table_unref(all->by_means);
+    g_hash_table_unref(all->by_channels);
     g_free(all);
 }

@@ -84,10 +84,10 @@ static void usage_add(struct usage *usage, const Lint *lint, const struct host_a
 }
 
 static void record_usage(const struct class_check *check, const struct reach_words *words,
-                         const GArray *means, const struct usage *usage,
+                         const GArray *channels, const struct usage *usage,
                          const struct setting *setting, enum severity severity)
 {
-    mutual_reach_record(check, words, means, setting, severity);
+    mutual_reach_record(check, words, channels, setting, severity);
     if (usage->outward && usage->links->len == 0)
         mutual_reach_count_lone(check, words);
 }
@@ -114,26 +114,26 @@ static const struct reach_words network_words = {
     .may_be_routed = true,
 };
 
-/* For the tests below, a host's means are its struct tcp_link, in the order of its modules. */
-static enum tcp_verdict verdict_on(const GArray *means, const GArray *other_means)
+/* For the tests below, a host's channels are its struct tcp_link, in the order of its modules. */
+static enum tcp_verdict verdict_on(const GArray *channels, const GArray *other_channels)
 {
-    return tcp_verdict_on(tcp_host_of(means), tcp_host_of(other_means),
+    return tcp_verdict_on(tcp_host_of(channels), tcp_host_of(other_channels),
                           releases_with(TRAIT_PAIRS_EVERY_INTERFACE));
 }
 
-static bool pairs_two_networks(const GArray *means, const GArray *other_means)
+static bool pairs_two_networks(const GArray *channels, const GArray *other_channels)
 {
-    return verdict_on(means, other_means) == TCP_PAIRS_TWO_NETWORKS;
+    return verdict_on(channels, other_channels) == TCP_PAIRS_TWO_NETWORKS;
 }
 
-static bool calls_out_of_order(const GArray *means, const GArray *other_means)
+static bool calls_out_of_order(const GArray *channels, const GArray *other_channels)
 {
-    return verdict_on(means, other_means) == TCP_CALLS_OUT_OF_ORDER;
+    return verdict_on(channels, other_channels) == TCP_CALLS_OUT_OF_ORDER;
 }
 
-static bool has_more_addresses(const GArray *means, const GArray *other_means)
+static bool has_more_addresses(const GArray *channels, const GArray *other_channels)
 {
-    return verdict_on(means, other_means) == TCP_HAS_MORE_ADDRESSES;
+    return verdict_on(channels, other_channels) == TCP_HAS_MORE_ADDRESSES;
 }
 
 const struct rule RULE_MISMATCHED_NETWORKS = {
@@ -195,9 +195,9 @@ static const struct reach_words addresses_words = {
     .clash = has_more_addresses,
 };
 
-static bool shares_subnet(const GArray *means, const GArray *other_means)
+static bool shares_subnet(const GArray *channels, const GArray *other_channels)
 {
-    return tcp_verdict_on(tcp_host_of(means), tcp_host_of(other_means),
+    return tcp_verdict_on(tcp_host_of(channels), tcp_host_of(other_channels),
                           releases_with(TRAIT_HAS_PRRTE)) == TCP_SHARES_SUBNET;
 }
 

@@ -126,7 +126,7 @@ static const struct reach_words ucx_network_words = {
     .may_be_routed = true,
 };
 
-/* UCX pairs two hosts' cards by their order. These means hold a number for each card. */
+/* UCX pairs two hosts' cards by their order. These channels hold a number for each card. */
 static bool rails_cross(const GArray *rails, const GArray *other_rails)
 {
     for (guint i = 0; i < MIN(rails->len, other_rails->len); i++) {
