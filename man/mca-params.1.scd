@@ -310,7 +310,8 @@ leaves them out and says so:
   host has the same value.
 
 The plug-in acts inside *MPI_Init*, which is too late to replace a variable such as
-*OMP_NUM_THREADS*. For all of these, put *exec* after the launcher.
+*OMP_NUM_THREADS*. MPICH loads no plug-in, so its ranks on other hosts would keep this
+host's values. For all of these, put *exec* after the launcher.
 
 ## The launcher's keys
 
