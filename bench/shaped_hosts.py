@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -85,6 +86,10 @@ class ShapedHosts:
             f"link set {interface} addrgenmode none arp {'on' if switch else 'off'} up",
             host=host,
         )
+        # The kernel reports the carrier late, and until then `pick` would pass the link over.
+        show = ["ip", "-n", host, "link", "show", "dev", interface]
+        while b"NO-CARRIER" in subprocess.run(show, capture_output=True, check=True).stdout:
+            time.sleep(0.01)
 
     def add_networks(self, rates: Mapping[str, int | None]) -> None:
         """One network for each interface name, at so many Mbps or without a limit."""

@@ -1,5 +1,6 @@
 """Real Open MPI installs and real hosts, private to the namespaces that the tests run in."""
 
+import json
 import os
 import re
 import shlex
@@ -7,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import time
 from collections import Counter, defaultdict, namedtuple
 from contextlib import contextmanager
 from functools import partial
@@ -170,6 +172,7 @@ class OpenMpi:
             if STOCK_LINES.get(path):
                 write(path, "")
         shutil.rmtree(self.drop_ins, ignore_errors=True)
+        self.drop_ins.unlink(missing_ok=True)
         self.conf.write_text(self.stock_conf)
         self.remove_plugin()
         self.install_plugin(self.pkglibdir)
@@ -287,6 +290,32 @@ def compile_with(compiler, name, output, *flags):
     run(compiler, *strict, *flags, source, "-o", output, "-ldl", env={"OMPI_CC": "cc"})
 
 
+def wait_for(condition, pause=0.01):
+    deadline = time.monotonic() + 100
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(pause)
+    return found
+
+
+def settle_links(*hosts):
+    """The kernel reports a link's new carrier late, by a second or more on a busy machine."""
+
+    def lagging(host, *which):
+        links = json.loads(run("ip", "-n", host, "-json", "link", "show", *which).stdout)
+        return [
+            link["ifname"]
+            for link in links
+            if "UP" in link["flags"]
+            and ("LOWER_UP" in link["flags"]) == ("NO-CARRIER" in link["flags"])
+        ]
+
+    for host in hosts:
+        for name in lagging(host):
+            # A question for one link makes a newer kernel catch up on it at once.
+            wait_for(lambda host=host, name=name: not lagging(host, "dev", name))
+
+
 def make_hosts(scratch):
     """All three share 10.0.0.0/24. The compute nodes also share 10.0.1.0/24."""
     links = {HEAD: ("eth1", 1), NODE1: ("eth0", 2), NODE2: ("eth0", 3)}
@@ -315,6 +344,7 @@ def make_hosts(scratch):
     for host, interface, address in addresses:
         script = [f"address add {address}/24 dev {interface}", f"link set {interface} up"]
         run("ip", "-n", host, "-batch", "-", stdin="\n".join([*script, "link set lo up"]))
+    settle_links(*links)
 
 
 def sent_bytes(host):

@@ -6,23 +6,14 @@ Each host is a network namespace, and each switch a bridge.
 import json
 import re
 import shlex
-import time
 from pathlib import Path
 
-from harness import LINT, ON_HOST, TOOL, run, write
+from harness import LINT, ON_HOST, TOOL, run, settle_links, write
 from linting import lint_path, saved
 
 
 def ip(*lines, host=None):
     run("ip", *(["-n", host] if host else []), "-batch", "-", stdin="\n".join(lines))
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 100
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-    return found
 
 
 class Hosts:
@@ -72,6 +63,7 @@ class Hosts:
             *([("address", "add", address, "dev", interface)] if address else []),
         ]:
             run("ip", "-n", host, *arguments)
+        settle_links(host)
         if mbps:
             self.shape(host, interface, mbps)
 
@@ -93,7 +85,7 @@ class Hosts:
 
     def pull_cable(self, host, interface):
         ip(f"link set {self.ports[host, interface]} down")
-        wait_for(lambda: "state UP" not in run("ip", "-n", host, "link", "show", interface).stdout)
+        settle_links(host)
 
     def move_cable(self, host, interface, switch):
         ip(f"link set {self.ports[host, interface]} master {self.switch(switch)}")

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shlex
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -30,13 +29,6 @@ env.UCX_NET_DEVICES = eth1
 ONLY_THE_FILE = {"OMPI_MCA_pml": None, "OMPI_MCA_btl": None}
 
 
-def wait_for_no_carrier(host, interface):
-    deadline = time.monotonic() + 100
-    while "state UP" in run("ip", "-n", host, "link", "show", interface).stdout:
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
 def drop_packets(host, interface, address):
     """As a firewall does, without a word: the frames go to a card that does not exist."""
     ip(f"neighbour replace {address} lladdr 02:00:00:00:00:01 dev {interface}", host=host)
@@ -57,15 +49,9 @@ class Cluster(Hosts):
         for host, peer in (one, other), (other, one):
             drop_packets(host, "eth1", f"10.2.0.{peer[1:]}")
 
-    def unplug(self, host, interface):
-        ip(f"link set {self.ports[host, interface]} down")
-        wait_for_no_carrier(host, interface)
-
     def use_jumbo_frames(self):
         for host in self.names:
-            # With segmentation offload, a veth passes packets of any size.
-            ip("link set eth1 mtu 9000 gso_max_segs 1", host=host)
-            ip(f"link set {self.ports[host, 'eth1']} mtu 9000")
+            self.set_mtu(host, "eth1", 9000)
 
     def move_behind_a_trunk(self, hosts, mtu):
         near, far, trunk = self.switch(2), self.switch("far"), self.new_link_name()
@@ -203,7 +189,7 @@ def test_healthy_hosts_under_srun(mpi, slurm):
 
 def test_no_carrier_on_an_included_link(mpi, make):
     cluster = make(3)
-    cluster.unplug("n2", "eth1")
+    cluster.pull_cable("n2", "eth1")
     message = only(cluster.faults(), "dead-device", "n2")
     assert re.search("eth1.* no carrier", message)
     assert message.startswith(f"{mpi.ini}:2: ")
@@ -213,7 +199,7 @@ def test_no_carrier_on_a_link_that_pick_goes_round(mpi, make):
     cluster = make(2)
     cluster.network("eth2", 3)
     write(mpi.ini, "oob_tcp_if_include = eth0\npick btl_tcp_if_include = eth1, eth2\n")
-    cluster.unplug("n2", "eth2")
+    cluster.pull_cable("n2", "eth2")
     message = only(cluster.faults(PATIENT), "dead-device", "n2")
     assert message.startswith(f"{mpi.ini}:2: pick passes over eth2")
 
@@ -221,7 +207,7 @@ def test_no_carrier_on_a_link_that_pick_goes_round(mpi, make):
 def test_no_carrier_on_a_link_that_jobs_do_not_use(make):
     cluster = make(2)
     cluster.network("eth2", 3)
-    cluster.unplug("n2", "eth2")
+    cluster.pull_cable("n2", "eth2")
     assert cluster.passes()["notes"] == []
 
 
@@ -431,8 +417,8 @@ def test_status_calls_an_included_link_without_a_carrier_a_problem(mpi, make):
 
     cluster = make(2)
     cluster.network("eth2", 3)
-    cluster.unplug("n1", "eth2")
-    cluster.unplug("n2", "eth1")
+    cluster.pull_cable("n1", "eth2")
+    cluster.pull_cable("n2", "eth1")
     assert problems("n1", 0) == []
     (problem,) = problems("n2", 1)
     assert problem["kind"] == "dead-device"

@@ -3,12 +3,11 @@
 import os
 import re
 import shutil
-import time
 from pathlib import Path
 
 import pytest
 
-from harness import HEAD, LINT, NODE1, NODE2, ON_HOST, TOOL, by_host, run, values, write
+from harness import HEAD, LINT, NODE1, NODE2, ON_HOST, TOOL, by_host, run, values, wait_for, write
 from recipes import blocks, recipe
 from slurm import Slurm
 from test_check import firewall_between_the_nodes
@@ -190,14 +189,6 @@ def test_the_health_check_between_nodes(mpi, shell, home):
     assert re.search(r"^fault: compute_nodes\[0107,0203\]: .*10\.0\.1\.0/24", printed, re.M)
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 100
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
-    return result
-
-
 @pytest.mark.one_install
 def test_the_health_check_program_drains_only_a_node_that_is_at_fault(mpi, scratch, home):
     slurm = Slurm(scratch / "health", HEAD, {"cloud1": NODE1, "cloud2": NODE2})
@@ -215,7 +206,7 @@ def test_the_health_check_program_drains_only_a_node_that_is_at_fault(mpi, scrat
     with slurm:
         write(mpi.drop_ins / "bad.ini", f"[{NODE2}]\nwords\n")
         query = ["sinfo", "-h", "-N", "--states=drain", "-o", "%N %E"]
-        drained = wait_for(lambda: slurm.run(*query).stdout)
+        drained = wait_for(lambda: slurm.run(*query).stdout, pause=0.2)
     assert re.fullmatch(r"cloud2 mca-params: problem: .*bad\.ini:2:.*\n", drained)
 
 

@@ -14,7 +14,7 @@ from subprocess import TimeoutExpired
 
 import pytest
 
-from harness import ON_HOST, TOOL, run, write
+from harness import ON_HOST, TOOL, run, settle_links, write
 from linting import lint_path, saved
 
 HOSTS = ["left", "right"]
@@ -70,6 +70,7 @@ def two_hosts(scratch):
         run("ip", "-n", host, "-batch", "-", stdin="\n".join(script))
         with Path("/etc/hosts").open("a") as names:
             names.write(f"{NETWORKS['eth0']}.{number} {host}\n")
+    settle_links(*HOSTS)
 
 
 def set_second_address(is_wanted):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ON_HOST, run, sent_bytes, unhurried, write
+from harness import ON_HOST, run, sent_bytes, settle_links, unhurried, write
 from linting import lint, live
 from slurm import Slurm
 
@@ -43,6 +43,7 @@ def add_host(host, number, good, dead):
     ]
     run("ip", "-batch", "-", stdin="\n".join(outside))
     run("ip", "-n", host, "-batch", "-", stdin="\n".join(inside))
+    settle_links(host)
     with Path("/etc/hosts").open("a") as names:
         names.write(f"10.1.0.{number} {host}\n")
 

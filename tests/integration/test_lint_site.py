@@ -109,9 +109,9 @@ def test_closed_folders_on_the_way_to_a_live_file(mpi, home):
     assert f"{target.parent}," in lint_path(target, *flags)[0]["message"]
 
 
-def test_a_folder_of_drop_ins_behind_a_link_must_be_open_too(mpi, home):
+def test_a_folder_of_drop_ins_behind_a_link_must_be_open_too(mpi):
     flags = saved(mpi)
-    release = write(home / "release/a.ini", "btl_tcp_sndbuf = 1\n").parent
+    release = write(mpi.sysconfdir / "release/a.ini", "btl_tcp_sndbuf = 1\n").parent
     mpi.drop_ins.symlink_to(release)
     assert lint_path(mpi.sysconfdir, *flags) == []
     release.chmod(0o711)

@@ -21,6 +21,7 @@ from harness import (
     run,
     sent_bytes,
     values,
+    wait_for,
     write,
 )
 from measure_hosts import (
@@ -32,7 +33,6 @@ from measure_hosts import (
     left_out,
     said,
     settings,
-    wait_for,
 )
 
 # What does not depend on the launcher runs under one of them.

@@ -19,6 +19,7 @@ from harness import (
     compile_with,
     run,
     sent_bytes,
+    settle_links,
     values,
     write,
 )
@@ -54,6 +55,7 @@ def unlike_hosts(scratch):
         run("ip", "-n", host, "-batch", "-", stdin="\n".join(inside))
         with Path("/etc/hosts").open("a") as names:
             names.write(f"10.0.0.{number} {host}\n")
+    settle_links(*HOSTS)
 
 
 @contextmanager
@@ -62,6 +64,7 @@ def unplugged(*cables):
 
     def set_all(state):
         run("ip", "-batch", "-", stdin="\n".join(f"link set {it} {state}" for it in cables))
+        settle_links(*HOSTS)
 
     set_all("down")
     try:
