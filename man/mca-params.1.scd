@@ -534,7 +534,7 @@ The names are the *kind* in *--format json*. These are faults:
 *interface-order*
 	Open MPI 4 pairs the hosts' interfaces in an order on which jobs hang, or one in use
 	has several addresses. The first is a race, so it is a fault even if this job ran.
-	From 5.0 on, it is two interfaces on one subnet.
+	From 5.0 on, it is the use of the second of two interfaces on one subnet.
 
 *crossed-rails*
 	The hosts' devices are on different networks, or in another order.

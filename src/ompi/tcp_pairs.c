@@ -70,6 +70,16 @@ guint tcp_traits_of(const struct ip_network *address)
     return is_private(address) ? 0 : LINK_IS_PUBLIC;
 }
 
+static bool is_on_subnet(const struct device *interface, guint network)
+{
+    for (guint i = 0; network && i < interface->addresses->len; i++) {
+        const struct host_address *address = interface->addresses->pdata[i];
+        if (!address->ip.is_ipv6 && !address->is_down && tcp_network_of(&address->ip) == network)
+            return true;
+    }
+    return false;
+}
+
 /*
  * Open MPI 4 asks for each address by its label, and so gets the first one again. A slip in that
  * call shows it the others on the interface whose index is 2, which follows loopback.
@@ -86,6 +96,10 @@ guint tcp_traits_of_interface(const Hardware *hardware, const struct device *int
         if (address != first && !address->ip.is_ipv6 &&
             (sees_all || strcmp(address->label, first->label) != 0))
             traits |= LINK_HAS_MORE_ADDRESSES;
+    }
+    for (guint i = 0; i < place; i++) {
+        if (is_on_subnet(hardware->interfaces->pdata[i], tcp_network_of(&first->ip)))
+            traits |= LINK_IS_SECOND_ON_SUBNET;
     }
     return traits;
 }
@@ -188,18 +202,15 @@ static bool calls_from_one_of_several(struct tcp_host host, const struct calls *
 }
 
 /* With two links on one subnet, the peer expects the one that the BTL lists first, but the kernel
- * routes through the one that comes first in its own order. */
+ * routes through the one that comes first in its own order, even if that one is not in use. */
 static bool lists_unrouted_link_first(struct tcp_host host, struct tcp_host peer)
 {
     for (guint i = 0; i < peer.count; i++) {
-        const struct tcp_link *first = NULL;
-        for (guint j = 0; j < host.count; j++) {
-            if (!share_subnet(&host.links[j], &peer.links[i]))
-                continue;
-            if (first && host.links[j].kernel_order < first->kernel_order)
-                return true;
-            first = first ? first : &host.links[j];
-        }
+        guint first = 0;
+        while (first < host.count && !share_subnet(&host.links[first], &peer.links[i]))
+            first++;
+        if (first < host.count && (host.links[first].traits & LINK_IS_SECOND_ON_SUBNET))
+            return true;
     }
     return false;
 }

@@ -27,6 +27,7 @@ struct tcp_link {
 enum tcp_link_trait {
     LINK_IS_PUBLIC = 1 << 0,
     LINK_HAS_MORE_ADDRESSES = 1 << 1,
+    LINK_IS_SECOND_ON_SUBNET = 1 << 2, /* so the kernel's route there leaves by another interface */
 };
 
 /* A host's links, in the order of its modules. */
@@ -58,7 +59,7 @@ void tcp_links_renumber(GArray *links);
 enum tcp_verdict {
     TCP_CONNECTS,
     TCP_NO_NETWORK,         /* in common */
-    TCP_SHARES_SUBNET,      /* a host has two links there; from 5.0 on */
+    TCP_SHARES_SUBNET,      /* a host has two links there, and lists the second; from 5.0 on */
                             /* Only Open MPI 4 has the rest. A job hangs on each. */
     TCP_PAIRS_TWO_NETWORKS, /* which do not reach each other */
     TCP_CALLS_OUT_OF_ORDER, /* from another address than the peer expects */

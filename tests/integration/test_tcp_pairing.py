@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ON_HOST, TOOL, run, write
+from harness import ON_HOST, TOOL, run, settle_links, write
 from linting import lint_path, saved
 
 HOSTS = ["left", "right"]
@@ -44,6 +44,7 @@ KNOWN = {
         including({**TWO, "ib0": [B]}, "ib0,eth1"),
         including(TWO, "eth1"),
     ],
+    "second-card-of-a-network": [including({**TWO, "ib0": [B]}, "ib0"), including(TWO, "eth1")],
 }
 
 
@@ -227,6 +228,7 @@ def cabled(site):
             ]
             script += [f"link set {card} up" for card in [*host.cards, "lo"]]
             run("ip", "-n", name, "-batch", "-", stdin="\n".join(script))
+        settle_links(*spaces)
         yield
     finally:
         end_leftovers()

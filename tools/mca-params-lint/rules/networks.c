@@ -167,7 +167,7 @@ const struct rule RULE_INTERFACE_ORDER = {
     "interfaces in the list's. The peer refuses a call from an address that it does not expect, "
     "and the job can hang. So it can where one host uses a network that the other lacks, unless "
     "that one comes last. Two IPv4 addresses on an interface have the same effect, and from 5.0 on "
-    "two interfaces on a subnet; these are warnings.",
+    "the second of two interfaces on a subnet; these are warnings.",
 };
 
 #define ORDER_HINT                                                                                 \
@@ -202,12 +202,11 @@ static bool shares_subnet(const GArray *channels, const GArray *other_channels)
 }
 
 #define SHARED_SUBNET                                                                              \
-    "two interfaces in use are on one subnet, and the TCP BTL calls from another than its peer "   \
-    "expects, so a job can hang"
+    "an interface in use shares its subnet with an earlier one, by which the kernel routes, so a " \
+    "job across hosts hangs or stops"
 
 static const struct reach_words subnet_words = {
-    &RULE_INTERFACE_ORDER,  SHARED_SUBNET,
-    SHARED_SUBNET,          "use only the one that the kernel lists first",
+    &RULE_INTERFACE_ORDER,  SHARED_SUBNET, SHARED_SUBNET, "use the one that the kernel lists first",
     .clash = shares_subnet,
 };
 

@@ -324,7 +324,7 @@ void explain_failure(struct diagnosis *diagnosis)
                      "an interface in use has several IPv4 addresses, on which Open MPI 4 hangs");
     find_bad_pairing(
         diagnosis, ONE_ROUTE, TCP_SHARES_SUBNET,
-        "two interfaces in use are on one subnet, and Open MPI calls from the wrong one");
+        "an interface in use shares its subnet with an earlier one, by which the kernel routes");
     find_bad_pairing(diagnosis, 0, TCP_NO_NETWORK, "the hosts have no network in common");
     find_bad_pairing(diagnosis, 0, TCP_PAIRS_TWO_NETWORKS,
                      "Open MPI 4 pairs interfaces that are on different networks");
