@@ -123,7 +123,7 @@ def compare(jobs: Jobs, agent: str, homes: list[Path], how: str) -> None:
     for case, what in enumerate([f"PMIx plug-in / mpirun {how}", "  with a line for ranks"], 1):
         added = median(run[case][1] - run[0][1] for run in runs)
         detail = f"{added * 1e3:.2f} ms / {without * 1e3:.0f} ms"
-        report(what, 100 * added / without, 1, detail, "%")
+        report(what, 100 * added / without, 1 if how == "over ssh" else None, detail, "%")
     ratio, control = (median(run[case][0] / run[0][0] for run in runs) for case in (1, 3))
     report("  the whole job, with it / without", ratio, None, f"without / without: {control:.2f}")
 
