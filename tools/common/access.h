@@ -1,5 +1,4 @@
-/* Tells whether all users can get to a file. It goes by the modes, since root can read everything.
- */
+/* Tells by the modes whether all users can get to a file, since root can read everything. */
 #pragma once
 
 #include <glib.h>
