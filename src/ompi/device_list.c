@@ -212,18 +212,18 @@ static bool covers_an_address(const struct device_list *list, const struct devic
     return false;
 }
 
-const struct device *device_item_find_unplugged(const struct device_list *list,
-                                                const struct device_item *item,
-                                                const Hardware *hardware)
+GPtrArray *device_item_list_unplugged(const struct device_list *list,
+                                      const struct device_item *item, const Hardware *hardware)
 {
+    GPtrArray *unplugged = g_ptr_array_new();
     for (guint i = 0; (list->traits & LIST_OF_INTERFACES) && i < hardware->interfaces->len; i++) {
-        const struct device *interface = hardware->interfaces->pdata[i];
+        struct device *interface = hardware->interfaces->pdata[i];
         const struct host_address *address = device_ipv4_address(interface);
         if (address && g_strcmp0(interface->state, "no-carrier") == 0 &&
             device_item_covers(list, item, address))
-            return interface;
+            g_ptr_array_add(unplugged, interface);
     }
-    return NULL;
+    return unplugged;
 }
 
 static bool device_item_names_port(const struct device_list *list, const struct device_item *item,

@@ -82,11 +82,10 @@ bool device_list_takes_port(struct device_list list, const struct device *port);
 enum answer device_item_is_on(const struct device_list *list, const struct device_item *item,
                               const Hardware *hardware);
 
-/* An interface that the item takes in and that has no carrier, or NULL. It keeps its address, so
- * the list's reader takes it, and its peers wait for ever. */
-const struct device *device_item_find_unplugged(const struct device_list *list,
-                                                const struct device_item *item,
-                                                const Hardware *hardware);
+/* The interfaces (struct device) without a carrier that the item takes in. They keep their
+ * addresses, so the list's reader uses them, and its peers wait for ever. The caller frees it. */
+GPtrArray *device_item_list_unplugged(const struct device_list *list,
+                                      const struct device_item *item, const Hardware *hardware);
 
 /* Whether a valid item means any of these names. */
 bool device_item_names_any(const struct device_list *list, const struct device_item *item,

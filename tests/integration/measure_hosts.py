@@ -90,7 +90,8 @@ class Hosts:
     def move_cable(self, host, interface, switch):
         ip(f"link set {self.ports[host, interface]} master {self.switch(switch)}")
 
-    def block(self, host, interface, address):
+    @staticmethod
+    def block(host, interface, address):
         """As a firewall does, without a word: the frames go to a card that does not exist."""
         ip(f"neighbour replace {address} lladdr 02:00:00:00:00:01 dev {interface}", host=host)
 

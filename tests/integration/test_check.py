@@ -29,11 +29,6 @@ env.UCX_NET_DEVICES = eth1
 ONLY_THE_FILE = {"OMPI_MCA_pml": None, "OMPI_MCA_btl": None}
 
 
-def drop_packets(host, interface, address):
-    """As a firewall does, without a word: the frames go to a card that does not exist."""
-    ip(f"neighbour replace {address} lladdr 02:00:00:00:00:01 dev {interface}", host=host)
-
-
 class Cluster(Hosts):
     """Hosts from n1 up, with eth0 on 10.1.0.0/24, eth1 on 10.2.0.0/24, and a sound file."""
 
@@ -47,7 +42,7 @@ class Cluster(Hosts):
 
     def firewall(self, one, other):
         for host, peer in (one, other), (other, one):
-            drop_packets(host, "eth1", f"10.2.0.{peer[1:]}")
+            self.block(host, "eth1", f"10.2.0.{peer[1:]}")
 
     def use_jumbo_frames(self):
         for host in self.names:
@@ -222,7 +217,7 @@ def test_a_firewall_between_one_pair(make):
 
 @contextmanager
 def firewall_between_the_nodes():
-    drop_packets(NODE1, "ib0", "10.0.1.3")
+    Hosts.block(NODE1, "ib0", "10.0.1.3")
     try:
         yield
     finally:
@@ -406,6 +401,17 @@ def test_misuse(words):
     result = run(TOOL, "check", *words, status=2)
     assert result.stdout == ""
     assert ("mpirun -N 1 mca-params check" in result.stderr) == (not words)
+
+
+@pytest.mark.own_pmix
+def test_status_names_each_unplugged_link_of_a_network(mpi, make):
+    cluster = make(2)
+    cluster.network("eth2", 3)
+    write(mpi.ini, "btl_tcp_if_include = 10.0.0.0/8\n")
+    cluster.pull_cable("n2", "eth1")
+    cluster.pull_cable("n2", "eth2")
+    printed = mpi.on("n2", TOOL, "status", status=1).stdout
+    assert re.findall(r"includes (\w+), which has no carrier", printed) == ["eth1", "eth2"]
 
 
 @pytest.mark.own_pmix

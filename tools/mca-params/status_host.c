@@ -119,13 +119,14 @@ static void check_carriers(struct status *status, const struct setting *setting,
                            struct device_list list, const Hardware *hardware)
 {
     for (struct device_item item; device_list_next(&list, &item);) {
-        const struct device *interface = device_item_find_unplugged(&list, &item, hardware);
-        if (!interface)
-            continue;
-        g_autofree char *effect =
-            g_strdup_printf("includes %s, which has no carrier", EXCERPT_STR(interface->name));
-        g_autofree char *fault = describe_line(setting, effect);
-        status_add_problem(status, PROBLEM_DEAD_DEVICE, "%s", fault);
+        g_autoptr(GPtrArray) unplugged = device_item_list_unplugged(&list, &item, hardware);
+        for (guint i = 0; i < unplugged->len; i++) {
+            const struct device *interface = unplugged->pdata[i];
+            g_autofree char *effect =
+                g_strdup_printf("includes %s, which has no carrier", EXCERPT_STR(interface->name));
+            g_autofree char *fault = describe_line(setting, effect);
+            status_add_problem(status, PROBLEM_DEAD_DEVICE, "%s", fault);
+        }
     }
 }
 

@@ -389,7 +389,8 @@ static void check_carriers(const struct class_check *check, const struct setting
                            struct device_list list)
 {
     for (struct device_item item; device_list_next(&list, &item);) {
-        const struct device *interface = device_item_find_unplugged(&list, &item, check->hardware);
+        g_autoptr(GPtrArray) unplugged = device_item_list_unplugged(&list, &item, check->hardware);
+        const struct device *interface = unplugged->len ? unplugged->pdata[0] : NULL;
         struct finding *finding =
             interface ? findings_add_on(&check->lint->findings, &RULE_MISSING_INTERFACE,
                                         lint_at_part(check->lint, at_setting(setting), item.text),
