@@ -410,7 +410,8 @@ def test_status_names_each_unplugged_link_of_a_network(mpi, make):
     write(mpi.ini, "btl_tcp_if_include = 10.0.0.0/8\n")
     cluster.pull_cable("n2", "eth1")
     cluster.pull_cable("n2", "eth2")
-    printed = mpi.on("n2", TOOL, "status", status=1).stdout
+    env = {"PATH": f"{mpi.bin}:{os.environ['PATH']}"}
+    printed = mpi.on("n2", TOOL, "status", env=env, status=1).stdout
     assert re.findall(r"includes (\w+), which has no carrier", printed) == ["eth1", "eth2"]
 
 
