@@ -371,6 +371,15 @@ def test_an_mpi_init_that_is_stuck_on_one_host(mpi, make, home, how, host):
     assert "MPI_Init" in only(faults, "job-fails", host)
 
 
+@pytest.mark.series(4)
+def test_a_progress_thread_that_is_late_in_mpi_finalize_is_no_fault(make):
+    library, mark = Path("late_events.so").resolve(), Path("was-late").resolve()
+    compile_with("cc", "late_events", library, "-shared", "-fPIC")
+    late = ["env", f"LD_PRELOAD={library}", f"LATE_EVENTS_MARK={mark}"]
+    assert verdict(make(2).launch(*late, TOOL, "check", "--format=json", *PATIENT))["ok"]
+    assert mark.exists()
+
+
 def test_an_mpi_init_that_gives_up_on_one_host(mpi, make):
     cluster = make(3)
     write(mpi.ini, f"{SOUND}pml = ob1\n[n2]\npml = absent\n")

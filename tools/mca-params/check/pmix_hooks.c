@@ -23,6 +23,9 @@ EXPORTED pmix_status_t PMIx_Fence_nb(const pmix_proc_t procs[], size_t nprocs,
                                      const pmix_info_t info[], size_t ninfo,
                                      pmix_op_cbfunc_t cbfunc, void *cbdata)
 {
+    /* Open MPI 4 unloads the calling component while one of its events may still be queued. We keep
+     * PMIx open, so PMIx_Finalize returns at once and leaves that event no time. */
+    keep_library_loaded(*(void **)&cbfunc);
     watch_wait_for_others();
     __typeof__(PMIx_Fence_nb) *own;
     *(void **)&own = launcher_pmix_function("PMIx_Fence_nb");

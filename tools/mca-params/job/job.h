@@ -27,6 +27,8 @@ struct place_in_job {
     guint size;
 };
 
+/* The library that holds this function, which may be NULL, stays until the process ends. */
+void keep_library_loaded(const void *function);
 /* A function of the PMIx that Open MPI has loaded, or else of libpmix. Dies if there is none. */
 void *launcher_pmix_function(const char *name);
 /* Dies if no launcher started this process. */

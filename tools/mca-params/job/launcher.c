@@ -41,13 +41,18 @@ static pmix_key_t latest_key;
 /* The status of each finished fence, made positive. PMIx's own thread pushes it. */
 static GAsyncQueue *fence_results;
 
+void keep_library_loaded(const void *function)
+{
+    Dl_info place;
+    if (function && dladdr(function, &place))
+        dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
 /* Open MPI 4 may have a PMIx of its own inside a component, which MPI_Finalize would unload. */
 static void *function_of_loaded_pmix(const char *name)
 {
     void *function = dlsym(RTLD_NEXT, name);
-    Dl_info place;
-    if (function && dladdr(function, &place))
-        dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    keep_library_loaded(function);
     return function;
 }
 
