@@ -49,13 +49,9 @@ class Cluster(Hosts):
             self.set_mtu(host, "eth1", 9000)
 
     def move_behind_a_trunk(self, hosts, mtu):
-        near, far, trunk = self.switch(2), self.switch("far"), self.new_link_name()
-        ip(
-            f"link add {trunk} mtu {mtu} type veth peer name {trunk}-far mtu {mtu}",
-            f"link set {trunk} master {near} up",
-            f"link set {trunk}-far master {far} up",
-            *(f"link set {self.ports[host, 'eth1']} master {far}" for host in hosts),
-        )
+        self.join_switches(2, "far", mtu)
+        for host in hosts:
+            self.move_cable(host, "eth1", "far")
 
     def at_login(self, host, script):
         """Runs the script before the host's daemon, as a .bashrc would. Its mounts are private."""
